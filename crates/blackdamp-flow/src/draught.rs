@@ -1,0 +1,199 @@
+//! Steady one-way flows, by Newton's method on flows and pressures together (Todini and Pilati).
+
+use clarabel::algebra::CscMatrix;
+use clarabel::qdldl::{QDLDLFactorisation, QDLDLSettings};
+
+use crate::graph;
+
+/// Below this pressure drop an orifice is taken as linear, which keeps Newton's slope finite at zero flow.
+const LINEAR_BELOW_PA: f64 = 1e-14;
+/// The first pass takes each orifice as the linear one that agrees with it at this drop.
+const FIRST_GUESS_PA: f64 = 0.1;
+const TOLERANCE: f64 = 1e-9;
+const NO_FLOW_CFM: f64 = 1e-10;
+const MAX_ITERATIONS: usize = 300;
+
+/// A path for air, obeying p(from) − p(to) + drive = quadratic·q·|q| + linear·q.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Link {
+    pub from: usize,
+    pub to: usize,
+    /// Pascals for each cfm², as for an orifice.
+    pub quadratic: f64,
+    /// Pascals for each cfm, as for a fan's falling curve.
+    pub linear: f64,
+    pub drive_pa: f64,
+}
+
+/// The flows did not settle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the draughts did not settle; look for vents of wildly different sizes in one loop")]
+pub struct Unsettled;
+
+impl Link {
+    /// The pressure lost at flow `q`, and the flow gained for each further pascal.
+    fn loss_and_slope(&self, q: f64) -> (f64, f64) {
+        let (secant, least) = (self.quadratic * q.abs(), (self.quadratic * LINEAR_BELOW_PA).sqrt());
+        let tangent = if secant > least { 2.0 * secant } else { least };
+        ((secant.max(least) + self.linear) * q, 1.0 / (tangent + self.linear))
+    }
+}
+
+/// The flow through each link in cfm, positive from `from` to `to`, balanced at every node.
+pub fn solve(nodes: usize, links: &[Link]) -> Result<Vec<f64>, Unsettled> {
+    let mut flows = vec![0.0; links.len()];
+    if links.iter().all(|link| link.drive_pa == 0.0) {
+        return Ok(flows);
+    }
+    // Air moves only round a loop with a drive in it. Leaving the rest out makes its flows exactly zero.
+    let ends: Vec<_> = links.iter().map(|link| (link.from, link.to)).collect();
+    let bridge = graph::bridges(nodes, &ends);
+    let looped = || (0..links.len()).filter(|&i| !bridge[i]);
+    let group = graph::groups(nodes, looped().map(|i| ends[i]));
+    let mut driven = vec![false; nodes];
+    for i in looped() {
+        driven[group[links[i].from]] |= links[i].drive_pa != 0.0;
+    }
+    let live: Vec<usize> = looped().filter(|&i| driven[group[links[i].from]]).collect();
+
+    // Only differences of pressure matter, so each group's last node is held at zero.
+    let mut last = vec![0; nodes];
+    for node in 0..nodes {
+        last[group[node]] = node;
+    }
+    let free: Vec<usize> = (0..nodes).filter(|&node| driven[group[node]] && last[group[node]] != node).collect();
+    let mut unknown = vec![free.len(); nodes];
+    for (index, &node) in free.iter().enumerate() {
+        unknown[node] = index;
+    }
+    let renumbered: Vec<Link> =
+        live.iter().map(|&i| Link { from: unknown[links[i].from], to: unknown[links[i].to], ..links[i] }).collect();
+    if !live.is_empty() {
+        for (&i, q) in live.iter().zip(newton(free.len(), &renumbered)?) {
+            flows[i] = if q.abs() < NO_FLOW_CFM { 0.0 } else { q };
+        }
+    }
+    Ok(flows)
+}
+
+/// Node `count` is the fixed pressure. Solving for corrections keeps the balance exact when slopes are far apart.
+fn newton(count: usize, links: &[Link]) -> Result<Vec<f64>, Unsettled> {
+    let mut system = Laplacian::new(count, links)?;
+    let mut flows = vec![0.0; links.len()];
+    let mut pressures = vec![0.0; count + 1];
+    let mut slopes: Vec<f64> =
+        links.iter().map(|link| 1.0 / ((link.quadratic * FIRST_GUESS_PA).sqrt() + link.linear)).collect();
+    let mut unspent_pa: Vec<f64> = links.iter().map(|link| link.drive_pa).collect();
+    let resolution_pa = 4.0 * f64::EPSILON * unspent_pa.iter().fold(0.0, |most: f64, pa| most.max(pa.abs()));
+    for _ in 0..MAX_ITERATIONS {
+        let mut change = vec![0.0; count + 1];
+        for (i, link) in links.iter().enumerate() {
+            let q = flows[i] + slopes[i] * unspent_pa[i];
+            change[link.from] -= q;
+            change[link.to] += q;
+        }
+        change[count] = 0.0;
+        system.solve(links, &slopes, &mut change[..count])?;
+        for (pressure, change) in pressures.iter_mut().zip(&change) {
+            *pressure += change;
+        }
+        let (mut largest, mut moved) = (0.0_f64, 0.0_f64);
+        let mut surplus = vec![0.0; count + 1];
+        for (i, link) in links.iter().enumerate() {
+            let step_pa = unspent_pa[i] + (change[link.from] - change[link.to]);
+            flows[i] += slopes[i] * step_pa;
+            largest = largest.max(flows[i].abs());
+            if step_pa.abs() > resolution_pa {
+                moved = moved.max((slopes[i] * step_pa).abs());
+            }
+            surplus[link.from] -= flows[i];
+            surplus[link.to] += flows[i];
+            let (loss_pa, slope) = link.loss_and_slope(flows[i]);
+            slopes[i] = slope;
+            unspent_pa[i] = link.drive_pa + (pressures[link.from] - pressures[link.to]) - loss_pa;
+        }
+        let enough = TOLERANCE * largest + NO_FLOW_CFM;
+        if moved <= enough && surplus[..count].iter().all(|cfm| cfm.abs() <= enough) {
+            return Ok(flows);
+        }
+    }
+    Err(Unsettled)
+}
+
+/// The links' weighted Laplacian, analysed once and factored again for each set of slopes.
+struct Laplacian {
+    factors: QDLDLFactorisation,
+    every_entry: Vec<usize>,
+    diagonal: Vec<usize>,
+    off_diagonal: Vec<Option<usize>>,
+}
+
+impl Laplacian {
+    fn new(count: usize, links: &[Link]) -> Result<Self, Unsettled> {
+        let cell = |link: &Link| (link.from.max(link.to), link.from.min(link.to));
+        let mut cells: Vec<_> = links.iter().map(cell).filter(|&(column, _)| column < count).collect();
+        cells.extend((0..count).map(|node| (node, node)));
+        cells.sort_unstable();
+        cells.dedup();
+        let diagonal: Vec<usize> = (0..cells.len()).filter(|&i| cells[i].0 == cells[i].1).collect();
+        let starts = std::iter::once(0).chain(diagonal.iter().map(|i| i + 1)).collect();
+        let rows = cells.iter().map(|&(_, row)| row).collect();
+        let pattern = CscMatrix::new(count, count, starts, rows, vec![1.0; cells.len()]);
+        let settings = QDLDLSettings { logical: true, regularize_enable: false, ..QDLDLSettings::default() };
+        Ok(Self {
+            factors: QDLDLFactorisation::new(&pattern, Some(settings)).map_err(|_| Unsettled)?,
+            every_entry: (0..cells.len()).collect(),
+            off_diagonal: links.iter().map(|link| cells.binary_search(&cell(link)).ok()).collect(),
+            diagonal,
+        })
+    }
+
+    fn solve(&mut self, links: &[Link], slopes: &[f64], right: &mut [f64]) -> Result<(), Unsettled> {
+        let mut values = vec![0.0; self.every_entry.len()];
+        for ((link, slope), off_diagonal) in links.iter().zip(slopes).zip(&self.off_diagonal) {
+            for &entry in [link.from, link.to].iter().filter_map(|&node| self.diagonal.get(node)) {
+                // The excess keeps a pivot positive where rounding would cancel it.
+                values[entry] += slope * (1.0 + 4.0 * f64::EPSILON);
+            }
+            if let Some(entry) = *off_diagonal {
+                values[entry] -= slope;
+            }
+        }
+        self.factors.update_values(&self.every_entry, &values);
+        self.factors.refactor().map_err(|_| Unsettled)?;
+        self.factors.solve(right);
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn hole(from: usize, to: usize, quadratic: f64, drive_pa: f64) -> Link {
+        Link { from, to, quadratic, linear: 0.0, drive_pa }
+    }
+
+    fn fan(from: usize, to: usize, cfm: f64) -> Link {
+        Link { from, to, quadratic: 0.0, linear: 250.0 / cfm, drive_pa: 250.0 }
+    }
+
+    #[test]
+    fn orifices_in_series_add_their_resistance() {
+        let flows = solve(3, &[hole(2, 0, 1e-4, 8.0), hole(0, 1, 3e-4, 0.0), hole(1, 2, 4e-4, 0.0)]).unwrap();
+        assert!(flows.iter().all(|q| (q - 100.0).abs() < 1e-9), "{flows:?}");
+    }
+
+    #[test]
+    fn a_fan_stalls_at_a_dead_end_or_against_its_twin() {
+        assert_eq!(solve(2, &[fan(1, 0, 500.0)]).unwrap(), [0.0]);
+        assert_eq!(solve(2, &[fan(1, 0, 500.0), fan(1, 0, 500.0)]).unwrap(), [0.0, 0.0]);
+    }
+
+    #[test]
+    fn a_balanced_cross_link_carries_nothing() {
+        let arms = [hole(0, 1, 1e-6, 0.0), hole(0, 2, 1e-6, 0.0), hole(1, 3, 2e-6, 0.0), hole(2, 3, 2e-6, 0.0)];
+        let flows = solve(4, &[&arms[..], &[hole(1, 2, 1e-9, 0.0), hole(3, 0, 2.5e-7, 1.0)]].concat()).unwrap();
+        assert!(flows[4].abs() < 1e-6 && (flows[5] - 1000.0).abs() < 1e-6, "{flows:?}");
+    }
+}

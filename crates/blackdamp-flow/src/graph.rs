@@ -1,0 +1,96 @@
+//! Questions about the shape of a network.
+
+use petgraph::graph::UnGraph;
+use petgraph::unionfind::UnionFind;
+use petgraph::visit::EdgeRef;
+
+/// A label for each node, equal for the nodes that `edges` join.
+pub fn groups(nodes: usize, edges: impl IntoIterator<Item = (usize, usize)>) -> Vec<usize> {
+    let mut sets = UnionFind::new(nodes);
+    for (a, b) in edges {
+        sets.union(a, b);
+    }
+    sets.into_labeling()
+}
+
+/// For each edge, whether it is the only route between its ends.
+pub fn bridges(nodes: usize, edges: &[(usize, usize)]) -> Vec<bool> {
+    let mut sorted: Vec<_> = edges.iter().enumerate().map(|(i, &(a, b))| (a.min(b), a.max(b), i)).collect();
+    sorted.sort_unstable();
+    let mut graph = UnGraph::<(), Option<usize>, u32>::with_capacity(nodes, edges.len());
+    for _ in 0..nodes {
+        graph.add_node(());
+    }
+    // petgraph expects a simple graph, so parallel edges become one that is known not to be a bridge.
+    for twins in sorted.chunk_by(|x, y| (x.0, x.1) == (y.0, y.1)) {
+        let (a, b, index) = twins[0];
+        graph.add_edge((a as u32).into(), (b as u32).into(), (twins.len() == 1).then_some(index));
+    }
+    let mut found = vec![false; edges.len()];
+    for index in petgraph::algo::bridges(&graph).filter_map(|edge| *EdgeRef::weight(&edge)) {
+        found[index] = true;
+    }
+    found
+}
+
+/// Values grouped by node, stored flat.
+#[derive(Clone, Debug)]
+pub struct Lists<T> {
+    starts: Vec<u32>,
+    items: Vec<T>,
+}
+
+impl<T> Default for Lists<T> {
+    fn default() -> Self {
+        Self { starts: vec![0], items: Vec::new() }
+    }
+}
+
+impl<T> Lists<T> {
+    /// Groups `(node, value)` pairs, keeping their order within each node.
+    pub fn new(nodes: usize, pairs: impl IntoIterator<Item = (usize, T)>) -> Self {
+        let mut pairs: Vec<_> = pairs.into_iter().collect();
+        pairs.sort_by_key(|pair| pair.0);
+        let mut starts = vec![0; nodes + 1];
+        for (node, _) in &pairs {
+            starts[node + 1] += 1;
+        }
+        for node in 0..nodes {
+            starts[node + 1] += starts[node];
+        }
+        Self { starts, items: pairs.into_iter().map(|pair| pair.1).collect() }
+    }
+
+    /// The values of one node.
+    pub fn of(&self, node: usize) -> &[T] {
+        &self.items[self.starts[node] as usize..self.starts[node + 1] as usize]
+    }
+}
+
+/// Which nodes can be reached from `starts` along directed `edges`.
+pub fn reach(
+    nodes: usize,
+    edges: impl IntoIterator<Item = (usize, usize)>,
+    starts: impl IntoIterator<Item = usize>,
+) -> Vec<bool> {
+    let next = Lists::new(nodes, edges);
+    let mut seen = vec![false; nodes];
+    let mut stack: Vec<usize> = starts.into_iter().collect();
+    while let Some(node) = stack.pop() {
+        if !std::mem::replace(&mut seen[node], true) {
+            stack.extend(next.of(node));
+        }
+    }
+    seen
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn loops_and_twin_edges_are_not_bridges() {
+        let edges = [(0, 1), (1, 2), (2, 0), (2, 3), (3, 4), (4, 3), (4, 5)];
+        assert_eq!(bridges(6, &edges), [false, false, false, true, false, false, true]);
+    }
+}

@@ -1,0 +1,17 @@
+//! The numbers behind blackdamp: air flowing through a network of well-mixed volumes.
+//!
+//! This crate knows nothing of games or of the ECS. Nodes are indices, volumes are in cubic feet, flows in cubic
+//! feet a minute, and a step is one minute.
+
+pub mod draught;
+pub mod graph;
+pub mod level;
+mod matrix;
+mod propagator;
+mod rates;
+mod stepper;
+mod transport;
+
+pub use rates::Rates;
+pub use stepper::Medium;
+pub use transport::{Tracer, Transport};

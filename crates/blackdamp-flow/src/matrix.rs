@@ -1,0 +1,85 @@
+//! The one sparse kernel. It works on two vectors at once, which the compiler turns into vector instructions.
+
+/// One node's values in two vectors.
+pub(crate) type Pair = [f64; 2];
+
+/// Where a sparse matrix has entries, row by row. Matrices with one pattern keep their values beside it.
+#[derive(Clone, Debug)]
+pub(crate) struct Pattern {
+    pub starts: Vec<u32>,
+    pub columns: Vec<u32>,
+}
+
+impl Pattern {
+    pub fn with_capacity(rows: usize, entries: usize) -> Self {
+        let mut starts = Vec::with_capacity(rows + 1);
+        starts.push(0);
+        Self { starts, columns: Vec::with_capacity(entries) }
+    }
+
+    pub fn end_row(&mut self) {
+        self.starts.push(self.columns.len() as u32);
+    }
+
+    pub fn rows(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    pub fn row(&self, row: usize) -> std::ops::Range<usize> {
+        self.starts[row] as usize..self.starts[row + 1] as usize
+    }
+
+    /// Hands each row of `values` × `x` to `each`.
+    #[inline]
+    pub fn multiply(&self, values: &[f64], x: &[Pair], mut each: impl FnMut(usize, Pair)) {
+        let add = |sum: Pair, value: f64, column: u32| {
+            let x = x[column as usize];
+            [sum[0] + value * x[0], sum[1] + value * x[1]]
+        };
+        for (row, ends) in self.starts.windows(2).enumerate() {
+            let range = ends[0] as usize..ends[1] as usize;
+            let (columns, last_columns) = self.columns[range.clone()].as_chunks::<4>();
+            let (values, last_values) = values[range].as_chunks::<4>();
+            // Separate sums let the additions overlap.
+            let mut sums = [[0.0; 2]; 4];
+            for (columns, values) in columns.iter().zip(values) {
+                sums = std::array::from_fn(|i| add(sums[i], values[i], columns[i]));
+            }
+            for (&column, &value) in last_columns.iter().zip(last_values) {
+                sums[0] = add(sums[0], value, column);
+            }
+            each(row, std::array::from_fn(|lane| (sums[0][lane] + sums[1][lane]) + (sums[2][lane] + sums[3][lane])));
+        }
+    }
+}
+
+/// One row of a sparse product, summed in a dense array that is cleared as it is read.
+pub(crate) struct RowSum {
+    sums: Vec<Pair>,
+    used: Vec<bool>,
+    columns: Vec<u32>,
+    count: usize,
+}
+
+impl RowSum {
+    pub fn new(size: usize) -> Self {
+        Self { sums: vec![[0.0; 2]; size], used: vec![false; size], columns: vec![0; size + 1], count: 0 }
+    }
+
+    #[inline]
+    pub fn add(&mut self, column: u32, value: Pair) {
+        // Branch-free: whether a column is new is too irregular to predict.
+        self.columns[self.count] = column;
+        self.count += usize::from(!std::mem::replace(&mut self.used[column as usize], true));
+        let sum = &mut self.sums[column as usize];
+        *sum = [sum[0] + value[0], sum[1] + value[1]];
+    }
+
+    #[inline]
+    pub fn drain(&mut self, mut each: impl FnMut(u32, Pair)) {
+        for &column in &self.columns[..std::mem::take(&mut self.count)] {
+            self.used[column as usize] = false;
+            each(column, std::mem::take(&mut self.sums[column as usize]));
+        }
+    }
+}

@@ -9,6 +9,7 @@ pub mod level;
 mod matrix;
 mod propagator;
 mod rates;
+pub mod steady;
 mod stepper;
 mod transport;
 

@@ -3,8 +3,10 @@
 use crate::propagator::Propagator;
 use crate::rates::Rates;
 
-/// A network this small gets a propagator at once, and its powers whenever they would be used.
+/// A network this small gets a propagator at once.
 const SMALL: usize = 128;
+/// A network this small gets the propagator's powers whenever they would be used.
+const TINY: usize = 40;
 /// Roughly the multiplications that a propagator takes to build, for each node.
 const BUILD_COST: f64 = 8_000.0;
 /// Powers of a propagator fill in, so they stop at this many entries.
@@ -39,13 +41,13 @@ impl Stepper {
 
     /// The highest power, up to `wanted`, that is worth building after `taken` steps in a row.
     pub fn affordable(&mut self, wanted: u32, taken: u64) -> u32 {
-        if self.rates.len() <= SMALL {
+        if self.rates.len() <= TINY {
             return wanted;
         }
         let too_dear = |&power: &u32| {
             let span = self.span(power);
-            let spent = (taken >> power) as f64 * span.phi.len() as f64;
-            span.phi.len() > MOST_ENTRIES || spent < 8.0 * span.doubling_cost()
+            let spent = taken as f64 * span.phi.len() as f64;
+            span.phi.len() > MOST_ENTRIES || spent < span.doubling_cost()
         };
         (0..wanted).find(too_dear).unwrap_or(wanted)
     }
@@ -62,7 +64,7 @@ impl Medium {
         Self { steppers: vec![Stepper { held: Vec::new(), rates, powers: Vec::new() }] }
     }
 
-    pub(crate) fn rates(&self) -> &Rates {
+    pub fn rates(&self) -> &Rates {
         &self.steppers[0].rates
     }
 

@@ -1,0 +1,36 @@
+//! The blackdamp scenario format: from RON text to a checked [`Scenario`].
+//!
+//! This crate touches no files. [`Project::read`] asks its caller for the text of each include.
+//!
+//! ```
+//! let scenario = blackdamp_scenario::Scenario::from_ron(
+//!     r#"Scenario(duration: "2h", rooms: [(name: "Cell", size: (10, 10, 10))])"#,
+//! )?;
+//! assert_eq!(scenario.rooms[0].shape.volume_ft3, 1000.0);
+//! # Ok::<(), blackdamp_scenario::Problems>(())
+//! ```
+
+mod check;
+mod diagnostic;
+mod dice;
+mod edit;
+mod format;
+pub mod limits;
+mod names;
+mod number;
+mod parse;
+mod project;
+mod rulebook;
+mod scenario;
+mod syntax;
+mod time;
+
+pub use diagnostic::{Diagnostic, Excerpt, Problems, did_you_mean};
+pub use dice::Dice;
+pub use format::*;
+pub use names::{Kind, Ref, fold, quote};
+pub use parse::from_ron;
+pub use project::{Project, Role, Source};
+pub use rulebook::*;
+pub use scenario::Scenario;
+pub use time::{Clock, Round, Time};

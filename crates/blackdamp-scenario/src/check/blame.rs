@@ -1,0 +1,82 @@
+//! Tracing a problem in checked data back to its text. Nothing is located until something is wrong.
+
+use std::collections::HashMap;
+
+use crate::format::List;
+use crate::limits::PROBLEMS;
+use crate::syntax::{self, Parts, Step};
+use crate::{Diagnostic, Problems, Project, Role};
+
+/// Where an item was written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Origin {
+    pub file: usize,
+    pub list: List,
+    pub item: usize,
+}
+
+pub(super) struct Blame<'a> {
+    project: &'a Project,
+    problems: Vec<Diagnostic>,
+    /// The parts of each long value already taken apart, by where its text starts.
+    parts: HashMap<(usize, usize), Parts<'a>>,
+}
+
+impl<'a> Blame<'a> {
+    /// Starts with the problems found while reading.
+    pub fn new(project: &'a Project) -> Self {
+        let problems = project.files.iter().flat_map(|file| file.parsed.problems.iter().cloned()).collect();
+        Self { project, problems, parts: HashMap::new() }
+    }
+
+    pub fn is_clear(&self) -> bool {
+        self.problems.is_empty()
+    }
+
+    /// Whether further problems would be dropped, so that working out their hints is wasted.
+    pub fn is_full(&self) -> bool {
+        self.problems.len() >= PROBLEMS
+    }
+
+    /// A problem with the scenario as a whole.
+    pub fn whole(&mut self, problem: Diagnostic) {
+        match self.project.main_index() {
+            Some(main) => self.path(main, &[], problem),
+            None => self.problems.push(problem),
+        }
+    }
+
+    /// A problem at `path` within an item.
+    pub fn item(&mut self, origin: Origin, path: &[Step<'_>], problem: Diagnostic) {
+        self.path(origin.file, &[&[Step::Field(origin.list.field()), Step::Item(origin.item)], path].concat(), problem);
+    }
+
+    /// A problem at `path` within a file, or as far along it as the text goes.
+    pub fn path(&mut self, index: usize, path: &[Step<'_>], problem: Diagnostic) {
+        if self.is_full() {
+            return;
+        }
+        let file = &self.project.files[index];
+        let text = file.parsed.text.as_deref().unwrap_or(&file.source.text);
+        let unwritten = match file.source.role {
+            Role::Scenario => 0,
+            Role::Rules => 1,
+            Role::Event => 2,
+        };
+        let mut value = text;
+        for &step in path.iter().skip(unwritten) {
+            let key = (index, syntax::span_of(text, value).start);
+            let parts = self.parts.entry(key).or_insert_with(|| Parts::of(value).unwrap_or_default());
+            let Some(part) = parts.get(step) else { break };
+            value = part;
+        }
+        let value = if path.is_empty() { syntax::start(value) } else { syntax::bare(value) };
+        self.problems.push(problem.at(&file.source, syntax::span_of(text, value)));
+    }
+
+    pub fn finish(mut self) -> Result<(), Problems> {
+        self.problems.sort_by_key(|problem| problem.excerpt.as_ref().map(|at| (at.path.clone(), at.line)));
+        self.problems.dedup();
+        if self.problems.is_empty() { Ok(()) } else { Err(Problems(self.problems)) }
+    }
+}

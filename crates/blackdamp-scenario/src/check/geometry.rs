@@ -1,0 +1,79 @@
+//! Rooms' measurements, and openings clipped to them (V3).
+
+use crate::{Coordinate, Diagnostic, Floor, Opening, Room, Rulebook, Shape, Vent, VentKind, VentState};
+
+/// The field at fault, and what is wrong with it.
+type Fault = (&'static str, Diagnostic);
+
+fn fault<T>(field: &'static str, message: impl Into<String>, hint: &str) -> Result<T, Fault> {
+    Err((field, Diagnostic::new(message).hint(hint)))
+}
+
+pub(super) fn shape(room: &Room, rules: &Rulebook) -> Result<Shape, Fault> {
+    const FORMS: &str = "give either `size: (20, 10, 8)`, or a `floor` and a `height`";
+    let stated_ft3 = room.air.map(|rounds| rounds as f64 * rules.human_cfm());
+    let (floor_ft2, length_ft, height_ft) = match (room.size, &room.floor, room.height, stated_ft3) {
+        (Some((length, width, height)), None, None, _) => (length.0 * width.0, length.0.max(width.0), height.0),
+        (None, Some(floor), Some(height), _) => {
+            let (area, length) = measure(floor)?;
+            (area, length, height.0)
+        }
+        (None, None, None, Some(ft3)) => {
+            let side = libm::cbrt(ft3);
+            (side * side, side, side)
+        }
+        (Some(_), ..) => return fault("size", "this room's size is given twice", FORMS),
+        _ => return fault("name", "this room's size is missing or incomplete", FORMS),
+    };
+    Ok(Shape { floor_ft2, height_ft, length_ft, volume_ft3: stated_ft3.unwrap_or(floor_ft2 * height_ft) })
+}
+
+/// A floor's area and longer side.
+fn measure(floor: &Floor) -> Result<(f64, f64), Fault> {
+    match floor {
+        Floor::Round { diameter } => Ok((std::f64::consts::FRAC_PI_4 * diameter.0 * diameter.0, diameter.0)),
+        Floor::Area(area) => Ok((*area, area.sqrt())),
+        Floor::Outline(corners) => {
+            let next = corners.iter().cycle().skip(1);
+            let area = corners.iter().zip(next).map(|(a, b)| a.0.0 * b.1.0 - b.0.0 * a.1.0).sum::<f64>().abs() / 2.0;
+            if area < 1e-6 {
+                return fault("floor", "this outline encloses no floor", "list three or more corners, in order round the room");
+            }
+            let extent = |axis: fn(&(Coordinate, Coordinate)) -> f64| {
+                corners.iter().map(axis).fold(f64::MIN, f64::max) - corners.iter().map(axis).fold(f64::MAX, f64::min)
+            };
+            Ok((area, extent(|corner| corner.0.0).max(extent(|corner| corner.1.0))))
+        }
+    }
+}
+
+pub(super) fn opening(vent: &Vent, rooms: &[Room]) -> Result<Option<Opening>, Fault> {
+    if vent.from.index == vent.to.index {
+        return fault("to", format!("this vent leads from `{}` to itself", vent.to.name), "join two different places");
+    }
+    if vent.rubble.is_some() && vent.first_state() != VentState::Blocked {
+        return fault("state", "a vent full of rubble is blocked", "remove `state` or `rubble`");
+    }
+    // Each end's floor and ceiling; the outside has neither.
+    let ends = vent.ends().map(|end| rooms.get(end).map(|room| (room.elevation, room.elevation + room.shape.height_ft)));
+    let (width_ft, height, length_ft) = match vent.kind {
+        VentKind::Fan { .. } | VentKind::Exchange { .. } => return Ok(None),
+        VentKind::Shaft { width, length } => {
+            let (ceiling, floor) = (ends[0].map(|end| end.1), ends[1].map(|end| end.0));
+            let bottom = ceiling.or(floor.map(|floor| floor - length)).unwrap_or_default();
+            let sill_ft = [bottom, floor.unwrap_or(bottom + length)];
+            return Ok(Some(Opening { width_ft: width, height_ft: width, length_ft: length, sill_ft, is_shaft: true }));
+        }
+        VentKind::Passage { width, height, length } | VentKind::Door { width, height, length } => (width, height, length),
+    };
+    let higher_floor = ends.iter().flatten().map(|end| end.0).fold(f64::MIN, f64::max);
+    let sill_ft = ends.map(|end| end.filter(|_| vent.stairs).map_or(higher_floor, |end| end.0) + vent.sill);
+    let headroom = ends.iter().zip(sill_ft).filter_map(|(end, sill)| Some(end.as_ref()?.1 - sill));
+    let height_ft = headroom.fold(height, f64::min);
+    // A room with no height has been blamed already.
+    if height_ft < crate::limits::LENGTH_FT.0 / 2.0 && ends.iter().flatten().all(|end| end.1 > end.0) {
+        let message = format!("this opening misses `{}` or `{}`: it starts above a ceiling", vent.from.name, vent.to.name);
+        return fault("kind", message, "lower its `sill`, add `stairs: true`, or make it a `Shaft`");
+    }
+    Ok(Some(Opening { width_ft, height_ft, length_ft, sill_ft, is_shaft: false }))
+}

@@ -1,0 +1,164 @@
+//! From documents to a [`Scenario`]: merging files, resolving names and working out geometry.
+
+mod blame;
+mod geometry;
+mod resolve;
+mod script;
+
+use blame::{Blame, Origin};
+use resolve::Resolver;
+
+use crate::format::{Document, List};
+use crate::syntax::Step::Field;
+use crate::{Creature, Diagnostic, Fire, Kind, Problems, Project, Scenario, limits};
+
+type Items<T> = Vec<(Origin, T)>;
+
+/// One list of every file, in order.
+fn gather<T: Clone>(project: &Project, list: List, of: impl Fn(&Document) -> &Vec<T>) -> Items<T> {
+    let files = project.files.iter().enumerate();
+    let items = files.flat_map(|(file, from)| {
+        of(&from.parsed.document).iter().enumerate().map(move |(item, value)| (Origin { file, list, item }, value.clone()))
+    });
+    items.collect()
+}
+
+fn by_name<T>(mut items: Items<T>, name: impl Fn(&T) -> &str) -> Items<T> {
+    let mut order: Vec<usize> = (0..items.len()).collect();
+    order.sort_by_key(|&at| name(&items[at].1));
+    let mut slots: Vec<_> = items.drain(..).map(Some).collect();
+    items.extend(order.into_iter().filter_map(|at| slots[at].take()));
+    items
+}
+
+fn plain<T>(items: Items<T>) -> Vec<T> {
+    items.into_iter().map(|item| item.1).collect()
+}
+
+/// The last value that any file states.
+fn last<T>(project: &Project, of: impl Fn(&Document) -> Option<T>) -> Option<T> {
+    project.files.iter().rev().find_map(|file| of(&file.parsed.document))
+}
+
+pub(crate) fn scenario(project: &Project) -> Result<Scenario, Problems> {
+    let mut blame = Blame::new(project);
+    within_limits(project)?;
+    let rules = project.rules();
+    let mut rooms = by_name(gather(project, List::Rooms, |file| &file.rooms), |room| &room.name);
+    let mut vents = by_name(gather(project, List::Vents, |file| &file.vents), |vent| &vent.name);
+    let mut sources = by_name(gather(project, List::Sources, |file| &file.gas_sources), |source| &source.name);
+    let mut fires = by_name(gather(project, List::Fires, |file| &file.fires), |fire| &fire.name);
+    let mut creatures = by_name(gather(project, List::Creatures, |file| &file.creatures), |creature| &creature.name);
+    let duration = last(project, |file| file.duration.clone());
+    if duration.is_none() {
+        blame.whole(Diagnostic::new("the scenario has no `duration`").hint("add one, such as `duration: \"24h\",`"));
+    }
+    if rooms.is_empty() && blame.is_clear() {
+        let hint = "add some, such as `rooms: [(name: \"Cell\", size: (10, 10, 10))],`";
+        blame.whole(Diagnostic::new("the scenario has no `rooms`").hint(hint));
+    }
+
+    let mut names = Resolver::new(project, &rules, blame);
+    names.declare(&rooms, &vents, &sources, &fires, &creatures);
+    for (origin, room) in &mut rooms {
+        room.shape = geometry::shape(room, &rules).unwrap_or_else(|(field, problem)| {
+            names.blame.item(*origin, &[Field(field)], problem);
+            crate::Shape::default()
+        });
+    }
+    let rooms = plain(rooms);
+    for (origin, vent) in &mut vents {
+        let known = [("from", &mut vent.from), ("to", &mut vent.to)]
+            .map(|(field, end)| names.resolve(*origin, &[Field(field)], Kind::Place, end));
+        if known == [true; 2] {
+            match geometry::opening(vent, &rooms) {
+                Ok(opening) => vent.opening = opening,
+                Err((field, problem)) => names.blame.item(*origin, &[Field(field)], problem),
+            }
+        }
+    }
+    for (origin, source) in &mut sources {
+        names.resolve(*origin, &[Field("room")], Kind::Room, &mut source.room);
+        names.resolve(*origin, &[Field("gas")], Kind::Gas, &mut source.gas);
+    }
+    for (origin, fire) in &mut fires {
+        names.whereabouts(*origin, &mut fire.room, &mut fire.carried_by, false);
+    }
+    names.creatures(&mut creatures);
+    let script = script::check(project, &mut names);
+    names.house_rules();
+
+    let fires = split(plain(fires), |fire: &mut Fire| (&mut fire.name, fire.count));
+    let creatures = split(plain(creatures), |creature: &mut Creature| (&mut creature.name, creature.count));
+    let Resolver { blame, groups, parties, sets, gases, .. } = names;
+    blame.finish()?;
+    let mut party_starts: Vec<_> = creatures.iter().map(|creature| (creature.party.index, creature.place())).collect();
+    party_starts.sort_unstable();
+    party_starts.dedup();
+    Ok(Scenario {
+        name: project.main_index().and_then(|main| project.files[main].parsed.document.name.clone()),
+        duration: duration.unwrap_or_default(),
+        rooms,
+        vents: plain(vents),
+        fires,
+        gas_sources: plain(sources),
+        creatures,
+        groups,
+        parties,
+        party_starts,
+        sets,
+        gases,
+        surface: last(project, |file| file.surface).unwrap_or_default(),
+        events: script.events,
+        variants: project.variants().map(|variant| variant.name.clone()).collect(),
+        variant: project.variant.clone(),
+        goals: script.goals,
+        vary: script.vary,
+        rolls: script.rolls,
+        played_to: last(project, |file| file.played_to),
+        seed: last(project, |file| file.seed),
+        rules,
+    })
+}
+
+/// The name of one of the things that `count` makes, counted from 1.
+fn member_name(group: &str, number: u32) -> String {
+    format!("{group} {number}")
+}
+
+fn split<T: Clone>(items: Vec<T>, name_and_count: impl Fn(&mut T) -> (&mut String, Option<u32>)) -> Vec<T> {
+    let mut all = Vec::new();
+    for mut item in items {
+        let Some(count) = name_and_count(&mut item).1 else {
+            all.push(item);
+            continue;
+        };
+        for number in 1..=count {
+            let mut member = item.clone();
+            let (name, _) = name_and_count(&mut member);
+            *name = member_name(name, number);
+            all.push(member);
+        }
+    }
+    all
+}
+
+fn within_limits(project: &Project) -> Result<(), Problems> {
+    let total = |of: fn(&Document) -> usize| project.files.iter().map(|file| of(&file.parsed.document)).sum::<usize>();
+    let counts = [
+        ("rooms", limits::ROOMS, total(|file| file.rooms.len())),
+        ("creatures", limits::CREATURES, total(|file| file.creatures.iter().map(|one| size(one.count)).sum())),
+        ("fires", limits::FIRES, total(|file| file.fires.iter().map(|one| size(one.count)).sum())),
+    ];
+    let mut blame = Blame::new(project);
+    if let Some((what, limit, count)) = counts.into_iter().find(|&(_, limit, count)| count > limit) {
+        let hint = format!("the limit is {},000 {what}", limit / 1000);
+        blame.whole(Diagnostic::new(format!("the scenario has {count} {what}")).hint(hint));
+        return blame.finish();
+    }
+    Ok(())
+}
+
+fn size(count: Option<u32>) -> usize {
+    count.unwrap_or(1) as usize
+}

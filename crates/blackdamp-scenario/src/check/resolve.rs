@@ -1,0 +1,307 @@
+//! Declaring names and resolving references to them.
+
+use std::collections::hash_map::Entry;
+use std::ops::Range;
+
+use foldhash::{HashMap, HashMapExt};
+
+use super::{Blame, Items, Origin, member_name, size};
+use crate::format::List;
+use crate::syntax::Step::{self, Field, Item};
+use crate::{
+    Creature, Diagnostic, Fire, Gas, GasSource, Kind, Project, Ref, Room, Rulebook, Vent, did_you_mean, fold, limits,
+};
+
+/// A name as declared, and the things in its list that it stands for.
+struct Named {
+    name: String,
+    list: List,
+    members: Range<usize>,
+}
+
+pub(super) struct Resolver<'a> {
+    project: &'a Project,
+    pub rules: &'a Rulebook,
+    pub blame: Blame<'a>,
+    names: HashMap<String, Named>,
+    party_index: HashMap<String, usize>,
+    set_index: HashMap<(bool, String), usize>,
+    rooms: usize,
+    pub groups: Vec<(String, Range<usize>)>,
+    pub parties: Vec<(String, Vec<usize>)>,
+    pub sets: Vec<Vec<usize>>,
+    pub gases: Vec<Gas>,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(project: &'a Project, rules: &'a Rulebook, blame: Blame<'a>) -> Self {
+        Self {
+            project,
+            rules,
+            blame,
+            names: HashMap::new(),
+            party_index: HashMap::new(),
+            set_index: HashMap::new(),
+            rooms: 0,
+            groups: Vec::new(),
+            parties: Vec::new(),
+            sets: Vec::new(),
+            gases: Vec::new(),
+        }
+    }
+
+    pub fn declare(
+        &mut self,
+        rooms: &Items<Room>,
+        vents: &Items<Vent>,
+        sources: &Items<GasSource>,
+        fires: &Items<Fire>,
+        creatures: &Items<Creature>,
+    ) {
+        self.rooms = rooms.len();
+        self.names.reserve(rooms.len() + vents.len());
+        self.declare_list(rooms, |room| (&room.name, None));
+        self.declare_list(vents, |vent| (&vent.name, None));
+        self.declare_list(sources, |source| (&source.name, None));
+        self.declare_list(fires, |fire| (&fire.name, fire.count));
+        self.declare_list(creatures, |creature| (&creature.name, creature.count));
+    }
+
+    fn declare_list<T>(&mut self, items: &Items<T>, name_and_count: impl Fn(&T) -> (&String, Option<u32>)) {
+        let mut next = 0;
+        for (origin, item) in items {
+            let (name, count) = name_and_count(item);
+            self.declare_one(*origin, name.clone(), next..next + size(count));
+            for (number, member) in (1..=count.unwrap_or(0)).zip(next..) {
+                self.declare_one(*origin, member_name(name, number), member..member + 1);
+            }
+            next += size(count);
+        }
+    }
+
+    pub fn declare_one(&mut self, origin: Origin, name: String, members: Range<usize>) {
+        let folded = fold(&name).into_owned();
+        let problem = if ["outside", "surface", "rules"].contains(&folded.as_str()) {
+            Diagnostic::new(format!("the name `{name}` is reserved")).hint("choose another")
+        } else {
+            match self.names.entry(folded) {
+                Entry::Vacant(slot) => {
+ slot.insert(Named { name, list: origin.list, members });
+ return;
+ }
+                Entry::Occupied(first) => Diagnostic::new(format!("the name `{name}` is used twice")).hint(format!(
+                    "`{}` is already in `{}`, and letter case does not tell names apart; rename one",
+                    first.get().name,
+                    first.get().list.field()
+                )),
+            }
+        };
+        self.blame.item(origin, &[Field("name")], problem);
+    }
+
+    /// Points `reference` at its target, or blames the text at `path`. Returns whether it was found.
+    pub fn resolve(&mut self, origin: Origin, path: &[Step<'_>], kind: Kind, reference: &mut Ref) -> bool {
+        let problem = match self.find(kind, &reference.name) {
+            Some((_, index, _)) if kind == Kind::Gas && index >= limits::GASES => {
+                Diagnostic::new("too many gases").hint(format!("the limit is {} in one scenario", limits::GASES))
+            }
+            Some((kind, index, name)) => {
+                if reference.name != name {
+                    reference.name = name.to_owned();
+                }
+                (reference.kind, reference.index) = (kind, index);
+                return true;
+            }
+            None => {
+                if self.blame.is_full() || self.was_lost(&reference.name) {
+                    return false;
+                }
+                self.not_found(kind, &reference.name)
+            }
+        };
+        self.blame.item(origin, path, problem);
+        false
+    }
+
+    /// Whether the name is that of an item that could not be read, or of one of its members.
+    fn was_lost(&self, name: &str) -> bool {
+        let name = fold(name);
+        let group = name.trim_end_matches(|character: char| character.is_ascii_digit()).trim_end();
+        let mut lost = self.project.files.iter().flat_map(|file| &file.parsed.lost_names);
+        lost.any(|lost| fold(lost) == name || fold(lost) == group)
+    }
+
+    fn find(&mut self, kind: Kind, name: &str) -> Option<(Kind, usize, &str)> {
+        let folded = fold(name);
+        let named = self.names.get(folded.as_ref());
+        let single = |list: List, kind: Kind| {
+            let named = named.filter(|named| named.list == list && named.members.len() == 1)?;
+            Some((kind, named.members.start, named.name.as_str()))
+        };
+        match kind {
+            Kind::Place if folded == "outside" => Some((kind, self.rooms, "outside")),
+            Kind::Room | Kind::Place => single(List::Rooms, kind),
+            Kind::Vent => single(List::Vents, kind),
+            Kind::RoomOrVent => single(List::Rooms, Kind::Room).or(single(List::Vents, Kind::Vent)),
+            Kind::Source => single(List::Sources, kind),
+            Kind::Creature => single(List::Creatures, kind),
+            Kind::Fires | Kind::Who => {
+                let list = if kind == Kind::Who { List::Creatures } else { List::Fires };
+                let party = self.party_index.get(folded.as_ref()).map(|&party| &self.parties[party]);
+                let everyone = 0..self.groups.last().map_or(0, |group| group.1.end);
+                let (name, members): (&str, Box<dyn Iterator<Item = usize>>) = match (named, party) {
+                    (Some(named), _) if named.list == list => (&named.name, Box::new(named.members.clone())),
+                    (_, Some((name, members))) if kind == Kind::Who => (name, Box::new(members.iter().copied())),
+                    _ if kind == Kind::Who && folded == "everyone" => ("everyone", Box::new(everyone)),
+                    _ => return None,
+                };
+                let index = *self.set_index.entry((kind == Kind::Who, folded.into_owned())).or_insert_with(|| {
+                    self.sets.push(members.collect());
+                    self.sets.len() - 1
+                });
+                Some((kind, index, name))
+            }
+            Kind::Gas => {
+                let gas = self.rules.gases.iter().find(|gas| fold(&gas.name) == folded)?;
+                Some((kind, use_gas(&mut self.gases, gas), &gas.name))
+            }
+            Kind::Cloud => {
+                let index = self.rules.clouds.iter().position(|cloud| fold(&cloud.name) == folded)?;
+                let cloud = &self.rules.clouds[index];
+                if let Some(gas) = self.rules.gases.iter().find(|gas| fold(&gas.name) == fold(&cloud.gas)) {
+                    use_gas(&mut self.gases, gas);
+                }
+                (self.gases.len() <= limits::GASES).then_some((kind, index, &cloud.name))
+            }
+            Kind::Variant => {
+                let (index, variant) = self.project.variants().enumerate().find(|(_, one)| fold(&one.name) == folded)?;
+                Some((kind, index, &variant.name))
+            }
+        }
+    }
+
+    fn not_found(&self, kind: Kind, name: &str) -> Diagnostic {
+        let listed = |lists: &'static [List]| {
+            self.names.values().filter(move |named| lists.contains(&named.list)).map(|named| named.name.as_str())
+        };
+        let (what, choices): (&str, Vec<&str>) = match kind {
+            Kind::Room if fold(name) == "outside" => {
+                return Diagnostic::new("this cannot be outside").hint("name a room");
+            }
+            Kind::Creature if listed(&[List::Creatures]).any(|group| fold(group) == fold(name)) => {
+                let hint = format!("name one of them, such as `{}`", member_name(name, 1));
+                return Diagnostic::new(format!("`{name}` is a group")).hint(hint);
+            }
+            Kind::Room => ("room", listed(&[List::Rooms]).collect()),
+            Kind::Place => ("room", listed(&[List::Rooms]).chain(["outside"]).collect()),
+            Kind::Vent => ("vent", listed(&[List::Vents]).collect()),
+            Kind::RoomOrVent => ("vent or room", listed(&[List::Rooms, List::Vents]).collect()),
+            Kind::Fires => ("fire", listed(&[List::Fires]).collect()),
+            Kind::Source => ("gas source", listed(&[List::Sources]).collect()),
+            Kind::Creature => ("creature", listed(&[List::Creatures]).collect()),
+            Kind::Who => {
+                let parties = self.parties.iter().map(|party| party.0.as_str()).filter(|name| !name.is_empty());
+                ("creature or party", listed(&[List::Creatures]).chain(parties).chain(["everyone"]).collect())
+            }
+            Kind::Gas => ("gas", self.rules.gases.iter().map(|gas| gas.name.as_str()).collect()),
+            Kind::Cloud => ("cloud", self.rules.clouds.iter().map(|cloud| cloud.name.as_str()).collect()),
+            Kind::Variant => ("variant", self.project.variants().map(|variant| variant.name.as_str()).collect()),
+        };
+        Diagnostic::new(format!("no {what} named `{name}`")).hint(did_you_mean(name, choices))
+    }
+
+    /// Resolves where something is: in a `room`, or `carried_by` someone.
+    pub fn whereabouts(&mut self, origin: Origin, room: &mut Option<Ref>, bearer: &mut Option<Ref>, both: bool) {
+        if (room.is_none() && bearer.is_none()) || (room.is_some() && bearer.is_some() && !both) {
+            let problem = Diagnostic::new("this must be in one place").hint("give it either a `room` or `carried_by`");
+            self.blame.item(origin, &[Field("name")], problem);
+        }
+        for (field, kind, slot) in [("room", Kind::Place, room), ("carried_by", Kind::Creature, bearer)] {
+            if slot.as_mut().is_some_and(|reference| !self.resolve(origin, &[Field(field)], kind, reference)) {
+                *slot = None;
+            }
+        }
+    }
+
+    /// Resolves the creatures, and forms their groups and parties.
+    pub fn creatures(&mut self, creatures: &mut Items<Creature>) {
+        let mut next = 0;
+        for (group, (origin, creature)) in creatures.iter_mut().enumerate() {
+            let members = next..next + size(creature.count);
+            next = members.end;
+            creature.group = group;
+            self.whereabouts(*origin, &mut creature.room, &mut creature.carried_by, true);
+            for (field, place) in [("flee_to", &mut creature.flee_to), ("lair", &mut creature.lair)] {
+                if let Some(place) = place { self.resolve(*origin, &[Field(field)], Kind::Place, place); }
+            }
+            let (species, party) = (&mut creature.species, &mut creature.party);
+            match self.rules.species.iter().position(|known| fold(&known.name) == fold(&species.name)) {
+                Some(index) => species.index = index,
+                None => {
+                    let hint = did_you_mean(&species.name, self.rules.species.iter().map(|known| known.name.as_str()));
+                    let problem = Diagnostic::new(format!("no species named `{}`", species.name));
+                    self.blame.item(*origin, &[Field("species")], problem.hint(hint));
+                }
+            }
+            party.index = *self.party_index.entry(fold(&party.name).into_owned()).or_insert_with(|| {
+                self.parties.push((party.name.clone(), Vec::new()));
+                self.parties.len() - 1
+            });
+            self.parties[party.index].1.extend(members.clone());
+            self.groups.push((creature.name.clone(), members));
+        }
+        for index in 0..creatures.len() {
+            let (origin, creature) = &creatures[index];
+            let (name, members) = &self.parties[creature.party.index];
+            let namesake = self.names.get(fold(name).as_ref()).filter(|named| named.list == List::Creatures);
+            if namesake.is_some_and(|named| !named.members.clone().eq(members.iter().copied())) {
+                let problem = Diagnostic::new(format!("`{name}` names both a creature and a party")).hint("rename one");
+                self.blame.item(*origin, &[Field("party")], problem);
+            }
+            let Some(bearer) = &creature.carried_by else { continue };
+            let bearer = &creatures[self.groups.partition_point(|group| group.1.end <= bearer.index)].1;
+            if bearer.carried_by.is_some() {
+                let problem = Diagnostic::new("its bearer is itself carried").hint("name the one who walks");
+                self.blame.item(*origin, &[Field("carried_by")], problem);
+            }
+            creatures[index].1.room = bearer.room.clone();
+        }
+    }
+
+    /// Checks the entries that house rules add to the catalogues.
+    pub fn house_rules(&mut self) {
+        for (index, file) in self.project.files.iter().enumerate() {
+            let house = &file.parsed.document.rules;
+            let lists: [(&str, Vec<Option<&String>>); 3] = [
+                ("gases", house.gases.iter().map(|entry| entry.name.as_ref()).collect()),
+                ("species", house.species.iter().map(|entry| entry.name.as_ref()).collect()),
+                ("clouds", house.clouds.iter().map(|entry| entry.name.as_ref()).collect()),
+            ];
+            for (list, names) in lists {
+                let mut seen = std::collections::HashSet::new();
+                for (at, name) in names.into_iter().enumerate() {
+                    let problem = match name {
+                        None => Diagnostic::new("this entry has no `name`").hint("add one"),
+                        Some(name) if seen.insert(fold(name)) => continue,
+                        Some(name) => Diagnostic::new(format!("`{name}` is given twice")).hint("join the two entries"),
+                    };
+                    self.blame.path(index, &[Field("rules"), Field(list), Item(at)], problem);
+                }
+            }
+            for (at, cloud) in house.clouds.iter().enumerate() {
+                let known = |name: &&String| self.rules.gases.iter().any(|gas| fold(&gas.name) == fold(name));
+                if let Some(gas) = cloud.gas.as_ref().filter(|name| !known(name)) {
+                    let problem = self.not_found(Kind::Gas, gas);
+                    self.blame.path(index, &[Field("rules"), Field("clouds"), Item(at), Field("gas")], problem);
+                }
+            }
+        }
+    }
+}
+
+fn use_gas(gases: &mut Vec<Gas>, gas: &Gas) -> usize {
+    gases.iter().position(|used| used.name == gas.name).unwrap_or_else(|| {
+        gases.push(gas.clone());
+        gases.len() - 1
+    })
+}

@@ -1,0 +1,132 @@
+//! Checking events, variants, goals and the rest of what refers to the dungeon.
+
+use std::collections::HashSet;
+
+use super::{Origin, Resolver, gather, plain};
+use crate::format::List;
+use crate::syntax::Step::{self, Field, Item};
+use crate::{Action, Diagnostic, Event, FixedRoll, Goal, Kind, Project, Test, Vary, fold};
+
+pub(super) struct Script {
+    pub events: Vec<Event>,
+    pub goals: Vec<Goal>,
+    pub vary: Vec<Vary>,
+    pub rolls: Vec<FixedRoll>,
+}
+
+pub(super) fn check(project: &Project, names: &mut Resolver<'_>) -> Script {
+    let mut events = gather(project, List::Events, |file| &file.events);
+    for (origin, event) in &mut events {
+        if let Some(name) = &event.name {
+            names.declare_one(*origin, name.clone(), 0..0);
+        }
+        check_event(names, *origin, &[], event);
+    }
+    let mut events = plain(events);
+    events.extend(variant_events(project, names));
+    order(&mut events);
+
+    let mut goals = gather(project, List::Goals, |file| &file.goals);
+    for (origin, goal) in &mut goals {
+        let (field, kind, subject) = match &mut goal.test {
+            Test::Survives { who } => ("who", Kind::Who, who),
+            Test::AirLasts { room, .. } | Test::OxygenAbove { room, .. } => ("room", Kind::Room, room),
+            Test::GasClears { room, .. } | Test::SmokeClears { room, .. } => ("room", Kind::Room, room),
+            Test::NoGas { room } | Test::NoSmoke { room } => ("room", Kind::Room, room),
+        };
+        names.resolve(*origin, &[Field(field)], kind, subject);
+        if let Some(variant) = &mut goal.variant {
+            names.resolve(*origin, &[Field("variant")], Kind::Variant, variant);
+        }
+        if goal.chance.zip(goal.at_most).is_some_and(|(least, most)| least > most) {
+            let problem = Diagnostic::new("`chance` is above `at_most`, so nothing can meet this goal");
+            names.blame.item(*origin, &[Field("at_most")], problem.hint("swap them, or remove one"));
+        }
+    }
+
+    let vary = gather(project, List::Vary, |file| &file.vary);
+    let mut varied = HashSet::new();
+    for (origin, vary) in &vary {
+        if vary.from > vary.to {
+            names.blame.item(*origin, &[Field("to")], Diagnostic::new("`to` is below `from`").hint("swap them"));
+        }
+        for field in vary.field.iter().filter(|field| !varied.insert(fold(field))) {
+            let problem = Diagnostic::new(format!("`{field}` is varied twice")).hint("remove one");
+            names.blame.item(*origin, &[Field("field")], problem);
+        }
+    }
+
+    let mut rolls = gather(project, List::Rolls, |file| &file.rolls);
+    for (origin, roll) in &mut rolls {
+        names.resolve(*origin, &[Field("who")], Kind::Creature, &mut roll.who);
+    }
+    Script { events, goals: plain(goals), vary: plain(vary), rolls: plain(rolls) }
+}
+
+/// Checks every variant, and returns the events of the one in force.
+fn variant_events(project: &Project, names: &mut Resolver<'_>) -> Vec<Event> {
+    let (mut chosen, mut seen) = (Vec::new(), HashSet::new());
+    for (origin, mut variant) in gather(project, List::Variants, |file| &file.variants) {
+        if !seen.insert(fold(&variant.name).into_owned()) {
+            let problem = Diagnostic::new(format!("two variants are named `{}`", variant.name)).hint("rename one");
+            names.blame.item(origin, &[Field("name")], problem);
+        }
+        let in_force = project.variant.as_ref() == Some(&variant.name);
+        if project.variant.is_none() && names.blame.is_clear() {
+            let mut changed = project.clone();
+            for (at, change) in variant.set.iter().enumerate() {
+                for problem in changed.set(change).err().into_iter().flat_map(|problems| problems.0) {
+                    names.blame.item(origin, &[Field("set"), Item(at)], problem);
+                }
+            }
+        }
+        // A gas that only another variant releases must cost this run nothing.
+        let gases = names.gases.len();
+        for (at, event) in variant.events.iter_mut().enumerate() {
+            check_event(names, origin, &[Field("events"), Item(at)], event);
+        }
+        if in_force { chosen = variant.events } else { names.gases.truncate(gases) }
+    }
+    chosen
+}
+
+fn check_event(names: &mut Resolver<'_>, origin: Origin, path: &[Step<'static>], event: &mut Event) {
+    let within = |more: &[Step<'static>]| [path, more].concat();
+    let mut known = true;
+    let conditions = event.when.iter_mut().flat_map(|when| when.refs()).map(|slot| ("when", slot));
+    for (part, (field, kind, reference)) in conditions.chain(event.action.refs().into_iter().map(|slot| ("action", slot))) {
+        known &= names.resolve(origin, &within(&[Field(part), Field(field)]), kind, reference);
+    }
+    let mut blame = |path: &[Step<'static>], message: String, hint: String| {
+        names.blame.item(origin, &within(path), Diagnostic::new(message).hint(hint));
+    };
+    if event.at.is_none() && event.when.is_none() && event.every.is_none() {
+        blame(&[], "this event has no time".into(), "add `at: \"1h\"`, `every` or `when`".into());
+    }
+    if event.after.is_some() && event.when.is_none() {
+        blame(&[Field("after")], "`after` counts from a condition".into(), "add `when`, or use `at`".into());
+    }
+    if event.times.is_some() && event.when.is_none() && event.every.is_none() {
+        blame(&[Field("times")], "nothing makes this event repeat".into(), "add `every` or `when`".into());
+    }
+    if let (true, Action::Release { gas, strength, .. }) = (known, &event.action) {
+        let most = 1.0 / names.gases[gas.index].dose;
+        if *strength > most * (1.0 + 1e-12) {
+            let hint = format!("a room full of {} is at strength {most}", gas.name);
+            blame(&[Field("action"), Field("strength")], "this is more gas than the room holds".into(), hint);
+        }
+    }
+}
+
+/// Keys each event by what it says, not by where it stands, and puts them in the order in which they act.
+fn order(events: &mut [Event]) {
+    for event in events.iter_mut() {
+        event.key = event.name.clone().unwrap_or_else(|| ron::to_string(event).expect("an event can be written"));
+    }
+    events.sort_by(|a, b| (a.action.rank(), &a.key).cmp(&(b.action.rank(), &b.key)));
+    for twins in events.chunk_by_mut(|a, b| a.key == b.key) {
+        for (number, twin) in twins.iter_mut().enumerate().skip(1) {
+            twin.key = format!("{} {number}", twin.key);
+        }
+    }
+}

@@ -1,0 +1,124 @@
+use serde::{Deserialize, Serialize};
+
+use crate::{Dice, Ref, Smell, names, number};
+
+/// Someone who breathes, or a group of them that checking splits up.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Creature {
+    #[serde(deserialize_with = "names::name")]
+    pub name: String,
+    #[serde(default, deserialize_with = "number::count")]
+    pub count: Option<u32>,
+    /// After checking, always stated.
+    pub room: Option<Ref>,
+    pub carried_by: Option<Ref>,
+    /// After checking, its index is into the rulebook's species.
+    #[serde(default = "human")]
+    pub species: Ref,
+    /// After checking, its index is into [`crate::Scenario::parties`].
+    #[serde(default)]
+    pub party: Ref,
+    #[serde(default, deserialize_with = "number::dice_from_1")]
+    pub hp: Option<Dice>,
+    #[serde(default, deserialize_with = "number::dice_from_0")]
+    pub str: Option<Dice>,
+    #[serde(default, deserialize_with = "number::dice_from_0")]
+    pub int: Option<Dice>,
+    #[serde(default, deserialize_with = "number::dice_from_0")]
+    pub wis: Option<Dice>,
+    #[serde(default, deserialize_with = "number::dice_from_0")]
+    pub dex: Option<Dice>,
+    #[serde(default, deserialize_with = "number::dice_from_0")]
+    pub con: Option<Dice>,
+    #[serde(default, deserialize_with = "number::dice_from_0")]
+    pub cha: Option<Dice>,
+    pub class: Option<Class>,
+    #[serde(default, deserialize_with = "number::whole")]
+    pub level: Option<u32>,
+    #[serde(default, deserialize_with = "number::modifier")]
+    pub save: Option<i32>,
+    /// Added to the score in each of its ability checks (C1).
+    #[serde(default, deserialize_with = "number::modifier")]
+    pub bonus: i32,
+    #[serde(default)]
+    pub activity: Activity,
+    #[serde(default)]
+    pub posture: Posture,
+    #[serde(default)]
+    pub reaction: Reaction,
+    pub flee_to: Option<Ref>,
+    #[serde(default, deserialize_with = "number::size")]
+    pub height: Option<f64>,
+    /// In pounds; it sets how much air it needs (O1).
+    #[serde(default, deserialize_with = "number::positive")]
+    pub weight: Option<f64>,
+    /// Feet a round.
+    #[serde(default, deserialize_with = "number::distance")]
+    pub speed: Option<f64>,
+    #[serde(default, deserialize_with = "number::distance")]
+    pub above_floor: f64,
+    pub breathes: Option<bool>,
+    pub smell: Option<Smell>,
+    /// Where a strong-smelling creature lives; where it starts, if not stated (N1).
+    pub lair: Option<Ref>,
+    pub mask: Option<Mask>,
+    /// It moves carefully enough to notice a faint odour (N3).
+    #[serde(default)]
+    pub careful: bool,
+    /// It has mining tools (C5).
+    #[serde(default)]
+    pub picks: bool,
+    /// Filled in by checking: its index in [`crate::Scenario::groups`].
+    #[serde(skip)]
+    pub group: usize,
+}
+
+fn human() -> Ref {
+    Ref { name: "human".to_owned(), ..Ref::default() }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub enum Class {
+    Fighter,
+    Cleric,
+    MagicUser,
+    Thief,
+    Monster,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+pub enum Activity {
+    #[default]
+    Rest,
+    Moderate,
+    Strenuous,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+pub enum Posture {
+    #[default]
+    Standing,
+    Crouching,
+    Prone,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+pub enum Reaction {
+    #[default]
+    Flee,
+    Stay,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub enum Mask {
+    Working,
+    Untested,
+}
+
+impl Creature {
+    /// Where it starts.
+    pub fn place(&self) -> usize {
+        self.room.as_ref().map_or(0, |room| room.index)
+    }
+}

@@ -1,0 +1,103 @@
+//! What a scenario file can say. `docs/scenarios.md` is the reference for these fields.
+
+mod creatures;
+mod fires;
+mod questions;
+mod rooms;
+mod script;
+mod surface;
+mod vents;
+
+pub use creatures::*;
+pub use fires::*;
+pub use questions::*;
+pub use rooms::*;
+pub use script::*;
+pub use surface::*;
+pub use vents::*;
+
+pub use crate::number::{Amount, Coordinate, Finite, Share, Size};
+use crate::{HouseRules, Time};
+
+macro_rules! document {
+    ($($list:ident $field:ident: $item:ty,)*) => {
+        /// One file, as written.
+        #[derive(Clone, Debug, Default, serde::Deserialize)]
+        #[serde(rename = "Scenario", default, deny_unknown_fields)]
+        pub(crate) struct Document {
+            #[serde(deserialize_with = "crate::names::name")]
+            pub name: Option<String>,
+            pub duration: Option<Time>,
+            pub include: Vec<String>,
+            $(pub $field: Vec<$item>,)*
+            pub surface: Option<Surface>,
+            pub rules: HouseRules,
+            #[serde(deserialize_with = "crate::number::fixed_time")]
+            pub played_to: Option<u64>,
+            pub seed: Option<u64>,
+        }
+
+        /// The lists of a file.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum List {
+            $($list,)*
+        }
+
+        impl List {
+            pub const ALL: &[Self] = &[$(Self::$list,)*];
+
+            pub fn field(self) -> &'static str {
+                match self {
+                    $(Self::$list => stringify!($field),)*
+                }
+            }
+
+            /// Whether `text` is a good item for this list.
+            pub fn try_item(self, text: &str) -> ron::error::SpannedResult<()> {
+                match self {
+                    $(Self::$list => crate::parse::value::<$item>(text).map(drop),)*
+                }
+            }
+        }
+    };
+}
+
+document! {
+    Rooms rooms: Room,
+    Vents vents: Vent,
+    Fires fires: Fire,
+    Sources gas_sources: GasSource,
+    Creatures creatures: Creature,
+    Events events: Event,
+    Variants variants: Variant,
+    Goals goals: Goal,
+    Vary vary: Vary,
+    Rolls rolls: FixedRoll,
+}
+
+impl Document {
+    /// The things that `name.field=value` can change: each one's list, place in it and name.
+    pub fn names(&self) -> impl Iterator<Item = (List, usize, &str)> {
+        fn of<'a, T>(
+            list: List,
+            items: &'a [T],
+            name: fn(&'a T) -> Option<&'a String>,
+        ) -> impl Iterator<Item = (List, usize, &'a str)> {
+            items.iter().enumerate().filter_map(move |(at, item)| Some((list, at, name(item)?.as_str())))
+        }
+        of(List::Rooms, &self.rooms, |room| Some(&room.name))
+            .chain(of(List::Vents, &self.vents, |vent| Some(&vent.name)))
+            .chain(of(List::Fires, &self.fires, |fire| Some(&fire.name)))
+            .chain(of(List::Sources, &self.gas_sources, |source| Some(&source.name)))
+            .chain(of(List::Creatures, &self.creatures, |creature| Some(&creature.name)))
+            .chain(of(List::Events, &self.events, |event| event.name.as_ref()))
+    }
+}
+
+fn yes() -> bool {
+    true
+}
+
+fn one() -> f64 {
+    1.0
+}

@@ -1,0 +1,83 @@
+use serde::{Deserialize, Serialize};
+
+use super::{Amount, Coordinate, Size};
+use crate::{Round, names, number};
+
+/// A well-mixed volume of air.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Room {
+    #[serde(deserialize_with = "names::name")]
+    pub name: String,
+    /// Length, width and height in feet.
+    pub size: Option<(Size, Size, Size)>,
+    pub floor: Option<Floor>,
+    pub height: Option<Size>,
+    /// Of the floor, in feet.
+    #[serde(default, deserialize_with = "number::coordinate")]
+    pub elevation: f64,
+    /// Of its centre on the map, in feet east and south.
+    pub position: Option<(Coordinate, Coordinate)>,
+    #[serde(default)]
+    pub ventilation: Ventilation,
+    #[serde(default = "super::one", deserialize_with = "number::share")]
+    pub oxygen: f64,
+    /// How long its air lasts one resting human, in place of its volume.
+    #[serde(default, deserialize_with = "number::fixed_span")]
+    pub air: Option<Round>,
+    #[serde(default)]
+    pub smothers: bool,
+    /// In °F; the rock's if not stated.
+    #[serde(default, deserialize_with = "number::temperature")]
+    pub temperature: Option<f64>,
+    #[serde(default)]
+    pub note: String,
+    /// Worked out by checking.
+    #[serde(skip)]
+    pub shape: Shape,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub enum Floor {
+    Round {
+        diameter: Size,
+    },
+    Area(#[serde(deserialize_with = "number::positive")] f64),
+    /// Corners in feet east and south.
+    Outline(Vec<(Coordinate, Coordinate)>),
+}
+
+/// A room's measurements, however they were stated.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Shape {
+    pub floor_ft2: f64,
+    pub height_ft: f64,
+    /// Its longer side, which creatures and smells must cross.
+    pub length_ft: f64,
+    /// The air that it holds.
+    pub volume_ft3: f64,
+}
+
+/// Shorthand for an exchange with the outside (V5).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+pub enum Ventilation {
+    #[default]
+    Sealed,
+    Stagnant,
+    Connected,
+    Moderate,
+    Good,
+    Standard(Amount),
+}
+
+/// How well a room is aired, worst first (V5).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+pub enum AirClass {
+    #[default]
+    Sealed,
+    Stagnant,
+    Connected,
+    Moderate,
+    Good,
+}

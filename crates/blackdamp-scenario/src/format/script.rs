@@ -1,0 +1,199 @@
+use serde::{Deserialize, Serialize};
+
+use super::{Activity, Compass, Posture};
+use crate::{Dice, Kind, Ref, Round, Time, names, number};
+
+/// Something that happens at a time, or when a condition is met.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Event {
+    #[serde(default, deserialize_with = "names::name", skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// When it happens; with `when`, the earliest that it can.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub at: Option<Time>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub when: Option<Condition>,
+    /// The delay from the condition to the action.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub after: Option<Time>,
+    #[serde(default, deserialize_with = "number::span", skip_serializing_if = "Option::is_none")]
+    pub every: Option<Time>,
+    /// The most times that it takes effect.
+    #[serde(default, deserialize_with = "number::count", skip_serializing_if = "Option::is_none")]
+    pub times: Option<u32>,
+    #[serde(default, deserialize_with = "number::fixed_time", skip_serializing_if = "Option::is_none")]
+    pub until: Option<Round>,
+    #[serde(default, deserialize_with = "number::share", skip_serializing_if = "Option::is_none")]
+    pub chance: Option<f64>,
+    pub action: Action,
+    /// Filled in by checking: what its dice are keyed on. It is the name, or else the event written out.
+    #[serde(skip)]
+    pub key: String,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub enum Condition {
+    Enters { room: Ref, who: Option<Ref> },
+    AirSpent { room: Ref },
+    SmokeArrives { room: Ref },
+    GasArrives { room: Ref },
+    Explodes { room: Ref },
+    Reopened { vent: Ref },
+    Falls { who: Ref },
+    Dies { who: Ref },
+    Notices { who: Ref },
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub enum Action {
+    SetSurface {
+        #[serde(default, deserialize_with = "number::wind")]
+        wind_mph: Option<f64>,
+        wind_from: Option<Compass>,
+        #[serde(default, deserialize_with = "number::temperature")]
+        temperature: Option<f64>,
+    },
+    Unlock { vent: Ref },
+    Open { vent: Ref },
+    Place { who: Ref, room: Ref },
+    Move { who: Ref, to: Ref },
+    Close { vent: Ref },
+    Lock { vent: Ref },
+    Block { vent: Ref },
+    CaveIn {
+        target: Ref,
+        #[serde(default, deserialize_with = "number::dice_from_1")]
+        rubble: Option<Dice>,
+        #[serde(default, deserialize_with = "number::dice_from_0")]
+        damage: Option<Dice>,
+    },
+    Light { fire: Ref },
+    Douse { fire: Ref },
+    Start { source: Ref },
+    Stop { source: Ref },
+    Release {
+        room: Ref,
+        gas: Ref,
+        #[serde(default = "super::one", deserialize_with = "number::amount")]
+        strength: f64,
+    },
+    FillWithSmoke { room: Ref },
+    Cast {
+        cloud: Ref,
+        room: Ref,
+        #[serde(deserialize_with = "number::count")]
+        level: u32,
+        who: Option<Ref>,
+    },
+    SetActivity { who: Ref, activity: Activity },
+    SetPosture { who: Ref, posture: Posture },
+    StopDigging { who: Ref },
+    Dig {
+        who: Ref,
+        vent: Ref,
+        /// Carry on past the crawlway until the whole opening is clear.
+        #[serde(default)]
+        widen: bool,
+    },
+    Rescue { who: Ref, victim: Ref, to: Option<Ref> },
+    Damage {
+        who: Ref,
+        #[serde(deserialize_with = "number::dice_from_0")]
+        amount: Dice,
+    },
+    Heal {
+        who: Ref,
+        #[serde(deserialize_with = "number::dice_from_0")]
+        amount: Dice,
+    },
+    SlowPoison {
+        who: Ref,
+        #[serde(deserialize_with = "number::count")]
+        level: u32,
+    },
+    NeutralizePoison { who: Ref },
+}
+
+/// A reference, the field that holds it, and what it may point to.
+pub(crate) type Slot<'a> = (&'static str, Kind, &'a mut Ref);
+
+fn slots<'a, const N: usize>(all: [(&'static str, Kind, Option<&'a mut Ref>); N]) -> Vec<Slot<'a>> {
+    all.into_iter().filter_map(|(field, kind, reference)| Some((field, kind, reference?))).collect()
+}
+
+/// Lists references, each a field that may be optional, under the field's own name.
+macro_rules! refs {
+    ($($field:ident: $kind:ident),*) => { slots([$((stringify!($field), Kind::$kind, $field.into())),*]) };
+}
+
+impl Action {
+    pub(crate) fn refs(&mut self) -> Vec<Slot<'_>> {
+        match self {
+            Self::SetSurface { .. } => Vec::new(),
+            Self::Unlock { vent } | Self::Open { vent } | Self::Close { vent } => refs!(vent: Vent),
+            Self::Lock { vent } | Self::Block { vent } => refs!(vent: Vent),
+            Self::CaveIn { target, .. } => refs!(target: RoomOrVent),
+            Self::Light { fire } | Self::Douse { fire } => refs!(fire: Fires),
+            Self::Start { source } | Self::Stop { source } => refs!(source: Source),
+            Self::Release { room, gas, .. } => refs!(room: Room, gas: Gas),
+            Self::FillWithSmoke { room } => refs!(room: Room),
+            Self::Cast { cloud, room, who, .. } => refs!(cloud: Cloud, room: Room, who: Who),
+            Self::Place { who, room } => refs!(who: Who, room: Place),
+            Self::Move { who, to } => refs!(who: Who, to: Place),
+            Self::Dig { who, vent, .. } => refs!(who: Who, vent: Vent),
+            Self::Rescue { who, victim, to } => refs!(who: Who, victim: Who, to: Place),
+            Self::SetActivity { who, .. } | Self::SetPosture { who, .. } | Self::StopDigging { who } => refs!(who: Who),
+            Self::Damage { who, .. } | Self::Heal { who, .. } => refs!(who: Who),
+            Self::SlowPoison { who, .. } | Self::NeutralizePoison { who } => refs!(who: Who),
+        }
+    }
+
+    /// Events of one round take effect in this order, so that their order in the file means nothing:
+    /// ways open, people move, ways shut, the air changes, people take orders, harm, and cures.
+    pub(crate) fn rank(&self) -> u8 {
+        match self {
+            Self::SetSurface { .. } | Self::Unlock { .. } | Self::Open { .. } => 0,
+            Self::Place { .. } => 1,
+            Self::Move { .. } => 2,
+            Self::Close { .. } | Self::Lock { .. } => 3,
+            Self::Block { .. } => 4,
+            Self::CaveIn { .. } => 5,
+            Self::Light { .. } | Self::Start { .. } => 6,
+            Self::Douse { .. } | Self::Stop { .. } => 7,
+            Self::Release { .. } | Self::FillWithSmoke { .. } | Self::Cast { .. } => 8,
+            Self::SetActivity { .. } | Self::SetPosture { .. } | Self::StopDigging { .. } => 9,
+            Self::Dig { .. } | Self::Rescue { .. } => 10,
+            Self::Damage { .. } => 11,
+            Self::Heal { .. } | Self::SlowPoison { .. } | Self::NeutralizePoison { .. } => 12,
+        }
+    }
+}
+
+impl Condition {
+    pub(crate) fn refs(&mut self) -> Vec<Slot<'_>> {
+        match self {
+            Self::Enters { room, who } => refs!(room: Place, who: Who),
+            Self::AirSpent { room } | Self::SmokeArrives { room } => refs!(room: Room),
+            Self::GasArrives { room } | Self::Explodes { room } => refs!(room: Room),
+            Self::Reopened { vent } => refs!(vent: Vent),
+            Self::Falls { who } | Self::Dies { who } | Self::Notices { who } => refs!(who: Who),
+        }
+    }
+}
+
+/// A die that a player rolled at the table, used in place of the simulator's.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct FixedRoll {
+    pub who: Ref,
+    /// As `--rolls` names it.
+    pub rule: String,
+    /// Which of that creature's rolls for that rule, counted from 1.
+    #[serde(deserialize_with = "number::count")]
+    pub nth: u32,
+    #[serde(deserialize_with = "number::modifier")]
+    pub rolled: i32,
+}

@@ -1,0 +1,134 @@
+use serde::{Deserialize, Serialize};
+
+use super::Compass;
+use crate::{Dice, Ref, names, number};
+
+/// A way for air between two rooms, or a room and the outside (V3).
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Vent {
+    #[serde(deserialize_with = "names::name")]
+    pub name: String,
+    pub from: Ref,
+    pub to: Ref,
+    pub kind: VentKind,
+    pub state: Option<VentState>,
+    #[serde(default)]
+    pub locked: bool,
+    /// Feet above the higher floor.
+    #[serde(default, deserialize_with = "number::distance")]
+    pub sill: f64,
+    #[serde(default)]
+    pub stairs: bool,
+    #[serde(default)]
+    pub climbable: bool,
+    /// The share of its area that leaks when it is closed.
+    #[serde(default, deserialize_with = "number::share")]
+    pub leak: Option<f64>,
+    /// Which way a mouth looks.
+    pub facing: Option<Compass>,
+    /// Feet of loose rubble that block it at the start.
+    #[serde(default, deserialize_with = "number::dice_from_1")]
+    pub rubble: Option<Dice>,
+    /// The rock that fills a vent yet to be cut, or that a crawlway is widened through.
+    pub rock: Option<Rock>,
+    /// On the map, in feet east and south.
+    pub position: Option<(super::Coordinate, super::Coordinate)>,
+    #[serde(default)]
+    pub note: String,
+    /// Worked out by checking; `None` for a fan or exchange.
+    #[serde(skip)]
+    pub opening: Option<Opening>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub enum VentKind {
+    Passage {
+        #[serde(deserialize_with = "number::size")]
+        width: f64,
+        #[serde(deserialize_with = "number::size")]
+        height: f64,
+        #[serde(default, deserialize_with = "number::distance")]
+        length: f64,
+    },
+    Door {
+        #[serde(deserialize_with = "number::size")]
+        width: f64,
+        #[serde(deserialize_with = "number::size")]
+        height: f64,
+        #[serde(default, deserialize_with = "number::distance")]
+        length: f64,
+    },
+    /// Square, with `from` below.
+    Shaft {
+        #[serde(deserialize_with = "number::size")]
+        width: f64,
+        #[serde(default, deserialize_with = "number::distance")]
+        length: f64,
+    },
+    Fan {
+        #[serde(deserialize_with = "number::amount")]
+        cfm: f64,
+    },
+    Exchange {
+        #[serde(deserialize_with = "number::amount")]
+        cfm: f64,
+    },
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
+pub enum VentState {
+    #[default]
+    Open,
+    Closed,
+    Blocked,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+pub enum Rock {
+    #[default]
+    VerySoft,
+    Soft,
+    Hard,
+}
+
+/// An opening after it is clipped to its rooms.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Opening {
+    pub width_ft: f64,
+    /// For a shaft, its other side.
+    pub height_ft: f64,
+    pub length_ft: f64,
+    /// The elevation of its lower edge at `from` and at `to`.
+    pub sill_ft: [f64; 2],
+    pub is_shaft: bool,
+}
+
+impl VentKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Passage { .. } => "Passage",
+            Self::Door { .. } => "Door",
+            Self::Shaft { .. } => "Shaft",
+            Self::Fan { .. } => "Fan",
+            Self::Exchange { .. } => "Exchange",
+        }
+    }
+}
+
+impl Vent {
+    /// The places at `from` and `to`.
+    pub fn ends(&self) -> [usize; 2] {
+        [self.from.index, self.to.index]
+    }
+
+    /// Its state at the start. Rubble or rock blocks it, and a lock shuts it, unless `state` says otherwise.
+    pub fn first_state(&self) -> VentState {
+        self.state.unwrap_or(match (self.rubble.is_some() || self.rock.is_some(), self.locked) {
+            (true, _) => VentState::Blocked,
+            (false, true) => VentState::Closed,
+            (false, false) => VentState::Open,
+        })
+    }
+}

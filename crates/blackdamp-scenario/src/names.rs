@@ -1,0 +1,79 @@
+//! Names, and references to them.
+
+use std::borrow::Cow;
+
+use serde::de::{Deserialize, Deserializer, Error};
+
+/// What a reference may point to, and after checking, what it does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Kind {
+    /// A room, but not the outside.
+    #[default]
+    Room,
+    /// A room, or the outside, whose index is the number of rooms.
+    Place,
+    Vent,
+    /// Checking turns this into `Room` or `Vent`.
+    RoomOrVent,
+    /// A fire or a group of them; the index is into [`crate::Scenario::sets`].
+    Fires,
+    Source,
+    /// One creature.
+    Creature,
+    /// A creature, a group or a party; the index is into [`crate::Scenario::sets`].
+    Who,
+    /// The index is into [`crate::Scenario::gases`].
+    Gas,
+    /// The index is into the rulebook's clouds.
+    Cloud,
+    Variant,
+}
+
+/// A name in a file that stands for something else. Checking fills in the rest and mends the spelling.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Ref {
+    pub name: String,
+    pub kind: Kind,
+    pub index: usize,
+}
+
+impl<'de> Deserialize<'de> for Ref {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        Ok(Self { name: name(from)?, ..Self::default() })
+    }
+}
+
+impl serde::Serialize for Ref {
+    fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_str(&self.name)
+    }
+}
+
+/// Reads a name. Names are printed everywhere, so one that could steer a terminal never gets in.
+pub(crate) fn name<'de, D: Deserializer<'de>, T: From<String>>(from: D) -> Result<T, D::Error> {
+    let text = String::deserialize(from)?;
+    let trimmed = text.trim();
+    if trimmed.is_empty() {
+        Err(Error::custom("this name is empty; write a word or two between the quotes"))
+    } else if trimmed.contains(char::is_control) {
+        Err(Error::custom("this name holds a line break, tab or other control code; remove it, or add a missing quote"))
+    } else if trimmed.len() == text.len() {
+        Ok(text.into())
+    } else {
+        Ok(trimmed.to_owned().into())
+    }
+}
+
+/// The form in which names are compared: lower case, with single spaces.
+pub fn fold(name: &str) -> Cow<'_, str> {
+    if name.bytes().all(|byte| byte.is_ascii_graphic() && !byte.is_ascii_uppercase()) {
+        Cow::Borrowed(name)
+    } else {
+        Cow::Owned(name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase())
+    }
+}
+
+/// Text as a RON string.
+pub fn quote(text: &str) -> String {
+    ron::to_string(text).expect("any text can be written").replace("\\'", "'")
+}

@@ -1,0 +1,172 @@
+//! Range checks that run while a value is read, so that the error points at its text.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::str::FromStr;
+
+use serde::de::{Deserialize, Deserializer, Error, Visitor};
+
+use crate::limits::{LENGTH_FT, MAGNITUDE};
+use crate::{Dice, Time};
+
+/// The parser splits a message at "; " into the fault and its hint.
+fn within<E: Error>(value: f64, low: f64, high: f64, what: &str) -> Result<f64, E> {
+    if (low..=high).contains(&value) {
+        Ok(value)
+    } else {
+        let shown = if value.abs() > 1e15 { format!("{value:e}") } else { value.to_string() };
+        Err(E::custom(format!("`{shown}` is not a possible {what}; write a number from {low} to {high}")))
+    }
+}
+
+macro_rules! ranges {
+    ($($name:ident: $low:expr, $high:expr, $what:literal;)*) => {$(
+        pub fn $name<'de, D: Deserializer<'de>, T: From<f64>>(from: D) -> Result<T, D::Error> {
+            within(f64::deserialize(from)?, $low, $high, $what).map(T::from)
+        }
+    )*};
+}
+
+ranges! {
+    size: LENGTH_FT.0, LENGTH_FT.1, "size";
+    distance: 0.0, LENGTH_FT.1, "distance";
+    coordinate: -LENGTH_FT.1, LENGTH_FT.1, "position";
+    positive: 1e-6, MAGNITUDE, "value here";
+    amount: 0.0, MAGNITUDE, "amount";
+    finite: -MAGNITUDE, MAGNITUDE, "value here";
+    share: 0.0, 1.0, "share or chance";
+    portion: 1e-6, 1.0, "share";
+    temperature: -200.0, 3000.0, "temperature in °F";
+    wind: 0.0, 1000.0, "wind speed in mph";
+}
+
+macro_rules! checked_types {
+    ($($(#[$doc:meta])* $name:ident: $check:literal;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Deserialize, serde::Serialize)]
+        #[serde(transparent)]
+        pub struct $name(#[serde(deserialize_with = $check)] pub f64);
+    )*};
+}
+
+checked_types! {
+    /// A length in feet, above zero.
+    Size: "size";
+    /// A position in feet.
+    Coordinate: "coordinate";
+    /// A number that is zero or more.
+    Amount: "amount";
+    /// A number from 0 to 1.
+    Share: "share";
+    /// Any number within the limits.
+    Finite: "finite";
+}
+
+macro_rules! whole_ranges {
+    ($($name:ident: $type:ty, $low:expr, $high:expr, $what:literal;)*) => {$(
+        pub fn $name<'de, D: Deserializer<'de>, T: From<$type>>(from: D) -> Result<T, D::Error> {
+            let value = within(f64::deserialize(from)?, $low, $high, $what)?;
+            if value.fract() != 0.0 {
+                return Err(Error::custom(format!("`{value}` is not a whole number; write {}", value.round())));
+            }
+            Ok(T::from(value as $type))
+        }
+    )*};
+}
+
+whole_ranges! {
+    count: u32, 1.0, MAGNITUDE, "count";
+    whole: u32, 0.0, 1e6, "value here";
+    modifier: i32, -1e6, 1e6, "value here";
+}
+
+fn dice_from<'de, D: Deserializer<'de>>(from: D, least: i64) -> Result<Dice, D::Error> {
+    let dice = Dice::deserialize(from)?;
+    let lowest = dice.range().0;
+    if lowest < least {
+        return Err(Error::custom(format!("`{dice}` can come to {lowest}; it must always be at least {least}")));
+    }
+    Ok(dice)
+}
+
+pub fn dice_from_0<'de, D: Deserializer<'de>, T: From<Dice>>(from: D) -> Result<T, D::Error> {
+    dice_from(from, 0).map(T::from)
+}
+
+pub fn dice_from_1<'de, D: Deserializer<'de>, T: From<Dice>>(from: D) -> Result<T, D::Error> {
+    dice_from(from, 1).map(T::from)
+}
+
+/// A time of at least one round.
+pub fn span<'de, D: Deserializer<'de>, T: From<Time>>(from: D) -> Result<T, D::Error> {
+    let time = Time::deserialize(from)?;
+    if time.range().0 == 0 {
+        return Err(Error::custom(format!("`{time}` can be no time at all; it must be at least 1 round")));
+    }
+    Ok(time.into())
+}
+
+/// A time with no dice in it, in rounds.
+pub fn fixed_time<'de, D: Deserializer<'de>, T: From<u64>>(from: D) -> Result<T, D::Error> {
+    let time = Time::deserialize(from)?;
+    let rolled = || Error::custom(format!("`{time}` is rolled; write a plain time here, such as \"2h\""));
+    time.fixed().map(T::from).ok_or_else(rolled)
+}
+
+/// A time with no dice in it, of at least one round.
+pub fn fixed_span<'de, D: Deserializer<'de>, T: From<u64>>(from: D) -> Result<T, D::Error> {
+    match fixed_time(from)? {
+        0 => Err(Error::custom("this is no time at all; it must be at least 1 round")),
+        rounds => Ok(T::from(rounds)),
+    }
+}
+
+/// Reads a value that is written as text, or as a bare number.
+pub fn text_or_number<'de, D: Deserializer<'de>, T: FromStr<Err = String>>(
+    from: D,
+    expected: &'static str,
+) -> Result<T, D::Error> {
+    struct Reader<T>(&'static str, PhantomData<T>);
+    impl<T: FromStr<Err = String>> Visitor<'_> for Reader<T> {
+        type Value = T;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str(self.0)
+        }
+
+        fn visit_str<E: Error>(self, text: &str) -> Result<T, E> {
+            text.parse().map_err(E::custom)
+        }
+
+        fn visit_i64<E: Error>(self, number: i64) -> Result<T, E> {
+            self.visit_str(&number.to_string())
+        }
+
+        fn visit_u64<E: Error>(self, number: u64) -> Result<T, E> {
+            self.visit_str(&number.to_string())
+        }
+
+        fn visit_f64<E: Error>(self, number: f64) -> Result<T, E> {
+            self.visit_str(&number.to_string())
+        }
+    }
+    from.deserialize_any(Reader(expected, PhantomData))
+}
+
+/// Makes a type that has `FromStr` and `Display` readable as text or a number, and writable as text.
+macro_rules! written_as_text {
+    ($type:ty, $expected:literal) => {
+        impl<'de> serde::Deserialize<'de> for $type {
+            fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+                crate::number::text_or_number(from, $expected)
+            }
+        }
+
+        impl serde::Serialize for $type {
+            fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+                to.collect_str(self)
+            }
+        }
+    };
+}
+pub(crate) use written_as_text;

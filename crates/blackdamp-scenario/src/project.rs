@@ -1,0 +1,174 @@
+//! A scenario's files, read and ready to be changed or checked.
+
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::limits::{FILES, NESTING};
+use crate::parse::{self, Parsed};
+use crate::syntax::{self, Step};
+use crate::{Diagnostic, Problems, Rulebook, Scenario, Variant, check, did_you_mean, fold};
+
+/// What a piece of text is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Role {
+    /// A scenario, or a file that one includes.
+    #[default]
+    Scenario,
+    /// House rules, as in a scenario's `rules:`.
+    Rules,
+    /// One event.
+    Event,
+}
+
+/// Text, and the name under which problems in it are reported.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Source {
+    pub path: String,
+    pub role: Role,
+    pub text: String,
+}
+
+impl Source {
+    pub fn new(path: impl Into<String>, role: Role, text: impl Into<String>) -> Self {
+        Self { path: path.into(), role, text: text.into() }
+    }
+}
+
+pub(crate) struct File {
+    pub source: Source,
+    pub parsed: Parsed,
+}
+
+impl File {
+    pub fn new(source: Source) -> Result<Arc<Self>, Problems> {
+        Ok(Arc::new(Self { parsed: parse::file(&source)?, source }))
+    }
+}
+
+/// All the text of a scenario. Where files state the same setting, the later one holds.
+#[derive(Clone, Default)]
+pub struct Project {
+    pub(crate) files: Vec<Arc<File>>,
+    /// The variant whose events are added.
+    pub(crate) variant: Option<String>,
+}
+
+impl Project {
+    /// Reads the scenario at `path` and its includes, getting each file's text from `text_of`.
+    pub fn read(path: &Path, text_of: &mut dyn FnMut(&Path) -> Result<String, String>) -> Result<Self, Problems> {
+        let mut project = Self::default();
+        let text = text_of(path).map_err(Diagnostic::new)?;
+        project.include(path, text, &mut Vec::new(), text_of)?;
+        Ok(project)
+    }
+
+    fn include(
+        &mut self,
+        path: &Path,
+        text: String,
+        open: &mut Vec<PathBuf>,
+        text_of: &mut dyn FnMut(&Path) -> Result<String, String>,
+    ) -> Result<(), Problems> {
+        let file = File::new(Source::new(path.to_string_lossy(), Role::Scenario, text))?;
+        open.push(tidy(path));
+        for (index, name) in file.parsed.document.include.iter().enumerate() {
+            let blame = |problem: Diagnostic| {
+                let text = &file.source.text;
+                let written = syntax::find(text, &[Step::Field("include"), Step::Item(index)]).unwrap_or(text);
+                Problems::from(problem.at(&file.source, syntax::span_of(text, syntax::bare(written))))
+            };
+            let included = path.with_file_name(name.replace('\\', "/"));
+            let identity = tidy(&included);
+            if open.contains(&identity) {
+                return Err(blame(Diagnostic::new("these files include each other in a cycle").hint("remove this include")));
+            }
+            if open.len() >= NESTING || self.files.len() >= FILES {
+                let limits = format!("the limits are {NESTING} levels of nesting and {FILES} files");
+                return Err(blame(Diagnostic::new("too many includes").hint(limits)));
+            }
+            if !self.sources().any(|source| tidy(Path::new(&source.path)) == identity) {
+                let hint = "an include's path starts from the folder of the file that names it";
+                let text = text_of(&included).map_err(|why| blame(Diagnostic::new(why).hint(hint)))?;
+                self.include(&included, text, open, text_of)?;
+            }
+        }
+        open.pop();
+        self.files.push(file);
+        Ok(())
+    }
+
+    /// A project from texts that are already gathered, as [`Self::sources`] gives them. Includes are not followed.
+    pub fn from_sources(sources: impl IntoIterator<Item = Source>) -> Result<Self, Problems> {
+        Ok(Self { files: sources.into_iter().map(File::new).collect::<Result<_, _>>()?, variant: None })
+    }
+
+    /// Adds text that takes precedence over all that is there.
+    pub fn add(&mut self, source: Source) -> Result<(), Problems> {
+        self.files.push(File::new(source)?);
+        Ok(())
+    }
+
+    /// Its texts, with every change made so far. Includes come before the file that names them.
+    pub fn sources(&self) -> impl DoubleEndedIterator<Item = &Source> {
+        self.files.iter().map(|file| &file.source)
+    }
+
+    pub(crate) fn main_index(&self) -> Option<usize> {
+        self.files.iter().rposition(|file| file.source.role == Role::Scenario)
+    }
+
+    /// The scenario file itself, as opposed to its includes.
+    pub fn main(&self) -> Option<&Source> {
+        self.main_index().map(|index| &self.files[index].source)
+    }
+
+    /// Whether its files state no `duration`, as a map or house rules that are only for including do not.
+    pub fn is_fragment(&self) -> bool {
+        self.files.iter().all(|file| file.parsed.document.duration.is_none())
+    }
+
+    pub(crate) fn variants(&self) -> impl Iterator<Item = &Variant> {
+        self.files.iter().flat_map(|file| &file.parsed.document.variants)
+    }
+
+    /// The project with the named variant's changes made and its events added.
+    pub fn variant(&self, name: &str) -> Result<Self, Problems> {
+        let variant = self.variants().find(|variant| fold(&variant.name) == fold(name)).ok_or_else(|| {
+            Diagnostic::new(format!("no variant named `{name}`"))
+                .hint(did_you_mean(name, self.variants().map(|variant| variant.name.as_str())))
+        })?;
+        let mut project = Self { variant: Some(variant.name.clone()), ..self.clone() };
+        variant.set.iter().try_for_each(|change| project.set(change))?;
+        Ok(project)
+    }
+
+    /// The rulebook with its house rules applied.
+    pub fn rules(&self) -> Arc<Rulebook> {
+        let mut rules = Rulebook::standard();
+        for house in self.files.iter().map(|file| &file.parsed.document.rules).filter(|house| !house.is_empty()) {
+            Arc::make_mut(&mut rules).apply(house);
+        }
+        rules
+    }
+
+    /// Checks everything, and resolves names and geometry.
+    pub fn scenario(&self) -> Result<Scenario, Problems> {
+        check::scenario(self)
+    }
+}
+
+/// A path without `.` and `..` steps, for telling whether two paths name one file.
+fn tidy(path: &Path) -> PathBuf {
+    let mut parts = PathBuf::new();
+    for part in path.components().filter(|part| *part != Component::CurDir) {
+        if part == Component::ParentDir && parts.file_name().is_some() {
+            parts.pop();
+        } else {
+            parts.push(part);
+        }
+    }
+    parts
+}

@@ -1,0 +1,182 @@
+//! Carrying oxygen and gases between rooms (V1, V2). Tracer 0 is the oxygen used up; the gases follow.
+
+use bevy_ecs::prelude::*;
+use blackdamp_flow::{Medium, Rates, Transport};
+use blackdamp_scenario::{AirClass, GasEffect, SealedPoison, Test, Ventilation};
+
+use super::airflow::Drivers;
+use super::{Air, Airflow, Room, RoomFlow, VentFlow, bits};
+use crate::{Chronicle, Dungeon};
+
+/// What is being drawn from and added to each room's air in this round.
+#[derive(Resource, Default)]
+pub struct Airways {
+    pub(crate) transport: Transport,
+    volumes_ft3: Vec<f64>,
+}
+
+impl Airways {
+    /// Uses up a room's oxygen for this round, as cubic feet of fresh air. The outside never runs short.
+    pub fn draw(&mut self, place: usize, cfm: f64) {
+        self.add(0, place, cfm);
+    }
+
+    pub(crate) fn add_gas(&mut self, gas: usize, room: usize, cfm: f64) {
+        self.add(gas + 1, room, cfm);
+    }
+
+    fn add(&mut self, tracer: usize, place: usize, cfm: f64) {
+        if let Some(volume_ft3) = self.volumes_ft3.get(place) {
+            self.transport.tracers[tracer].sources[place] += cfm / volume_ft3;
+        }
+    }
+
+    pub(crate) fn stop_all(&mut self) {
+        self.transport.tracers.iter_mut().for_each(|tracer| tracer.sources.fill(0.0));
+    }
+
+    fn narrow(&mut self, tracer: usize, room: usize, low: f64, high: f64) {
+        let band = &mut self.transport.tracers[tracer].bands[room];
+        *band = [band[0].max(low), band[1].min(high)];
+    }
+
+    /// Asks for a round before a room's oxygen leaves this range.
+    pub(crate) fn watch_oxygen(&mut self, room: usize, low: f64, high: f64) {
+        self.narrow(0, room, 1.0 - high, 1.0 - low);
+    }
+
+    /// Asks for a round before a gas's share of a room leaves this range.
+    pub(crate) fn watch_gas(&mut self, gas: usize, room: usize, low: f64, high: f64) {
+        self.narrow(gas + 1, room, low, high);
+    }
+
+    /// Asks for a round before the total share of the gases in `mask` can cross `level`.
+    pub(crate) fn watch_total(&mut self, mask: u64, room: usize, air: &Air, level: f64) {
+        let allowance = (level - air.share_of(mask)) / f64::from(mask.count_ones());
+        for gas in bits(mask) {
+            let limit = air.gases[gas].share + allowance;
+            let (low, high) = if allowance > 0.0 { (f64::MIN, limit) } else { (limit, f64::MAX) };
+            self.watch_gas(gas, room, low, high);
+        }
+    }
+
+    pub(crate) fn restart(&mut self, dungeon: &Dungeon, airflow: &Airflow) {
+        self.transport.reset(dungeon.gases.len() + 1, dungeon.rooms.len());
+        self.reroute(airflow);
+        for goal in &dungeon.goals {
+            let (room, tracers) = match &goal.test {
+                Test::OxygenAbove { room, .. } | Test::AirLasts { room, .. } => (room, 0..1),
+                Test::NoGas { room } | Test::GasClears { room, .. } => (room, 1..dungeon.gases.len() + 1),
+                _ => continue,
+            };
+            self.transport.tracers[tracers].iter_mut().for_each(|tracer| tracer.peaks.push((room.index, 0.0)));
+        }
+    }
+
+    pub(crate) fn reroute(&mut self, airflow: &Airflow) {
+        self.volumes_ft3.clear();
+        self.volumes_ft3.extend(airflow.drivers.rooms.iter().map(|room| room.volume_ft3));
+        for (tracer, &medium) in self.transport.tracers.iter_mut().zip(&airflow.medium_of) {
+            tracer.medium = medium;
+        }
+        self.transport.flows_changed();
+    }
+
+    /// The most that a tracer has been in a room that a goal names.
+    pub(crate) fn peak(&self, tracer: usize, room: usize) -> f64 {
+        self.transport.tracers[tracer].peaks.iter().find(|peak| peak.0 == room).map_or(0.0, |peak| peak.1)
+    }
+
+    fn write_back(&self, rooms: &mut Query<(&Room, &mut Air)>) {
+        let tracers = &self.transport.tracers;
+        for (room, mut air) in rooms {
+            air.oxygen = 1.0 - tracers[0].values[room.index];
+            for (level, tracer) in air.gases.iter_mut().zip(&tracers[1..]) {
+                level.before = std::mem::replace(&mut level.share, tracer.values[room.index]);
+            }
+        }
+    }
+}
+
+/// The networks that oxygen and each gas move through, and which uses which. They differ only for heavy gas (G7)
+/// and for poison, which reacts away in a sealed room (G6).
+pub(super) fn media(
+    dungeon: &Dungeon,
+    drivers: &Drivers,
+    vents: &[VentFlow],
+    rooms: &[RoomFlow],
+) -> (Vec<Medium>, Vec<usize>) {
+    let (rules, outside) = (&dungeon.rules, dungeon.outside());
+    let is_shaft = |vent: usize| drivers.vents[vent].1.is_some_and(|opening| opening.is_shaft);
+    let is_stagnant = |room: usize| dungeon.rooms[room].ventilation == Ventilation::Stagnant;
+    let is_sealed = |room: usize| rooms[room].class == AirClass::Sealed;
+    let weight_matters = (0..vents.len()).any(is_shaft) || (0..outside).any(is_stagnant);
+    let poison_reacts = rules.sealed_poison == SealedPoison::Reacts && (0..outside).any(is_sealed);
+    let gases = dungeon.gases.iter().map(|gas| {
+        (weight_matters && gas.is_heavy(), poison_reacts && gas.effect == GasEffect::Poison)
+    });
+    let mut kinds = vec![(false, false)];
+    let medium_of = std::iter::once(kinds[0]).chain(gases).map(|kind| {
+        kinds.iter().position(|&known| known == kind).unwrap_or_else(|| {
+            kinds.push(kind);
+            kinds.len() - 1
+        })
+    });
+    let medium_of = medium_of.collect();
+
+    let volumes_ft3: Vec<f64> = drivers.rooms.iter().map(|room| room.volume_ft3).collect();
+    let reaction = rules.clearing_rate(rules.sealed_poison_lasts);
+    let medium = |(heavy, reacts): (bool, bool)| {
+        let through_vents = vents.iter().enumerate().flat_map(|(index, flow)| {
+            let (from, to, cfm) = flow.downwind(dungeon.vents[index].ends());
+            // Heavy gas still falls out of a shaft that opens below; between rooms it sinks by a rule of its own.
+            let held_down = heavy && is_shaft(index) && dungeon.vents[index].from.index != outside;
+            let mixing_cfm = if held_down { 0.0 } else { flow.mixing_cfm };
+            [(from, to, cfm + mixing_cfm), (to, from, mixing_cfm)]
+        });
+        let cleaning = drivers.rooms.iter().enumerate().map(|(index, room)| {
+            let exchanged_cfm = if heavy && is_stagnant(index) { 0.0 } else { room.exchange_cfm };
+            let reacted_cfm = if reacts && is_sealed(index) { reaction * room.volume_ft3 } else { 0.0 };
+            (outside, index, exchanged_cfm + reacted_cfm + room.displaced_cfm)
+        });
+        Medium::new(Rates::new(&volumes_ft3, through_vents.chain(cleaning)))
+    };
+    (kinds.into_iter().map(medium).collect(), medium_of)
+}
+
+/// Starts a round: nothing is being drawn, watched or waited for yet.
+pub(crate) fn begin_round(mut chronicle: ResMut<Chronicle>, mut airways: ResMut<Airways>) {
+    chronicle.now += 1;
+    (chronicle.span, chronicle.horizon) = (1, u64::MAX);
+    airways.stop_all();
+    airways.transport.unwatch();
+}
+
+pub(crate) fn disperse(mut rooms: Query<(&Room, &mut Air)>, mut airways: ResMut<Airways>, mut airflow: ResMut<Airflow>) {
+    let tracers = &mut airways.transport.tracers;
+    for (room, air) in &rooms {
+        tracers[0].values[room.index] = 1.0 - air.oxygen;
+        for (level, tracer) in air.gases.iter().zip(&mut tracers[1..]) {
+            tracer.values[room.index] = level.share;
+        }
+    }
+    for tracer in tracers {
+        tracer.peaks.iter_mut().for_each(|(room, peak)| *peak = peak.max(tracer.values[*room]));
+    }
+    airways.transport.step(&mut airflow.media);
+    airways.write_back(&mut rooms);
+}
+
+/// Advances the air, and the clock with it, to just before the horizon or the first watched level.
+pub(crate) fn coast(
+    mut rooms: Query<(&Room, &mut Air)>,
+    mut airways: ResMut<Airways>,
+    mut airflow: ResMut<Airflow>,
+    mut chronicle: ResMut<Chronicle>,
+) {
+    chronicle.span = airways.transport.coast(&mut airflow.media, chronicle.horizon - 1 - chronicle.now);
+    chronicle.now += chronicle.span;
+    if chronicle.span > 0 {
+        airways.write_back(&mut rooms);
+    }
+}

@@ -1,0 +1,44 @@
+//! Spent air, and recovering from it (O3).
+
+use bevy_ecs::prelude::*;
+
+use super::breath::Lungs;
+use super::breathing::{ends_turn, next_turn};
+use super::{Ability, Body, Breathing};
+use crate::{Cause, Chronicle, Dungeon, Luck, Rule, What};
+
+pub(crate) fn suffocate(
+    mut creatures: Query<(&mut Body, &mut Breathing, &Lungs, &mut Luck)>,
+    dungeon: Res<Dungeon>,
+    mut chronicle: ResMut<Chronicle>,
+) {
+    let (rules, now) = (&dungeon.rules, chronicle.now);
+    for (mut body, mut breathing, lungs, mut luck) in creatures.iter_mut().filter(|(body, ..)| body.is_alive()) {
+        if breathing.spent_since.is_some_and(|since| ends_turn(since, now, rules.turn)) && !lungs.is_holding() {
+            breathing.troubled.get_or_insert(Cause::Suffocation);
+            if luck.check(&mut chronicle, rules, Rule::Suffocation, body.target(Ability::Con, 0)) {
+                continue;
+            }
+            if body.suffocation == 0 {
+                body.tell(What::Suffocating, &mut chronicle);
+            }
+            body.suffocation = body.suffocation.saturating_add(rules.suffocation_loss.max(0));
+            if body.hp() <= rules.suffocation_death {
+                body.die(Cause::Suffocation, &mut chronicle);
+            }
+            body.review(Cause::Suffocation, &mut chronicle);
+        } else if body.suffocation > 0 && breathing.ends_fresh_turn(now, rules.turn) {
+            body.suffocation = (body.suffocation - rules.suffocation_recovery.max(0)).max(0);
+            body.review(Cause::Suffocation, &mut chronicle);
+        }
+    }
+}
+
+pub(crate) fn plan(creatures: Query<(&Body, &Breathing)>, dungeon: Res<Dungeon>, mut chronicle: ResMut<Chronicle>) {
+    let now = chronicle.now;
+    for (body, breathing) in creatures.iter().filter(|(body, _)| body.is_alive()) {
+        if let Some(since) = breathing.spent_since.or(breathing.fresh_since.filter(|_| body.suffocation > 0)) {
+            chronicle.need(next_turn(since, now, dungeon.rules.turn));
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! Running trials of one scenario in a world of their own.
+
+use std::sync::Arc;
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::schedule::ScheduleLabel;
+use blackdamp_scenario::{Round, Scenario};
+
+use crate::air::{Air, Airflow, Airways, Outlook, outlook};
+use crate::dungeon::SPAWNED;
+use crate::needs::Needs;
+use crate::smoke::Smoke;
+use crate::{Chronicle, CreatureState, Dungeon, Event, Fault, Snapshot, schedule, snapshot, spawn};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Options {
+    pub seed: u64,
+    /// Skip no quiet rounds. The results are the same.
+    pub every_round: bool,
+    /// Record each die as an event.
+    pub rolls: bool,
+}
+
+/// The worst that a room's air has been. Oxygen and gas are followed only in rooms that a goal names.
+#[derive(Clone, Debug)]
+pub struct Extremes {
+    pub least_oxygen: f64,
+    /// For each gas.
+    pub most_share: Vec<f64>,
+    pub deepest_smoke_ft: f64,
+}
+
+/// A world with one scenario installed. It runs any number of trials, one after another.
+pub struct Simulation {
+    world: World,
+    round: Schedule,
+    plan: Schedule,
+    coast: Schedule,
+    scenario: Arc<Scenario>,
+    options: Options,
+    duration: Round,
+}
+
+fn take(world: &mut World, label: impl ScheduleLabel) -> Schedule {
+    let mut schedule = world.resource_mut::<Schedules>().remove(label).expect("it was just installed");
+    schedule.set_apply_final_deferred(false);
+    schedule
+}
+
+impl Simulation {
+    pub fn new(scenario: Arc<Scenario>, options: Options) -> Self {
+        let mut world = World::new();
+        schedule::install_for(&mut world, scenario.clone(), Needs::of);
+        world.resource_mut::<Chronicle>().keep_rolls = options.rolls;
+        let round = take(&mut world, schedule::Round);
+        let (plan, coast) = (take(&mut world, schedule::Plan), take(&mut world, schedule::Coast));
+        Self { world, round, plan, coast, scenario, options, duration: 0 }
+    }
+
+    /// Starts a trial, at time 0.
+    pub fn start(&mut self, trial: u64) -> Result<(), Fault> {
+        self.duration = spawn(&mut self.world, self.options.seed, trial);
+        self.chronicle().fault.map_or(Ok(()), Err)
+    }
+
+    /// Runs a whole trial.
+    pub fn run(&mut self, trial: u64) -> Result<(), Fault> {
+        let _span = tracing::debug_span!("trial", trial).entered();
+        self.start(trial)?;
+        self.run_to(self.duration)
+    }
+
+    /// Goes on to a time, which may be past the scenario's end.
+    pub fn run_to(&mut self, end: Round) -> Result<(), Fault> {
+        while self.advance(end)? {}
+        Ok(())
+    }
+
+    /// Skips any quiet rounds and runs the next, going no further than `end`. Returns false if it was there already.
+    pub fn advance(&mut self, end: Round) -> Result<bool, Fault> {
+        let chronicle = self.world.resource_mut::<Chronicle>().into_inner();
+        let (now, quiet) = (chronicle.now, chronicle.horizon.min(end) > chronicle.now + 1);
+        if let Some(fault) = chronicle.fault {
+            return Err(fault);
+        }
+        if now >= end {
+            return Ok(false);
+        }
+        if quiet && !self.options.every_round {
+            // The last round is always run, so that everything is up to date at the end.
+            chronicle.need(end);
+            self.plan.run(&mut self.world);
+            if self.chronicle().horizon > now + 1 {
+                self.coast.run(&mut self.world);
+                tracing::trace!(from = now, to = self.now(), "coasted");
+            }
+        }
+        let _span = tracing::trace_span!("round", round = self.now() + 1).entered();
+        self.round.run(&mut self.world);
+        Ok(true)
+    }
+
+    fn chronicle(&self) -> &Chronicle {
+        self.world.resource()
+    }
+
+    pub fn scenario(&self) -> &Arc<Scenario> {
+        &self.scenario
+    }
+
+    pub fn now(&self) -> Round {
+        self.chronicle().now
+    }
+
+    /// The rounds that this trial lasts.
+    pub fn duration(&self) -> Round {
+        self.duration
+    }
+
+    /// All that has happened in this trial, in order.
+    pub fn events(&self) -> &[Event] {
+        &self.chronicle().events
+    }
+
+    pub fn airflow(&self) -> &Airflow {
+        self.world.resource()
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot::of(&self.world)
+    }
+
+    /// The creatures alone, which is cheaper than a whole snapshot.
+    pub fn creatures(&self) -> Vec<CreatureState> {
+        snapshot::creatures(&self.world)
+    }
+
+    pub fn extremes(&self, room: usize) -> Extremes {
+        let entity = self.world.entity(self.world.resource::<Dungeon>().place_entities[room]);
+        let (air, airways) = (entity.get::<Air>().expect(SPAWNED), self.world.resource::<Airways>());
+        let shares = air.gases.iter().enumerate().map(|(gas, level)| level.share.max(airways.peak(gas + 1, room)));
+        Extremes {
+            least_oxygen: air.oxygen.min(1.0 - airways.peak(0, room)),
+            most_share: shares.collect(),
+            deepest_smoke_ft: entity.get::<Smoke>().expect(SPAWNED).deepest_ft,
+        }
+    }
+
+    /// Where each room's air would end up if nothing changed from now on.
+    pub fn outlook(&mut self) -> Vec<Outlook> {
+        outlook::outlook(&mut self.world)
+    }
+
+    /// Whether dice have had any say so far in who lives or in any room's air. If not, every trial is like this one.
+    pub fn by_chance(&self) -> bool {
+        self.chronicle().by_chance
+    }
+
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+}

@@ -98,7 +98,8 @@ impl Factors {
         let mut entries: Vec<Vec<[f64; 2]>> = vec![Vec::new(); rank.len()];
         for &node in self.order.iter().rev() {
             let (ties, pivot) = (&self.ties[node], self.pivots[node]);
-            let mut found: Vec<[f64; 2]> = ties.iter().map(|tie| [tie.1, tie.2].map(|rate| rate * diagonal[tie.0])).collect();
+            let mut found: Vec<[f64; 2]> =
+                ties.iter().map(|tie| [tie.1, tie.2].map(|rate| rate * diagonal[tie.0])).collect();
             for (a, first) in ties.iter().enumerate() {
                 let mut at = 0;
                 for (b, second) in ties.iter().enumerate().filter(|(_, second)| rank[second.0] > rank[first.0]) {
@@ -143,7 +144,8 @@ mod tests {
         let count = 30;
         let volumes: Vec<f64> = (0..count).map(|node| 100.0 + 37.0 * node as f64).collect();
         let ring = (0..count).map(|node| (node, (node + 1) % count, 50.0));
-        let chords = (0..count).flat_map(|node| [(node, (node * 7 + 3) % count, 9.0), ((node * 7 + 3) % count, node, 9.0)]);
+        let chords =
+            (0..count).flat_map(|node| [(node, (node * 7 + 3) % count, 9.0), ((node * 7 + 3) % count, node, 9.0)]);
         let rates = Rates::new(&volumes, ring.chain(chords).filter(|flow| flow.0 != flow.1).chain([(count, 4, 20.0)]));
         let factors = Factors::new(&rates);
         let purging = factors.purging_rates();

@@ -215,7 +215,8 @@ impl Transport {
     fn ends_in_bands(&self) -> bool {
         self.lanes[..self.active].iter().all(|lanes| {
             lanes.members().iter().enumerate().all(|(lane, &index)| {
-                let inside = |all, (pair, band): (&Pair, &Pair)| all & (pair[lane] >= band[0]) & (pair[lane] <= band[1]);
+                let inside =
+                    |all, (pair, band): (&Pair, &Pair)| all & (pair[lane] >= band[0]) & (pair[lane] <= band[1]);
                 lanes.next.iter().zip(&self.tracers[index].bands).fold(true, inside)
             })
         })

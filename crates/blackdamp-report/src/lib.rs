@@ -1,0 +1,28 @@
+//! Reports of blackdamp runs and studies: text for people, and JSON, CSV and JUnit for programs.
+//!
+//! Text holds ANSI styles; write it through a stream that strips them where they do not belong.
+
+pub mod csv;
+pub mod json;
+pub mod junit;
+pub mod text;
+
+use blackdamp_scenario::Problems;
+use blackdamp_study::{Difference, GoalResult};
+
+/// What `batch` or `replay` found for one file.
+#[derive(Clone, Debug, Default, serde::Serialize)]
+pub struct Checked {
+    pub path: String,
+    pub passed: bool,
+    pub goals: Vec<GoalResult>,
+    /// How it differs from its recording.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub difference: Option<Difference>,
+    /// Something to know that fails nothing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+    /// Why it could not be run.
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "json::as_text")]
+    pub error: Option<Problems>,
+}

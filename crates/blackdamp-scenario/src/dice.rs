@@ -169,7 +169,8 @@ mod tests {
 
     #[test]
     fn nonsense_and_excess_are_refused() {
-        for text in ["", "d", "0d6", "2d0", "1001d6", "d6+1x10", "1.5", "99999999999999999999", "9d999999999x99999999"] {
+        for text in ["", "d", "0d6", "2d0", "1001d6", "d6+1x10", "1.5", "99999999999999999999", "9d999999999x99999999"]
+        {
             assert!(text.parse::<Dice>().is_err(), "{text}");
         }
     }

@@ -24,6 +24,33 @@ impl Project {
         Ok(())
     }
 
+    /// The main file as it was read, with these changes and its comments kept. A change to something in another
+    /// file goes in its `set` list. `relocate` rewrites each include's path for where the copy will be.
+    pub fn copy_with(&self, changes: &[String], relocate: impl Fn(&str) -> String) -> Result<String, Problems> {
+        let main = self.as_read.clone().or_else(|| Some(self.files[self.main_index()?].clone()));
+        let main = main.ok_or_else(|| Diagnostic::new("there is no scenario to copy"))?;
+        let (document, mut alone) = (&main.parsed.document, Self { files: vec![main.clone()], ..Self::default() });
+        let mut set = document.set.clone();
+        for change in changes {
+            let target = |change: &str| fold(change.split('=').next().unwrap_or_default()).into_owned();
+            set.retain(|earlier| target(earlier) != target(change));
+            // A surface here would replace the whole of an included one.
+            let shadows = target(change).starts_with("surface.") && document.surface.is_none();
+            if shadows || alone.set(change).is_err() {
+                set.push(change.clone());
+            }
+        }
+        let mut text = alone.files[0].source.text.clone();
+        let include: Vec<String> = document.include.iter().map(|path| relocate(path)).collect();
+        for (field, old, new) in [("set", &document.set, set), ("include", &document.include, include)] {
+            if new != *old {
+                let list = format!("[{}]", new.iter().map(|item| quote(item)).collect::<Vec<_>>().join(", "));
+                text = syntax::splice(&text, &text, Step::Field(field), &list).unwrap_or(text);
+            }
+        }
+        Ok(text)
+    }
+
     /// The text of the value at `name.field`, if the scenario states one.
     pub fn stated(&self, field: &str) -> Option<&str> {
         let (name, field) = split(field);

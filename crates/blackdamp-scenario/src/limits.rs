@@ -1,11 +1,12 @@
 //! The stated limits on input. Each is checked before any work that grows with it.
 
+use serde::de::{Deserialize, Deserializer, Error, SeqAccess, Visitor};
+
 pub const FILE_BYTES: u64 = 64 << 20;
 /// Files in one scenario, counting its includes.
 pub const FILES: usize = 1_000;
-pub const ROOMS: usize = 250_000;
-pub const CREATURES: usize = 250_000;
-pub const FIRES: usize = 250_000;
+/// Rooms, creatures or fires.
+pub const THINGS: usize = 250_000;
 /// Different gases in one scenario.
 pub const GASES: usize = 64;
 /// A hundred years.
@@ -18,3 +19,39 @@ pub const MAGNITUDE: f64 = 1e9;
 pub const LENGTH_FT: (f64, f64) = (0.001, 1e6);
 /// Problems reported in one pass.
 pub const PROBLEMS: usize = 50;
+/// Entries in any other list.
+pub const ITEMS: usize = 1_000_000;
+
+/// How the error for an overlong list starts.
+pub(crate) const TOO_LONG: &str = "this list is too long";
+
+/// Reads a list, giving up as soon as it passes `most`.
+fn list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D, most: usize, limit: &str) -> Result<Vec<T>, D::Error> {
+    struct Bounded<'a, T>(usize, &'a str, Vec<T>);
+    impl<'de, T: Deserialize<'de>> Visitor<'de> for Bounded<'_, T> {
+        type Value = Vec<T>;
+
+        fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            f.write_str("a list in square brackets")
+        }
+
+        fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Vec<T>, A::Error> {
+            while let Some(item) = items.next_element()? {
+                if self.2.len() == self.0 {
+                    return Err(Error::custom(format!("{TOO_LONG}; the limit is {}", self.1)));
+                }
+                self.2.push(item);
+            }
+            Ok(self.2)
+        }
+    }
+    from.deserialize_seq(Bounded(most, limit, Vec::new()))
+}
+
+pub(crate) fn things<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<Vec<T>, D::Error> {
+    list(from, THINGS, "250,000 rooms, 250,000 creatures and 250,000 fires")
+}
+
+pub(crate) fn items<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<Vec<T>, D::Error> {
+    list(from, ITEMS, "1,000,000 entries")
+}

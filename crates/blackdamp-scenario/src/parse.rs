@@ -6,7 +6,7 @@ use ron::error::{Error, Position, SpannedError, SpannedResult};
 use serde::de::DeserializeOwned;
 
 use crate::format::{Document, List};
-use crate::limits::{NESTING, PROBLEMS};
+use crate::limits::{NESTING, PROBLEMS, TOO_LONG};
 use crate::syntax::{self, Parts, Step, span_of};
 use crate::{Diagnostic, Problems, Role, Source, did_you_mean};
 
@@ -42,6 +42,9 @@ pub(crate) fn file(source: &Source) -> Result<Parsed, Problems> {
 /// Reads each item alone, so that one pass reports all the wrong ones.
 fn salvage(source: &Source, first: &SpannedError) -> Result<Parsed, Problems> {
     let text = source.text.as_str();
+    if matches!(&first.code, Error::Message(message) if message.starts_with(TOO_LONG)) {
+        return Err(explain(source, text, first).into());
+    }
     let first = || explain(source, text, first);
     let top = Parts::of(text).map_err(|error| match error.code {
         Error::ExceededRecursionLimit => explain(source, text, &error),
@@ -156,7 +159,8 @@ fn slip_of_the_pen(text: &str, at: usize, code: &Error) -> Option<(Diagnostic, R
     let end = text[word.start..].find([',', ')', ']', '\n']).map_or(text.len(), |length| word.start + length);
     let unquoted = text[word.start..end].trim_end();
     let timely = unquoted.parse::<f64>().is_err() && unquoted.parse::<crate::Time>().is_ok();
-    if (timely || matches!(code, Error::ExpectedString)) && !unquoted.is_empty() && !unquoted.contains(['"', '[', '(']) {
+    if (timely || matches!(code, Error::ExpectedString)) && !unquoted.is_empty() && !unquoted.contains(['"', '[', '('])
+    {
         let fault = Diagnostic::new("names, times and dice go in quotes").hint(format!("write \"{unquoted}\""));
         return Some((fault, word.start..word.start + unquoted.len()));
     }
@@ -202,9 +206,10 @@ pub(crate) fn describe(code: &Error) -> Diagnostic {
         Error::ExpectedNamedStructLike("Scenario") => {
             ("this is not a scenario".into(), "one starts with `Scenario(`; `blackdamp new FILE` writes one".into())
         }
-        Error::ExpectedNamedStructLike(_) | Error::ExpectedStructLike => {
-            ("expected an opening bracket".into(), "fields go in round brackets, as in `Door(width: 3, height: 7)`".into())
-        }
+        Error::ExpectedNamedStructLike(_) | Error::ExpectedStructLike => (
+            "expected an opening bracket".into(),
+            "fields go in round brackets, as in `Door(width: 3, height: 7)`".into(),
+        ),
         other => return Diagnostic::new(other.to_string()),
     };
     Diagnostic::new(message).hint(hint)

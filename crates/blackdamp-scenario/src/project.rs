@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::format::Document;
 use crate::limits::{FILES, NESTING};
 use crate::parse::{self, Parsed};
 use crate::syntax::{self, Step};
@@ -46,6 +47,12 @@ impl File {
     pub fn new(source: Source) -> Result<Arc<Self>, Problems> {
         Ok(Arc::new(Self { parsed: parse::file(&source)?, source }))
     }
+
+    fn blame(&self, list: &str, index: usize, problem: Diagnostic) -> Problems {
+        let text = &self.source.text;
+        let written = syntax::find(text, &[Step::Field(list), Step::Item(index)]).unwrap_or(text);
+        problem.at(&self.source, syntax::span_of(text, syntax::bare(written))).into()
+    }
 }
 
 /// All the text of a scenario. Where files state the same setting, the later one holds.
@@ -54,6 +61,8 @@ pub struct Project {
     pub(crate) files: Vec<Arc<File>>,
     /// The variant whose events are added.
     pub(crate) variant: Option<String>,
+    /// The main file before any change.
+    pub(crate) as_read: Option<Arc<File>>,
 }
 
 impl Project {
@@ -75,15 +84,13 @@ impl Project {
         let file = File::new(Source::new(path.to_string_lossy(), Role::Scenario, text))?;
         open.push(tidy(path));
         for (index, name) in file.parsed.document.include.iter().enumerate() {
-            let blame = |problem: Diagnostic| {
-                let text = &file.source.text;
-                let written = syntax::find(text, &[Step::Field("include"), Step::Item(index)]).unwrap_or(text);
-                Problems::from(problem.at(&file.source, syntax::span_of(text, syntax::bare(written))))
-            };
+            let blame = |problem: Diagnostic| file.blame("include", index, problem);
             let included = path.with_file_name(name.replace('\\', "/"));
             let identity = tidy(&included);
             if open.contains(&identity) {
-                return Err(blame(Diagnostic::new("these files include each other in a cycle").hint("remove this include")));
+                return Err(blame(
+                    Diagnostic::new("these files include each other in a cycle").hint("remove this include"),
+                ));
             }
             if open.len() >= NESTING || self.files.len() >= FILES {
                 let limits = format!("the limits are {NESTING} levels of nesting and {FILES} files");
@@ -96,13 +103,17 @@ impl Project {
             }
         }
         open.pop();
-        self.files.push(file);
+        self.files.push(file.clone());
+        for (index, change) in file.parsed.document.set.iter().enumerate().filter(|_| file.parsed.problems.is_empty()) {
+            self.set(change).map_err(|mut problems| file.blame("set", index, problems.0.remove(0)))?;
+        }
+        self.as_read = Some(file);
         Ok(())
     }
 
     /// A project from texts that are already gathered, as [`Self::sources`] gives them. Includes are not followed.
     pub fn from_sources(sources: impl IntoIterator<Item = Source>) -> Result<Self, Problems> {
-        Ok(Self { files: sources.into_iter().map(File::new).collect::<Result<_, _>>()?, variant: None })
+        Ok(Self { files: sources.into_iter().map(File::new).collect::<Result<_, _>>()?, ..Self::default() })
     }
 
     /// Adds text that takes precedence over all that is there.
@@ -125,9 +136,20 @@ impl Project {
         self.main_index().map(|index| &self.files[index].source)
     }
 
-    /// Whether its files state no `duration`, as a map or house rules that are only for including do not.
-    pub fn is_fragment(&self) -> bool {
-        self.files.iter().all(|file| file.parsed.document.duration.is_none())
+    /// Whether it has a `duration` and `goals`, so that it is worth running even if another file includes it.
+    pub fn stands_alone(&self) -> bool {
+        let any = |test: fn(&Document) -> bool| self.files.iter().any(|file| test(&file.parsed.document));
+        any(|file| file.duration.is_some()) && any(|file| !file.goals.is_empty())
+    }
+
+    /// Whether any file has items that could not be read. [`Self::scenario`] reports them.
+    pub fn has_problems(&self) -> bool {
+        self.files.iter().any(|file| !file.parsed.problems.is_empty())
+    }
+
+    /// The seed that its files ask for.
+    pub fn seed(&self) -> Option<u64> {
+        self.files.iter().rev().find_map(|file| file.parsed.document.seed)
     }
 
     pub(crate) fn variants(&self) -> impl Iterator<Item = &Variant> {

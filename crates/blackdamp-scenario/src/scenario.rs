@@ -39,8 +39,6 @@ pub struct Scenario {
     pub rolls: Vec<FixedRoll>,
     /// How far a saved game has been played.
     pub played_to: Option<Round>,
-    /// The seed to use unless another is asked for.
-    pub seed: Option<u64>,
     pub rules: Arc<Rulebook>,
 }
 

@@ -71,6 +71,10 @@ impl Agenda {
         }
     }
 
+    pub fn branch(&mut self, trial: u64) {
+        self.entries.iter_mut().for_each(|entry| entry.luck.branch(trial));
+    }
+
     fn is_idle(&self, chronicle: &Chronicle) -> bool {
         let unseen = !self.waiting.is_empty() && self.seen < chronicle.events.len();
         !unseen && self.due.peek().is_none_or(|next| next.0.0 > chronicle.now)
@@ -83,7 +87,8 @@ impl Agenda {
             let about = if let What::Moved { to } = happened.what { Subject::Room(to) } else { happened.subject };
             for &index in self.waiting.get(&about).into_iter().flatten() {
                 let (event, entry, now) = (&scenario.events[index], &mut self.entries[index], chronicle.now);
-                let ready = !entry.queued && entry.times_left > 0 && now >= entry.armed_at && entry.last_round != Some(now);
+                let ready =
+                    !entry.queued && entry.times_left > 0 && now >= entry.armed_at && entry.last_round != Some(now);
                 if ready && event.when.as_ref().is_some_and(|when| meets(when, &happened, scenario)) {
                     let delay = event.after.as_ref().map_or(0, |time| entry.luck.time(chronicle, Rule::Timing, time));
                     entry.queued = true;
@@ -166,21 +171,28 @@ pub(crate) fn plan(agenda: Res<Agenda>, mut chronicle: ResMut<Chronicle>) {
     agenda.due.peek().inspect(|next| chronicle.need(next.0.0));
 }
 
-pub(crate) fn call<I: SystemInput + 'static, M>(world: &mut World, system: impl IntoSystem<I, (), M> + 'static, input: I::Inner<'_>) {
+pub(crate) fn call<I: SystemInput + 'static, M>(
+    world: &mut World,
+    system: impl IntoSystem<I, (), M> + 'static,
+    input: I::Inner<'_>,
+) {
     world.run_system_cached_with(system, input).expect("an action needs only what `install` adds");
 }
 
 fn perform(world: &mut World, action: &Action) {
     let index = |reference: &Option<blackdamp_scenario::Ref>| reference.as_ref().map(|reference| reference.index);
     match action {
-        Action::SetSurface { wind_mph, wind_from, temperature } => call(world, air::set_surface, (*wind_mph, *wind_from, *temperature)),
+        Action::SetSurface { wind_mph, wind_from, temperature } => {
+            call(world, air::set_surface, (*wind_mph, *wind_from, *temperature))
+        }
         Action::Open { vent } => call(world, vents::work, (vent.index, What::Opened)),
         Action::Close { vent } => call(world, vents::work, (vent.index, What::Closed)),
         Action::Lock { vent } => call(world, vents::work, (vent.index, What::Locked)),
         Action::Unlock { vent } => call(world, vents::work, (vent.index, What::Unlocked)),
         Action::Block { vent } => call(world, vents::work, (vent.index, What::Blocked)),
         Action::CaveIn { target, rubble, damage } => {
-            let target = if target.kind == Kind::Room { Subject::Room(target.index) } else { Subject::Vent(target.index) };
+            let target =
+                if target.kind == Kind::Room { Subject::Room(target.index) } else { Subject::Vent(target.index) };
             call(world, vents::cave_in, (target, rubble.clone(), damage.clone()));
         }
         Action::Light { fire } => call(world, fire::tend, (fire.index, true)),
@@ -189,7 +201,9 @@ fn perform(world: &mut World, action: &Action) {
         Action::Stop { source } => call(world, gas::turn, (source.index, false)),
         Action::Release { room, gas, strength } => call(world, gas::release, (room.index, gas.index, *strength)),
         Action::FillWithSmoke { room } => call(world, smoke::layer::fill, room.index),
-        Action::Cast { cloud, room, level, who } => call(world, clouds::cast, (cloud.index, room.index, *level, index(who))),
+        Action::Cast { cloud, room, level, who } => {
+            call(world, clouds::cast, (cloud.index, room.index, *level, index(who)))
+        }
         Action::Place { who, room } => call(world, walking::send, (who.index, room.index, true)),
         Action::Move { who, to } => call(world, walking::send, (who.index, to.index, false)),
         Action::SetActivity { who, activity } => call(world, creature::pose, (who.index, Some(*activity), None)),

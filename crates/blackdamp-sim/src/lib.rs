@@ -41,7 +41,7 @@ pub use blackdamp_scenario as scenario;
 pub use chronicle::{Chronicle, Fault};
 pub use dungeon::Dungeon;
 pub use event::{Cause, Detail, Event, Snuffed, Subject, What};
-pub use luck::{Luck, Rule};
+pub use luck::{Luck, Rule, stable_hash};
 pub use schedule::{Phase, Round, install};
 pub use simulation::{Extremes, Options, Simulation};
 pub use snapshot::{CreatureState, RoomState, Snapshot, VentStatus, ways_out};

@@ -17,7 +17,7 @@ macro_rules! rules {
             $($variant,)*
         }
 
-        const RULES: &[(Rule, &str, u64)] = &[$((Rule::$variant, $name, hash($name)),)*];
+        const RULES: &[(Rule, &str, u64)] = &[$((Rule::$variant, $name, stable_hash($name)),)*];
     };
 }
 
@@ -68,8 +68,8 @@ impl Rule {
     }
 }
 
-/// FNV-1a.
-const fn hash(text: &str) -> u64 {
+/// FNV-1a: a hash of text that is the same in every release.
+pub const fn stable_hash(text: &str) -> u64 {
     let (bytes, mut at, mut hash) = (text.as_bytes(), 0, 0xcbf2_9ce4_8422_2325_u64);
     while at < bytes.len() {
         hash = (hash ^ bytes[at] as u64).wrapping_mul(0x0100_0000_01b3);
@@ -101,7 +101,12 @@ fn die(generator: &mut impl Rng, sides: u32) -> u32 {
 
 impl Luck {
     pub(crate) fn new(trial_key: u64, owner: Subject, name: &str) -> Self {
-        Self { owner, key: mix(trial_key, hash(name)), rolled: [0; RULES.len()] }
+        Self { owner, key: mix(trial_key, stable_hash(name)), rolled: [0; RULES.len()] }
+    }
+
+    /// Makes its later rolls differ from trial to trial.
+    pub(crate) fn branch(&mut self, trial: u64) {
+        self.key = mix(self.key, trial);
     }
 
     fn next(&mut self, chronicle: &mut Chronicle, rule: Rule) -> (Pcg64Mcg, u32) {
@@ -115,7 +120,11 @@ impl Luck {
     }
 
     fn at_the_table(&self, chronicle: &Chronicle, rule: Rule, nth: u32) -> Option<i32> {
-        if chronicle.fixed_rolls.is_empty() { None } else { chronicle.fixed_rolls.get(&(self.owner, rule, nth)).copied() }
+        if chronicle.fixed_rolls.is_empty() {
+            None
+        } else {
+            chronicle.fixed_rolls.get(&(self.owner, rule, nth)).copied()
+        }
     }
 
     /// The total of some dice.
@@ -125,7 +134,8 @@ impl Luck {
         }
         let ((mut generator, nth), (low, high)) = (self.next(chronicle, rule), dice.range());
         let total = dice.roll(|sides| die(&mut generator, sides));
-        let rolled = self.at_the_table(chronicle, rule, nth).map_or(total, |fixed| low.max(high.min(fixed.into()))) as i32;
+        let rolled =
+            self.at_the_table(chronicle, rule, nth).map_or(total, |fixed| low.max(high.min(fixed.into()))) as i32;
         if chronicle.keep_rolls {
             chronicle.record(self.owner, What::Roll { rule, nth, sides: high as u32, rolled, target: 0, passed: None });
         }

@@ -14,7 +14,9 @@ use blackdamp_scenario::Scenario;
 
 use crate::agenda::{self, Agenda};
 use crate::air::{Airflow, Airways, Weather, airflow, oxygen, transport};
-use crate::creature::{breath, breathing, choking, digging, fleeing, fumes, odours, poison, rescue, suffocation, walking};
+use crate::creature::{
+    breath, breathing, choking, digging, fleeing, fumes, odours, poison, rescue, suffocation, walking,
+};
 use crate::gas::{self, Catalogue, clouds, corrosion, explosion, sinking};
 use crate::needs::Needs;
 use crate::smoke::{carry, layer, spill};
@@ -183,7 +185,8 @@ fn strict(label: impl ScheduleLabel) -> Schedule {
 }
 
 fn in_order(systems: Systems) -> ScheduleConfigs<ScheduleSystem> {
-    ScheduleConfigs::Configs { configs: systems, collective_conditions: Vec::new(), metadata: Default::default() }.chain()
+    ScheduleConfigs::Configs { configs: systems, collective_conditions: Vec::new(), metadata: Default::default() }
+        .chain()
 }
 
 /// Adds the resources and the [`Round`] schedule that a scenario needs to a world. Then call [`crate::spawn`].
@@ -203,7 +206,9 @@ pub(crate) fn install_for(world: &mut World, scenario: Arc<Scenario>, needs: fn(
         };
     }
     world.add_schedule(whole);
-    for (mut schedule, systems) in [(strict(Settle), settle(needs)), (strict(Plan), plan(needs)), (strict(Coast), coast(needs))] {
+    for (mut schedule, systems) in
+        [(strict(Settle), settle(needs)), (strict(Plan), plan(needs)), (strict(Coast), coast(needs))]
+    {
         // None of these systems queues commands.
         schedule.add_systems(in_order(systems)).set_apply_final_deferred(false);
         world.add_schedule(schedule);

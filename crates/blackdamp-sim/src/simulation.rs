@@ -6,11 +6,12 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::ScheduleLabel;
 use blackdamp_scenario::{Round, Scenario};
 
+use crate::agenda::Agenda;
 use crate::air::{Air, Airflow, Airways, Outlook, outlook};
 use crate::dungeon::SPAWNED;
 use crate::needs::Needs;
 use crate::smoke::Smoke;
-use crate::{Chronicle, CreatureState, Dungeon, Event, Fault, Snapshot, schedule, snapshot, spawn};
+use crate::{Chronicle, CreatureState, Dungeon, Event, Fault, Luck, Snapshot, schedule, snapshot, spawn};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Options {
@@ -19,6 +20,8 @@ pub struct Options {
     pub every_round: bool,
     /// Record each die as an event.
     pub rolls: bool,
+    /// Every trial is trial 0 up to this time, and has its own dice after it: the odds of a game in progress.
+    pub shared_until: Option<Round>,
 }
 
 /// The worst that a room's air has been. Oxygen and gas are followed only in rooms that a goal names.
@@ -57,9 +60,16 @@ impl Simulation {
         Self { world, round, plan, coast, scenario, options, duration: 0 }
     }
 
-    /// Starts a trial, at time 0.
+    /// Starts a trial: at time 0, unless trials share their beginning.
     pub fn start(&mut self, trial: u64) -> Result<(), Fault> {
-        self.duration = spawn(&mut self.world, self.options.seed, trial);
+        let Options { seed, shared_until, .. } = self.options;
+        self.duration = spawn(&mut self.world, seed, if shared_until.is_some() { 0 } else { trial });
+        if let Some(round) = shared_until {
+            self.run_to(round)?;
+            self.world.query::<&mut Luck>().iter_mut(&mut self.world).for_each(|mut luck| luck.branch(trial));
+            self.world.resource_mut::<Agenda>().branch(trial);
+            self.world.resource_mut::<Chronicle>().by_chance = false;
+        }
         self.chronicle().fault.map_or(Ok(()), Err)
     }
 

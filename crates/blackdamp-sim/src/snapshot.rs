@@ -75,7 +75,8 @@ impl Snapshot {
         let (dungeon, airflow) = (world.resource::<Dungeon>(), world.resource::<Airflow>());
         let rooms = dungeon.place_entities.iter().zip(&airflow.rooms).take(dungeon.outside()).map(|(&entity, flow)| {
             let (air, smoke) = (part::<Air>(world, entity), part::<Smoke>(world, entity));
-            let strength = |gas: usize| (air.gases[gas].share / dungeon.gases[gas].dose).max((air.clouds >> gas & 1) as f64);
+            let strength =
+                |gas: usize| (air.gases[gas].share / dungeon.gases[gas].dose).max((air.clouds >> gas & 1) as f64);
             RoomState {
                 oxygen: air.oxygen,
                 spent: air.spent,
@@ -117,7 +118,9 @@ pub(crate) fn creatures(world: &World) -> Vec<CreatureState> {
         let (creature, body) = (part::<Creature>(world, entity), part::<Body>(world, entity));
         let walker = creature.bearer.map_or(creature, |bearer| part(world, dungeon.creature_entities[bearer]));
         let alive = body.is_alive();
-        let mut can_leave = || free.entry(walker.height_ft.to_bits()).or_insert_with(|| ways_out(world, walker.height_ft))[creature.place];
+        let mut can_leave = || {
+            free.entry(walker.height_ft.to_bits()).or_insert_with(|| ways_out(world, walker.height_ft))[creature.place]
+        };
         CreatureState {
             place: creature.place,
             hp: body.hp(),

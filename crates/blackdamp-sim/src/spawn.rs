@@ -12,9 +12,9 @@ use crate::creature::poison::Poisoning;
 use crate::creature::walking::Errand;
 use crate::creature::{Body, Breathing, Creature};
 use crate::fire::Fire;
+use crate::gas::Source;
 use crate::gas::clouds::Clouds;
 use crate::gas::corrosion::Corrosion;
-use crate::gas::Source;
 use crate::luck::mix;
 use crate::smoke::Smoke;
 use crate::{Chronicle, Dungeon, Luck, Rule, Subject};
@@ -119,7 +119,9 @@ fn rubble(index: usize, dungeon: &Dungeon, luck: &mut Luck, chronicle: &mut Chro
     let (spec, mut rubble) = (&dungeon.vents[index], Rubble::default());
     if let Some(dice) = &spec.rubble {
         rubble.add(luck.roll(chronicle, Rule::Rubble, dice).into(), index, dungeon);
-    } else if let Some(opening) = spec.opening.filter(|_| spec.rock.is_some() && spec.first_state() == VentState::Blocked) {
+    } else if let Some(opening) =
+        spec.opening.filter(|_| spec.rock.is_some() && spec.first_state() == VentState::Blocked)
+    {
         // A wall with no stated length is taken as a foot thick.
         rubble.solid_ft3 = opening.width_ft * opening.height_ft * opening.length_ft.max(1.0);
         rubble.uncut = true;

@@ -1,0 +1,81 @@
+//! Questions that take many runs: odds, what-ifs, goals, sweeps, tuning and replays.
+//!
+//! Trials run on rayon's current thread pool, and no result depends on how many threads it has.
+//!
+//! ```
+//! use blackdamp_scenario::Scenario;
+//! use blackdamp_study::{Effort, Study};
+//!
+//! let scenario = Scenario::from_ron(
+//!     r#"Scenario(duration: "28h", rooms: [(name: "Cell", size: (10, 10, 10))],
+//!                 creatures: [(name: "Prisoner", room: "Cell", hp: 8, con: 12)])"#,
+//! )?;
+//! let odds = Study::default().odds(scenario.into(), Effort::Trials(1000))?;
+//! assert!(odds.all_survive.low > 0.3 && odds.all_survive.high < 0.7);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod cave_in;
+mod goals;
+mod odds;
+mod recording;
+mod run;
+mod stats;
+mod story;
+mod supply;
+mod survey;
+mod sweep;
+mod tally;
+mod trials;
+mod tune;
+mod whatif;
+
+use std::sync::Arc;
+
+use blackdamp_scenario::{Diagnostic, Problems};
+use blackdamp_sim::{Fault, Options};
+
+pub use cave_in::{CaveIns, Collapse};
+pub use goals::{GoalResult, describe};
+pub use odds::{CreatureOdds, Notable, Odds, PartyOdds, RoomOdds};
+pub use recording::{Change, Difference, FORMAT, Recording};
+pub use run::Run;
+pub use stats::{Chance, Named, Times, Timing};
+pub use story::{Fate, RoomStory, Stay, Story};
+pub use supply::AirSupply;
+pub use survey::{RoomSurvey, Survey, VentSurvey};
+pub use sweep::{Axis, Point, Sweep};
+pub use trials::{Effort, Progress};
+pub use tune::Tuned;
+pub use whatif::{Outcome, WhatIf};
+
+/// The settings that all studies share. Each study is one of its methods.
+#[derive(Clone, Debug, Default)]
+pub struct Study {
+    pub options: Options,
+    pub progress: Arc<Progress>,
+}
+
+/// Why a study gave no answer.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Input(#[from] Problems),
+    #[error(transparent)]
+    Run(#[from] Fault),
+}
+
+impl From<Diagnostic> for Error {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::Input(diagnostic.into())
+    }
+}
+
+impl From<Error> for Problems {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Input(problems) => problems,
+            Error::Run(fault) => Diagnostic::new(fault.to_string()).into(),
+        }
+    }
+}

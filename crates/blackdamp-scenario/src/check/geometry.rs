@@ -37,7 +37,11 @@ fn measure(floor: &Floor) -> Result<(f64, f64), Fault> {
             let next = corners.iter().cycle().skip(1);
             let area = corners.iter().zip(next).map(|(a, b)| a.0.0 * b.1.0 - b.0.0 * a.1.0).sum::<f64>().abs() / 2.0;
             if area < 1e-6 {
-                return fault("floor", "this outline encloses no floor", "list three or more corners, in order round the room");
+                return fault(
+                    "floor",
+                    "this outline encloses no floor",
+                    "list three or more corners, in order round the room",
+                );
             }
             let extent = |axis: fn(&(Coordinate, Coordinate)) -> f64| {
                 corners.iter().map(axis).fold(f64::MIN, f64::max) - corners.iter().map(axis).fold(f64::MAX, f64::min)
@@ -55,7 +59,8 @@ pub(super) fn opening(vent: &Vent, rooms: &[Room]) -> Result<Option<Opening>, Fa
         return fault("state", "a vent full of rubble is blocked", "remove `state` or `rubble`");
     }
     // Each end's floor and ceiling; the outside has neither.
-    let ends = vent.ends().map(|end| rooms.get(end).map(|room| (room.elevation, room.elevation + room.shape.height_ft)));
+    let ends =
+        vent.ends().map(|end| rooms.get(end).map(|room| (room.elevation, room.elevation + room.shape.height_ft)));
     let (width_ft, height, length_ft) = match vent.kind {
         VentKind::Fan { .. } | VentKind::Exchange { .. } => return Ok(None),
         VentKind::Shaft { width, length } => {
@@ -64,7 +69,9 @@ pub(super) fn opening(vent: &Vent, rooms: &[Room]) -> Result<Option<Opening>, Fa
             let sill_ft = [bottom, floor.unwrap_or(bottom + length)];
             return Ok(Some(Opening { width_ft: width, height_ft: width, length_ft: length, sill_ft, is_shaft: true }));
         }
-        VentKind::Passage { width, height, length } | VentKind::Door { width, height, length } => (width, height, length),
+        VentKind::Passage { width, height, length } | VentKind::Door { width, height, length } => {
+            (width, height, length)
+        }
     };
     let higher_floor = ends.iter().flatten().map(|end| end.0).fold(f64::MIN, f64::max);
     let sill_ft = ends.map(|end| end.filter(|_| vent.stairs).map_or(higher_floor, |end| end.0) + vent.sill);
@@ -72,7 +79,8 @@ pub(super) fn opening(vent: &Vent, rooms: &[Room]) -> Result<Option<Opening>, Fa
     let height_ft = headroom.fold(height, f64::min);
     // A room with no height has been blamed already.
     if height_ft < crate::limits::LENGTH_FT.0 / 2.0 && ends.iter().flatten().all(|end| end.1 > end.0) {
-        let message = format!("this opening misses `{}` or `{}`: it starts above a ceiling", vent.from.name, vent.to.name);
+        let message =
+            format!("this opening misses `{}` or `{}`: it starts above a ceiling", vent.from.name, vent.to.name);
         return fault("kind", message, "lower its `sill`, add `stairs: true`, or make it a `Shaft`");
     }
     Ok(Some(Opening { width_ft, height_ft, length_ft, sill_ft, is_shaft: false }))

@@ -18,7 +18,10 @@ type Items<T> = Vec<(Origin, T)>;
 fn gather<T: Clone>(project: &Project, list: List, of: impl Fn(&Document) -> &Vec<T>) -> Items<T> {
     let files = project.files.iter().enumerate();
     let items = files.flat_map(|(file, from)| {
-        of(&from.parsed.document).iter().enumerate().map(move |(item, value)| (Origin { file, list, item }, value.clone()))
+        of(&from.parsed.document)
+            .iter()
+            .enumerate()
+            .map(move |(item, value)| (Origin { file, list, item }, value.clone()))
     });
     items.collect()
 }
@@ -116,7 +119,6 @@ pub(crate) fn scenario(project: &Project) -> Result<Scenario, Problems> {
         vary: script.vary,
         rolls: script.rolls,
         played_to: last(project, |file| file.played_to),
-        seed: last(project, |file| file.seed),
         rules,
     })
 }
@@ -146,13 +148,13 @@ fn split<T: Clone>(items: Vec<T>, name_and_count: impl Fn(&mut T) -> (&mut Strin
 fn within_limits(project: &Project) -> Result<(), Problems> {
     let total = |of: fn(&Document) -> usize| project.files.iter().map(|file| of(&file.parsed.document)).sum::<usize>();
     let counts = [
-        ("rooms", limits::ROOMS, total(|file| file.rooms.len())),
-        ("creatures", limits::CREATURES, total(|file| file.creatures.iter().map(|one| size(one.count)).sum())),
-        ("fires", limits::FIRES, total(|file| file.fires.iter().map(|one| size(one.count)).sum())),
+        ("rooms", total(|file| file.rooms.len())),
+        ("creatures", total(|file| file.creatures.iter().map(|one| size(one.count)).sum())),
+        ("fires", total(|file| file.fires.iter().map(|one| size(one.count)).sum())),
     ];
     let mut blame = Blame::new(project);
-    if let Some((what, limit, count)) = counts.into_iter().find(|&(_, limit, count)| count > limit) {
-        let hint = format!("the limit is {},000 {what}", limit / 1000);
+    if let Some((what, count)) = counts.into_iter().find(|&(_, count)| count > limits::THINGS) {
+        let hint = format!("the limit is 250,000 {what}");
         blame.whole(Diagnostic::new(format!("the scenario has {count} {what}")).hint(hint));
         return blame.finish();
     }

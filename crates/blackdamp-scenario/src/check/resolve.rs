@@ -86,9 +86,9 @@ impl<'a> Resolver<'a> {
         } else {
             match self.names.entry(folded) {
                 Entry::Vacant(slot) => {
- slot.insert(Named { name, list: origin.list, members });
- return;
- }
+                    slot.insert(Named { name, list: origin.list, members });
+                    return;
+                }
                 Entry::Occupied(first) => Diagnostic::new(format!("the name `{name}` is used twice")).hint(format!(
                     "`{}` is already in `{}`, and letter case does not tell names apart; rename one",
                     first.get().name,
@@ -174,7 +174,8 @@ impl<'a> Resolver<'a> {
                 (self.gases.len() <= limits::GASES).then_some((kind, index, &cloud.name))
             }
             Kind::Variant => {
-                let (index, variant) = self.project.variants().enumerate().find(|(_, one)| fold(&one.name) == folded)?;
+                let (index, variant) =
+                    self.project.variants().enumerate().find(|(_, one)| fold(&one.name) == folded)?;
                 Some((kind, index, &variant.name))
             }
         }
@@ -232,7 +233,9 @@ impl<'a> Resolver<'a> {
             creature.group = group;
             self.whereabouts(*origin, &mut creature.room, &mut creature.carried_by, true);
             for (field, place) in [("flee_to", &mut creature.flee_to), ("lair", &mut creature.lair)] {
-                if let Some(place) = place { self.resolve(*origin, &[Field(field)], Kind::Place, place); }
+                if let Some(place) = place {
+                    self.resolve(*origin, &[Field(field)], Kind::Place, place);
+                }
             }
             let (species, party) = (&mut creature.species, &mut creature.party);
             match self.rules.species.iter().position(|known| fold(&known.name) == fold(&species.name)) {

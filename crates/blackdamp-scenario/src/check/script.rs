@@ -94,7 +94,9 @@ fn check_event(names: &mut Resolver<'_>, origin: Origin, path: &[Step<'static>],
     let within = |more: &[Step<'static>]| [path, more].concat();
     let mut known = true;
     let conditions = event.when.iter_mut().flat_map(|when| when.refs()).map(|slot| ("when", slot));
-    for (part, (field, kind, reference)) in conditions.chain(event.action.refs().into_iter().map(|slot| ("action", slot))) {
+    for (part, (field, kind, reference)) in
+        conditions.chain(event.action.refs().into_iter().map(|slot| ("action", slot)))
+    {
         known &= names.resolve(origin, &within(&[Field(part), Field(field)]), kind, reference);
     }
     let mut blame = |path: &[Step<'static>], message: String, hint: String| {

@@ -16,11 +16,12 @@ pub use script::*;
 pub use surface::*;
 pub use vents::*;
 
+use crate::limits::{items, things};
 pub use crate::number::{Amount, Coordinate, Finite, Share, Size};
 use crate::{HouseRules, Time};
 
 macro_rules! document {
-    ($($list:ident $field:ident: $item:ty,)*) => {
+    ($($list:ident $field:ident: $item:ty = $limit:literal,)*) => {
         /// One file, as written.
         #[derive(Clone, Debug, Default, serde::Deserialize)]
         #[serde(rename = "Scenario", default, deny_unknown_fields)]
@@ -29,7 +30,12 @@ macro_rules! document {
             pub name: Option<String>,
             pub duration: Option<Time>,
             pub include: Vec<String>,
-            $(pub $field: Vec<$item>,)*
+            /// Changes to what the includes say.
+            pub set: Vec<String>,
+            $(
+                #[serde(deserialize_with = $limit)]
+                pub $field: Vec<$item>,
+            )*
             pub surface: Option<Surface>,
             pub rules: HouseRules,
             #[serde(deserialize_with = "crate::number::fixed_time")]
@@ -63,16 +69,16 @@ macro_rules! document {
 }
 
 document! {
-    Rooms rooms: Room,
-    Vents vents: Vent,
-    Fires fires: Fire,
-    Sources gas_sources: GasSource,
-    Creatures creatures: Creature,
-    Events events: Event,
-    Variants variants: Variant,
-    Goals goals: Goal,
-    Vary vary: Vary,
-    Rolls rolls: FixedRoll,
+    Rooms rooms: Room = "things",
+    Vents vents: Vent = "items",
+    Fires fires: Fire = "things",
+    Sources gas_sources: GasSource = "items",
+    Creatures creatures: Creature = "things",
+    Events events: Event = "items",
+    Variants variants: Variant = "items",
+    Goals goals: Goal = "items",
+    Vary vary: Vary = "items",
+    Rolls rolls: FixedRoll = "items",
 }
 
 impl Document {

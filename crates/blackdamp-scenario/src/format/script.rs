@@ -56,13 +56,29 @@ pub enum Action {
         #[serde(default, deserialize_with = "number::temperature")]
         temperature: Option<f64>,
     },
-    Unlock { vent: Ref },
-    Open { vent: Ref },
-    Place { who: Ref, room: Ref },
-    Move { who: Ref, to: Ref },
-    Close { vent: Ref },
-    Lock { vent: Ref },
-    Block { vent: Ref },
+    Unlock {
+        vent: Ref,
+    },
+    Open {
+        vent: Ref,
+    },
+    Place {
+        who: Ref,
+        room: Ref,
+    },
+    Move {
+        who: Ref,
+        to: Ref,
+    },
+    Close {
+        vent: Ref,
+    },
+    Lock {
+        vent: Ref,
+    },
+    Block {
+        vent: Ref,
+    },
     CaveIn {
         target: Ref,
         #[serde(default, deserialize_with = "number::dice_from_1")]
@@ -70,17 +86,27 @@ pub enum Action {
         #[serde(default, deserialize_with = "number::dice_from_0")]
         damage: Option<Dice>,
     },
-    Light { fire: Ref },
-    Douse { fire: Ref },
-    Start { source: Ref },
-    Stop { source: Ref },
+    Light {
+        fire: Ref,
+    },
+    Douse {
+        fire: Ref,
+    },
+    Start {
+        source: Ref,
+    },
+    Stop {
+        source: Ref,
+    },
     Release {
         room: Ref,
         gas: Ref,
         #[serde(default = "super::one", deserialize_with = "number::amount")]
         strength: f64,
     },
-    FillWithSmoke { room: Ref },
+    FillWithSmoke {
+        room: Ref,
+    },
     Cast {
         cloud: Ref,
         room: Ref,
@@ -88,9 +114,17 @@ pub enum Action {
         level: u32,
         who: Option<Ref>,
     },
-    SetActivity { who: Ref, activity: Activity },
-    SetPosture { who: Ref, posture: Posture },
-    StopDigging { who: Ref },
+    SetActivity {
+        who: Ref,
+        activity: Activity,
+    },
+    SetPosture {
+        who: Ref,
+        posture: Posture,
+    },
+    StopDigging {
+        who: Ref,
+    },
     Dig {
         who: Ref,
         vent: Ref,
@@ -98,7 +132,11 @@ pub enum Action {
         #[serde(default)]
         widen: bool,
     },
-    Rescue { who: Ref, victim: Ref, to: Option<Ref> },
+    Rescue {
+        who: Ref,
+        victim: Ref,
+        to: Option<Ref>,
+    },
     Damage {
         who: Ref,
         #[serde(deserialize_with = "number::dice_from_0")]
@@ -114,7 +152,9 @@ pub enum Action {
         #[serde(deserialize_with = "number::count")]
         level: u32,
     },
-    NeutralizePoison { who: Ref },
+    NeutralizePoison {
+        who: Ref,
+    },
 }
 
 /// A reference, the field that holds it, and what it may point to.

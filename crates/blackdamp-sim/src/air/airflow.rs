@@ -183,9 +183,11 @@ fn gather(
             dungeon.vents[vent].from.index == fire.place && drivers.vents[vent].1.is_some_and(|hole| hole.is_shaft)
         };
         let kind = dungeon.fires[fire.index].kind;
-        if matches!(kind, FireKind::Wood { .. } | FireKind::Oil) && dungeon.vents_of(fire.place).iter().any(is_chimney) {
+        if matches!(kind, FireKind::Wood { .. } | FireKind::Oil) && dungeon.vents_of(fire.place).iter().any(is_chimney)
+        {
             let warming = &mut drivers.rooms[fire.place].chimney_warming;
-            *warming = (*warming + rules.chimney_warming * crate::fire::size(kind, &rules.flames)).min(rules.chimney_most);
+            *warming =
+                (*warming + rules.chimney_warming * crate::fire::size(kind, &rules.flames)).min(rules.chimney_most);
         }
     }
 }

@@ -61,7 +61,14 @@ pub struct Weather {
 
 impl Air {
     pub(crate) fn new(oxygen: f64, gases: usize) -> Self {
-        Self { oxygen, gases: smallvec::smallvec![Level::default(); gases], spent: false, stale: false, dangerous: 0, clouds: 0 }
+        Self {
+            oxygen,
+            gases: smallvec::smallvec![Level::default(); gases],
+            spent: false,
+            stale: false,
+            dangerous: 0,
+            clouds: 0,
+        }
     }
 
     /// The share of the air that the gases in `mask` make up.

@@ -1,8 +1,8 @@
 //! Where each room's air would end up if nothing changed.
 
 use bevy_ecs::prelude::*;
-use blackdamp_flow::steady::{self, Factors};
 use blackdamp_flow::Transport;
+use blackdamp_flow::steady::{self, Factors};
 use blackdamp_scenario::{AirClass, Round, limits};
 
 use super::{Airflow, Airways, oxygen};
@@ -38,7 +38,8 @@ pub(crate) fn outlook(world: &mut World) -> Vec<Outlook> {
     let used = steady::capped(media[0].rates(), sources, &uncapped);
     let (safe, mut transport) = (dungeon.rules.gas_safe + SLACK, Transport::default());
     let rooms = factors.purging_rates().into_iter().enumerate().map(|(room, rate)| {
-        let (volume_ft3, sealed) = (airflow.drivers.rooms[room].volume_ft3, airflow.rooms[room].class == AirClass::Sealed);
+        let (volume_ft3, sealed) =
+            (airflow.drivers.rooms[room].volume_ft3, airflow.rooms[room].class == AirClass::Sealed);
         let rounds = if count <= MOST_FOLLOWED {
             transport.reset(1, count);
             (transport.tracers[0].values[room], transport.tracers[0].bands[room]) = (0.5, [0.5 * safe, 1.0]);
@@ -51,7 +52,9 @@ pub(crate) fn outlook(world: &mut World) -> Vec<Outlook> {
             demand_cfm: sources[room] * volume_ft3,
             steady_oxygen: if untouched { dungeon.rooms[room].oxygen } else { 1.0 - used[room] },
             purging_cfm: if sealed { 0.0 } else { rate * volume_ft3 },
-            lacking_cfm: (uncapped[room] / (1.0 - dungeon.rules.stale_at).max(SLACK) - 1.0).max(0.0) * rate * volume_ft3,
+            lacking_cfm: (uncapped[room] / (1.0 - dungeon.rules.stale_at).max(SLACK) - 1.0).max(0.0)
+                * rate
+                * volume_ft3,
             gas_clears: (rounds <= limits::ROUNDS).then_some(rounds),
         }
     });

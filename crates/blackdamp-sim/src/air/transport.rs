@@ -112,9 +112,10 @@ pub(super) fn media(
     let is_sealed = |room: usize| rooms[room].class == AirClass::Sealed;
     let weight_matters = (0..vents.len()).any(is_shaft) || (0..outside).any(is_stagnant);
     let poison_reacts = rules.sealed_poison == SealedPoison::Reacts && (0..outside).any(is_sealed);
-    let gases = dungeon.gases.iter().map(|gas| {
-        (weight_matters && gas.is_heavy(), poison_reacts && gas.effect == GasEffect::Poison)
-    });
+    let gases = dungeon
+        .gases
+        .iter()
+        .map(|gas| (weight_matters && gas.is_heavy(), poison_reacts && gas.effect == GasEffect::Poison));
     let mut kinds = vec![(false, false)];
     let medium_of = std::iter::once(kinds[0]).chain(gases).map(|kind| {
         kinds.iter().position(|&known| known == kind).unwrap_or_else(|| {
@@ -152,7 +153,11 @@ pub(crate) fn begin_round(mut chronicle: ResMut<Chronicle>, mut airways: ResMut<
     airways.transport.unwatch();
 }
 
-pub(crate) fn disperse(mut rooms: Query<(&Room, &mut Air)>, mut airways: ResMut<Airways>, mut airflow: ResMut<Airflow>) {
+pub(crate) fn disperse(
+    mut rooms: Query<(&Room, &mut Air)>,
+    mut airways: ResMut<Airways>,
+    mut airflow: ResMut<Airflow>,
+) {
     let tracers = &mut airways.transport.tracers;
     for (room, air) in &rooms {
         tracers[0].values[room.index] = 1.0 - air.oxygen;

@@ -34,7 +34,8 @@ impl Vent {
     /// The hole that it now is, if it is not a fan or an exchange.
     pub fn opening(&self, dungeon: &Dungeon) -> Option<Opening> {
         let (whole, (wide, high)) = (dungeon.vents[self.index].opening?, dungeon.rules.crawlway);
-        let narrowed = Opening { width_ft: whole.width_ft.min(wide.0), height_ft: whole.height_ft.min(high.0), ..whole };
+        let narrowed =
+            Opening { width_ft: whole.width_ft.min(wide.0), height_ft: whole.height_ft.min(high.0), ..whole };
         Some(if self.crawlway { narrowed } else { whole })
     }
 

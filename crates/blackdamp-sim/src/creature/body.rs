@@ -53,7 +53,8 @@ impl Body {
             subject: Subject::Creature(index),
             condition: Condition::Awake,
             full_hp: luck.roll(chronicle, Rule::HitPoints, spec.hp.as_ref().unwrap_or(&rules.default_hp)),
-            scores: scores.map(|score| luck.roll(chronicle, Rule::Abilities, score.as_ref().unwrap_or(&rules.default_score))),
+            scores: scores
+                .map(|score| luck.roll(chronicle, Rule::Abilities, score.as_ref().unwrap_or(&rules.default_score))),
             bonus: spec.bonus,
             wounds: 0,
             smoke_damage: 0,
@@ -144,7 +145,14 @@ impl Body {
     }
 
     /// Takes a blow that is rolled.
-    pub(crate) fn strike(&mut self, dice: &Dice, cause: Cause, luck: &mut Luck, rules: &Rulebook, chronicle: &mut Chronicle) {
+    pub(crate) fn strike(
+        &mut self,
+        dice: &Dice,
+        cause: Cause,
+        luck: &mut Luck,
+        rules: &Rulebook,
+        chronicle: &mut Chronicle,
+    ) {
         if self.is_alive() {
             self.wound(luck.roll(chronicle, Rule::Damage, dice), cause, rules, chronicle);
         }

@@ -46,7 +46,9 @@ pub(crate) fn hold(
         };
         let forewarned = breathing.inhales & breathing.wary != 0 && body.can_act();
         match *lungs {
-            Lungs::Free if forewarned || breathing.airless.is_some() => lungs.hold(creature, &body, rules, &mut chronicle),
+            Lungs::Free if forewarned || breathing.airless.is_some() => {
+                lungs.hold(creature, &body, rules, &mut chronicle)
+            }
             Lungs::Holding { until } if chronicle.now > until => {
                 let harder = ((chronicle.now - until - 1) as i32).saturating_mul(rules.breath_step);
                 if !luck.check(&mut chronicle, rules, Rule::Breath, body.target(Ability::Con, -harder)) {

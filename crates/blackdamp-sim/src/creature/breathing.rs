@@ -81,7 +81,8 @@ pub(crate) fn sense(
         let (mut in_smoke, mut in_gases) = (false, 0);
         if present != 0 || smoke.depth_ft > 0.0 || smoke.choking {
             let head_ft = creature.head_ft(body, &dungeon);
-            (in_smoke, in_gases) = (smoke.reaches(head_ft, dungeon.height_ft(creature.place)), reaching(present, head_ft, &dungeon));
+            (in_smoke, in_gases) =
+                (smoke.reaches(head_ft, dungeon.height_ft(creature.place)), reaching(present, head_ft, &dungeon));
         }
         if breathing.told_of_smoke.update(in_smoke, &chronicle) == Some(true) {
             chronicle.note(subject, What::InSmoke);
@@ -108,7 +109,9 @@ pub(crate) fn plan_smoke(
     for (creature, body) in creatures.iter().filter(|(_, body)| body.is_alive()) {
         let smoke = places.get(dungeon.place_entities[creature.place]).expect(SPAWNED);
         if smoke.feed_ft > 0.0 {
-            chronicle.need(smoke.reaches_by(depth_at(creature.head_ft(body, &dungeon), dungeon.height_ft(creature.place)), now));
+            chronicle.need(
+                smoke.reaches_by(depth_at(creature.head_ft(body, &dungeon), dungeon.height_ft(creature.place)), now),
+            );
         }
     }
 }

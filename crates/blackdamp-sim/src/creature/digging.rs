@@ -139,7 +139,11 @@ fn take_places(
         let Task::Dig(dig @ Dig { turn_ends: None, vent: index, .. }) = errand.task else { continue };
         let (vent, rubble) = vents.get(dungeon.vent_entities[index]).expect(SPAWNED);
         let at_work = faces.entry((index, creature.place)).or_default();
-        if *at_work < dungeon.rules.diggers_per_end && body.can_act() && !errand.is_walking() && dig.has_work(vent, rubble) {
+        if *at_work < dungeon.rules.diggers_per_end
+            && body.can_act()
+            && !errand.is_walking()
+            && dig.has_work(vent, rubble)
+        {
             *at_work += 1;
             creature.digging = true;
             // This round is its first.

@@ -79,7 +79,9 @@ pub(crate) fn flee(
             troubles.any(|old| lately(old.last) || old.times_fled > dungeon.rules.most_returns)
         };
         let chosen = dungeon.creatures[creature.index].flee_to.as_ref().map(|to| to.index);
-        let route = chosen.filter(|&to| to != here && !shuns(to)).and_then(|to| ways.to_nearest(&creature, |place| place == to));
+        let route = chosen
+            .filter(|&to| to != here && !shuns(to))
+            .and_then(|to| ways.to_nearest(&creature, |place| place == to));
         let route = route.or_else(|| match nearest_refuge(&creature, &mut ways, &refuges, &mut nearest) {
             Some((to, _)) if shuns(to) => {
                 ways.to_nearest(&creature, |place| place != here && !shuns(place) && refuges.is_fresh(place, &creature))
@@ -139,7 +141,10 @@ pub(crate) fn plan(
         let trapped = matches!(errand.task, Task::Trapped(_));
         if breathing.troubled.is_some() {
             chronicle.stir();
-        } else if (creature.ducking || trapped) && may_flee(creature, body, dungeon) && refuges.is_fresh(creature.place, creature) {
+        } else if (creature.ducking || trapped)
+            && may_flee(creature, body, dungeon)
+            && refuges.is_fresh(creature.place, creature)
+        {
             let calm_at = errand.troubles.iter().map(|old| old.last + dungeon.rules.turn + 1).max();
             chronicle.need(calm_at.filter(|_| !creature.ducking).unwrap_or(0));
         }

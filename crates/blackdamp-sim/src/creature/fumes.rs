@@ -72,7 +72,8 @@ pub(crate) fn knock_out(
     mut chronicle: ResMut<Chronicle>,
 ) {
     let rules = &dungeon.rules;
-    for (mut body, mut breathing, mut drowsiness, mut luck) in creatures.iter_mut().filter(|(body, ..)| body.is_alive()) {
+    for (mut body, mut breathing, mut drowsiness, mut luck) in creatures.iter_mut().filter(|(body, ..)| body.is_alive())
+    {
         if breathing.in_gases & catalogue.knockout == 0 {
             drowsiness.rolls = None;
             if body.asleep && chronicle.now >= drowsiness.wakes_at {

@@ -73,7 +73,11 @@ impl Creature {
     /// The fresh air that it is using (O1).
     pub fn air_cfm(&self, body: &Body, rules: &Rulebook) -> f64 {
         let (rest, moderate, strenuous) = rules.activity;
-        if body.is_alive() { self.resting_cfm * [rest, moderate, strenuous][self.exertion(body) as usize].0 } else { 0.0 }
+        if body.is_alive() {
+            self.resting_cfm * [rest, moderate, strenuous][self.exertion(body) as usize].0
+        } else {
+            0.0
+        }
     }
 
     /// The height of its head above the floor (S2).

@@ -89,7 +89,9 @@ fn modifiers(dungeon: &Dungeon, (origin, strength): (Origin, u8)) -> &[i16] {
     match origin {
         Origin::Gas(_) => &table.oil_or_gas,
         Origin::Fire(index) => of_fire(dungeon, index as usize),
-        Origin::Party(_) => [&table.odourless_creature, &table.mild_creature, &table.strong_creature][usize::from(strength)],
+        Origin::Party(_) => {
+            [&table.odourless_creature, &table.mild_creature, &table.strong_creature][usize::from(strength)]
+        }
     }
 }
 
@@ -140,15 +142,18 @@ pub(crate) fn notice(
     }
     let (rules, rooms) = (&dungeon.rules, &things.1);
     let sources = find_sources(&mut creatures, &things, &dungeon, &catalogue, &mut chronicle);
-    let reeking: foldhash::HashMap<usize, Vec<Origin>> =
-        sources.iter().filter(|((_, strength), _)| *strength == Smell::Strong as u8).fold(Default::default(), |mut all, &((origin, _), place)| {
+    let reeking: foldhash::HashMap<usize, Vec<Origin>> = sources
+        .iter()
+        .filter(|((_, strength), _)| *strength == Smell::Strong as u8)
+        .fold(Default::default(), |mut all, &((origin, _), place)| {
             all.entry(place).or_default().push(origin);
             all
         });
     let Scents { scents, told, seen_changes, seen_airflow } = &mut *state;
     let rerouted = std::mem::replace(seen_airflow, airflow.serial) != airflow.serial;
     let best_wind = |wind: &Wind| wind.upwind.0.max(wind.across.0).max(wind.downwind.0);
-    let blowing = rules.winds.iter().filter(|wind| airflow.rooms.iter().any(|room| room.wind_mph + SLACK >= wind.from_mph.0));
+    let blowing =
+        rules.winds.iter().filter(|wind| airflow.rooms.iter().any(|room| room.wind_mph + SLACK >= wind.from_mph.0));
     let keen = dungeon.groups.iter().any(|group| dungeon.species_of(group.1.start).keen_nose);
     let stretch = blowing.map(best_wind).fold(1.0, f64::max) * if keen { rules.keen_reach.max(1.0) } else { 1.0 };
     let mut old = std::mem::take(scents);
@@ -158,7 +163,8 @@ pub(crate) fn notice(
         scent.changed = rerouted || places != scent.sources;
         if scent.changed {
             let faint = matches!(key.0, Origin::Gas(gas) if catalogue.faint >> gas & 1 == 1);
-            let furthest_ft = rules.smell_distances.iter().take(modifiers(&dungeon, key).len()).fold(0.0, |most, ft| ft.0.max(most));
+            let furthest_ft =
+                rules.smell_distances.iter().take(modifiers(&dungeon, key).len()).fold(0.0, |most, ft| ft.0.max(most));
             scent.sources = places;
             scent.spread(if faint { 0.0 } else { furthest_ft * stretch }, &dungeon, &airflow, &mut paths);
         }
@@ -168,7 +174,8 @@ pub(crate) fn notice(
     let mut moved = Vec::new();
     for (creature, body, breathing, mut nose, _) in &mut creatures {
         let own = Origin::Party(dungeon.creatures[creature.index].party.index as u32);
-        let beside_a_stench = reeking.get(&creature.place).is_some_and(|origins| origins.iter().any(|&origin| origin != own));
+        let beside_a_stench =
+            reeking.get(&creature.place).is_some_and(|origins| origins.iter().any(|&origin| origin != own));
         let reach = if !body.can_act() || !creature.breathes() || breathing.mask == Some(Mask::Working) {
             Reach::Nothing
         } else if breathing.in_smoke || breathing.in_gases & catalogue.strong != 0 || beside_a_stench {
@@ -195,7 +202,11 @@ pub(crate) fn notice(
             }
         } else {
             for &(place, index) in &moved {
-                scent.field.binary_search_by_key(&place, |entry| entry.0).into_iter().for_each(|at| meet(index, scent.field[at].1));
+                scent
+                    .field
+                    .binary_search_by_key(&place, |entry| entry.0)
+                    .into_iter()
+                    .for_each(|at| meet(index, scent.field[at].1));
             }
         }
     }
@@ -220,7 +231,9 @@ fn find_sources(
     }
     let smoking = fires.iter().filter(|fire| fire.lit && !of_fire(dungeon, fire.index).is_empty());
     sources.extend(smoking.map(|fire| ((Origin::Fire(fire.index as u32), 0), fire.place)));
-    for (creature, _, _, mut nose, mut luck) in creatures.iter_mut().filter(|one| one.1.is_alive() && dungeon.parties.len() > 1) {
+    for (creature, _, _, mut nose, mut luck) in
+        creatures.iter_mut().filter(|one| one.1.is_alive() && dungeon.parties.len() > 1)
+    {
         let spec = &dungeon.creatures[creature.index];
         let mut smell = spec.smell.unwrap_or(dungeon.species_of(creature.index).smell);
         if smell == Smell::Strong && creature.place != spec.lair.as_ref().map_or(spec.place(), |lair| lair.index) {

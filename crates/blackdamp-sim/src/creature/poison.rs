@@ -52,12 +52,14 @@ pub(crate) fn poison(
             let thin = rules.thin_poison.iter().filter(|(below, _)| strength < below.0 - SLACK).map(|row| row.1).max();
             let rescuing = if matches!(errand.task, Task::Rescue(_)) { rules.rescuer_bonus } else { 0 };
             let spec = &dungeon.gases[gas];
-            let target = body.poison_save(creature.index, &dungeon) - i32::from(thin.unwrap_or(0)) - rescuing - spec.modifier;
+            let target =
+                body.poison_save(creature.index, &dungeon) - i32::from(thin.unwrap_or(0)) - rescuing - spec.modifier;
             breathing.troubled = Some(Cause::Gas(gas));
             if !luck.save(&mut chronicle, rules, Rule::Poison, target) {
                 let falls_at = now + luck.time(&mut chronicle, Rule::Onset, &spec.acts_in);
                 let lasts = spec.kills_in.as_ref().map(|time| luck.time(&mut chronicle, Rule::Onset, time));
-                poisoning.course = Some(Course { gas, falls_at, dies_at: falls_at + lasts.unwrap_or(rules.poison_kills_in) });
+                poisoning.course =
+                    Some(Course { gas, falls_at, dies_at: falls_at + lasts.unwrap_or(rules.poison_kills_in) });
                 body.tell(What::Poisoned { gas }, &mut chronicle);
             } else if *lungs == Lungs::Free {
                 lungs.hold(creature, &body, rules, &mut chronicle);
@@ -134,7 +136,9 @@ pub(crate) fn canary(
             continue;
         }
         let air = places.get(dungeon.place_entities[creature.place]).expect(SPAWNED);
-        let foreseen = |gas: usize| air.gases[gas].share + (air.gases[gas].share - air.gases[gas].before) * rules.canary_warning as f64;
+        let foreseen = |gas: usize| {
+            air.gases[gas].share + (air.gases[gas].share - air.gases[gas].before) * rules.canary_warning as f64
+        };
         let coming = if poisoning.warned { 0 } else { catalogue.above_danger(poisons & !breathing.in_gases, foreseen) };
         let Some(gas) = bits(breathing.inhales & poisons | coming).next() else { continue };
         poisoning.warned |= coming != 0;
@@ -145,7 +149,8 @@ pub(crate) fn canary(
     }
     for (bird, place, gas) in alarms {
         for &member in &dungeon.parties[dungeon.creatures[bird].party.index].1 {
-            let (creature, _, mut breathing, _, mut errand, _) = creatures.get_mut(dungeon.creature_entities[member]).expect(SPAWNED);
+            let (creature, _, mut breathing, _, mut errand, _) =
+                creatures.get_mut(dungeon.creature_entities[member]).expect(SPAWNED);
             errand.remember_trouble(place, chronicle.now);
             if creature.place == place {
                 breathing.troubled = Some(Cause::Gas(gas));

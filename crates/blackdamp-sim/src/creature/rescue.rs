@@ -49,7 +49,8 @@ pub(crate) fn rescue(
     for (index, mut job, _) in jobs.into_iter().filter(|&(.., walking)| !walking) {
         chronicle.stir();
         let entity = |index: usize| dungeon.creature_entities[index];
-        let (rescuer, able) = creatures.get(entity(index)).map(|(one, body, _)| (one.clone(), body.can_act())).expect(SPAWNED);
+        let (rescuer, able) =
+            creatures.get(entity(index)).map(|(one, body, _)| (one.clone(), body.can_act())).expect(SPAWNED);
         let needs_help = |creature: &Creature, body: &Body| {
             let safe = job.to.map_or_else(|| refuges.is_fresh(creature.place, &rescuer), |to| to == creature.place);
             matches!(body.condition, Condition::Helpless | Condition::Unconscious) && creature.bearer.is_none() && !safe
@@ -75,7 +76,9 @@ pub(crate) fn rescue(
             job.victim = Some(victim);
             claimed.insert(victim);
             if vents.is_empty() {
-                route = ways.to_nearest(&rescuer, |place| job.to.map_or_else(|| refuges.is_fresh(place, &rescuer), |to| to == place));
+                route = ways.to_nearest(&rescuer, |place| {
+                    job.to.map_or_else(|| refuges.is_fresh(place, &rescuer), |to| to == place)
+                });
                 creatures.get_mut(entity(victim)).expect(SPAWNED).0.bearer = route.is_some().then_some(index);
             }
         }

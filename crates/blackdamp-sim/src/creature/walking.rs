@@ -95,7 +95,8 @@ impl Ways<'_, '_> {
 
     pub fn to_nearest(&mut self, creature: &Creature, wanted: impl FnMut(usize) -> bool) -> Option<Route> {
         let Self { dungeon, vents, paths } = self;
-        let open = |vent: usize| vents.get(dungeon.vent_entities[vent]).expect(SPAWNED).admits(dungeon, creature.height_ft);
+        let open =
+            |vent: usize| vents.get(dungeon.vent_entities[vent]).expect(SPAWNED).admits(dungeon, creature.height_ft);
         paths.to_nearest(dungeon, creature.place, open, wanted)
     }
 
@@ -155,7 +156,8 @@ pub(crate) fn follow_bearers(
     dungeon: Res<Dungeon>,
     mut chronicle: ResMut<Chronicle>,
 ) {
-    let carried: Vec<_> = creatures.iter().filter_map(|(creature, ..)| Some((creature.index, creature.bearer?))).collect();
+    let carried: Vec<_> =
+        creatures.iter().filter_map(|(creature, ..)| Some((creature.index, creature.bearer?))).collect();
     for (index, bearer) in carried {
         let entities = [index, bearer].map(|index| dungeon.creature_entities[index]);
         let [(mut creature, body, _), (bearer, _, errand)] = creatures.get_many_mut(entities).expect(SPAWNED);
@@ -178,7 +180,8 @@ pub(crate) fn send(
     dungeon: Res<Dungeon>,
     mut chronicle: ResMut<Chronicle>,
 ) {
-    let (mut routes, mut drawn, mut leaders) = (foldhash::HashMap::default(), foldhash::HashMap::default(), foldhash::HashMap::default());
+    let (mut routes, mut drawn, mut leaders) =
+        (foldhash::HashMap::default(), foldhash::HashMap::default(), foldhash::HashMap::default());
     let mut fallen = Vec::new();
     for entity in dungeon.who(who) {
         let (mut creature, body, mut errand) = creatures.get_mut(entity).expect(SPAWNED);
@@ -187,7 +190,11 @@ pub(crate) fn send(
         }
         errand.give_up();
         let from = creature.place;
-        let is_drawn = || ways.paths.to_nearest(&dungeon, from, |vent| dungeon.vents[vent].opening.is_some(), |place| place == to).is_some();
+        let is_drawn = || {
+            ways.paths
+                .to_nearest(&dungeon, from, |vent| dungeon.vents[vent].opening.is_some(), |place| place == to)
+                .is_some()
+        };
         if by_fiat || !*drawn.entry(from).or_insert_with(is_drawn) {
             creature.bearer = None;
             enter(&mut creature, body, to, &mut chronicle);

@@ -42,7 +42,8 @@ pub(crate) fn cast(
     mut chronicle: ResMut<Chronicle>,
 ) {
     let spec = &dungeon.rules.clouds[kind];
-    let gas = dungeon.gases.iter().position(|gas| fold(&gas.name) == fold(&spec.gas)).expect("checking adds a cloud's gas");
+    let gas =
+        dungeon.gases.iter().position(|gas| fold(&gas.name) == fold(&spec.gas)).expect("checking adds a cloud's gas");
     let rounds_left = spec.lasts as f64 + spec.per_level as f64 * f64::from(level);
     let aimed_at = who.map(|set| (set, room));
     clouds.clouds.push(Cloud { kind, gas, room, rounds_left, drift: 0.0, catches: Default::default(), aimed_at });
@@ -102,9 +103,10 @@ pub(crate) fn drift(
         let (room, flow) = (cloud.room, &airflow.rooms[cloud.room]);
         cloud.rounds_left -= if flow.class == AirClass::Good { 1.0 / dungeon.rules.cloud_in_good_air } else { 1.0 };
         cloud.drift += flow.inflow_cfm / dungeon.rooms[room].shape.volume_ft3;
-        let doorways = dungeon.vents_of(room).iter().filter(|&&vent| {
-            is_doorway(vents.get(dungeon.vent_entities[vent]).expect(SPAWNED), &dungeon)
-        });
+        let doorways = dungeon
+            .vents_of(room)
+            .iter()
+            .filter(|&&vent| is_doorway(vents.get(dungeon.vent_entities[vent]).expect(SPAWNED), &dungeon));
         let draughts = doorways.map(|&vent| airflow.vents[vent].downwind(dungeon.vents[vent].ends()));
         let leaving = draughts.filter(|&(from, _, cfm)| from == room && cfm >= dungeon.rules.least_flow);
         let downwind = leaving.min_by(|a, b| b.2.total_cmp(&a.2)).filter(|_| cloud.drift >= 1.0 - SLACK);

@@ -29,7 +29,8 @@ pub(crate) fn corrode(
             chronicle.tell(Subject::Room(room.index), What::Corroded);
             for &index in dungeon.vents_of(room.index) {
                 let mut vent = vents.get_mut(dungeon.vent_entities[index]).expect(SPAWNED);
-                vent.locked |= vent.state == VentState::Closed && matches!(dungeon.vents[index].kind, VentKind::Door { .. });
+                vent.locked |=
+                    vent.state == VentState::Closed && matches!(dungeon.vents[index].kind, VentKind::Door { .. });
             }
         }
     }

@@ -48,7 +48,9 @@ pub(crate) fn ignite(
     while let Some(&room) = front.get(next) {
         next += 1;
         let (mut air, _) = places.get_mut(dungeon.place_entities[room]).expect(SPAWNED);
-        let Some(steps) = potency(&air, &dungeon, &catalogue).filter(|_| !blasted.contains_key(&room)) else { continue };
+        let Some(steps) = potency(&air, &dungeon, &catalogue).filter(|_| !blasted.contains_key(&room)) else {
+            continue;
+        };
         blasted.insert(room, (steps + 1, air.dangerous & catalogue.explosive));
         bits(catalogue.explosive).for_each(|gas| air.gases[gas].share = 0.0);
         chronicle.tell(Subject::Room(room), What::Exploded { dice: steps + 1 });
@@ -62,7 +64,9 @@ pub(crate) fn ignite(
     for (creature, mut body, mut luck) in creatures.iter_mut().filter(|(_, body, _)| body.is_alive()) {
         let Some(&(dice, gases)) = blasted.get(&creature.place) else { continue };
         if reaching(gases, creature.head_ft(&body, &dungeon), &dungeon) != 0 {
-            let damage = (0..dice).map(|_| luck.roll(&mut chronicle, Rule::Damage, &rules.blast_damage)).fold(0, i32::saturating_add);
+            let damage = (0..dice)
+                .map(|_| luck.roll(&mut chronicle, Rule::Damage, &rules.blast_damage))
+                .fold(0, i32::saturating_add);
             body.wound(damage, Cause::Explosion, rules, &mut chronicle);
         }
     }
@@ -78,7 +82,9 @@ pub(crate) fn plan(
     catalogue: Res<Catalogue>,
     mut chronicle: ResMut<Chronicle>,
 ) {
-    let in_gas = |fire: &Fire| places.get(dungeon.place_entities[fire.place]).expect(SPAWNED).dangerous & catalogue.explosive != 0;
+    let in_gas = |fire: &Fire| {
+        places.get(dungeon.place_entities[fire.place]).expect(SPAWNED).dangerous & catalogue.explosive != 0
+    };
     if fires.iter().any(|fire| fire.lit && in_gas(fire)) {
         chronicle.stir();
     }

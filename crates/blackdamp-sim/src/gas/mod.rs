@@ -111,11 +111,15 @@ pub(crate) fn judge(
     mut chronicle: ResMut<Chronicle>,
 ) {
     for (room, mut air) in &mut rooms {
-        let dangerous = catalogue.above_danger(catalogue.all, |gas| air.gases[gas].share) | air.clouds & catalogue.harmful;
+        let dangerous =
+            catalogue.above_danger(catalogue.all, |gas| air.gases[gas].share) | air.clouds & catalogue.harmful;
         for gas in bits(dangerous ^ air.dangerous) {
             let head_ft = dungeon.rules.standing_head.min(dungeon.height_ft(room.index));
             let arrived = What::GasArrived { gas, at_heads: reaches(&dungeon.gases[gas], head_ft) };
-            chronicle.note(Subject::Room(room.index), if dangerous >> gas & 1 == 1 { arrived } else { What::GasCleared { gas } });
+            chronicle.note(
+                Subject::Room(room.index),
+                if dangerous >> gas & 1 == 1 { arrived } else { What::GasCleared { gas } },
+            );
             // Creatures are judged on the round's first strength too, so they feel a change one round later.
             if !dungeon.creatures.is_empty() {
                 chronicle.stir();

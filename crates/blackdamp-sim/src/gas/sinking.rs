@@ -13,12 +13,19 @@ const LEVEL: f64 = 1e-12;
 /// Each open shaft between two rooms: its lower room, upper room and mixing.
 fn shafts<'a>(dungeon: &'a Dungeon, airflow: &'a Airflow) -> impl Iterator<Item = (usize, usize, f64)> {
     let all = dungeon.vents.iter().zip(&airflow.vents).filter(|(spec, flow)| {
-        flow.mixing_cfm > 0.0 && spec.opening.is_some_and(|opening| opening.is_shaft) && !spec.ends().contains(&dungeon.outside())
+        flow.mixing_cfm > 0.0
+            && spec.opening.is_some_and(|opening| opening.is_shaft)
+            && !spec.ends().contains(&dungeon.outside())
     });
     all.map(|(spec, flow)| (spec.from.index, spec.to.index, flow.mixing_cfm))
 }
 
-pub(crate) fn sink(mut rooms: Query<&mut Air>, dungeon: Res<Dungeon>, airflow: Res<Airflow>, catalogue: Res<Catalogue>) {
+pub(crate) fn sink(
+    mut rooms: Query<&mut Air>,
+    dungeon: Res<Dungeon>,
+    airflow: Res<Airflow>,
+    catalogue: Res<Catalogue>,
+) {
     let volume_ft3 = |room: usize| airflow.drivers.rooms[room].volume_ft3;
     let mut changes = Vec::new();
     for (below, above, cfm) in shafts(&dungeon, &airflow) {

@@ -67,7 +67,8 @@ pub(crate) fn judge(mut rooms: Query<(&Room, &mut Smoke)>, dungeon: Res<Dungeon>
         }
         let reaches = smoke.reaches(dungeon.rules.standing_head, dungeon.height_ft(room.index));
         let noticeable = present && (reaches || smoke.feed_ft > 0.0 || smoke.noticeable.is_on());
-        let (at_heads, noticed) = (smoke.at_heads.update(reaches, &chronicle), smoke.noticeable.update(noticeable, &chronicle));
+        let (at_heads, noticed) =
+            (smoke.at_heads.update(reaches, &chronicle), smoke.noticeable.update(noticeable, &chronicle));
         smoke.gone = !(smoke.at_heads.is_on() || smoke.noticeable.is_on());
         let what = match (at_heads, noticed) {
             (Some(true), _) => What::SmokeArrived,

@@ -60,7 +60,7 @@ impl Smoke {
 }
 
 /// The depth at which a layer reaches a head.
-pub(crate) fn depth_at(head_ft: f64, room_height_ft: f64) -> f64 {
+pub fn depth_at(head_ft: f64, room_height_ft: f64) -> f64 {
     room_height_ft - head_ft - SLACK
 }
 
@@ -87,10 +87,12 @@ impl SmokeWays {
         let (rules, outside) = (&dungeon.rules, dungeon.outside());
         let draughts = dungeon.vents.iter().zip(vents).map(|(spec, flow)| flow.downwind(spec.ends()));
         let mixing = (0..outside).map(|room| (room, outside, rooms[room].outside_mixing_cfm));
-        let leaving: Vec<_> = draughts.chain(mixing).filter(|flow| flow.2 >= rules.least_flow && flow.2 > 0.0).collect();
+        let leaving: Vec<_> =
+            draughts.chain(mixing).filter(|flow| flow.2 >= rules.least_flow && flow.2 > 0.0).collect();
         let mut total_cfm = vec![0.0; outside + 1];
         leaving.iter().for_each(|&(from, _, cfm)| total_cfm[from] += cfm);
-        let downwind = Lists::new(outside + 1, leaving.iter().map(|&(from, to, cfm)| (from, (to, cfm / total_cfm[from]))));
+        let downwind =
+            Lists::new(outside + 1, leaving.iter().map(|&(from, to, cfm)| (from, (to, cfm / total_cfm[from]))));
 
         let (mut weirs, mut flues) = (Vec::new(), Vec::new());
         for (spec, &(share, opening)) in dungeon.vents.iter().zip(&drivers.vents) {
@@ -98,9 +100,19 @@ impl SmokeWays {
             let ft3_per_ft = rules.spill_speed * opening.width_ft * share;
             if !opening.is_shaft {
                 let top_ft = opening.sill_ft[0].min(opening.sill_ft[1]) + opening.height_ft;
-                weirs.push(Weir { ends: spec.ends(), crest_ft: -top_ft, span_ft: opening.height_ft, ft3_per_ft, crowding: 1.0 });
+                weirs.push(Weir {
+                    ends: spec.ends(),
+                    crest_ft: -top_ft,
+                    span_ft: opening.height_ft,
+                    ft3_per_ft,
+                    crowding: 1.0,
+                });
             } else if spec.from.index != outside {
-                flues.push(Flue { below: spec.from.index, above: spec.to.index, most_ft3: ft3_per_ft * opening.height_ft });
+                flues.push(Flue {
+                    below: spec.from.index,
+                    above: spec.to.index,
+                    most_ft3: ft3_per_ft * opening.height_ft,
+                });
             }
         }
         level::crowd(&mut weirs, outside);

@@ -1,0 +1,140 @@
+//! JSON for runs and batches. The studies' own types serialize as they are.
+
+use blackdamp_scenario::{AirClass, Problems, Round, Scenario, VentState};
+use blackdamp_sim::Snapshot;
+use blackdamp_sim::creature::Condition;
+use blackdamp_study::{Named, Run};
+use serde::{Serialize, Serializer};
+
+use crate::Checked;
+
+pub(crate) fn as_text<S: Serializer>(problems: &Option<Problems>, to: S) -> Result<S::Ok, S::Error> {
+    problems.as_ref().map(Problems::to_string).serialize(to)
+}
+
+/// A list that is made as it is written, since a run can have millions of events.
+struct Lazy<F>(F);
+
+impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Lazy<F> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_seq(self.0())
+    }
+}
+
+#[derive(Serialize)]
+struct Room<'a> {
+    oxygen: f64,
+    spent: bool,
+    smoke_depth: f64,
+    smoke_density: f64,
+    choking: bool,
+    water_depth: f64,
+    gases: Named<f64, &'a str>,
+    ventilation: AirClass,
+}
+
+#[derive(Serialize)]
+struct Vent {
+    cfm: f64,
+    state: VentState,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    crawlway: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rubble: Option<f64>,
+}
+
+#[derive(Serialize)]
+struct Fire<'a> {
+    room: &'a str,
+    lit: bool,
+}
+
+#[derive(Serialize)]
+struct Creature<'a> {
+    room: &'a str,
+    hp: i32,
+    con: i32,
+    alive: bool,
+    condition: Condition,
+    trapped: bool,
+}
+
+#[derive(Serialize)]
+struct State<'a> {
+    round: Round,
+    rooms: Named<Room<'a>, &'a str>,
+    vents: Named<Vent, &'a str>,
+    fires: Named<Fire<'a>, &'a str>,
+    creatures: Named<Creature<'a>, &'a str>,
+}
+
+fn state<'a>(scenario: &'a Scenario, now: &Snapshot) -> State<'a> {
+    let rooms = scenario.rooms.iter().zip(&now.rooms).map(|(spec, room)| {
+        let gases = scenario.gases.iter().zip(&room.strengths).map(|(gas, &strength)| (gas.name.as_str(), strength));
+        let room = Room {
+            oxygen: room.oxygen,
+            spent: room.spent,
+            smoke_depth: room.smoke_depth_ft,
+            smoke_density: room.smoke_density,
+            choking: room.choking,
+            water_depth: 0.0,
+            gases: gases.collect(),
+            ventilation: room.class,
+        };
+        (spec.name.as_str(), room)
+    });
+    let vents = scenario.vents.iter().zip(&now.vents).map(|(spec, vent)| {
+        let rubble = (vent.rubble_ft > 0.0).then_some(vent.rubble_ft);
+        (spec.name.as_str(), Vent { cfm: vent.cfm, state: vent.state, crawlway: vent.crawlway, rubble })
+    });
+    let fires = scenario.fires.iter().zip(&now.fires);
+    let fires =
+        fires.map(|(spec, fire)| (spec.name.as_str(), Fire { room: scenario.place_name(fire.place), lit: fire.lit }));
+    let creatures = scenario.creatures.iter().zip(&now.creatures).map(|(spec, one)| {
+        let (room, alive) = (scenario.place_name(one.place), one.is_alive());
+        (
+            spec.name.as_str(),
+            Creature { room, hp: one.hp, con: one.con, alive, condition: one.condition, trapped: one.trapped },
+        )
+    });
+    State {
+        round: now.round,
+        rooms: rooms.collect(),
+        vents: vents.collect(),
+        fires: fires.collect(),
+        creatures: creatures.collect(),
+    }
+}
+
+pub fn run(run: &Run) -> impl Serialize {
+    #[derive(Serialize)]
+    struct Whole<E, S> {
+        verdict: String,
+        seed: u64,
+        trial: u64,
+        rounds: Round,
+        events: E,
+        snapshots: S,
+    }
+    Whole {
+        verdict: crate::text::run::headline(run),
+        seed: run.seed,
+        trial: run.trial,
+        rounds: run.end.round,
+        events: Lazy(|| run.events.iter().map(|event| Named(event.named(&run.scenario)))),
+        snapshots: Lazy(|| run.snapshots.iter().chain([&run.end]).map(|now| state(&run.scenario, now))),
+    }
+}
+
+/// `list` is the key under which the files go.
+pub fn batch(files: &[Checked], list: &'static str) -> impl Serialize {
+    #[derive(Serialize)]
+    struct Whole<'a> {
+        passed: usize,
+        failed: usize,
+        #[serde(flatten)]
+        files: Named<&'a [Checked], &'static str>,
+    }
+    let passed = files.iter().filter(|file| file.passed).count();
+    Whole { passed, failed: files.len() - passed, files: Named(vec![(list, files)]) }
+}

@@ -1,0 +1,291 @@
+//! One run: the verdict, what became of each creature and room, and the timeline.
+
+use std::collections::BTreeMap;
+
+use blackdamp_scenario::{Round, Scenario};
+use blackdamp_sim::creature::Condition;
+use blackdamp_sim::{Cause, Snapshot, What};
+use blackdamp_study::{RoomStory, Run, Stay};
+
+use super::timeline::{self, in_place, of_cause};
+use super::words::{clock, count, list, number, sentence};
+use super::{BAD, DIM, DOUBTFUL, GOOD, MOST_ROWS, Page, most};
+
+/// With more creatures than this, those of one fate are summed up.
+const FEW_CREATURES: usize = 12;
+const MOST_LINES: usize = 80;
+
+/// "at 3h", or "between 3h and 4h".
+fn between(rounds: impl IntoIterator<Item = Round>) -> String {
+    let (first, last) =
+        rounds.into_iter().fold((Round::MAX, 0), |(first, last), round| (first.min(round), last.max(round)));
+    if first == last { format!("at {}", clock(first)) } else { format!("between {} and {}", clock(first), clock(last)) }
+}
+
+/// The answer, in a sentence or two.
+pub fn headline(run: &Run) -> String {
+    let (scenario, states) = (&run.scenario, &run.end.creatures);
+    let dead: Vec<_> = run.story.fates.iter().enumerate().filter_map(|(one, fate)| Some((one, fate.died?))).collect();
+    let mut parts = Vec::new();
+    if !dead.is_empty() {
+        let mut causes: Vec<Cause> = dead.iter().map(|(_, (_, cause))| *cause).collect();
+        causes.sort_unstable();
+        causes.dedup();
+        let who = match (dead.len(), states.len()) {
+            (1, 1) => format!("{} dies", scenario.creatures[0].name),
+            (1, all) => format!("1 of {} dies: {},", number(all as f64), scenario.creatures[dead[0].0].name),
+            (some, all) if some == all => format!("All {} die", number(all as f64)),
+            (some, all) => format!("{} of {} die", number(some as f64), number(all as f64)),
+        };
+        let causes = list(causes.into_iter().map(|cause| of_cause(cause, scenario)), 3);
+        parts.push(format!("{who} {causes} {}.", between(dead.iter().map(|(_, (round, _))| *round))));
+    } else if !states.is_empty() {
+        parts.push(format!("Everyone is alive after {}.", clock(run.end.round)));
+    }
+    let plights: [(&str, fn(&blackdamp_sim::CreatureState) -> bool); 3] = [
+        ("dying of poison", |state| state.doom.is_some()),
+        ("unconscious", |state| state.condition == Condition::Unconscious && state.doom.is_none()),
+        ("still trapped", |state| state.trapped),
+    ];
+    for (plight, suffers) in plights {
+        if let some @ 1.. = states.iter().filter(|state| suffers(state)).count() {
+            parts.push(format!("{} {} {plight}.", number(some as f64), if some == 1 { "is" } else { "are" }));
+        }
+    }
+    parts.extend(air_news(run).into_iter().take(if states.is_empty() { 3 } else { 1 }).map(|news| sentence(&news)));
+    if parts.is_empty() {
+        parts.push(format!("The air stays good everywhere for {}.", clock(run.end.round)));
+    }
+    parts.join(" ")
+}
+
+/// What went wrong with the air, worst first.
+fn air_news(run: &Run) -> Vec<String> {
+    let rooms = || run.scenario.rooms.iter().map(|room| room.name.as_str()).zip(&run.story.rooms);
+    let mut news = Vec::new();
+    if let Some((round, name)) = rooms().filter_map(|(name, room)| Some((*room.blasts.first()?, name))).min() {
+        news.push(format!("gas explodes in {name} at {}", clock(round)));
+    }
+    if let Some((round, name)) = rooms().filter_map(|(name, room)| Some((room.spent?.arrived, name))).min() {
+        news.push(format!("the air in {name} is spent at {}", clock(round)));
+    }
+    let kinds: [(&str, fn(&RoomStory) -> Option<Stay>); 2] =
+        [("gas", |room| room.gas(false)), ("smoke", |room| room.smoke)];
+    for (what, stay) in kinds {
+        let reached: Vec<_> = rooms().filter_map(|(name, room)| Some((name, stay(room)?))).collect();
+        let Some((name, first)) = reached.iter().min_by_key(|(_, stay)| stay.arrived) else { continue };
+        let others = if reached.len() > 1 {
+            format!(", spreads to {}", count(reached.len() - 1, "more room"))
+        } else {
+            String::new()
+        };
+        let end = match reached.iter().map(|(_, stay)| stay.cleared).collect::<Option<Vec<_>>>() {
+            Some(rounds) => format!("is clear by {}", clock(rounds.into_iter().max().unwrap_or(0))),
+            None => "has not cleared by the end".to_owned(),
+        };
+        news.push(format!("{what} fouls {name} at {}{others} and {end}", clock(first.arrived)));
+    }
+    news
+}
+
+/// Who, and what became of them.
+pub fn fates(run: &Run) -> Vec<Vec<String>> {
+    let (scenario, crowd) = (&*run.scenario, run.end.creatures.len() > FEW_CREATURES);
+    let mut alike: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+    for (one, (state, fate)) in run.end.creatures.iter().zip(&run.story.fates).enumerate() {
+        let who = if crowd { scenario.creatures[one].party.index } else { one };
+        let lot = (
+            fate.died.map(|died| died.1),
+            state.condition as u8,
+            state.trapped,
+            state.doom.is_some(),
+            fate.fled.is_some() && state.is_alive(),
+        );
+        alike.entry((state.is_alive(), who, lot)).or_default().push(one);
+    }
+    let mut groups: Vec<Vec<usize>> = alike.into_values().collect();
+    groups.sort_by_key(|members| run.story.fates[members[0]].died.map_or(Round::MAX, |died| died.0));
+    groups.iter().map(|members| vec![timeline::creatures(scenario, members), fate(run, members)]).collect()
+}
+
+fn fate(run: &Run, members: &[usize]) -> String {
+    let (scenario, states, fates) = (&*run.scenario, &run.end.creatures, &run.story.fates);
+    let (state, first, alone) = (&states[members[0]], &fates[members[0]], members.len() == 1);
+    let mut places: Vec<usize> = members.iter().map(|&one| states[one].place).collect();
+    places.sort_unstable();
+    places.dedup();
+    let place = if places.len() > 3 {
+        format!("in {} places", places.len())
+    } else {
+        list(places.iter().map(|&place| in_place(place, scenario)), 3)
+    };
+    let when = |round: fn(&blackdamp_study::Fate) -> Option<Round>| {
+        between(members.iter().filter_map(|&one| round(&fates[one])))
+    };
+    let s = if alone { "s" } else { "" };
+    let mut parts = vec![match first.died {
+        Some((_, cause)) => {
+            format!("die{s} {} {}, {place}", of_cause(cause, scenario), when(|fate| Some(fate.died?.0)))
+        }
+        None => format!("live{s}, {}{place}", if state.trapped { "trapped " } else { "" }),
+    }];
+    if alone && state.is_alive() {
+        parts[0] += &format!(", with {} of {} hp", state.hp, state.full_hp);
+    }
+    if first.fled.is_some() && (alone || state.is_alive()) {
+        parts.push(format!("fled {}", when(|fate| fate.fled)));
+    }
+    match (
+        first.fell.filter(|_| alone || !matches!(state.condition, Condition::Awake | Condition::Dead)),
+        first.recovered,
+    ) {
+        (Some((round, cause)), Some(up)) => {
+            parts.push(format!("was down {} from {} to {}", of_cause(cause, scenario), clock(round), clock(up)))
+        }
+        (Some((round, _)), None) if !state.is_alive() => parts.push(format!("fell at {}", clock(round))),
+        (Some((_, cause)), None) => {
+            let how = if state.condition == Condition::Helpless { "helpless" } else { "unconscious" };
+            parts.push(format!("fell {how} {} {}", of_cause(cause, scenario), when(|fate| Some(fate.fell?.0))));
+        }
+        (None, _) => {}
+    }
+    parts.extend(
+        first
+            .rescued
+            .filter(|_| alone)
+            .map(|(round, by)| format!("dragged out by {} at {}", scenario.creatures[by].name, clock(round))),
+    );
+    if let Some((gas, _)) = state.doom {
+        parts.push(format!(
+            "will die of {} {}",
+            scenario.gases[gas].name,
+            between(members.iter().filter_map(|&one| Some(states[one].doom?.1)))
+        ));
+    }
+    parts.join("; ")
+}
+
+fn stay(stay: Option<Stay>) -> String {
+    match stay {
+        None => "never".to_owned(),
+        Some(Stay { arrived, cleared: None }) => format!("from {}", clock(arrived)),
+        Some(Stay { arrived, cleared: Some(cleared) }) => format!("{} to {}", clock(arrived), clock(cleared)),
+    }
+}
+
+pub const ROOM_HEADER: [&str; 5] = ["room", "air spent", "smoke at heads", "gas", "oxygen at the end"];
+
+/// A row for each room, those in which something happened first.
+pub fn rooms(run: &Run) -> impl Iterator<Item = Vec<String>> {
+    let mut order: Vec<usize> = (0..run.story.rooms.len()).collect();
+    order.sort_by_cached_key(|&room| {
+        let story = &run.story.rooms[room];
+        let first = [story.spent, story.smoke, story.gas(false)].into_iter().flatten().map(|stay| stay.arrived).min();
+        (first.unwrap_or(Round::MAX), (run.end.rooms[room].oxygen * 1000.0) as u32)
+    });
+    order.into_iter().map(|room| {
+        let story = &run.story.rooms[room];
+        let gases = story.gases.iter().map(|&(gas, at_heads, when)| {
+            format!(
+                "{} {}{}",
+                run.scenario.gases[gas].name,
+                stay(Some(when)),
+                if at_heads { "" } else { " (not at heads)" }
+            )
+        });
+        let gases = if story.gases.is_empty() { stay(None) } else { gases.collect::<Vec<_>>().join("; ") };
+        vec![
+            run.scenario.rooms[room].name.clone(),
+            stay(story.spent),
+            stay(story.smoke),
+            gases,
+            format!("{:.2}", run.end.rooms[room].oxygen),
+        ]
+    })
+}
+
+fn snapshot(page: &mut Page, scenario: &Scenario, now: &Snapshot, all: bool) {
+    page.heading(format!("At {}", clock(now.round)));
+    let mut present = vec![Vec::new(); scenario.outside() + 1];
+    now.creatures
+        .iter()
+        .enumerate()
+        .filter(|(_, state)| state.is_alive())
+        .for_each(|(one, state)| present[state.place].push(one));
+    let rows = scenario.rooms.iter().zip(&now.rooms).zip(&present).map(|((room, state), present)| {
+        let gases = scenario.gases.iter().zip(&state.strengths).filter(|(_, strength)| **strength >= 5e-5);
+        let gases: Vec<_> = gases.map(|(gas, strength)| format!("{} {}", gas.name, number(*strength))).collect();
+        let smoke = format!("{} ft{}", number(state.smoke_depth_ft), if state.choking { ", choking" } else { "" });
+        vec![
+            room.name.clone(),
+            format!("{:?}", state.class),
+            format!("{:.3}", state.oxygen),
+            smoke,
+            gases.join(", "),
+            timeline::creatures(scenario, present),
+        ]
+    });
+    page.table(&["room", "ventilation", "oxygen", "smoke", "gas strength", "who"], rows, most(all, MOST_ROWS));
+}
+
+/// `odds` is the command that would give the odds of this scenario.
+pub fn report(run: &Run, all: bool, odds: &str) -> String {
+    let (mut page, scenario, states) = (Page::default(), &*run.scenario, &run.end.creatures);
+    let grave = states.iter().any(|state| state.trapped || state.doom.is_some() || state.condition != Condition::Awake);
+    let style = if states.iter().any(|state| !state.is_alive()) {
+        BAD
+    } else if grave {
+        DOUBTFUL
+    } else {
+        GOOD
+    };
+    page.styled(if states.is_empty() { super::BOLD } else { style }, headline(run));
+    let title =
+        scenario.name.iter().cloned().chain(scenario.variant.iter().map(|variant| format!("variant \"{variant}\"")));
+    let facts = [clock(run.end.round), format!("seed {}", run.seed), format!("trial {}", run.trial)];
+    page.styled(DIM, title.chain(facts).collect::<Vec<_>>().join(", "));
+    if !states.is_empty() {
+        page.heading("Creatures");
+        page.table(&[], fates(run), most(all, MOST_ROWS));
+    }
+    page.heading("Rooms");
+    page.table(&ROOM_HEADER, rooms(run), most(all, MOST_ROWS));
+    let untouched = run.story.rooms.iter().filter(|room| room.smoke.is_none() && room.gas(true).is_none()).count();
+    if !all && scenario.rooms.len() > MOST_ROWS {
+        page.line(format!(
+            "  Smoke and gas never reach heads in {} of the {}.",
+            number(untouched as f64),
+            count(scenario.rooms.len(), "room")
+        ));
+    }
+    run.snapshots.iter().for_each(|now| snapshot(&mut page, scenario, now, all));
+    if !run.events.is_empty() {
+        page.heading("Timeline");
+        let whole = all || run.events.iter().any(|event| matches!(event.what, What::Roll { .. }));
+        let mut lines: Vec<_> = timeline::lines(scenario, &run.events).collect();
+        let before = lines.len();
+        // A long timeline loses its small news before it loses its end.
+        for minor in [
+            &["moved", "hurt", "held_breath", "out_of_breath", "air_stale"][..],
+            &["in_smoke", "in_gas", "suffocating", "lay_down", "trapped", "digging"],
+        ] {
+            if !whole && lines.len() > MOST_LINES {
+                lines.retain(|line| !minor.contains(&line.kind));
+            }
+        }
+        let left_out = before - lines.len().min(most(whole, MOST_LINES));
+        page.table(
+            &[],
+            lines.into_iter().take(most(whole, MOST_LINES)).map(|line| vec![clock(line.round), line.text]),
+            usize::MAX,
+        );
+        if left_out > 0 {
+            page.styled(DIM, format!("  {} left out; `--all` shows them", count(left_out, "line")));
+        }
+    }
+    if run.by_chance && !states.is_empty() {
+        page.gap();
+        page.styled(DIM, format!("That is one roll of the dice. For the odds: {odds}"));
+    }
+    page.0
+}

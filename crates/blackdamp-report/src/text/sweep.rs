@@ -1,0 +1,121 @@
+//! A sweep as a table with bars, or as heat maps.
+
+use blackdamp_study::{Point, Sweep};
+
+use super::words::{clock_or, list, number, percent};
+use super::{BOLD, DIM, Page, batch, chart};
+
+/// One thing measured at every point.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Measure {
+    pub name: String,
+    /// At each point: a value to draw, if there is one, and the same in words.
+    pub values: Vec<(Option<f64>, String)>,
+    /// For a goal, whether it is met at each point.
+    pub met: Option<Vec<bool>>,
+}
+
+/// The goals, and then whatever else changes along the sweep.
+pub fn measures(sweep: &Sweep) -> Vec<Measure> {
+    let measure = |name: &str, value: &dyn Fn(&Point) -> (Option<f64>, String)| Measure {
+        name: name.to_owned(),
+        values: sweep.points.iter().map(value).collect(),
+        met: None,
+    };
+    let goals = sweep.points[0].goals.iter().enumerate().map(|(at, goal)| {
+        let by_share = sweep.points.iter().any(|point| ![0.0, 1.0].contains(&point.goals[at].found.p));
+        let value = |point: &Point| match &point.goals[at] {
+            goal if by_share => (Some(goal.found.p), percent(goal.found.p)),
+            goal => (goal.figure, goal.detail.clone()),
+        };
+        let name =
+            if goal.wanted.0 == 1.0 { goal.goal.clone() } else { format!("{} in {}", goal.goal, batch::wanted(goal)) };
+        Measure {
+            met: Some(sweep.points.iter().map(|point| point.goals[at].passed).collect()),
+            ..measure(&name, &value)
+        }
+    });
+    let time = |round: Option<u64>| (round.map(|round| round as f64), clock_or(round, "never"));
+    let others = [
+        measure("all live", &|point| (Some(point.all_survive.p), percent(point.all_survive.p))),
+        measure("air spent", &|point| time(point.air_spent)),
+        measure("all clear", &|point| time(point.all_clear)),
+        measure("least oxygen", &|point| (Some(point.least_oxygen), format!("{:.3}", point.least_oxygen))),
+    ];
+    let changing = others.iter().filter(|measure| measure.values.iter().any(|value| value.1 != measure.values[0].1));
+    let measures: Vec<_> = goals.chain(changing.cloned()).collect();
+    if measures.is_empty() { others.into() } else { measures }
+}
+
+pub fn headline(sweep: &Sweep) -> String {
+    let fields = list(sweep.over.iter().map(|axis| &axis.field), 2);
+    if sweep.points[0].goals.is_empty() {
+        return format!("There are no goals to meet; this is how the outcome changes with {fields}.");
+    }
+    let meets = |point: &Point| point.goals.iter().all(|goal| goal.passed);
+    let met = sweep.points.iter().filter(|point| meets(point)).count();
+    let runs = sweep.points.chunk_by(|a, b| meets(a) == meets(b)).filter(|run| meets(&run[0])).map(|run| match run {
+        [first, .., last] => format!("from {} to {}", first.values[0], last.values[0]),
+        _ => format!("at {}", run[0].values[0]),
+    });
+    match (met, sweep.over.len()) {
+        (0, _) => format!("No value of {fields} that was tried meets every goal."),
+        (_, 1) => format!("Every goal is met with {fields} {}.", list(runs, 4)),
+        _ => format!("Every goal is met at {met} of {} settings of {fields}.", number(sweep.points.len() as f64)),
+    }
+}
+
+impl Measure {
+    /// Its value at a point, as a share of its largest.
+    fn share(&self, at: usize) -> f64 {
+        let largest = self.values.iter().filter_map(|value| value.0).fold(f64::MIN_POSITIVE, f64::max);
+        self.values[at].0.map_or(1.0, |value| value / largest)
+    }
+
+    fn cell(&self, at: usize) -> String {
+        let mark = self.met.as_ref().map_or("", |met| if met[at] { "✓ " } else { "✗ " });
+        format!("{mark}{}", self.values[at].1)
+    }
+}
+
+pub fn report(sweep: &Sweep) -> String {
+    let mut page = Page::default();
+    page.styled(BOLD, headline(sweep));
+    let (first, measures) = (&sweep.over[0], measures(sweep));
+    for measure in &measures {
+        page.heading(&measure.name);
+        let turns =
+            |at: usize, step: usize| measure.met.as_ref().is_some_and(|met| at >= step && met[at] != met[at - step]);
+        let Some(second) = sweep.over.get(1) else {
+            let rows = first.values.iter().enumerate().map(|(at, value)| {
+                let turn = if turns(at, 1) { "← the goal turns here" } else { "" };
+                vec![value.to_string(), measure.cell(at), chart::bar(measure.share(at)), turn.to_owned()]
+            });
+            page.table(&[&first.field, "", "", ""], rows, usize::MAX);
+            continue;
+        };
+        let columns: Vec<String> = second.values.iter().map(f64::to_string).collect();
+        let corner = format!("{} \\ {}", first.field, second.field);
+        let rows = first.values.iter().enumerate().map(|(row, value)| {
+            let cells = (row * columns.len()..(row + 1) * columns.len()).map(|at| {
+                let text = measure.cell(at);
+                // The heading already says what the figure is.
+                let short = ["lowest oxygen ", "clears in ", "spent at ", "arrives at "]
+                    .iter()
+                    .fold(text, |text, lead| text.replace(lead, ""));
+                format!(
+                    "{} {}",
+                    chart::shade(measure.share(at)).to_string().repeat(2),
+                    short.replace("still foul at the end", "never")
+                )
+            });
+            [value.to_string()].into_iter().chain(cells).collect()
+        });
+        page.table(&[&corner].into_iter().chain(&columns).map(String::as_str).collect::<Vec<_>>(), rows, usize::MAX);
+    }
+    if measures.iter().any(|measure| measure.met.is_some()) {
+        page.gap();
+        page.styled(DIM, "✓ goal met, ✗ goal missed. `blackdamp tune` finds the exact place where they turn.");
+    }
+    page.0
+}

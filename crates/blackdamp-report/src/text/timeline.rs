@@ -1,0 +1,182 @@
+//! Events as sentences.
+
+use blackdamp_scenario::{Round, Scenario};
+use blackdamp_sim::{Cause, Event, Snuffed, Subject, What};
+
+use super::words::{self, list};
+
+/// One line of a timeline: what happened at once to one subject, or to several alike.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Line {
+    pub round: Round,
+    pub text: String,
+    pub kind: &'static str,
+    /// The room that it is about, if it is about one.
+    pub room: Option<usize>,
+}
+
+/// The names of some creatures in order, with a whole group as one: "Brom and Porter ×4".
+pub(crate) fn creatures(scenario: &Scenario, members: &[usize]) -> String {
+    let groups = members.chunk_by(|&a, &b| scenario.creatures[a].group == scenario.creatures[b].group);
+    let names = groups.flat_map(|part| {
+        let (name, whole) = &scenario.groups[scenario.creatures[part[0]].group];
+        match part.len() {
+            count if count > 1 && count == whole.len() => vec![format!("{name} ×{}", words::number(count as f64))],
+            count if count > 3 => {
+                vec![format!("{name} ({} of {})", words::number(count as f64), words::number(whole.len() as f64))]
+            }
+            _ => part.iter().map(|&one| scenario.creatures[one].name.clone()).collect(),
+        }
+    });
+    list(names, 4)
+}
+
+/// "of smoke", "in an explosion".
+pub(crate) fn of_cause(cause: Cause, scenario: &Scenario) -> String {
+    match cause {
+        Cause::Explosion => "in an explosion".to_owned(),
+        Cause::CaveIn => "under a cave-in".to_owned(),
+        _ => format!("from {}", cause.name(scenario)),
+    }
+}
+
+pub(crate) fn in_place(place: usize, scenario: &Scenario) -> String {
+    if place == scenario.outside() { "outside".to_owned() } else { format!("in {}", scenario.place_name(place)) }
+}
+
+fn to_place(place: usize, scenario: &Scenario) -> String {
+    if place == scenario.outside() { "outside".to_owned() } else { format!("to {}", scenario.place_name(place)) }
+}
+
+/// The sentence for an event. `who` names its subjects, and `many` is whether there are several.
+fn sentence(what: What, who: &str, many: bool, scenario: &Scenario) -> String {
+    let (s, is, its) = if many { ("", "are", "their") } else { ("s", "is", "its") };
+    let gas = |gas: usize| &scenario.gases[gas].name;
+    let cloud = |cloud: usize| &scenario.rules.clouds[cloud].name;
+    let vent = |vent: usize| &scenario.vents[vent].name;
+    match what {
+        What::AirStale => format!("the air in {who} is stale"),
+        What::AirSpent => format!("the air in {who} is spent"),
+        What::AirRestored => format!("the air in {who} can be breathed again"),
+        What::SmokeArrived => format!("smoke reaches heads in {who}"),
+        What::SmokeLifted => format!("smoke lifts above heads in {who}"),
+        What::SmokeCleared => format!("smoke clears from {who}"),
+        What::GasReleased { gas: index } => format!("{} is released in {who}", gas(index)),
+        What::GasArrived { gas: index, at_heads: true } => {
+            format!("{} reaches a dangerous strength in {who}", gas(index))
+        }
+        What::GasArrived { gas: index, .. } => format!("{} gathers in {who}, clear of standing heads", gas(index)),
+        What::GasCleared { gas: index } => format!("{} falls to a safe strength in {who}", gas(index)),
+        What::Exploded { dice } => {
+            format!("gas explodes in {who}, for {}", if dice == 1 { "1 die".into() } else { format!("{dice} dice") })
+        }
+        What::Corroded => format!("poison has corroded {who}: metal rusts, scrolls bleach and closed doors stick"),
+        What::CloudFormed { cloud: index } => format!("a {} forms in {who}", cloud(index)),
+        What::CloudDrifted { cloud: index } => format!("the {} drifts into {who}", cloud(index)),
+        What::CloudEnded { cloud: index } => format!("the {} is gone from {who}", cloud(index)),
+        What::CaveIn { rubble: 0 } => format!("{who} cave{s} in"),
+        What::CaveIn { rubble } => format!("{who} cave{s} in, under {rubble} ft of rubble"),
+        What::Opened => format!("{who} {is} opened"),
+        What::Closed => format!("{who} {is} shut"),
+        What::Locked => format!("{who} {is} shut and locked"),
+        What::Unlocked => format!("{who} {is} unlocked"),
+        What::Blocked => format!("{who} {is} blocked"),
+        What::Reopened => format!("{who} {is} open again"),
+        What::Widened => format!("{who} {is} cleared to {its} full size"),
+        What::FireLit => format!("{who} {is} lit"),
+        What::FireOut { why: Snuffed::NoFuel } => format!("{who} burn{s} out"),
+        What::FireOut { why: Snuffed::Doused } => format!("{who} {is} put out"),
+        What::FireOut { why } => format!("{who} {} out ({})", if many { "go" } else { "goes" }, why.name()),
+        What::SourceStarted => format!("{who} start{s}"),
+        What::SourceStopped => format!("{who} stop{s}"),
+        What::SurfaceChanged { wind_mph, temperature } => {
+            format!("outside, the wind is {wind_mph} mph and the air {temperature} °F")
+        }
+        What::Moved { to } => format!("{who} move{s} {}", to_place(to, scenario)),
+        What::Fled { to } => format!(
+            "{who} run{s} for {}",
+            if to == scenario.outside() { "the open air" } else { scenario.place_name(to) }
+        ),
+        What::Trapped => format!("{who} find{s} no way to better air"),
+        What::Barred { to } => format!("{who} cannot get {}", to_place(to, scenario)),
+        What::LayDown => format!("{who} lie{s} down under the smoke"),
+        What::StoodUp => format!("{who} stand{s} up again"),
+        What::Digging { vent: index } => format!("{who} start{s} digging at {}", vent(index)),
+        What::CannotDig { vent: index } => {
+            format!("{who} cannot dig at {}: it is out of reach, or has nothing to dig", vent(index))
+        }
+        What::Rescued { by } => format!("{} drags {who} clear", scenario.creatures[by].name),
+        What::InSmoke => format!("{who} {is} in the smoke"),
+        What::InGas { gas: index } => format!("{who} {is} in the {}", gas(index)),
+        What::Suffocating => format!("{who} begin{s} to suffocate"),
+        What::HeldBreath => format!("{who} hold{s} their breath"),
+        What::OutOfBreath => format!("{who} must breathe"),
+        What::Poisoned { gas: index } => format!("{who} {is} poisoned by {}", gas(index)),
+        What::PoisonSlowed => format!("the poison in {who} is slowed"),
+        What::Cured => format!("{who} {is} cured of poison"),
+        What::MaskFailed => format!("{who} find{s} that the mask does not work"),
+        What::NoticedGas { gas: index } => match scenario.gases[index].smells_of.as_str() {
+            "" => format!("{who} smell{s} {}", gas(index)),
+            smell => format!("{who} smell{s} {smell} ({})", gas(index)),
+        },
+        What::NoticedFire { fire } => format!("{who} smell{s} {}", scenario.fires[fire].name),
+        What::NoticedParty { party } => format!("{who} smell{s} {}", words::party(&scenario.parties[party].0)),
+        What::Hurt { damage, cause: Cause::Wounds } => format!("{who} take{s} {damage} hp of damage"),
+        What::Hurt { damage, cause } => format!("{who} take{s} {damage} hp {}", of_cause(cause, scenario)),
+        What::Healed { amount } => format!("{who} {is} healed of {amount} hp"),
+        What::Helpless { cause } => format!("{who} {is} helpless {}", of_cause(cause, scenario)),
+        What::Unconscious { cause } => format!("{who} fall{s} unconscious {}", of_cause(cause, scenario)),
+        What::Recovered => format!("{who} can act again"),
+        What::Died { cause } => format!("{who} die{s} {}", of_cause(cause, scenario)),
+        What::Roll { rule, sides, rolled, target, passed: Some(passed), .. } => {
+            format!(
+                "{who} rolls for {}: {rolled} on d{sides} against {target}, {}",
+                rule.name(),
+                if passed { "passed" } else { "failed" }
+            )
+        }
+        What::Roll { rule, rolled, .. } => format!("{who} rolls for {}: {rolled}", rule.name()),
+    }
+}
+
+/// The events of one round, with those that differ only in their subject put together.
+fn gathered(events: &[Event]) -> Vec<(What, Vec<Subject>)> {
+    // Looking back a little way finds a crowd's events, which come mixed with a few others, at little cost.
+    const LOOK_BACK: usize = 64;
+    let mut groups: Vec<(What, Vec<Subject>)> = Vec::new();
+    for event in events {
+        let alike = |(what, subjects): &&mut (What, Vec<Subject>)| {
+            *what == event.what && std::mem::discriminant(&subjects[0]) == std::mem::discriminant(&event.subject)
+        };
+        let since_a_roll =
+            groups.iter_mut().rev().take(LOOK_BACK).take_while(|group| !matches!(group.0, What::Roll { .. }));
+        match { since_a_roll }.find(alike) {
+            Some((_, subjects)) => subjects.push(event.subject),
+            None => groups.push((event.what, vec![event.subject])),
+        }
+    }
+    groups
+}
+
+pub fn lines<'a>(scenario: &'a Scenario, events: &'a [Event]) -> impl Iterator<Item = Line> + 'a {
+    events.chunk_by(|a, b| a.round == b.round).flat_map(move |round| {
+        gathered(round).into_iter().map(move |(what, mut subjects)| {
+            subjects.sort_unstable();
+            subjects.dedup();
+            let members = subjects
+                .iter()
+                .filter_map(|subject| if let Subject::Creature(one) = subject { Some(*one) } else { None });
+            let who = match members.collect::<Vec<_>>() {
+                members if members.is_empty() => list(subjects.iter().map(|subject| subject.name(scenario)), 4),
+                members => creatures(scenario, &members),
+            };
+            let room = if let [Subject::Room(room)] = subjects[..] { Some(room) } else { None };
+            Line {
+                round: round[0].round,
+                text: sentence(what, &who, subjects.len() > 1, scenario),
+                kind: what.kind(),
+                room,
+            }
+        })
+    })
+}

@@ -1,0 +1,114 @@
+//! Numbers and lists as people say them.
+
+use blackdamp_scenario::{Clock, Round};
+use blackdamp_study::{Chance, Times};
+
+/// Text with its control codes made visible, so that it cannot steer a terminal.
+pub fn printable(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for character in text.chars() {
+        if character.is_control() { safe.extend(character.escape_default()) } else { safe.push(character) }
+    }
+    safe
+}
+
+pub fn clock(round: Round) -> String {
+    Clock(round).to_string()
+}
+
+pub fn clock_or(round: Option<Round>, otherwise: &str) -> String {
+    round.map_or_else(|| otherwise.to_owned(), clock)
+}
+
+/// To three figures or the nearest whole, with thousands marked.
+pub fn number(value: f64) -> String {
+    let size = value.abs();
+    if size >= 99.95 {
+        let digits = format!("{size:.0}");
+        let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+        return format!("{}{}", if value < 0.0 { "-" } else { "" }, groups.join(","));
+    }
+    let places = [9.995, 0.9995, 0.09995, 0.009995].iter().take_while(|&&least| size < least).count() + 1;
+    let text = format!("{value:.places$}");
+    match text.trim_end_matches('0').trim_end_matches('.') {
+        "-0" => "0".to_owned(),
+        text => text.to_owned(),
+    }
+}
+
+/// A share that is never rounded to none or all unless it is.
+pub fn percent(share: f64) -> String {
+    match share * 100.0 {
+        value if value > 0.0 && value < 0.05 => "<0.1%".to_owned(),
+        value if value < 100.0 && value > 99.95 => ">99.9%".to_owned(),
+        value if value > 0.0 && value < 100.0 && !(1.0..=99.0).contains(&value) => format!("{value:.1}%"),
+        value => format!("{value:.0}%"),
+    }
+}
+
+/// "83 of 100 trials", "every trial" or "no trial".
+pub fn in_trials(share: f64) -> String {
+    match share {
+        0.0 => "no trial".to_owned(),
+        1.0 => "every trial".to_owned(),
+        _ => format!("{} of 100 trials", percent(share).replace('%', "").replace('<', "under ").replace('>', "over ")),
+    }
+}
+
+pub fn interval(chance: Chance) -> String {
+    format!("{:.1}% to {:.1}%", chance.low * 100.0, chance.high * 100.0)
+}
+
+/// The median, and the range that holds nine in ten.
+pub fn spread(times: Times) -> String {
+    if times.p5 == times.p95 {
+        clock(times.p50)
+    } else {
+        format!("{} ({} to {})", clock(times.p50), clock(times.p5), clock(times.p95))
+    }
+}
+
+/// "A, B and C", or "A, B, C and 4 more".
+pub fn list<S: AsRef<str>>(items: impl IntoIterator<Item = S>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let mut shown: Vec<String> = items.by_ref().take(most + 1).map(|item| item.as_ref().to_owned()).collect();
+    if let left @ 1.. = items.count() {
+        shown[most] = format!("{} more", number(left as f64 + 1.0));
+    }
+    match shown.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => shown.concat(),
+    }
+}
+
+/// "1 room", "3 rooms".
+pub fn count(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", number(count as f64), if count == 1 { "" } else { "s" })
+}
+
+pub fn party(name: &str) -> &str {
+    if name.is_empty() { "the party" } else { name }
+}
+
+pub fn sentence(text: &str) -> String {
+    let mut characters = text.chars();
+    characters.next().map_or(String::new(), |first| format!("{}{}.", first.to_uppercase(), characters.as_str()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rounding_never_turns_a_risk_into_a_certainty() {
+        assert_eq!(
+            [0.0, 0.0001, 0.004, 0.83, 0.996, 0.99999, 1.0].map(percent),
+            ["0%", "<0.1%", "0.4%", "83%", "99.6%", ">99.9%", "100%"]
+        );
+        assert_eq!(
+            [0.0, 0.05678, 22.28, 100.0, -1_234_567.8].map(number),
+            ["0", "0.0568", "22.3", "100", "-1,234,568"]
+        );
+        assert_eq!(list(["a", "b", "c", "d", "e"], 2), "a, b and 3 more");
+    }
+}

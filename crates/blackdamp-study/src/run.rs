@@ -1,0 +1,70 @@
+//! One trial, kept whole.
+
+use std::sync::Arc;
+
+use blackdamp_scenario::{Clock, Diagnostic, Round, Scenario};
+use blackdamp_sim::{Event, Simulation, Snapshot};
+
+use crate::{Error, Story, Study};
+
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub scenario: Arc<Scenario>,
+    pub seed: u64,
+    pub trial: u64,
+    pub events: Vec<Event>,
+    /// Those that were asked for, in the order asked.
+    pub snapshots: Vec<Snapshot>,
+    pub end: Snapshot,
+    pub story: Story,
+    /// Whether other dice could end it differently.
+    pub by_chance: bool,
+}
+
+impl Run {
+    /// The trial so far.
+    pub fn of(simulation: &Simulation, seed: u64, trial: u64, snapshots: Vec<Snapshot>) -> Self {
+        let (scenario, events) = (simulation.scenario().clone(), simulation.events().to_vec());
+        let (end, by_chance) = (simulation.snapshot(), simulation.by_chance());
+        Self { story: Story::of(&scenario, &events), scenario, seed, trial, events, snapshots, end, by_chance }
+    }
+}
+
+impl Study {
+    /// Runs one trial, with a snapshot at each of the times `at`.
+    pub fn run(&self, scenario: Arc<Scenario>, trial: u64, at: &[Round]) -> Result<Run, Error> {
+        let _span = tracing::info_span!("run", trial).entered();
+        let mut simulation = Simulation::new(scenario, self.options);
+        simulation.start(trial)?;
+        let (end, mut order): (_, Vec<_>) = (simulation.duration(), at.iter().copied().zip(0..).collect());
+        order.sort_unstable();
+        if let Some(&(late, _)) = order.last().filter(|last| last.0 > end) {
+            let hint = format!("the scenario ends at {}; lengthen it with `--set duration={late}`", Clock(end));
+            return Err(Diagnostic::new(format!("{} is after the end", Clock(late))).hint(hint).into());
+        }
+        let mut snapshots: Vec<(usize, Snapshot)> = Vec::new();
+        for (round, place) in order {
+            simulation.run_to(round)?;
+            snapshots.push((place, simulation.snapshot()));
+        }
+        simulation.run_to(end)?;
+        tracing::info!(rounds = end, events = simulation.events().len(), "finished");
+        snapshots.sort_by_key(|snapshot| snapshot.0);
+        Ok(Run::of(&simulation, self.options.seed, trial, snapshots.into_iter().map(|snapshot| snapshot.1).collect()))
+    }
+
+    /// Runs a trial again, handing over a snapshot at each of some times, which must be in order.
+    pub fn sample<E: From<Error>>(
+        &self,
+        run: &Run,
+        times: impl IntoIterator<Item = Round>,
+        mut each: impl FnMut(&Snapshot) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut simulation = Simulation::new(run.scenario.clone(), self.options);
+        simulation.start(run.trial).map_err(Error::from)?;
+        times.into_iter().try_for_each(|round| {
+            simulation.run_to(round).map_err(Error::from)?;
+            each(&simulation.snapshot())
+        })
+    }
+}

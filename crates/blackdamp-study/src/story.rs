@@ -1,0 +1,115 @@
+//! One trial summed up: what became of each creature and each room.
+
+use blackdamp_scenario::Round;
+use blackdamp_sim::{Cause, Event, Subject, What};
+use serde::Serialize;
+
+/// From when something first arrived to when it last cleared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Stay {
+    pub arrived: Round,
+    /// `None` if it is still there.
+    pub cleared: Option<Round>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct RoomStory {
+    pub stale: Option<Round>,
+    pub spent: Option<Stay>,
+    /// At a standing human's head.
+    pub smoke: Option<Stay>,
+    /// Each gas that was ever dangerous, and whether it reached a standing human's head.
+    pub gases: Vec<(usize, bool, Stay)>,
+    pub blasts: Vec<Round>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Fate {
+    pub died: Option<(Round, Cause)>,
+    /// The last time that it was struck unconscious or helpless.
+    pub fell: Option<(Round, Cause)>,
+    pub recovered: Option<Round>,
+    pub fled: Option<Round>,
+    pub rescued: Option<(Round, usize)>,
+    pub last_moved: Option<Round>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Story {
+    pub rooms: Vec<RoomStory>,
+    pub fates: Vec<Fate>,
+}
+
+fn mark(stay: &mut Option<Stay>, present: bool, round: Round) {
+    if present || stay.is_some_and(|stay| stay.cleared.is_none()) {
+        stay.get_or_insert(Stay { arrived: round, cleared: None }).cleared = (!present).then_some(round);
+    }
+}
+
+impl RoomStory {
+    /// The story of one room.
+    pub fn of(room: usize, events: &[Event]) -> Self {
+        let mut story = Self::default();
+        events.iter().filter(|event| event.subject == Subject::Room(room)).for_each(|event| story.add(event));
+        story
+    }
+
+    fn add(&mut self, &Event { round, what, .. }: &Event) {
+        match what {
+            What::AirStale => self.stale = self.stale.or(Some(round)),
+            What::AirSpent | What::AirRestored => mark(&mut self.spent, what == What::AirSpent, round),
+            What::SmokeArrived | What::SmokeLifted | What::SmokeCleared => {
+                mark(&mut self.smoke, what == What::SmokeArrived, round)
+            }
+            What::GasArrived { gas, at_heads } => match self.gases.iter_mut().find(|known| known.0 == gas) {
+                Some(known) => known.2.cleared = None,
+                None => self.gases.push((gas, at_heads, Stay { arrived: round, cleared: None })),
+            },
+            What::GasCleared { gas } => {
+                self.gases.iter_mut().filter(|known| known.0 == gas).for_each(|known| known.2.cleared = Some(round));
+            }
+            What::Exploded { .. } => self.blasts.push(round),
+            _ => {}
+        }
+    }
+
+    /// From the first arrival of any gas to the last clearing of all.
+    pub fn gas(&self, only_at_heads: bool) -> Option<Stay> {
+        let stays = self.gases.iter().filter(|gas| gas.1 || !only_at_heads).map(|gas| gas.2);
+        stays.reduce(|a, b| Stay {
+            arrived: a.arrived.min(b.arrived),
+            cleared: a.cleared.zip(b.cleared).map(|(a, b)| a.max(b)),
+        })
+    }
+}
+
+impl Story {
+    pub fn of(scenario: &blackdamp_scenario::Scenario, events: &[Event]) -> Self {
+        let mut rooms = vec![RoomStory::default(); scenario.rooms.len()];
+        let mut fates = vec![Fate::default(); scenario.creatures.len()];
+        for event in events {
+            let (fate, round) = match event.subject {
+                Subject::Room(room) if room < rooms.len() => {
+                    rooms[room].add(event);
+                    continue;
+                }
+                Subject::Creature(creature) => (&mut fates[creature], event.round),
+                _ => continue,
+            };
+            match event.what {
+                What::Died { cause } => fate.died = Some((round, cause)),
+                What::Unconscious { cause } | What::Helpless { cause }
+                    if fate.fell.is_none() || fate.recovered.is_some() =>
+                {
+                    (fate.fell, fate.recovered) = (Some((round, cause)), None);
+                }
+                What::Recovered => fate.recovered = Some(round),
+                What::Fled { .. } => fate.fled = fate.fled.or(Some(round)),
+                What::Rescued { by } => fate.rescued = Some((round, by)),
+                What::Moved { .. } => fate.last_moved = Some(round),
+                _ => {}
+            }
+        }
+        Self { rooms, fates }
+    }
+}

@@ -1,0 +1,146 @@
+//! Sharing trials among threads.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+use blackdamp_scenario::Scenario;
+use blackdamp_sim::{Fault, Simulation};
+use rayon::prelude::*;
+
+use crate::Study;
+
+/// How many trials to run.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Effort {
+    Trials(u64),
+    /// Until every survival interval ends within this of its estimate.
+    Within(f64),
+}
+
+impl Default for Effort {
+    fn default() -> Self {
+        Self::Within(0.01)
+    }
+}
+
+/// Lets another thread watch a study, and stop it early.
+#[derive(Debug, Default)]
+pub struct Progress {
+    pub done: AtomicU64,
+    /// The present guess at how much there is to do.
+    pub total: AtomicU64,
+    /// Set this to have the study return what it has.
+    pub stop: AtomicBool,
+}
+
+impl Progress {
+    pub fn is_stopped(&self) -> bool {
+        self.stop.load(Relaxed)
+    }
+
+    pub(crate) fn expect(&self, more: u64) {
+        self.total.fetch_add(more, Relaxed);
+    }
+
+    pub(crate) fn advance(&self, by: u64) {
+        self.done.fetch_add(by, Relaxed);
+    }
+}
+
+/// What one thread gathers from its trials.
+pub(crate) trait Gather: Clone + Send + Sync {
+    /// Runs one trial of each simulation and counts it `times` times. Returns whether dice had a say.
+    fn trial(&mut self, simulations: &mut [Simulation], trial: u64, times: u64) -> Result<bool, Fault>;
+
+    fn merge(&mut self, other: Self);
+}
+
+/// Runs trials of some scenarios side by side, keeping each thread's worlds from one batch of trials to the next.
+pub(crate) struct Trials<'a, G> {
+    study: &'a Study,
+    scenarios: &'a [Arc<Scenario>],
+    worlds: Vec<Vec<Simulation>>,
+    empty: G,
+    pub gathered: G,
+    pub done: u64,
+    /// Whether trials differ at all, once one has been run.
+    pub by_chance: Option<bool>,
+    /// Whether to show these trials as the study's progress.
+    pub shown: bool,
+}
+
+impl<'a, G: Gather> Trials<'a, G> {
+    pub fn new(study: &'a Study, scenarios: &'a [Arc<Scenario>], empty: G) -> Self {
+        let worlds = std::iter::repeat_with(Vec::new).take(rayon::current_num_threads()).collect();
+        Self { study, scenarios, worlds, gathered: empty.clone(), empty, done: 0, by_chance: None, shown: false }
+    }
+
+    /// Runs the trials in `range`, or an unbroken start of them if the study is stopped.
+    pub fn run(&mut self, range: Range<u64>) -> Result<(), Fault> {
+        let Self { study, scenarios, worlds, empty, gathered, shown, .. } = self;
+        let fill = |world: &mut Vec<Simulation>| {
+            let missing = &scenarios[world.len()..];
+            world.extend(missing.iter().map(|scenario| Simulation::new(scenario.clone(), study.options)));
+        };
+        let (mut first, count) = (range.start, range.end - range.start);
+        if *shown {
+            study.progress.expect(count);
+        }
+        if self.by_chance.is_none() {
+            fill(&mut worlds[0]);
+            self.by_chance = Some(gathered.trial(&mut worlds[0], first, 1)?);
+            first += 1;
+        }
+        // If dice had no say in one trial, they have none in any, and the rest need only be counted.
+        if self.by_chance == Some(false) || first == range.end {
+            if first < range.end {
+                gathered.trial(&mut worlds[0], first, range.end - first)?;
+            }
+            self.done += count;
+            return Ok(());
+        }
+        let next = AtomicU64::new(first);
+        let work = |world: &mut Vec<Simulation>| {
+            let mut own = empty.clone();
+            while !study.progress.is_stopped() {
+                // Threads that met at the counter after every short trial would slow each other down.
+                let size = (range.end.saturating_sub(next.load(Relaxed)) / 1024).clamp(1, 16);
+                let start = next.fetch_add(size, Relaxed);
+                if start >= range.end {
+                    break;
+                }
+                fill(world);
+                for trial in start..range.end.min(start + size) {
+                    own.trial(world, trial, 1)?;
+                }
+                study.progress.advance(if *shown { size } else { 0 });
+            }
+            Ok(own)
+        };
+        for own in worlds.par_iter_mut().with_max_len(1).map(work).collect::<Result<Vec<_>, Fault>>()? {
+            gathered.merge(own);
+        }
+        self.done += next.into_inner().min(range.end) - range.start;
+        Ok(())
+    }
+
+    /// Runs as `effort` asks. `doubt` gives the widest interval so far. Each batch's size follows from the counts
+    /// alone, so the stopping place does not depend on the threads.
+    pub fn spend(&mut self, effort: Effort, doubt: impl Fn(&G, u64) -> f64) -> Result<(), Fault> {
+        const FIRST: u64 = 400;
+        let within = match effort {
+            Effort::Trials(count) => return self.run(self.done..count.max(self.done + 1)),
+            Effort::Within(within) => within,
+        };
+        let mut wanted = FIRST;
+        while wanted > self.done && (self.done == 0 || !self.study.progress.is_stopped()) {
+            self.run(self.done..wanted)?;
+            let excess = doubt(&self.gathered, self.done) / within;
+            if excess > 1.0 {
+                wanted = ((self.done as f64 * (excess * excess).clamp(1.02, 8.0)) as u64).next_multiple_of(100);
+            }
+        }
+        Ok(())
+    }
+}

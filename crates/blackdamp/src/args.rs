@@ -1,0 +1,164 @@
+//! Options that several commands share.
+
+use std::path::{Path, PathBuf};
+
+use blackdamp_scenario::{Diagnostic, Problems, Project, Role, Round, Scenario, Source, Time, did_you_mean};
+use blackdamp_sim::{Options, Rule};
+use blackdamp_study::{Effort, Study};
+use clap::Args;
+
+use crate::failure::Result;
+use crate::files;
+
+/// How a scenario is changed and run.
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Simulation")]
+pub struct Setup {
+    /// Choose other dice [default: 0]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Change one value, as in Brom.hp=20, rules.death_at=-10 or duration=3d; repeatable
+    #[arg(long, value_name = "NAME.FIELD=VALUE", allow_hyphen_values = true)]
+    pub set: Vec<String>,
+    /// Apply a file of house rules; repeatable
+    #[arg(long, value_name = "FILE")]
+    pub rules: Vec<PathBuf>,
+    /// Add an event, as in '(at: "1h", action: CaveIn(target: "adit"))'; repeatable
+    #[arg(long, value_name = "RON")]
+    pub event: Vec<String>,
+    /// Skip no quiet rounds; slower, with the same results
+    #[arg(long)]
+    pub every_round: bool,
+}
+
+#[derive(Args)]
+pub struct Output {
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Leave nothing out of long tables
+    #[arg(long)]
+    pub all: bool,
+}
+
+#[derive(Args)]
+pub struct Threads {
+    /// Threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+#[derive(Args)]
+pub struct Precision {
+    /// Run exactly this many trials
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1_000_000_000_000))]
+    trials: Option<u64>,
+    /// Run until the 95% intervals are this tight [default: 0.01]
+    #[arg(long, value_name = "SHARE", conflicts_with = "trials", value_parser = tightness)]
+    within: Option<f64>,
+}
+
+#[derive(Args)]
+pub struct GoalTrials {
+    /// Trials on which to judge each goal
+    #[arg(long, value_name = "N", default_value_t = Study::GOAL_TRIALS)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=blackdamp_study::Recording::MOST_GOAL_TRIALS))]
+    pub trials: u64,
+}
+
+fn tightness(text: &str) -> std::result::Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|share| (1e-5..1.0).contains(share))
+        .ok_or("write a share from 0.00001 to under 1, as in 0.005")
+}
+
+/// Reads a time with no dice in it.
+pub fn time(text: &str) -> std::result::Result<Round, String> {
+    text.parse::<Time>()?.fixed().ok_or_else(|| "this time cannot be rolled; write it as in 90 or 2h30m".to_owned())
+}
+
+impl Precision {
+    pub fn effort(&self) -> Option<Effort> {
+        self.trials.map(Effort::Trials).or(self.within.map(Effort::Within))
+    }
+}
+
+impl Threads {
+    pub fn start(&self) -> Result<()> {
+        let pool =
+            rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from)).use_current_thread();
+        Ok(pool.build_global().map_err(|error| Diagnostic::new(format!("cannot start the threads: {error}")))?)
+    }
+}
+
+/// Adds files of house rules to a project.
+pub fn add_rules(project: &mut Project, paths: &[PathBuf]) -> std::result::Result<(), Problems> {
+    paths.iter().try_for_each(|path| {
+        let text = files::read(path).map_err(Diagnostic::new)?;
+        project.add(Source::new(path.to_string_lossy(), Role::Rules, text))
+    })
+}
+
+/// The files that a project was read from.
+pub fn inputs(project: &Project) -> impl Iterator<Item = &Path> {
+    project.sources().filter(|source| source.role != Role::Event).map(|source| Path::new(&source.path))
+}
+
+/// A command line that can be pasted into a shell.
+pub fn command_line(words: impl IntoIterator<Item = String>) -> String {
+    let quoted = words.into_iter().map(|word| shlex::try_quote(&word).map_or(String::new(), Into::into));
+    ["blackdamp".to_owned()].into_iter().chain(quoted).collect::<Vec<_>>().join(" ")
+}
+
+/// A path as an argument that cannot be taken for an option.
+pub fn path_word(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    if text.starts_with('-') { format!("./{text}") } else { text.into_owned() }
+}
+
+impl Setup {
+    /// Reads a scenario's files and makes the changes that were asked for.
+    pub fn read(&self, path: &Path) -> std::result::Result<Project, Problems> {
+        self.change(Project::read(path, &mut files::read)?)
+    }
+
+    pub fn change(&self, mut project: Project) -> std::result::Result<Project, Problems> {
+        add_rules(&mut project, &self.rules)?;
+        for event in &self.event {
+            let text = if event.trim_start().starts_with('(') { event.clone() } else { format!("({event})") };
+            project.add(Source::new("--event", Role::Event, text))?;
+        }
+        if !self.set.is_empty() && project.has_problems() {
+            project.scenario()?;
+        }
+        self.set.iter().try_for_each(|change| project.set(change))?;
+        Ok(project)
+    }
+
+    pub fn study(&self, project: &Project) -> Study {
+        let seed = self.seed.or(project.seed()).unwrap_or(0);
+        Study { options: Options { seed, every_round: self.every_round, ..Options::default() }, ..Study::default() }
+    }
+
+    /// Another command on the same scenario, changed in the same ways.
+    pub fn again(&self, command: &str, path: &Path, more: impl IntoIterator<Item = (&'static str, String)>) -> String {
+        let options = (self.seed.iter().map(|seed| ("--seed", seed.to_string())))
+            .chain(self.rules.iter().map(|path| ("--rules", path_word(path))))
+            .chain(self.set.iter().map(|change| ("--set", change.clone())))
+            .chain(self.event.iter().map(|event| ("--event", event.clone())));
+        let options = options.chain(more).flat_map(|(option, value)| [option.to_owned(), value]);
+        command_line([command.to_owned(), path_word(path)].into_iter().chain(options))
+    }
+}
+
+/// The checked scenario, or one of its variants.
+pub fn scenario(project: &Project, variant: Option<&String>) -> std::result::Result<Scenario, Problems> {
+    let baseline = project.scenario()?;
+    if let Some(roll) = baseline.rolls.iter().find(|roll| Rule::named(&roll.rule).is_none()) {
+        return Err(Diagnostic::new(format!("`rolls` names no rule `{}`", roll.rule))
+            .hint(did_you_mean(&roll.rule, Rule::names()))
+            .into());
+    }
+    variant.map_or(Ok(baseline), |name| project.variant(name)?.scenario())
+}

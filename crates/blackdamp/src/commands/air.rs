@@ -1,0 +1,69 @@
+use std::process::ExitCode;
+
+use blackdamp_report::text;
+use blackdamp_scenario::Project;
+use blackdamp_study::AirSupply;
+
+use crate::args::{self, Setup};
+use crate::failure::Result;
+use crate::terminal;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Length, width and height in feet, as in 20x20x10
+    #[arg(long, value_name = "LxWxH", value_parser = size, allow_hyphen_values = true)]
+    room: [f64; 3],
+    /// Who and what is in it: species, and torch, lantern, candle, oil, fire, large fire or bonfire
+    #[arg(long, value_name = "LIST", default_value = "human")]
+    with: String,
+    /// How hard they work
+    #[arg(long, value_enum, ignore_case = true, default_value = "rest")]
+    activity: Activity,
+    /// How the room is aired
+    #[arg(long, value_enum, ignore_case = true, default_value = "sealed")]
+    ventilation: Ventilation,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    setup: Setup,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Activity {
+    Rest,
+    Moderate,
+    Strenuous,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Ventilation {
+    Sealed,
+    Stagnant,
+    Connected,
+    Moderate,
+    Good,
+}
+
+fn size(text: &str) -> std::result::Result<[f64; 3], &'static str> {
+    let side = |side: &str| {
+        side.trim()
+            .trim_end_matches(['\'', 'f', 't', ' '])
+            .parse()
+            .ok()
+            .filter(|feet: &f64| feet.is_finite() && *feet > 0.0)
+    };
+    let sides: Option<Vec<f64>> = text.split(['x', 'X', '×', '*']).map(side).collect();
+    sides.and_then(|sides| sides.try_into().ok()).ok_or("write three sizes in feet, each above zero, as in 20x20x10")
+}
+
+pub fn run(args: &Args) -> Result {
+    let mut house = Project::default();
+    args::add_rules(&mut house, &args.setup.rules)?;
+    let (activity, ventilation) = (format!("{:?}", args.activity), format!("{:?}", args.ventilation));
+    let source = AirSupply::scenario(args.room, &args.with, &activity, &ventilation, &house.rules())?;
+    let project = args.setup.change(Project::from_sources([source])?)?;
+    let supply = args.setup.study(&project).air_supply(&project)?;
+    terminal::answer(args.json, &supply, || text::air::report(&supply))?;
+    Ok(ExitCode::SUCCESS)
+}

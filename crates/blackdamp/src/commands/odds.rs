@@ -1,0 +1,40 @@
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use blackdamp_report::text;
+
+use crate::args::{self, Output, Precision, Setup, Threads};
+use crate::failure::Result;
+use crate::terminal;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The scenario
+    file: PathBuf,
+    /// Give the odds of this variant
+    #[arg(long, value_name = "NAME")]
+    variant: Option<String>,
+    #[command(flatten)]
+    precision: Precision,
+    #[command(flatten)]
+    threads: Threads,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    setup: Setup,
+}
+
+pub fn run(args: &Args) -> Result {
+    let project = args.setup.read(&args.file)?;
+    let (scenario, study) = (Arc::new(args::scenario(&project, args.variant.as_ref())?), args.setup.study(&project));
+    args.threads.start()?;
+    terminal::stop_on_interrupt(&study.progress);
+    let effort = args.precision.effort().unwrap_or_default();
+    let odds = terminal::with_progress(&study.progress, "trials", || study.odds(scenario.clone(), effort))?;
+    let run = args.setup.again("run", &args.file, args.variant.clone().map(|name| ("--variant", name)));
+    terminal::answer(args.output.json, &odds, || {
+        text::odds::report(&scenario, &odds, args.output.all, study.progress.is_stopped(), &run)
+    })?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,45 @@
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use blackdamp_report::{csv, text};
+use blackdamp_study::Axis;
+
+use crate::args::{self, GoalTrials, Setup, Threads};
+use crate::failure::Result;
+use crate::{files, terminal};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The scenario
+    file: PathBuf,
+    /// A field and its values, as in flue.cfm=0..200:9 or flue.cfm=5,10,50; give it twice for a heat map
+    #[arg(long, value_name = "NAME.FIELD=FROM..TO:STEPS", required = true)]
+    over: Vec<Axis>,
+    /// Write a row for each point
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    goals: GoalTrials,
+    #[command(flatten)]
+    threads: Threads,
+    #[command(flatten)]
+    setup: Setup,
+}
+
+pub fn run(args: &Args) -> Result {
+    let project = args.setup.read(&args.file)?;
+    files::guard(args::inputs(&project), &[&args.csv])?;
+    let study = args.setup.study(&project);
+    args.threads.start()?;
+    let sweep = terminal::with_progress(&study.progress, "points", || {
+        study.sweep(&project, args.over.clone(), args.goals.trials)
+    })?;
+    if let Some(path) = &args.csv {
+        files::write(path, |out| Ok(csv::sweep(out, &sweep)?))?;
+    }
+    terminal::answer(args.json, &sweep, || text::sweep::report(&sweep))?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,49 @@
+use std::path::{Path, PathBuf};
+
+use blackdamp_report::text;
+
+use crate::args::{self, GoalTrials, Setup, Threads};
+use crate::failure::{Result, verdict};
+use crate::{files, terminal};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The scenario, with `vary` and `goals`
+    file: PathBuf,
+    /// Write a copy with only the tuned values changed
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    goals: GoalTrials,
+    #[command(flatten)]
+    threads: Threads,
+    #[command(flatten)]
+    setup: Setup,
+}
+
+pub fn run(args: &Args) -> Result {
+    let project = args.setup.read(&args.file)?;
+    files::guard(args::inputs(&project), &[&args.out])?;
+    let study = args.setup.study(&project);
+    args.threads.start()?;
+    let tuned = terminal::with_progress(&study.progress, "designs tried", || study.tune(&project, args.goals.trials))?;
+    let out = args.out.as_ref().filter(|_| tuned.met);
+    if let Some(out) = out {
+        files::write_text(out, &project.copy_with(&tuned.changes(), |include| relocate(include, &args.file, out))?)?;
+    }
+    terminal::answer(args.json, &tuned, || {
+        text::tune::report(&tuned, out.map(|path| path.to_string_lossy()).as_deref())
+    })?;
+    Ok(verdict(tuned.met))
+}
+
+/// An include's path as the copy must write it.
+fn relocate(include: &str, original: &Path, copy: &Path) -> String {
+    let [from, to] = [original, copy].map(|path| files::identity(files::folder_of(path)));
+    let moved = (from != to && Path::new(include).is_relative())
+        .then(|| pathdiff::diff_paths(files::identity(&from.join(include)), to));
+    moved.flatten().map_or_else(|| include.to_owned(), |path| path.to_string_lossy().replace('\\', "/"))
+}

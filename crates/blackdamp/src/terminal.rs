@@ -1,0 +1,87 @@
+//! Results go to standard output; progress and complaints go to standard error.
+
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use blackdamp_report::text::problems;
+use blackdamp_scenario::{Diagnostic, Problems};
+use blackdamp_study::Progress;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::failure::Result;
+
+/// A reader that stops early changes nothing about the answer, so the exit status still gives it.
+fn written(result: io::Result<()>) -> Result<()> {
+    match result {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Diagnostic::new(format!("cannot write the output: {error}")).into())
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Prints text, with its colours only on a terminal.
+pub fn print(text: &str) -> Result<()> {
+    let mut out = anstream::stdout().lock();
+    written(out.write_all(text.as_bytes()).and_then(|()| out.flush()))
+}
+
+pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    written(
+        serde_json::to_writer(&mut out, value)
+            .map_err(io::Error::from)
+            .and_then(|()| writeln!(out))
+            .and_then(|()| out.flush()),
+    )
+}
+
+/// Prints `value` as JSON if that was asked for, and otherwise `text`.
+pub fn answer(json: bool, value: &impl serde::Serialize, text: impl FnOnce() -> String) -> Result<()> {
+    if json { print_json(value) } else { print(&text()) }
+}
+
+pub fn complain(found: &Problems) {
+    // With standard error gone there is nowhere left to say so.
+    drop(anstream::stderr().write_all(problems::render(found, true).as_bytes()));
+}
+
+/// Makes the first Ctrl-C stop a study, so that it reports what it has, and the second quit.
+pub fn stop_on_interrupt(progress: &Arc<Progress>) {
+    const INTERRUPTED: i32 = 130;
+    let progress = progress.clone();
+    let handler = move || {
+        if progress.stop.swap(true, Relaxed) {
+            std::process::exit(INTERRUPTED);
+        }
+    };
+    if let Err(error) = ctrlc::set_handler(handler) {
+        tracing::warn!(%error, "Ctrl-C will quit without a report");
+    }
+}
+
+/// Does `work` with a progress bar, if it takes long enough to need one and there is a terminal to show it.
+pub fn with_progress<T>(progress: &Progress, unit: &str, work: impl FnOnce() -> T) -> T {
+    if !io::stderr().is_terminal() {
+        return work();
+    }
+    let style = ProgressStyle::with_template(&format!("{{bar:40}} {{human_pos}} {unit}, {{elapsed}}"))
+        .expect("the template is fixed");
+    let (finished, waiting) = mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            let bar = ProgressBar::no_length().with_style(style);
+            while waiting.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout) {
+                let done = progress.done.load(Relaxed);
+                bar.set_length(progress.total.load(Relaxed).max(done));
+                bar.set_position(done);
+            }
+            bar.finish_and_clear();
+        });
+        let _finished = finished;
+        work()
+    })
+}

@@ -89,10 +89,14 @@ pub fn did_you_mean<'a>(typed: &str, choices: impl IntoIterator<Item = &'a str>)
     const LISTED: usize = 24;
     let mut choices: Vec<&str> = choices.into_iter().collect();
     let typed: String = crate::fold(typed).chars().take(100).collect();
-    let likeness = |choice: &str| strsim::jaro_winkler(&typed, &crate::fold(choice));
+    let likeness = |choice: &str| {
+        let choice = crate::fold(choice);
+        let abbreviated = typed.len() > 2 && choice.contains(&typed);
+        strsim::normalized_damerau_levenshtein(&typed, &choice).max(if abbreviated { 0.6 } else { 0.0 })
+    };
     let nearest = choices.iter().map(|&choice| (likeness(choice), choice));
     match nearest.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(a.1))) {
-        Some((likeness, choice)) if likeness > 0.75 => format!("did you mean `{choice}`?"),
+        Some((likeness, choice)) if likeness >= 0.5 => format!("did you mean `{choice}`?"),
         Some(_) => {
             choices.sort_unstable();
             let more = if choices.len() > LISTED { ", and more" } else { "" };

@@ -66,7 +66,7 @@ impl Dice {
         } else if (low as f64) < -MAGNITUDE || high as f64 > MAGNITUDE {
             Err(format!("`{text}` is too large; the limit is {MAGNITUDE}"))
         } else {
-            Ok(self)
+            Ok(self.fixed().map_or(self, Self::constant))
         }
     }
 }

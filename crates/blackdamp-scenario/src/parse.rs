@@ -46,9 +46,12 @@ fn salvage(source: &Source, first: &SpannedError) -> Result<Parsed, Problems> {
         return Err(explain(source, text, first).into());
     }
     let first = || explain(source, text, first);
-    let top = Parts::of(text).map_err(|error| match error.code {
-        Error::ExceededRecursionLimit => explain(source, text, &error),
-        _ => first(),
+    let top = Parts::of(text).map_err(|error| {
+        // Broken syntax hides everything after it, but the first fault may be an earlier one.
+        let (first, broken) = (first(), explain(source, text, &error));
+        let line = |problem: &Diagnostic| problem.excerpt.as_ref().map(|excerpt| excerpt.line);
+        let both = line(&broken) > line(&first) || error.code == Error::ExceededRecursionLimit;
+        Problems([first].into_iter().chain(both.then_some(broken)).collect())
     })?;
     let (mut problems, mut lost_names, mut blanked) = (Vec::new(), Vec::new(), text.as_bytes().to_vec());
     for list in List::ALL {

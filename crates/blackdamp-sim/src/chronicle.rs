@@ -98,12 +98,16 @@ impl Spell {
         if self.epoch != chronicle.epoch {
             (self.epoch, self.endings) = (chronicle.epoch, 0);
         }
-        if on == self.on || (!on && self.endings == Self::MOST_ENDINGS) {
+        if on == self.on || (!on && !self.may_end(chronicle)) {
             return None;
         }
         self.on = on;
         self.endings += u8::from(!on);
         Some(on)
+    }
+
+    pub fn may_end(self, chronicle: &Chronicle) -> bool {
+        self.endings < Self::MOST_ENDINGS || self.epoch != chronicle.epoch
     }
 
     pub fn is_on(self) -> bool {

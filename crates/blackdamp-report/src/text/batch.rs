@@ -22,6 +22,7 @@ pub fn found(goal: &GoalResult) -> String {
     match goal.found {
         found if found.low == found.high => goal.detail.clone(),
         found if found.p == 1.0 && goal.passed => format!("100%; at worst, {}", goal.detail),
+        found if found.p == 0.0 => format!("0%; for one, {}", goal.detail),
         found if goal.passed => percent(found.p),
         found => format!("{} ({}); in trial {}, {}", percent(found.p), interval(found), goal.trial, goal.detail),
     }

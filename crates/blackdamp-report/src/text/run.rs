@@ -93,7 +93,9 @@ pub fn fates(run: &Run) -> Vec<Vec<String>> {
     let (scenario, crowd) = (&*run.scenario, run.end.creatures.len() > FEW_CREATURES);
     let mut alike: BTreeMap<_, Vec<usize>> = BTreeMap::new();
     for (one, (state, fate)) in run.end.creatures.iter().zip(&run.story.fates).enumerate() {
-        let who = if crowd { scenario.creatures[one].party.index } else { one };
+        let spec = &scenario.creatures[one];
+        let particulars = (spec.group, state.hp, state.full_hp, state.place, fate.died, fate.fell, fate.fled);
+        let who = (spec.party.index, (!crowd).then_some(particulars));
         let lot = (
             fate.died.map(|died| died.1),
             state.condition as u8,

@@ -9,9 +9,9 @@ fn is_collapses(whatif: &WhatIf) -> bool {
     whatif.passed_over.is_some() || whatif.variants.iter().any(|variant| variant.collapse.is_some())
 }
 
-/// Higher is better: everyone living, then fewer deaths, then fewer left trapped.
+/// Higher is better: everyone living (unless that is hopeless), then fewer deaths, then fewer left trapped.
 fn merit(odds: &Odds) -> [f64; 3] {
-    [odds.all_survive.p, -odds.deaths, -odds.any_trapped.p]
+    [odds.all_survive.p.max(0.05), -odds.deaths, -odds.any_trapped.p]
 }
 
 /// The advice.
@@ -30,16 +30,17 @@ pub fn headline(whatif: &WhatIf) -> String {
     let lives = |odds: &Odds| in_trials(odds.all_survive.p);
     // A tenth of a life, or a tenth of the trials, is enough to tell apart choices that tie on everyone living.
     let tied = best.difference.low <= 0.0 && best.difference.high >= 0.0;
+    let hopeless = best.odds.all_survive.p.max(baseline.all_survive.p) < 0.05;
     if baseline.creatures.0.is_empty() {
         "There is nobody here to live or die; see how the air differs below.".to_owned()
-    } else if best.difference.low > 0.0 {
+    } else if best.difference.low > 0.0 && !hopeless {
         format!(
             "Choose \"{}\": it saves everyone in {}; the baseline, in {}.",
             best.name,
             lives(&best.odds),
             lives(baseline)
         )
-    } else if tied && best.odds.deaths < baseline.deaths - 0.1 {
+    } else if (tied || hopeless) && best.odds.deaths < baseline.deaths - 0.1 {
         let (fewer, usual) = (number(best.odds.deaths), number(baseline.deaths));
         format!("Choose \"{}\": on average {fewer} die, against {usual} in the baseline.", best.name)
     } else if tied && best.odds.any_trapped.p < baseline.any_trapped.p - 0.1 {
@@ -48,6 +49,9 @@ pub fn headline(whatif: &WhatIf) -> String {
             "Choose \"{}\": as many live, and it leaves someone trapped in {fewer}; the baseline, in {usual}.",
             best.name
         )
+    } else if hopeless && worst.odds.deaths > baseline.deaths + 0.1 {
+        let (usual, more) = (number(baseline.deaths), number(worst.odds.deaths));
+        format!("Keep to the baseline: on average {usual} die, against {more} with \"{}\".", worst.name)
     } else if worst.difference.high < 0.0 {
         format!(
             "Keep to the baseline: it saves everyone in {}; \"{}\", in {}.",
@@ -153,7 +157,19 @@ pub fn table(whatif: &WhatIf) -> (Vec<&'static str>, Vec<Vec<String>>) {
 /// `watch` is a command that plays the worst collapse, if these are collapses.
 pub fn report(whatif: &WhatIf, all: bool, stopped: bool, watch: Option<String>) -> String {
     let mut page = Page::default();
-    page.styled(BOLD, headline(whatif));
+    let each = whatif
+        .variants
+        .iter()
+        .map(|outcome| format!("{} with \"{}\"", percent(outcome.odds.all_survive.p), outcome.name));
+    let chances = format!(
+        "The chance that everyone lives is {} as it stands, and {}.",
+        percent(whatif.baseline.all_survive.p),
+        list(each, 3)
+    );
+    page.styled(
+        BOLD,
+        if is_collapses(whatif) || whatif.baseline.creatures.0.is_empty() { headline(whatif) } else { chances },
+    );
     let first = whatif.variants.first().map_or(&whatif.baseline, |outcome| &outcome.odds);
     odds::footing(&mut page, first, stopped);
     page.gap();
@@ -171,7 +187,7 @@ pub fn report(whatif: &WhatIf, all: bool, stopped: bool, watch: Option<String>) 
     page.gap();
     match watch {
         Some(command) => page.styled(DIM, format!("To watch the worst: {command}")),
-        None => page.line(headline(whatif)),
+        None => page.line(format!("Advice: {}", headline(whatif))),
     }
     page.0
 }

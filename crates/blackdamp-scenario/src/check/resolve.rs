@@ -208,7 +208,8 @@ impl<'a> Resolver<'a> {
             Kind::Cloud => ("cloud", self.rules.clouds.iter().map(|cloud| cloud.name.as_str()).collect()),
             Kind::Variant => ("variant", self.project.variants().map(|variant| variant.name.as_str()).collect()),
         };
-        Diagnostic::new(format!("no {what} named `{name}`")).hint(did_you_mean(name, choices))
+        let lost = self.project.files.iter().flat_map(|file| &file.parsed.lost_names).map(String::as_str);
+        Diagnostic::new(format!("no {what} named `{name}`")).hint(did_you_mean(name, choices.into_iter().chain(lost)))
     }
 
     /// Resolves where something is: in a `room`, or `carried_by` someone.

@@ -63,7 +63,8 @@ pub(crate) fn flee(
             if was_trapped && errand.troubles.iter().all(|old| old.last + dungeon.rules.turn < now) {
                 errand.give_up();
             }
-            if std::mem::take(&mut creature.ducking) {
+            if creature.ducking && errand.ducks.update(false, &chronicle).is_some() {
+                creature.ducking = false;
                 body.tell(What::StoodUp, &mut chronicle);
             }
             continue;
@@ -102,6 +103,7 @@ pub(crate) fn flee(
                     errand.task = Task::Trapped(chronicle.epoch);
                 }
                 if breathing.in_smoke && !std::mem::replace(&mut creature.ducking, true) {
+                    errand.ducks.update(true, &chronicle);
                     body.tell(What::LayDown, &mut chronicle);
                 }
             }
@@ -139,14 +141,15 @@ pub(crate) fn plan(
     let dungeon = &*refuges.dungeon;
     for (creature, body, breathing, errand) in &creatures {
         let trapped = matches!(errand.task, Task::Trapped(_));
+        let would_stand = creature.ducking && errand.ducks.may_end(&chronicle);
         if breathing.troubled.is_some() {
             chronicle.stir();
-        } else if (creature.ducking || trapped)
+        } else if (would_stand || trapped)
             && may_flee(creature, body, dungeon)
             && refuges.is_fresh(creature.place, creature)
         {
             let calm_at = errand.troubles.iter().map(|old| old.last + dungeon.rules.turn + 1).max();
-            chronicle.need(calm_at.filter(|_| !creature.ducking).unwrap_or(0));
+            chronicle.need(calm_at.filter(|_| !would_stand).unwrap_or(0));
         }
     }
 }

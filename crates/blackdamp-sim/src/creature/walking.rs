@@ -9,6 +9,7 @@ use super::digging::Dig;
 use super::rescue::Rescue;
 use super::{Body, Condition, Creature};
 use crate::air::Vent;
+use crate::chronicle::Spell;
 use crate::dungeon::SPAWNED;
 use crate::paths::Paths;
 use crate::{Chronicle, Dungeon, SLACK, What};
@@ -42,6 +43,8 @@ pub(crate) struct Errand {
     to: usize,
     walked_ft: f64,
     pub troubles: SmallVec<[Trouble; 1]>,
+    /// One that has had to lie down again and again stays down.
+    pub ducks: Spell,
 }
 
 /// A destination and the vents on the way there, last first.

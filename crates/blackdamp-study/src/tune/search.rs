@@ -83,7 +83,7 @@ impl<'a> Search<'a> {
         let rank = |(values, margins): &(Vec<f64>, Vec<f64>)| {
             let shortfall =
                 if margins.is_empty() { f64::MAX } else { margins.iter().map(|margin| (-margin).max(0.0) + 0.0).sum() };
-            (shortfall, self.space.cost(values))
+            (shortfall, if shortfall > 0.0 { -self.space.cost(values) } else { self.space.cost(values) })
         };
         let best =
             self.tried.values().min_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal));

@@ -1,0 +1,10 @@
+//! Tests of the whole product. Each goes through a scenario's text, as a user would.
+
+mod bad_input;
+mod batch;
+mod commands;
+mod odds;
+mod properties;
+mod rules;
+mod support;
+mod tune;

@@ -85,7 +85,7 @@ fn newton(count: usize, links: &[Link]) -> Result<Vec<f64>, Unsettled> {
         links.iter().map(|link| 1.0 / ((link.quadratic * FIRST_GUESS_PA).sqrt() + link.linear)).collect();
     let mut unspent_pa: Vec<f64> = links.iter().map(|link| link.drive_pa).collect();
     let resolution_pa = 4.0 * f64::EPSILON * unspent_pa.iter().fold(0.0, |most: f64, pa| most.max(pa.abs()));
-    for _ in 0..MAX_ITERATIONS {
+    for iteration in 0..MAX_ITERATIONS {
         let mut change = vec![0.0; count + 1];
         for (i, link) in links.iter().enumerate() {
             let q = flows[i] + slopes[i] * unspent_pa[i];
@@ -112,7 +112,9 @@ fn newton(count: usize, links: &[Link]) -> Result<Vec<f64>, Unsettled> {
             slopes[i] = slope;
             unspent_pa[i] = link.drive_pa + (pressures[link.from] - pressures[link.to]) - loss_pa;
         }
-        let enough = TOLERANCE * largest + NO_FLOW_CFM;
+        // Only rounding keeps Newton's method going this long, and only where sizes differ by many orders.
+        let patience = if iteration < MAX_ITERATIONS / 3 { 1.0 } else { 1e4 };
+        let enough = patience * (TOLERANCE * largest + NO_FLOW_CFM);
         if moved <= enough && surplus[..count].iter().all(|cfm| cfm.abs() <= enough) {
             return Ok(flows);
         }

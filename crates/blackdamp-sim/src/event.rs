@@ -119,8 +119,6 @@ kinds! {
     SurfaceChanged "surface_changed" { wind_mph: u32 as whole, temperature: i32 as whole },
     Moved "moved" { to: usize as place },
     Fled "fled" { to: usize as place },
-    /// It wants to leave, and cannot.
-    Trapped "trapped",
     /// It was sent somewhere that it cannot reach.
     Barred "barred" { to: usize as place },
     LayDown "lay_down",

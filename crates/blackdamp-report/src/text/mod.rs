@@ -4,6 +4,7 @@ pub mod air;
 pub mod batch;
 mod chart;
 pub mod check;
+pub mod import;
 pub mod odds;
 pub mod problems;
 pub mod run;

@@ -269,7 +269,7 @@ pub fn report(run: &Run, all: bool, odds: &str) -> String {
         // A long timeline loses its small news before it loses its end.
         for minor in [
             &["moved", "hurt", "held_breath", "out_of_breath", "air_stale"][..],
-            &["in_smoke", "in_gas", "suffocating", "lay_down", "trapped", "digging"],
+            &["in_smoke", "in_gas", "suffocating", "lay_down", "digging"],
         ] {
             if !whole && lines.len() > MOST_LINES {
                 lines.retain(|line| !minor.contains(&line.kind));

@@ -97,7 +97,6 @@ fn sentence(what: What, who: &str, many: bool, scenario: &Scenario) -> String {
             "{who} run{s} for {}",
             if to == scenario.outside() { "the open air" } else { scenario.place_name(to) }
         ),
-        What::Trapped => format!("{who} find{s} no way to better air"),
         What::Barred { to } => format!("{who} cannot get {}", to_place(to, scenario)),
         What::LayDown => format!("{who} lie{s} down under the smoke"),
         What::StoodUp => format!("{who} stand{s} up again"),

@@ -111,8 +111,9 @@ pub fn table(whatif: &WhatIf) -> (Vec<&'static str>, Vec<Vec<String>>) {
             percent(odds.any_trapped.p),
         ];
         if collapses {
-            let collapse =
-                outcome.and_then(|outcome| outcome.collapse.as_ref()).filter(|collapse| !collapse.cut_off.is_empty());
+            let collapse = outcome
+                .and_then(|outcome| outcome.collapse.as_ref())
+                .filter(|collapse| !collapse.cut_off.is_empty() || collapse.air_lasts.is_some());
             cells.extend(collapse.map_or([String::new(), String::new()], |fall| {
                 [list(&fall.cut_off, 2), clock_or(fall.air_lasts, "holds")]
             }));

@@ -16,6 +16,8 @@ pub(super) struct Script {
 
 pub(super) fn check(project: &Project, names: &mut Resolver<'_>) -> Script {
     let mut events = gather(project, List::Events, |file| &file.events);
+    // Gases are numbered as they are met, and that must not depend on the order of the file.
+    events.sort_by_cached_key(|(_, event)| gas_named(&event.action));
     for (origin, event) in &mut events {
         if let Some(name) = &event.name {
             names.declare_one(*origin, name.clone(), 0..0);
@@ -82,12 +84,21 @@ fn variant_events(project: &Project, names: &mut Resolver<'_>) -> Vec<Event> {
         }
         // A gas that only another variant releases must cost this run nothing.
         let gases = names.gases.len();
-        for (at, event) in variant.events.iter_mut().enumerate() {
+        let mut events: Vec<_> = variant.events.iter_mut().enumerate().collect();
+        events.sort_by_cached_key(|(_, event)| gas_named(&event.action));
+        for (at, event) in events {
             check_event(names, origin, &[Field("events"), Item(at)], event);
         }
         if in_force { chosen = variant.events } else { names.gases.truncate(gases) }
     }
     chosen
+}
+
+fn gas_named(action: &Action) -> Option<String> {
+    match action {
+        Action::Release { gas: named, .. } | Action::Cast { cloud: named, .. } => Some(fold(&named.name).into_owned()),
+        _ => None,
+    }
 }
 
 fn check_event(names: &mut Resolver<'_>, origin: Origin, path: &[Step<'static>], event: &mut Event) {

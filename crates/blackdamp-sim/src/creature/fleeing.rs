@@ -96,10 +96,7 @@ pub(crate) fn flee(
                 errand.start(Task::Flee, route);
             }
             None => {
-                if errand.task == Task::Idle {
-                    body.tell(What::Trapped, &mut chronicle);
-                }
-                if !matches!(errand.task, Task::Dig(_)) {
+                                if !matches!(errand.task, Task::Dig(_)) {
                     errand.task = Task::Trapped(chronicle.epoch);
                 }
                 if breathing.in_smoke && !std::mem::replace(&mut creature.ducking, true) {

@@ -23,6 +23,7 @@ mod air;
 mod batch;
 mod check;
 mod completions;
+mod import;
 mod new;
 mod odds;
 mod replay;
@@ -51,6 +52,8 @@ commands! {
     Batch batch,
     /// Do these recordings still play the same?
     Replay replay,
+    /// Make a scenario from a map
+    Import import,
     /// Print the rulebook in force
     Rules rules,
     /// Write a commented scenario to start from

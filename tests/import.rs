@@ -225,6 +225,8 @@ fn real_maps_match_their_facts() {
             );
             continue;
         }
+        // For a tab-separated map the facts count stairs, and not floor that reaches the border.
+        let ways_out = summary["ways_out"].as_f64().unwrap() - if file.ends_with(".txt") { count("exit") } else { 0.0 };
         let rounded = std::fs::read_to_string(folder.join(file)).unwrap().contains("rotunda");
         near(
             floor(&scenario),
@@ -232,7 +234,7 @@ fn real_maps_match_their_facts() {
             if rounded { 0.05 * number(1) } else { 1e-6 },
         );
         assert!(
-            summary["cut_off"].as_array().unwrap().is_empty() && summary["ways_out"] == counts(6).values().sum::<f64>(),
+            summary["cut_off"].as_array().unwrap().is_empty() && ways_out == counts(6).values().sum::<f64>(),
             "{file}: {summary}"
         );
         assert!(

@@ -4,7 +4,10 @@
 //! feet a minute, and a step is one minute.
 
 pub mod draught;
+mod factors;
+mod forecast;
 pub mod graph;
+mod lanes;
 pub mod level;
 mod matrix;
 mod propagator;
@@ -13,6 +16,7 @@ pub mod steady;
 mod stepper;
 mod transport;
 
+pub use factors::Factors;
 pub use rates::Rates;
 pub use stepper::Medium;
 pub use transport::{Tracer, Transport};

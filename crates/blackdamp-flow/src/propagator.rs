@@ -120,10 +120,4 @@ impl Propagator {
         self.cleaned.push(cleaned / sum);
         self.pattern.end_row();
     }
-
-    /// Roughly the multiplications in [`Self::doubled`].
-    pub fn doubling_cost(&self) -> f64 {
-        let entries = self.phi.len() as f64;
-        3.0 * entries * entries / self.pattern.rows() as f64
-    }
 }

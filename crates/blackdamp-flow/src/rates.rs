@@ -4,7 +4,7 @@ use crate::graph::Lists;
 use crate::matrix::{Pair, Pattern};
 
 /// Terms of a series that weigh less than this are left out.
-pub(crate) const NEGLIGIBLE: f64 = 1e-17;
+pub(crate) const NEGLIGIBLE: f64 = 1e-15;
 /// A series over a longer time would underflow, and building a propagator is cheaper there in any case.
 const LONGEST_SERIES: f64 = 500.0;
 
@@ -18,6 +18,8 @@ pub struct Rates {
     pub(crate) clean: Vec<f64>,
     /// All air changes a minute: the negated diagonal.
     pub(crate) total: Vec<f64>,
+    /// The row of each entry.
+    rows: Vec<u32>,
     fastest: f64,
 }
 
@@ -46,7 +48,8 @@ impl Rates {
             pattern.end_row();
         }
         let fastest = total.iter().copied().fold(0.0, f64::max);
-        Self { pattern, inflow, clean, total, fastest }
+        let rows = (0..count).flat_map(|node| pattern.row(node).map(move |_| node as u32)).collect();
+        Self { pattern, inflow, clean, total, rows, fastest }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -74,6 +77,14 @@ impl Rates {
         self.row(node).map(|(from, rate)| rate * (value(from) - own)).sum::<f64>() - self.clean[node] * own
     }
 
+    /// Adds `scale` times what flows into each node. Rows here are too short for a loop of their own to pay.
+    pub(crate) fn add_inflows(&self, x: &[Pair], scale: f64, sums: &mut [Pair]) {
+        for ((&to, &from), rate) in self.rows.iter().zip(&self.pattern.columns).zip(&self.inflow) {
+            let (share, from, sum) = (rate * scale, x[from as usize], &mut sums[to as usize]);
+            *sum = [sum[0] + share * from[0], sum[1] + share * from[1]];
+        }
+    }
+
     /// Roughly the multiplications in one [`Self::series_step`].
     pub(crate) fn series_cost(&self) -> f64 {
         if self.fastest > LONGEST_SERIES {
@@ -87,14 +98,15 @@ impl Rates {
         let pace = self.fastest.max(1.0);
         let (mut term, mut next) = (x.to_vec(), x.to_vec());
         out.fill([0.0; 2]);
+        let hop = 1.0 / pace;
         for weight in poisson(pace) {
-            self.pattern.multiply(&self.inflow, &term, |node, inflow| {
-                for lane in 0..2 {
-                    let own = term[node][lane];
-                    out[node][lane] += weight * own;
-                    next[node][lane] = own + (inflow[lane] - self.total[node] * own + sources[node][lane]) / pace;
-                }
-            });
+            for ((((next, out), own), source), total) in
+                next.iter_mut().zip(&mut *out).zip(&term).zip(sources).zip(&self.total)
+            {
+                *out = [out[0] + weight * own[0], out[1] + weight * own[1]];
+                *next = [0, 1].map(|lane| own[lane] + hop * (source[lane] - total * own[lane]));
+            }
+            self.add_inflows(&term, hop, &mut next);
             std::mem::swap(&mut term, &mut next);
         }
     }

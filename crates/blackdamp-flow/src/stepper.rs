@@ -1,5 +1,8 @@
 //! A network's equations with the propagators built for them so far.
 
+use std::sync::{Arc, OnceLock};
+
+use crate::factors::{Factors, Shape};
 use crate::propagator::Propagator;
 use crate::rates::Rates;
 
@@ -8,9 +11,9 @@ const SMALL: usize = 128;
 /// A network this small gets the propagator's powers whenever they would be used.
 const TINY: usize = 40;
 /// Roughly the multiplications that a propagator takes to build, for each node.
-const BUILD_COST: f64 = 8_000.0;
-/// Powers of a propagator fill in, so they stop at this many entries.
-const MOST_ENTRIES: usize = 1 << 21;
+const BUILD_COST: f64 = 40_000.0;
+/// The most multiplications to spend on factors, for each node.
+const MOST_FACTOR_COST: f64 = 20_000.0;
 /// Different sets of held nodes that a small network remembers.
 const REMEMBERED: usize = 32;
 
@@ -20,6 +23,8 @@ pub(crate) struct Stepper {
     pub held: Vec<u32>,
     pub rates: Rates,
     powers: Vec<Propagator>,
+    shape: OnceLock<Option<Arc<Shape>>>,
+    factors: Vec<(u64, Factors)>,
 }
 
 impl Stepper {
@@ -32,24 +37,29 @@ impl Stepper {
         &self.powers[power as usize]
     }
 
-    /// Whether equations that have held for `age` steps deserve a propagator: the series is used until it has cost
-    /// as much as building one. The answer must not depend on what is cached, or results would depend on it too.
-    pub fn worth_storing(&self, age: u64) -> bool {
+    /// Whether to use a propagator after `series_steps` steps by the series, which is used until it has cost as much
+    /// as building one. The answer must not depend on what is cached, or results would depend on it too.
+    pub fn worth_storing(&self, series_steps: u64) -> bool {
         let nodes = self.rates.len();
-        nodes <= SMALL || age.saturating_add(1) as f64 * self.rates.series_cost() > BUILD_COST * nodes as f64
+        nodes <= SMALL || (series_steps + 1) as f64 * self.rates.series_cost() > BUILD_COST * nodes as f64
     }
 
-    /// The highest power, up to `wanted`, that is worth building after `taken` steps in a row.
-    pub fn affordable(&mut self, wanted: u32, taken: u64) -> u32 {
-        if self.rates.len() <= TINY {
-            return wanted;
+    /// Whether it is small enough to leap by the propagator's powers, which fill in.
+    pub fn leaps(&self) -> bool {
+        self.rates.len() <= TINY
+    }
+
+    /// Its rates and the factors of 1/γ − A, unless those would fill in too much.
+    pub fn shifted(&mut self, gamma: u64) -> Option<(&Rates, &Factors)> {
+        let budget = MOST_FACTOR_COST * self.rates.len() as f64;
+        let shape = self.shape.get_or_init(|| Shape::new(&self.rates, budget).map(Arc::new)).as_ref()?;
+        if !self.factors.iter().any(|known| known.0 == gamma) {
+            if self.rates.len() > SMALL {
+                self.factors.clear();
+            }
+            self.factors.push((gamma, Factors::shifted(&self.rates, shape.clone(), 1.0 / gamma as f64)));
         }
-        let too_dear = |&power: &u32| {
-            let span = self.span(power);
-            let spent = taken as f64 * span.phi.len() as f64;
-            span.phi.len() > MOST_ENTRIES || spent < span.doubling_cost()
-        };
-        (0..wanted).find(too_dear).unwrap_or(wanted)
+        Some((&self.rates, &self.factors.iter().find(|known| known.0 == gamma)?.1))
     }
 }
 
@@ -61,7 +71,15 @@ pub struct Medium {
 
 impl Medium {
     pub fn new(rates: Rates) -> Self {
-        Self { steppers: vec![Stepper { held: Vec::new(), rates, powers: Vec::new() }] }
+        Self {
+            steppers: vec![Stepper {
+                held: Vec::new(),
+                rates,
+                powers: Vec::new(),
+                shape: OnceLock::new(),
+                factors: Vec::new(),
+            }],
+        }
     }
 
     pub fn rates(&self) -> &Rates {
@@ -70,12 +88,18 @@ impl Medium {
 
     /// The equations with the nodes in `held` kept as they are.
     pub(crate) fn holding(&mut self, held: &[u32]) -> &mut Stepper {
-        let found = self.steppers.iter().position(|stepper| stepper.held == held);
+        let found = self.steppers.iter().position(|stepper| stepper.held.iter().eq(held));
         let index = found.unwrap_or_else(|| {
             if self.steppers.len() > if self.rates().len() <= SMALL { REMEMBERED } else { 1 } {
                 self.steppers.remove(1);
             }
-            self.steppers.push(Stepper { held: held.to_vec(), rates: self.rates().holding(held), powers: Vec::new() });
+            self.steppers.push(Stepper {
+                held: held.to_vec(),
+                rates: self.rates().holding(held),
+                powers: Vec::new(),
+                shape: OnceLock::new(),
+                factors: Vec::new(),
+            });
             self.steppers.len() - 1
         });
         &mut self.steppers[index]
@@ -84,6 +108,9 @@ impl Medium {
     /// Roughly the bytes that it holds, for bounding a cache.
     pub fn bytes(&self) -> usize {
         let entries = |stepper: &Stepper| stepper.powers.iter().map(|span| span.phi.len() + 8).sum::<usize>();
-        self.steppers.iter().map(|stepper| 64 * stepper.rates.len() + 24 * entries(stepper)).sum()
+        self.steppers
+            .iter()
+            .map(|stepper| (64 + 256 * stepper.factors.len()) * stepper.rates.len() + 24 * entries(stepper))
+            .sum()
     }
 }

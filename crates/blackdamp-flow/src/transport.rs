@@ -1,14 +1,10 @@
 //! Carrying tracers through their networks: one exact step, or as many as pass without anything of note.
 
+use crate::lanes::{Lanes, refill};
 use crate::matrix::Pair;
 use crate::stepper::{Medium, Stepper};
 
-/// Smaller values become zero, because arithmetic on subnormal numbers is slow.
-const TRACE: f64 = 1e-30;
-/// A leap may hide a peak this much higher than the one recorded.
-const PEAK_TOLERANCE: f64 = 1e-10;
-/// A tracer that can move no further than this in the time left is at rest.
-const AT_REST: f64 = 1e-13;
+const UNBOUNDED: Pair = [f64::NEG_INFINITY, f64::INFINITY];
 
 /// Something that the air carries, as a share from 0 to 1 of each node's air.
 ///
@@ -24,34 +20,40 @@ pub struct Tracer {
     pub bands: Vec<[f64; 2]>,
     /// Nodes whose highest value at the end of any step is wanted, with that value.
     pub peaks: Vec<(usize, f64)>,
-    held: Vec<u32>,
-    /// The step at which its equations last changed, if they ever have.
-    changed_at: Option<u64>,
+    pub(crate) held: Vec<u32>,
+    /// Steps taken by the series since its equations last changed.
+    series_steps: u64,
 }
 
-/// Up to two tracers with the same equations, interleaved.
-#[derive(Debug, Default)]
-struct Lanes {
-    tracers: [usize; 2],
-    stored: bool,
-    x: Vec<Pair>,
-    next: Vec<Pair>,
-    sources: Vec<Pair>,
-    /// Ψ·s, for the span of 2^`gain_power` minutes.
-    gain: Vec<Pair>,
-    gain_power: Option<u32>,
+impl Tracer {
+    fn stepper<'a>(&self, media: &'a mut [Medium]) -> &'a mut Stepper {
+        media[self.medium].holding(&self.held)
+    }
+
+    /// Finds the nodes that press against the ceiling. Returns whether they are not those that were held.
+    fn hold(&mut self, medium: &Medium, value: impl Fn(usize) -> f64) -> bool {
+        let sources = &self.sources;
+        let pressed = |&node: &usize| medium.rates().slope(node, 1.0, &value) + sources[node] > 0.0;
+        let held = || (0..sources.len()).filter(|&node| value(node) >= 1.0).filter(pressed).map(|node| node as u32);
+        let changed = !held().eq(self.held.iter().copied());
+        if changed {
+            refill(&mut self.held, held());
+            self.series_steps = 0;
+        }
+        changed
+    }
 }
 
 /// The tracers of one simulation, and room to work on them.
 #[derive(Debug, Default)]
 pub struct Transport {
     pub tracers: Vec<Tracer>,
+    /// The first `active` hold the tracers that can change.
     lanes: Vec<Lanes>,
     active: usize,
     steps: u64,
-    slopes: Vec<Pair>,
-    range: Vec<Pair>,
-    held: Vec<u32>,
+    /// Room to pair tracers in: each pair, and whether it deserves a propagator.
+    pairs: Vec<([usize; 2], bool)>,
 }
 
 impl Transport {
@@ -64,9 +66,9 @@ impl Transport {
             refill(&mut tracer.bands, std::iter::repeat_n(UNBOUNDED, nodes));
             tracer.peaks.clear();
             tracer.held.clear();
-            tracer.changed_at = None;
         }
         self.steps = 0;
+        self.flows_changed();
     }
 
     /// Lifts every band.
@@ -74,16 +76,17 @@ impl Transport {
         self.tracers.iter_mut().for_each(|tracer| tracer.bands.fill(UNBOUNDED));
     }
 
-    /// Says that the media are new ones, which may not last long enough to deserve propagators.
+    /// Says that the media are not those of the last step.
     pub fn flows_changed(&mut self) {
-        let steps = self.steps;
-        self.tracers.iter_mut().for_each(|tracer| tracer.changed_at = (steps > 0).then_some(steps));
+        self.tracers.iter_mut().for_each(|tracer| tracer.series_steps = 0);
+        self.lanes.iter_mut().for_each(Lanes::disturb);
     }
 
     /// Advances one minute, whatever the bands.
     pub fn step(&mut self, media: &mut [Medium]) {
         if self.pack(media) {
-            self.try_span(media, 0);
+            self.foresee(media);
+            self.try_span(media, 1);
             self.accept();
             self.unpack();
         }
@@ -92,76 +95,101 @@ impl Transport {
 
     /// Advances at most `minutes`, stopping before a step that would end outside a band. Returns how many passed.
     pub fn coast(&mut self, media: &mut [Medium], minutes: u64) -> u64 {
-        let (start, end) = (self.steps, self.steps + minutes);
-        let mut power = u32::MAX;
-        'pack: while self.steps < end && self.pack(media) {
-            while self.steps < end {
-                power = self.usable_power(media, power.min((end - self.steps).ilog2()), self.steps - start);
-                self.try_span(media, power);
-                if !(self.ends_in_bands() && (power == 0 || self.stays_in_bands(media, power))) {
-                    if power == 0 {
-                        self.unpack();
-                        return self.steps - start;
-                    }
-                    power -= 1;
-                    continue;
-                }
-                let left = end - self.steps;
-                let resting = power == 0 && self.lanes[..self.active].iter().all(|lanes| lanes.at_rest(left));
-                self.accept();
-                self.steps += if resting { left } else { 1 << power };
-                power += 1;
-                if self.needs_repacking(media) {
-                    self.unpack();
-                    continue 'pack;
+        let (start, end, mut power) = (self.steps, self.steps + minutes, u32::MAX);
+        while self.steps < end && self.pack(media) {
+            let mut going = true;
+            while going && self.steps < end {
+                going = match self.foresee(media).min(end - self.steps) {
+                    0 => self.leap(media, &mut power, end - self.steps),
+                    covered => self.follow_forecast(media, covered),
+                };
+                if going && self.needs_repacking(media) {
+                    break;
                 }
             }
             self.unpack();
+            if !going {
+                return self.steps - start;
+            }
         }
         self.steps = end;
         minutes
     }
 
+    /// Takes the longest safe leap of at most 2^`power` steps. Returns false if not even one step is safe.
+    fn leap(&mut self, media: &mut [Medium], power: &mut u32, left: u64) -> bool {
+        let leaps = self.tracers[self.lanes[0].tracers[0]].stepper(media).leaps();
+        for tried in (0..=if leaps { (*power).min(left.ilog2()) } else { 0 }).rev() {
+            self.try_span(media, 1 << tried);
+            let Self { tracers, lanes, active, .. } = self;
+            let is_safe = |lanes: &mut Lanes| {
+                let medium = &mut media[tracers[lanes.tracers[0]].medium];
+                lanes.ends_in_bands(tracers) && (tried == 0 || lanes.stays_in_bands(tracers, medium, tried))
+            };
+            if lanes[..*active].iter_mut().all(is_safe) {
+                let resting = tried == 0 && lanes[..*active].iter().all(|lanes| lanes.at_rest(left));
+                self.accept();
+                self.steps += if resting { left } else { 1 << tried };
+                *power = tried + 1;
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Goes as far along the forecasts as is safe. Returns false if the next step is not.
+    fn follow_forecast(&mut self, media: &mut [Medium], covered: u64) -> bool {
+        let (mut clear, mut blocked) = (covered, false);
+        for lanes in &mut self.lanes[..self.active] {
+            let (span, leaves) =
+                lanes.clear_ahead(&self.tracers, self.tracers[lanes.tracers[0]].stepper(media), self.steps, clear);
+            (blocked, clear) = (leaves || (blocked && span == clear), span);
+        }
+        if clear > 0 {
+            self.try_span(media, clear);
+            self.accept();
+            self.steps += clear;
+        }
+        !blocked
+    }
+
+    /// The steps ahead that every tracer has a forecast for.
+    fn foresee(&mut self, media: &mut [Medium]) -> u64 {
+        let covered = |lanes: &mut Lanes| lanes.foresee(self.tracers[lanes.tracers[0]].stepper(media), self.steps);
+        self.lanes[..self.active].iter_mut().map(covered).min().unwrap_or(0)
+    }
+
     /// Pairs up the tracers that can change. Returns whether there are any.
     fn pack(&mut self, media: &mut [Medium]) -> bool {
-        self.active = 0;
+        self.pairs.clear();
         for index in 0..self.tracers.len() {
             let tracer = &mut self.tracers[index];
-            let medium = &mut media[tracer.medium];
-            find_held(medium, &tracer.sources, |node| tracer.values[node], &mut self.held);
-            if self.held != tracer.held {
-                tracer.held.clone_from(&self.held);
-                tracer.changed_at = Some(self.steps);
+            let (medium, values) = (&mut media[tracer.medium], std::mem::take(&mut tracer.values));
+            if tracer.hold(medium, |node| values[node]) {
+                self.lanes.iter_mut().for_each(Lanes::disturb);
             }
+            tracer.values = values;
             let empty = || tracer.values.iter().chain(&tracer.sources).all(|&value| value == 0.0);
             if tracer.held.len() == tracer.values.len() || empty() {
                 continue;
             }
-            let stored = medium.holding(&tracer.held).worth_storing(tracer.age(self.steps));
-            let tracer = &self.tracers[index];
-            let mate = self.lanes[..self.active].iter_mut().find(|lanes| {
-                let first = &self.tracers[lanes.tracers[0]];
-                lanes.members().len() == 1 && first.medium == tracer.medium && first.held == tracer.held
-            });
-            if let Some(lanes) = mate {
-                lanes.tracers[1] = index;
-                lanes.stored |= stored;
-            } else {
-                self.active += 1;
-                self.lanes.resize_with(self.lanes.len().max(self.active), Lanes::default);
-                let lanes = &mut self.lanes[self.active - 1];
-                (lanes.tracers, lanes.stored) = ([index; 2], stored);
+            let (stored, tracer) =
+                (medium.holding(&tracer.held).worth_storing(tracer.series_steps), &self.tracers[index]);
+            let alike = |first: &Tracer| first.medium == tracer.medium && first.held == tracer.held;
+            match self.pairs.iter_mut().find(|([first, second], _)| first == second && alike(&self.tracers[*first])) {
+                Some(pair) => (pair.0[1], pair.1) = (index, pair.1 | stored),
+                None => self.pairs.push(([index; 2], stored)),
             }
         }
-        for lanes in &mut self.lanes[..self.active] {
-            let [a, b] = lanes.tracers.map(|index| &self.tracers[index]);
-            refill(&mut lanes.x, a.values.iter().zip(&b.values).map(|(&a, &b)| [a, b]));
-            refill(&mut lanes.sources, a.sources.iter().zip(&b.sources).map(|(&a, &b)| [a, b]));
-            a.held.iter().for_each(|&node| lanes.sources[node as usize] = [0.0; 2]);
-            lanes.next.resize(lanes.x.len(), [0.0; 2]);
-            lanes.gain.resize(lanes.x.len(), [0.0; 2]);
-            lanes.gain_power = None;
+        self.lanes.resize_with(self.lanes.len().max(self.pairs.len()), Lanes::default);
+        for (at, (lanes, &(tracers, stored))) in self.lanes.iter_mut().zip(&self.pairs).enumerate() {
+            if at >= self.active || lanes.tracers != tracers {
+                lanes.disturb();
+            }
+            (lanes.tracers, lanes.stored) = (tracers, stored);
+            lanes.load(tracers.map(|index| &self.tracers[index]), self.steps);
         }
+        self.active = self.pairs.len();
         self.active > 0
     }
 
@@ -174,135 +202,31 @@ impl Transport {
     }
 
     /// Whether a tracer's equations, or the best way to solve them, have changed since [`Self::pack`].
-    fn needs_repacking(&mut self, media: &[Medium]) -> bool {
-        self.lanes[..self.active].iter().any(|lanes| {
-            !lanes.stored
-                || lanes.members().iter().enumerate().any(|(lane, &index)| {
-                    let tracer = &self.tracers[index];
-                    find_held(&media[tracer.medium], &tracer.sources, |node| lanes.x[node][lane], &mut self.held);
-                    self.held != tracer.held
-                })
-        })
-    }
-
-    fn usable_power(&self, media: &mut [Medium], wanted: u32, taken: u64) -> u32 {
-        self.lanes[..self.active].iter().fold(wanted, |power, lanes| {
-            if lanes.stored { self.tracers[lanes.tracers[0]].stepper(media).affordable(power, taken) } else { 0 }
-        })
-    }
-
-    /// Puts the state after 2^`power` minutes in each `next`.
-    fn try_span(&mut self, media: &mut [Medium], power: u32) {
-        for Lanes { tracers, stored, x, next, sources, gain, gain_power } in &mut self.lanes[..self.active] {
-            let tracer = &self.tracers[tracers[0]];
-            let stepper = tracer.stepper(media);
-            if *stored {
-                let span = stepper.span(power);
-                if gain_power.replace(power) != Some(power) {
-                    span.pattern.multiply(&span.psi, sources, |node, sum| gain[node] = sum);
+    fn needs_repacking(&mut self, media: &mut [Medium]) -> bool {
+        let mut changed = false;
+        for lanes in self.lanes[..self.active].iter_mut().filter(|lanes| !lanes.is_foreseen()) {
+            for lane in 0..lanes.members().len() {
+                let tracer = &mut self.tracers[lanes.tracers[lane]];
+                if tracer.hold(&media[tracer.medium], |node| lanes.x[node][lane]) {
+                    lanes.disturb();
+                    changed = true;
                 }
-                span.pattern.multiply(&span.phi, x, |node, sum| {
-                    next[node] = [tidy(sum[0] + gain[node][0]), tidy(sum[1] + gain[node][1])];
-                });
-            } else {
-                stepper.rates.series_step(x, sources, next);
-                next.iter_mut().for_each(|pair| *pair = pair.map(tidy));
+                changed |= !lanes.stored && tracer.stepper(media).worth_storing(tracer.series_steps);
             }
-            tracer.held.iter().for_each(|&node| next[node as usize] = [1.0; 2]);
         }
+        changed
     }
 
-    fn ends_in_bands(&self) -> bool {
-        self.lanes[..self.active].iter().all(|lanes| {
-            lanes.members().iter().enumerate().all(|(lane, &index)| {
-                let inside =
-                    |all, (pair, band): (&Pair, &Pair)| all & (pair[lane] >= band[0]) & (pair[lane] <= band[1]);
-                lanes.next.iter().zip(&self.tracers[index].bands).fold(true, inside)
-            })
-        })
-    }
-
-    /// Whether nothing of note can happen inside the span. With r the slopes now, x(t) = x + Ψ(t)·r, and Ψ only
-    /// grows, so the rising and falling parts of r bound the whole span.
-    fn stays_in_bands(&mut self, media: &mut [Medium], power: u32) -> bool {
-        let Self { tracers, lanes, active, slopes, range, .. } = self;
-        lanes[..*active].iter().all(|lanes| {
-            lanes.members().iter().enumerate().all(|(lane, &index)| {
-                let (tracer, x) = (&tracers[index], |node: usize| lanes.x[node][lane]);
-                let stepper = tracer.stepper(media);
-                let slope = |node| stepper.rates.slope(node, x(node), x) + lanes.sources[node][lane];
-                refill(slopes, (0..lanes.x.len()).map(slope).map(|slope| [slope.min(0.0), slope.max(0.0)]));
-                range.clear();
-                let span = stepper.span(power);
-                span.pattern.multiply(&span.psi, slopes, |node, moved| range.push(moved.map(|by| x(node) + by)));
-                let rates = media[tracer.medium].rates();
-                let inside = |(range, band): (&Pair, &Pair)| {
-                    range[0].max(0.0) >= band[0] && range[1] <= band[1].min(1.0 + AT_REST)
-                };
-                let still_held = |node| rates.slope(node, 1.0, |from| range[from][0]) + tracer.sources[node] > 0.0;
-                range.iter().zip(&tracer.bands).all(inside)
-                    && tracer.held.iter().all(|&node| still_held(node as usize))
-                    && (tracer.peaks.iter())
-                        .all(|&(node, peak)| range[node][1] <= peak.max(lanes.next[node][lane]) + PEAK_TOLERANCE)
-            })
-        })
+    fn try_span(&mut self, media: &mut [Medium], minutes: u64) {
+        for lanes in &mut self.lanes[..self.active] {
+            let first = &mut self.tracers[lanes.tracers[0]];
+            first.series_steps += u64::from(lanes.try_span(first.stepper(media), self.steps, minutes));
+        }
     }
 
     fn accept(&mut self) {
-        for lanes in &mut self.lanes[..self.active] {
-            std::mem::swap(&mut lanes.x, &mut lanes.next);
-            for (lane, &index) in lanes.members().iter().enumerate() {
-                for (node, peak) in &mut self.tracers[index].peaks {
-                    *peak = peak.max(lanes.x[*node][lane]);
-                }
-            }
-        }
+        self.lanes[..self.active].iter_mut().for_each(|lanes| lanes.accept(&mut self.tracers));
     }
-}
-
-const UNBOUNDED: Pair = [f64::NEG_INFINITY, f64::INFINITY];
-
-impl Tracer {
-    fn age(&self, steps: u64) -> u64 {
-        self.changed_at.map_or(u64::MAX, |at| steps - at)
-    }
-
-    fn stepper<'a>(&self, media: &'a mut [Medium]) -> &'a mut Stepper {
-        media[self.medium].holding(&self.held)
-    }
-}
-
-impl Lanes {
-    fn members(&self) -> &[usize] {
-        &self.tracers[..if self.tracers[0] == self.tracers[1] { 1 } else { 2 }]
-    }
-
-    /// No later step moves a node further than the largest move of this one.
-    fn at_rest(&self, steps_left: u64) -> bool {
-        let allowed = AT_REST / steps_left as f64;
-        let still = |(x, next): (&f64, &f64)| (x - next).abs() <= allowed.max(2.0 * f64::EPSILON * x);
-        self.x.as_flattened().iter().zip(self.next.as_flattened()).all(still)
-    }
-}
-
-fn find_held(medium: &Medium, sources: &[f64], value: impl Fn(usize) -> f64, held: &mut Vec<u32>) {
-    let pressed = |&node: &usize| value(node) >= 1.0 && medium.rates().slope(node, 1.0, &value) + sources[node] > 0.0;
-    refill(held, (0..sources.len()).filter(pressed).map(|node| node as u32));
-}
-
-fn tidy(value: f64) -> f64 {
-    if value < TRACE {
-        0.0
-    } else if value > 1.0 {
-        1.0
-    } else {
-        value
-    }
-}
-
-fn refill<T>(list: &mut Vec<T>, items: impl Iterator<Item = T>) {
-    list.clear();
-    list.extend(items);
 }
 
 #[cfg(test)]
@@ -324,12 +248,9 @@ mod tests {
     }
 
     #[test]
-    fn the_series_and_the_propagator_both_give_the_closed_form() {
+    fn steps_through_a_long_chain_give_the_closed_form() {
         let (mut transport, mut media) = chain(300, 2.5);
-        for minute in 1..=80 {
-            if minute == 5 {
-                transport.flows_changed();
-            }
+        for minute in 1..=120 {
             transport.step(&mut media);
             for (room, value) in transport.tracers[0].values.iter().enumerate() {
                 assert!((value - erlang(room, 2.5 * f64::from(minute))).abs() < 1e-11, "room {room} at {minute}");
@@ -343,6 +264,18 @@ mod tests {
         transport.tracers[0].bands[3] = [0.0, 0.11];
         let first_above = (1..).find(|&minute| erlang(3, 0.01 * minute as f64) > 0.11).unwrap();
         assert_eq!(transport.coast(&mut media, 1_000_000), first_above - 1);
+    }
+
+    #[test]
+    fn a_forecast_finds_a_passing_peak_and_the_closed_form() {
+        let (mut transport, mut media) = chain(60, 0.002);
+        transport.tracers[0].bands[20] = [0.0, 0.0444];
+        let first_above = (1..).find(|&minute| erlang(20, 0.002 * minute as f64) > 0.0444).unwrap();
+        assert_eq!(transport.coast(&mut media, 50_000_000), first_above - 1);
+        for (room, value) in transport.tracers[0].values.iter().enumerate() {
+            assert!((value - erlang(room, 0.002 * (first_above - 1) as f64)).abs() < 1e-11, "room {room}");
+        }
+        assert!(transport.lanes[0].is_foreseen());
     }
 
     #[test]

@@ -10,7 +10,7 @@ use blackdamp_scenario::{Action, Condition, Kind, Round, Scenario};
 use crate::air::{self, vents};
 use crate::creature::{self, body, digging, poison, rescue, walking};
 use crate::gas::{self, clouds};
-use crate::schedule::Settle;
+use crate::schedule;
 use crate::{Chronicle, Dungeon, Event, Luck, Rule, Subject, What, fire, smoke};
 
 struct Entry {
@@ -143,7 +143,7 @@ pub(crate) fn run(world: &mut World) {
     loop {
         let mut chronicle = world.resource_mut::<Chronicle>();
         if std::mem::take(&mut chronicle.unsettled) {
-            world.run_schedule(Settle);
+            schedule::run_settle(world);
             continue;
         }
         if world.resource::<Agenda>().is_idle(world.resource::<Chronicle>()) {
@@ -171,7 +171,7 @@ pub(crate) fn plan(agenda: Res<Agenda>, mut chronicle: ResMut<Chronicle>) {
     agenda.due.peek().inspect(|next| chronicle.need(next.0.0));
 }
 
-pub(crate) fn call<I: SystemInput + 'static, M>(
+fn call<I: SystemInput + 'static, M>(
     world: &mut World,
     system: impl IntoSystem<I, (), M> + 'static,
     input: I::Inner<'_>,

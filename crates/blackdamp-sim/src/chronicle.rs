@@ -39,6 +39,8 @@ pub struct Chronicle {
     pub(crate) changes: u64,
     /// Whether the air changed late in the round, so that what follows from it is out of date.
     pub(crate) unsettled: bool,
+    /// Whether someone fell, rose or died in this round.
+    pub(crate) bodies_changed: bool,
     /// Whether dice have had a say in who lives or in any room's air.
     pub(crate) by_chance: bool,
 }

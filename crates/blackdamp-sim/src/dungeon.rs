@@ -7,6 +7,8 @@ use bevy_ecs::prelude::*;
 use blackdamp_flow::graph::Lists;
 use blackdamp_scenario::{Scenario, Species};
 
+use crate::gas::Catalogue;
+
 /// The scenario being run. Things refer to each other by their index in it, and these lists give their entities.
 #[derive(Resource)]
 pub struct Dungeon {
@@ -17,6 +19,7 @@ pub struct Dungeon {
     pub fire_entities: Vec<Entity>,
     pub source_entities: Vec<Entity>,
     pub creature_entities: Vec<Entity>,
+    pub(crate) catalogue: Catalogue,
     vents_of: Lists<usize>,
 }
 
@@ -33,6 +36,7 @@ impl Dungeon {
         let ends = scenario.vents.iter().enumerate().flat_map(|(index, vent)| vent.ends().map(|end| (end, index)));
         Self {
             vents_of: Lists::new(scenario.outside() + 1, ends),
+            catalogue: Catalogue::new(&scenario),
             scenario,
             place_entities: Vec::new(),
             vent_entities: Vec::new(),

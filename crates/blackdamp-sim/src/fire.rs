@@ -6,7 +6,6 @@ use blackdamp_scenario::{FireKind, Flames, Round};
 use crate::air::{Air, Airflow, Airways};
 use crate::creature::Creature;
 use crate::dungeon::SPAWNED;
-use crate::gas::Catalogue;
 use crate::{Chronicle, Dungeon, Luck, Rule, SLACK, Snuffed, Subject, What};
 
 #[derive(Component, Clone, Debug)]
@@ -79,9 +78,9 @@ pub(crate) fn go_out(
     places: Query<&Air>,
     dungeon: Res<Dungeon>,
     airflow: Res<Airflow>,
-    catalogue: Res<Catalogue>,
     mut chronicle: ResMut<Chronicle>,
 ) {
+    let catalogue = &dungeon.catalogue;
     let rules = &dungeon.rules;
     for mut fire in fires.iter_mut().filter(|fire| fire.lit) {
         let air = places.get(dungeon.place_entities[fire.place]).expect(SPAWNED);
@@ -106,10 +105,10 @@ pub(crate) fn plan(
     fires: Query<&Fire>,
     places: Query<&Air>,
     dungeon: Res<Dungeon>,
-    catalogue: Res<Catalogue>,
     mut airways: ResMut<Airways>,
     mut chronicle: ResMut<Chronicle>,
 ) {
+    let catalogue = &dungeon.catalogue;
     for fire in fires.iter().filter(|fire| fire.lit) {
         fire.fuel.inspect(|&end| chronicle.need(end));
         if catalogue.inert != 0 && fire.place != dungeon.outside() {

@@ -1,9 +1,9 @@
 //! The order of a round, and of everything else that runs.
 //!
 //! - [`Round`] holds every rule, and always means exactly one round.
-//! - `Settle` works out what follows at once from an event, so that the state at a time includes it.
-//! - `Plan` asks each rule when it next needs a round: at a time, or when a room's air crosses a level.
-//! - `Coast` advances only the continuous quantities up to that round.
+//! - Settling works out what follows at once from an event, so that the state at a time includes it.
+//! - The plan asks each rule when it next needs a round: at a time, or when a room's air crosses a level.
+//! - Coasting advances only the continuous quantities up to that round.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use blackdamp_scenario::Scenario;
 use crate::agenda::{self, Agenda};
 use crate::air::{Airflow, Airways, Weather, airflow, oxygen, transport};
 use crate::creature::{
-    breath, breathing, choking, digging, fleeing, fumes, odours, poison, rescue, suffocation, walking,
+    body, breath, breathing, choking, digging, fleeing, fumes, odours, poison, rescue, suffocation, walking,
 };
 use crate::gas::{self, Catalogue, clouds, corrosion, explosion, sinking};
 use crate::needs::Needs;
@@ -25,15 +25,6 @@ use crate::{Chronicle, Dungeon, Rule, Subject, fire};
 /// The schedule that runs one round.
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Round;
-
-#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Settle;
-
-#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Plan;
-
-#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Coast;
 
 /// The phases of a [`Round`], in order. Add a system after one and before the next; an ambiguous order is an error.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -56,14 +47,14 @@ pub enum Phase {
     Events,
 }
 
-type Systems = Vec<ScheduleConfigs<ScheduleSystem>>;
+type Systems = Vec<ScheduleSystem>;
 
 /// Those of the systems whose conditions hold, in order.
 macro_rules! systems {
     ($($system:path $(| $needed:expr)?),* $(,)?) => {{
         let mut systems = Systems::new();
         $(if [$($needed)?].iter().all(|&needed: &bool| needed) {
-            systems.push($system.into_configs());
+            systems.push(Box::new(IntoSystem::into_system($system)));
         })*
         systems
     }};
@@ -84,11 +75,7 @@ fn round(needs: Needs) -> [(Phase, Systems); 8] {
         (Phase::Airflow, systems![
             airflow::solve | needs.changes,
         ]),
-        (Phase::Consume, systems![
-            oxygen::breathe | needs.creatures,
-            fire::consume | needs.fires,
-            gas::seep | needs.sources,
-        ]),
+        (Phase::Consume, consume(needs)),
         (Phase::Smoke, systems![
             carry::carry | needs.smoke,
             layer::stack | needs.smoke,
@@ -129,6 +116,15 @@ fn round(needs: Needs) -> [(Phase, Systems); 8] {
 }
 
 #[rustfmt::skip]
+fn consume(needs: Needs) -> Systems {
+    systems![
+        oxygen::breathe | needs.creatures,
+        fire::consume | needs.fires,
+        gas::seep | needs.sources,
+    ]
+}
+
+#[rustfmt::skip]
 fn settle(needs: Needs) -> Systems {
     systems![
         walking::follow_bearers | needs.carrying,
@@ -148,6 +144,7 @@ fn settle(needs: Needs) -> Systems {
 fn plan(needs: Needs) -> Systems {
     systems![
         agenda::plan | needs.events,
+        body::plan | needs.smoke || needs.gases || needs.odours || needs.fleeing || needs.carrying || needs.digging || needs.breath,
         fleeing::plan | needs.fleeing,
         digging::plan | needs.digging,
         layer::plan | needs.smoke,
@@ -178,48 +175,68 @@ fn coast(needs: Needs) -> Systems {
     ]
 }
 
-fn strict(label: impl ScheduleLabel) -> Schedule {
-    let mut schedule = Schedule::new(label);
-    schedule.set_build_settings(ScheduleBuildSettings { ambiguity_detection: LogLevel::Error, ..Default::default() });
-    schedule
+/// Systems that run one after another. For so short a list, a `Schedule`'s own bookkeeping costs as much as they do.
+#[derive(Default)]
+pub(crate) struct Sequence(Systems);
+
+impl Sequence {
+    fn new(world: &mut World, systems: impl IntoIterator<Item = ScheduleSystem>) -> Self {
+        let mut systems: Systems = systems.into_iter().collect();
+        systems.iter_mut().for_each(|system| drop(system.initialize(world)));
+        Self(systems)
+    }
+
+    /// None of these systems queues commands, so there is nothing to apply.
+    pub fn run(&mut self, world: &mut World) {
+        for system in &mut self.0 {
+            system.run_without_applying_deferred((), world).expect("`install` adds all that the systems need");
+        }
+    }
 }
 
-fn in_order(systems: Systems) -> ScheduleConfigs<ScheduleSystem> {
-    ScheduleConfigs::Configs { configs: systems, collective_conditions: Vec::new(), metadata: Default::default() }
-        .chain()
+#[derive(Resource, Default)]
+struct Settle(Sequence);
+
+pub(crate) fn run_settle(world: &mut World) {
+    let mut settle = std::mem::take(&mut *world.resource_mut::<Settle>());
+    settle.0.run(world);
+    *world.resource_mut() = settle;
 }
 
 /// Adds the resources and the [`Round`] schedule that a scenario needs to a world. Then call [`crate::spawn`].
 pub fn install(world: &mut World, scenario: Arc<Scenario>) {
-    install_for(world, scenario, |_, _| Needs::ALL);
-}
-
-pub(crate) fn install_for(world: &mut World, scenario: Arc<Scenario>, needs: fn(&Scenario, &Catalogue) -> Needs) {
-    let catalogue = Catalogue::new(&scenario);
-    let needs = needs(&scenario, &catalogue);
-    let (mut whole, mut before) = (strict(Round), None);
-    for (phase, systems) in round(needs) {
-        whole.add_systems(in_order(systems).in_set(phase));
+    add_resources(world, scenario, Needs::ALL);
+    let (mut schedule, mut before) = (Schedule::new(Round), None);
+    schedule.set_build_settings(ScheduleBuildSettings { ambiguity_detection: LogLevel::Error, ..Default::default() });
+    for (phase, systems) in round(Needs::ALL) {
+        let configs = systems.into_iter().map(IntoScheduleConfigs::into_configs).collect();
+        let all = ScheduleConfigs::Configs { configs, collective_conditions: Vec::new(), metadata: Default::default() };
+        schedule.add_systems(all.chain().in_set(phase));
         match before.replace(phase) {
-            Some(before) => whole.configure_sets(phase.after(before)),
-            None => whole.configure_sets(phase),
+            Some(before) => schedule.configure_sets(phase.after(before)),
+            None => schedule.configure_sets(phase),
         };
     }
-    world.add_schedule(whole);
-    for (mut schedule, systems) in
-        [(strict(Settle), settle(needs)), (strict(Plan), plan(needs)), (strict(Coast), coast(needs))]
-    {
-        // None of these systems queues commands.
-        schedule.add_systems(in_order(systems)).set_apply_final_deferred(false);
-        world.add_schedule(schedule);
-    }
+    world.add_schedule(schedule);
+}
 
+/// Sets up a world that is ours alone, with only the systems that the scenario can need.
+/// Returns the round, its Consume phase alone, the plan and the coast.
+pub(crate) fn install_lean(world: &mut World, scenario: Arc<Scenario>) -> [Sequence; 4] {
+    let needs = Needs::of(&scenario, &Catalogue::new(&scenario));
+    add_resources(world, scenario, needs);
+    let whole = round(needs).into_iter().flat_map(|phase| phase.1).collect();
+    [whole, consume(needs), plan(needs), coast(needs)].map(|systems| Sequence::new(world, systems))
+}
+
+fn add_resources(world: &mut World, scenario: Arc<Scenario>, needs: Needs) {
+    let settle = Settle(Sequence::new(world, settle(needs)));
+    world.insert_resource(settle);
     let fixed = scenario.rolls.iter().filter_map(|roll| {
         Some(((Subject::Creature(roll.who.index), Rule::named(&roll.rule)?, roll.nth), roll.rolled))
     });
     world.insert_resource(Chronicle { fixed_rolls: fixed.collect(), ..Chronicle::default() });
     world.insert_resource(Agenda::new(&scenario));
-    world.insert_resource(catalogue);
     world.insert_resource(Dungeon::new(scenario));
     world.insert_resource(Airflow::default());
     world.insert_resource(Airways::default());

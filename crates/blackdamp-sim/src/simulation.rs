@@ -3,13 +3,12 @@
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-use bevy_ecs::schedule::ScheduleLabel;
 use blackdamp_scenario::{Round, Scenario};
 
 use crate::agenda::Agenda;
 use crate::air::{Air, Airflow, Airways, Outlook, outlook};
 use crate::dungeon::SPAWNED;
-use crate::needs::Needs;
+use crate::schedule::Sequence;
 use crate::smoke::Smoke;
 use crate::{Chronicle, CreatureState, Dungeon, Event, Fault, Luck, Snapshot, schedule, snapshot, spawn};
 
@@ -36,28 +35,21 @@ pub struct Extremes {
 /// A world with one scenario installed. It runs any number of trials, one after another.
 pub struct Simulation {
     world: World,
-    round: Schedule,
-    plan: Schedule,
-    coast: Schedule,
+    round: Sequence,
+    consume: Sequence,
+    plan: Sequence,
+    coast: Sequence,
     scenario: Arc<Scenario>,
     options: Options,
     duration: Round,
 }
 
-fn take(world: &mut World, label: impl ScheduleLabel) -> Schedule {
-    let mut schedule = world.resource_mut::<Schedules>().remove(label).expect("it was just installed");
-    schedule.set_apply_final_deferred(false);
-    schedule
-}
-
 impl Simulation {
     pub fn new(scenario: Arc<Scenario>, options: Options) -> Self {
         let mut world = World::new();
-        schedule::install_for(&mut world, scenario.clone(), Needs::of);
+        let [round, consume, plan, coast] = schedule::install_lean(&mut world, scenario.clone());
         world.resource_mut::<Chronicle>().keep_rolls = options.rolls;
-        let round = take(&mut world, schedule::Round);
-        let (plan, coast) = (take(&mut world, schedule::Plan), take(&mut world, schedule::Coast));
-        Self { world, round, plan, coast, scenario, options, duration: 0 }
+        Self { world, round, consume, plan, coast, scenario, options, duration: 0 }
     }
 
     /// Starts a trial: at time 0, unless trials share their beginning.
@@ -99,6 +91,9 @@ impl Simulation {
         if quiet && !self.options.every_round {
             // The last round is always run, so that everything is up to date at the end.
             chronicle.need(end);
+            if chronicle.bodies_changed {
+                self.restate_demand();
+            }
             self.plan.run(&mut self.world);
             if self.chronicle().horizon > now + 1 {
                 self.coast.run(&mut self.world);
@@ -108,6 +103,11 @@ impl Simulation {
         let _span = tracing::trace_span!("round", round = self.now() + 1).entered();
         self.round.run(&mut self.world);
         Ok(true)
+    }
+
+    fn restate_demand(&mut self) {
+        self.world.resource_mut::<Airways>().stop_all();
+        self.consume.run(&mut self.world);
     }
 
     fn chronicle(&self) -> &Chronicle {
@@ -158,7 +158,8 @@ impl Simulation {
 
     /// Where each room's air would end up if nothing changed from now on.
     pub fn outlook(&mut self) -> Vec<Outlook> {
-        outlook::outlook(&mut self.world)
+        self.restate_demand();
+        outlook::outlook(&self.world)
     }
 
     /// Whether dice have had any say so far in who lives or in any room's air. If not, every trial is like this one.

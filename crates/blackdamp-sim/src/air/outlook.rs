@@ -2,12 +2,11 @@
 
 use bevy_ecs::prelude::*;
 use blackdamp_flow::Transport;
-use blackdamp_flow::steady::{self, Factors};
+use blackdamp_flow::{Factors, steady};
 use blackdamp_scenario::{AirClass, Round, limits};
 
-use super::{Airflow, Airways, oxygen};
-use crate::agenda::call;
-use crate::{Dungeon, SLACK, fire, gas};
+use super::{Airflow, Airways};
+use crate::{Dungeon, SLACK};
 
 /// In a larger dungeon, following a dose from every room would take too long.
 const MOST_FOLLOWED: usize = 128;
@@ -25,11 +24,7 @@ pub struct Outlook {
     pub gas_clears: Option<Round>,
 }
 
-pub(crate) fn outlook(world: &mut World) -> Vec<Outlook> {
-    world.resource_mut::<Airways>().stop_all();
-    call(world, oxygen::breathe, ());
-    call(world, fire::consume, ());
-    call(world, gas::seep, ());
+pub(crate) fn outlook(world: &World) -> Vec<Outlook> {
     let (dungeon, airflow) = (world.resource::<Dungeon>(), world.resource::<Airflow>());
     let sources = &world.resource::<Airways>().transport.tracers[0].sources;
     let (mut media, count) = ([airflow.media[0].clone()], dungeon.outside());

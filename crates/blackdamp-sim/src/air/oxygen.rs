@@ -4,7 +4,6 @@ use bevy_ecs::prelude::*;
 
 use super::{Air, Airways, Room};
 use crate::creature::{Body, Creature};
-use crate::gas::Catalogue;
 use crate::{Chronicle, Dungeon, SLACK, Subject, What};
 
 pub(crate) fn breathe(creatures: Query<(&Creature, &Body)>, dungeon: Res<Dungeon>, mut airways: ResMut<Airways>) {
@@ -20,12 +19,8 @@ fn levels(air: &Air, dungeon: &Dungeon) -> (f64, f64) {
     (level(dungeon.rules.stale_at, air.stale), level(0.0, air.spent))
 }
 
-pub(crate) fn judge(
-    mut rooms: Query<(&Room, &mut Air)>,
-    dungeon: Res<Dungeon>,
-    catalogue: Res<Catalogue>,
-    mut chronicle: ResMut<Chronicle>,
-) {
+pub(crate) fn judge(mut rooms: Query<(&Room, &mut Air)>, dungeon: Res<Dungeon>, mut chronicle: ResMut<Chronicle>) {
+    let catalogue = &dungeon.catalogue;
     for (room, mut air) in &mut rooms {
         let (stale_at, spent_at) = levels(&air, &dungeon);
         let stale = air.oxygen <= stale_at;
@@ -40,12 +35,8 @@ pub(crate) fn judge(
     }
 }
 
-pub(crate) fn plan(
-    rooms: Query<(&Room, &Air)>,
-    dungeon: Res<Dungeon>,
-    catalogue: Res<Catalogue>,
-    mut airways: ResMut<Airways>,
-) {
+pub(crate) fn plan(rooms: Query<(&Room, &Air)>, dungeon: Res<Dungeon>, mut airways: ResMut<Airways>) {
+    let catalogue = &dungeon.catalogue;
     for (room, air) in &rooms {
         let (stale_at, spent_at) = levels(air, &dungeon);
         for level in [stale_at, spent_at] {

@@ -35,6 +35,7 @@ impl Airways {
         self.transport.tracers.iter_mut().for_each(|tracer| tracer.sources.fill(0.0));
     }
 
+    #[inline]
     fn narrow(&mut self, tracer: usize, room: usize, low: f64, high: f64) {
         let band = &mut self.transport.tracers[tracer].bands[room];
         *band = [band[0].max(low), band[1].min(high)];
@@ -52,6 +53,9 @@ impl Airways {
 
     /// Asks for a round before the total share of the gases in `mask` can cross `level`.
     pub(crate) fn watch_total(&mut self, mask: u64, room: usize, air: &Air, level: f64) {
+        if mask == 0 {
+            return;
+        }
         let allowance = (level - air.share_of(mask)) / f64::from(mask.count_ones());
         for gas in bits(mask) {
             let limit = air.gases[gas].share + allowance;
@@ -148,7 +152,7 @@ pub(super) fn media(
 /// Starts a round: nothing is being drawn, watched or waited for yet.
 pub(crate) fn begin_round(mut chronicle: ResMut<Chronicle>, mut airways: ResMut<Airways>) {
     chronicle.now += 1;
-    (chronicle.span, chronicle.horizon) = (1, u64::MAX);
+    (chronicle.span, chronicle.horizon, chronicle.bodies_changed) = (1, u64::MAX, false);
     airways.stop_all();
     airways.transport.unwatch();
 }

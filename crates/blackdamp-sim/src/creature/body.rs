@@ -108,9 +108,14 @@ impl Body {
         chronicle.tell(self.subject, what);
     }
 
+    pub(crate) fn note(&self, what: What, chronicle: &mut Chronicle) {
+        chronicle.note(self.subject, what);
+    }
+
     pub fn die(&mut self, cause: Cause, chronicle: &mut Chronicle) {
         if std::mem::replace(&mut self.condition, Condition::Dead) != Condition::Dead {
-            self.tell(What::Died { cause }, chronicle);
+            self.note(What::Died { cause }, chronicle);
+            chronicle.bodies_changed = true;
         }
     }
 
@@ -125,7 +130,8 @@ impl Body {
             (Condition::Awake, What::Recovered)
         };
         if self.is_alive() && std::mem::replace(&mut self.condition, condition) != condition {
-            self.tell(what, chronicle);
+            self.note(what, chronicle);
+            chronicle.bodies_changed = true;
         }
     }
 
@@ -168,6 +174,13 @@ impl Body {
             self.tell(What::Healed { amount: of_wounds + of_smoke }, chronicle);
             self.review(Cause::Wounds, chronicle);
         }
+    }
+}
+
+/// A head that has fallen or risen is in other air, and a body that has stopped leaves its work and its smell.
+pub(crate) fn plan(mut chronicle: ResMut<Chronicle>) {
+    if chronicle.bodies_changed {
+        chronicle.stir();
     }
 }
 

@@ -7,7 +7,7 @@ use super::{Body, Creature};
 use crate::air::{Air, bits};
 use crate::chronicle::Spell;
 use crate::dungeon::SPAWNED;
-use crate::gas::{Catalogue, reaching};
+use crate::gas::reaching;
 use crate::smoke::{Smoke, depth_at};
 use crate::{Cause, Chronicle, Dungeon, Luck, Rule, Subject, What};
 
@@ -66,17 +66,27 @@ pub(crate) fn sense(
     mut creatures: Query<(&Creature, &Body, &mut Breathing)>,
     places: Query<(&Air, &Smoke)>,
     dungeon: Res<Dungeon>,
-    catalogue: Res<Catalogue>,
     mut chronicle: ResMut<Chronicle>,
 ) {
+    let (catalogue, chronicle) = (&dungeon.catalogue, &mut *chronicle);
+    // A crowd is spawned together, so the last creature's air is usually this one's.
+    let mut last: Option<(usize, &Air, &Smoke, u64)> = None;
     for (creature, body, breathing) in &mut creatures {
         let (breathing, subject) = (breathing.into_inner(), Subject::Creature(creature.index));
         if !body.is_alive() || !creature.breathes() {
             *breathing = Breathing::default();
             continue;
         }
-        let (air, smoke) = places.get(dungeon.place_entities[creature.place]).expect(SPAWNED);
-        let mixed = catalogue.above_danger(catalogue.harmful, |gas| air.gases[gas].share.max(air.gases[gas].before));
+        last.take_if(|(place, ..)| *place != creature.place);
+        let &mut (_, air, smoke, mixed) = last.get_or_insert_with(|| {
+            let (air, smoke): (&Air, &Smoke) = places.get(dungeon.place_entities[creature.place]).expect(SPAWNED);
+            (
+                creature.place,
+                air,
+                smoke,
+                catalogue.above_danger(catalogue.harmful, |gas| air.gases[gas].share.max(air.gases[gas].before)),
+            )
+        });
         let present = mixed | breathing.clouds & catalogue.harmful;
         let (mut in_smoke, mut in_gases) = (false, 0);
         if present != 0 || smoke.depth_ft > 0.0 || smoke.choking {
@@ -84,7 +94,9 @@ pub(crate) fn sense(
             (in_smoke, in_gases) =
                 (smoke.reaches(head_ft, dungeon.height_ft(creature.place)), reaching(present, head_ft, &dungeon));
         }
-        if breathing.told_of_smoke.update(in_smoke, &chronicle) == Some(true) {
+        if in_smoke != breathing.told_of_smoke.is_on()
+            && breathing.told_of_smoke.update(in_smoke, chronicle) == Some(true)
+        {
             chronicle.note(subject, What::InSmoke);
         }
         bits(in_gases & !breathing.in_gases).for_each(|gas| chronicle.note(subject, What::InGas { gas }));
@@ -120,9 +132,9 @@ pub(crate) fn plan_smoke(
 pub(crate) fn filter(
     mut creatures: Query<(&Creature, &mut Breathing, &mut Luck)>,
     dungeon: Res<Dungeon>,
-    catalogue: Res<Catalogue>,
     mut chronicle: ResMut<Chronicle>,
 ) {
+    let catalogue = &dungeon.catalogue;
     for (creature, mut breathing, mut luck) in &mut creatures {
         if breathing.inhales & catalogue.whiffs != 0 && breathing.mask != Some(Mask::Working) {
             chronicle.stir();

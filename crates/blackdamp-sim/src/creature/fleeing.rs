@@ -8,7 +8,7 @@ use super::walking::{Errand, Route, Task, Ways, is_mobile};
 use super::{Body, Breathing, Creature};
 use crate::air::Air;
 use crate::dungeon::SPAWNED;
-use crate::gas::{Catalogue, reaching};
+use crate::gas::reaching;
 use crate::smoke::Smoke;
 use crate::{Cause, Chronicle, Dungeon, What};
 
@@ -17,14 +17,14 @@ use crate::{Cause, Chronicle, Dungeon, What};
 pub(crate) struct Refuges<'w, 's> {
     places: Query<'w, 's, (&'static Air, &'static Smoke)>,
     dungeon: Res<'w, Dungeon>,
-    catalogue: Res<'w, Catalogue>,
 }
 
 impl Refuges<'_, '_> {
     pub fn is_fresh(&self, place: usize, creature: &Creature) -> bool {
         let (air, smoke) = self.places.get(self.dungeon.place_entities[place]).expect(SPAWNED);
         let height_ft = self.dungeon.height_ft(place);
-        let gases = reaching(air.dangerous & self.catalogue.harmful, creature.height_ft.min(height_ft), &self.dungeon);
+        let gases =
+            reaching(air.dangerous & self.dungeon.catalogue.harmful, creature.height_ft.min(height_ft), &self.dungeon);
         !air.spent && gases == 0 && !smoke.reaches(creature.height_ft, height_ft)
     }
 }
@@ -96,7 +96,7 @@ pub(crate) fn flee(
                 errand.start(Task::Flee, route);
             }
             None => {
-                                if !matches!(errand.task, Task::Dig(_)) {
+                if !matches!(errand.task, Task::Dig(_)) {
                     errand.task = Task::Trapped(chronicle.epoch);
                 }
                 if breathing.in_smoke && !std::mem::replace(&mut creature.ducking, true) {

@@ -6,7 +6,6 @@ use blackdamp_scenario::Round;
 use super::breathing::next_turn;
 use super::{Ability, Body, Breathing};
 use crate::air::bits;
-use crate::gas::Catalogue;
 use crate::{Cause, Chronicle, Dungeon, Luck, Rule};
 
 const HOUR: Round = 60;
@@ -23,9 +22,9 @@ fn can_sicken(body: &Body) -> bool {
 pub(crate) fn sicken(
     mut creatures: Query<(&mut Body, &mut Breathing, &mut Luck)>,
     dungeon: Res<Dungeon>,
-    catalogue: Res<Catalogue>,
     mut chronicle: ResMut<Chronicle>,
 ) {
+    let catalogue = &dungeon.catalogue;
     let rules = &dungeon.rules;
     for (mut body, mut breathing, mut luck) in &mut creatures {
         if let Some(gas) = worst(&breathing, catalogue.noxious, &dungeon).filter(|_| can_sicken(&body)) {
@@ -45,9 +44,9 @@ pub(crate) fn sicken(
 pub(crate) fn irritate(
     mut creatures: Query<(&mut Body, &mut Breathing, &mut Luck)>,
     dungeon: Res<Dungeon>,
-    catalogue: Res<Catalogue>,
     mut chronicle: ResMut<Chronicle>,
 ) {
+    let catalogue = &dungeon.catalogue;
     for (mut body, mut breathing, mut luck) in creatures.iter_mut().filter(|(body, ..)| body.is_alive()) {
         if let Some(gas) = worst(&breathing, catalogue.irritant, &dungeon) {
             breathing.troubled = Some(Cause::Gas(gas));
@@ -68,9 +67,9 @@ pub(crate) struct Drowsiness {
 pub(crate) fn knock_out(
     mut creatures: Query<(&mut Body, &mut Breathing, &mut Drowsiness, &mut Luck)>,
     dungeon: Res<Dungeon>,
-    catalogue: Res<Catalogue>,
     mut chronicle: ResMut<Chronicle>,
 ) {
+    let catalogue = &dungeon.catalogue;
     let rules = &dungeon.rules;
     for (mut body, mut breathing, mut drowsiness, mut luck) in creatures.iter_mut().filter(|(body, ..)| body.is_alive())
     {
@@ -103,9 +102,9 @@ pub(crate) fn knock_out(
 pub(crate) fn plan(
     creatures: Query<(&Body, &Breathing, &Drowsiness)>,
     dungeon: Res<Dungeon>,
-    catalogue: Res<Catalogue>,
     mut chronicle: ResMut<Chronicle>,
 ) {
+    let catalogue = &dungeon.catalogue;
     let now = chronicle.now;
     for (body, breathing, drowsiness) in creatures.iter().filter(|(body, ..)| body.is_alive()) {
         let noxious = if can_sicken(body) { catalogue.noxious } else { 0 };

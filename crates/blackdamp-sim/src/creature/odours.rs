@@ -133,10 +133,10 @@ pub(crate) fn notice(
     mut state: ResMut<Scents>,
     dungeon: Res<Dungeon>,
     airflow: Res<Airflow>,
-    catalogue: Res<Catalogue>,
     mut chronicle: ResMut<Chronicle>,
     mut paths: Local<Paths>,
 ) {
+    let catalogue = &dungeon.catalogue;
     if state.seen_changes == Some(chronicle.changes) {
         return;
     }

@@ -38,9 +38,9 @@ pub(crate) fn poison(
     mut creatures: Query<(&Creature, &mut Body, &mut Breathing, &mut Lungs, &mut Poisoning, &Errand, &mut Luck)>,
     places: Query<&Air>,
     dungeon: Res<Dungeon>,
-    catalogue: Res<Catalogue>,
     mut chronicle: ResMut<Chronicle>,
 ) {
+    let catalogue = &dungeon.catalogue;
     let (rules, now) = (&dungeon.rules, chronicle.now);
     for (creature, mut body, mut breathing, mut lungs, mut poisoning, errand, mut luck) in &mut creatures {
         let inhaled = breathing.inhales & catalogue.poison;
@@ -81,9 +81,10 @@ pub(crate) fn poison(
 
 pub(crate) fn plan(
     creatures: Query<(&Body, &Breathing, &Poisoning)>,
-    catalogue: Res<Catalogue>,
+    dungeon: Res<Dungeon>,
     mut chronicle: ResMut<Chronicle>,
 ) {
+    let catalogue = &dungeon.catalogue;
     for (body, breathing, poisoning) in creatures.iter().filter(|(body, ..)| body.is_alive()) {
         match poisoning.course {
             Some(course) => chronicle.need(if body.felled_by_poison { course.dies_at } else { course.falls_at }),
@@ -126,9 +127,9 @@ pub(crate) fn canary(
     mut creatures: Query<(&Creature, &mut Body, &mut Breathing, &mut Poisoning, &mut Errand, &mut Luck)>,
     places: Query<&Air>,
     dungeon: Res<Dungeon>,
-    catalogue: Res<Catalogue>,
     mut chronicle: ResMut<Chronicle>,
 ) {
+    let catalogue = &dungeon.catalogue;
     let (rules, mut alarms) = (&dungeon.rules, Vec::new());
     for (creature, mut body, breathing, mut poisoning, _, mut luck) in &mut creatures {
         let poisons = within_reach(creature, &body, &dungeon, &catalogue);
@@ -163,9 +164,9 @@ pub(crate) fn plan_canary(
     creatures: Query<(&Creature, &Body, &Poisoning)>,
     places: Query<&Air>,
     dungeon: Res<Dungeon>,
-    catalogue: Res<Catalogue>,
     mut airways: ResMut<Airways>,
 ) {
+    let catalogue = &dungeon.catalogue;
     for (creature, body, _) in creatures.iter().filter(|(.., poisoning)| !poisoning.warned) {
         for gas in bits(within_reach(creature, body, &dungeon, &catalogue)) {
             let share = places.get(dungeon.place_entities[creature.place]).expect(SPAWNED).gases[gas].share;

@@ -20,7 +20,7 @@ pub(crate) fn suffocate(
                 continue;
             }
             if body.suffocation == 0 {
-                body.tell(What::Suffocating, &mut chronicle);
+                body.note(What::Suffocating, &mut chronicle);
             }
             body.suffocation = body.suffocation.saturating_add(rules.suffocation_loss.max(0));
             if body.hp() <= rules.suffocation_death {

@@ -3,7 +3,6 @@
 use bevy_ecs::prelude::*;
 use blackdamp_scenario::{Round, VentKind, VentState};
 
-use super::Catalogue;
 use crate::air::{Air, Room, Vent};
 use crate::dungeon::SPAWNED;
 use crate::{Chronicle, Dungeon, Subject, What};
@@ -18,9 +17,9 @@ pub(crate) fn corrode(
     mut rooms: Query<(&Room, &Air, &mut Corrosion)>,
     mut vents: Query<&mut Vent>,
     dungeon: Res<Dungeon>,
-    catalogue: Res<Catalogue>,
     mut chronicle: ResMut<Chronicle>,
 ) {
+    let catalogue = &dungeon.catalogue;
     for (room, air, mut corrosion) in &mut rooms {
         if corrosion.done || air.dangerous & catalogue.poison == 0 {
             corrosion.due = None;

@@ -24,9 +24,9 @@ pub(crate) fn ignite(
     mut creatures: Query<(&Creature, &mut Body, &mut Luck), Without<Air>>,
     vents: Query<&Vent>,
     dungeon: Res<Dungeon>,
-    catalogue: Res<Catalogue>,
     mut chronicle: ResMut<Chronicle>,
 ) {
+    let catalogue = &dungeon.catalogue;
     let rules = &dungeon.rules;
     let air_of = |place: usize| places.get(dungeon.place_entities[place]).expect(SPAWNED).0;
     let flames = fires.iter().filter(|fire| fire.lit);
@@ -75,13 +75,8 @@ pub(crate) fn ignite(
     }
 }
 
-pub(crate) fn plan(
-    fires: Query<&Fire>,
-    places: Query<&Air>,
-    dungeon: Res<Dungeon>,
-    catalogue: Res<Catalogue>,
-    mut chronicle: ResMut<Chronicle>,
-) {
+pub(crate) fn plan(fires: Query<&Fire>, places: Query<&Air>, dungeon: Res<Dungeon>, mut chronicle: ResMut<Chronicle>) {
+    let catalogue = &dungeon.catalogue;
     let in_gas = |fire: &Fire| {
         places.get(dungeon.place_entities[fire.place]).expect(SPAWNED).dangerous & catalogue.explosive != 0
     };

@@ -19,7 +19,7 @@ pub struct Source {
 }
 
 /// The scenario's gases, sorted into sets with a bit for each.
-#[derive(Resource, Clone, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Catalogue {
     pub all: u64,
     /// Those that harm whoever breathes them.
@@ -104,12 +104,8 @@ pub(crate) fn seep(sources: Query<&Source>, dungeon: Res<Dungeon>, mut airways: 
     }
 }
 
-pub(crate) fn judge(
-    mut rooms: Query<(&Room, &mut Air)>,
-    dungeon: Res<Dungeon>,
-    catalogue: Res<Catalogue>,
-    mut chronicle: ResMut<Chronicle>,
-) {
+pub(crate) fn judge(mut rooms: Query<(&Room, &mut Air)>, dungeon: Res<Dungeon>, mut chronicle: ResMut<Chronicle>) {
+    let catalogue = &dungeon.catalogue;
     for (room, mut air) in &mut rooms {
         let dangerous =
             catalogue.above_danger(catalogue.all, |gas| air.gases[gas].share) | air.clouds & catalogue.harmful;
@@ -129,7 +125,8 @@ pub(crate) fn judge(
     }
 }
 
-pub(crate) fn plan(rooms: Query<(&Room, &Air)>, catalogue: Res<Catalogue>, mut airways: ResMut<Airways>) {
+pub(crate) fn plan(rooms: Query<(&Room, &Air)>, dungeon: Res<Dungeon>, mut airways: ResMut<Airways>) {
+    let catalogue = &dungeon.catalogue;
     for (room, air) in &rooms {
         for (gas, (level, &danger)) in air.gases.iter().zip(&catalogue.danger).enumerate() {
             let (low, high) = if level.share > danger { (danger, f64::MAX) } else { (f64::MIN, danger) };

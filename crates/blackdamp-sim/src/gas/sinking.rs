@@ -2,7 +2,6 @@
 
 use bevy_ecs::prelude::*;
 
-use super::Catalogue;
 use crate::air::{Air, Airflow, Airways, bits};
 use crate::dungeon::SPAWNED;
 use crate::{Chronicle, Dungeon};
@@ -20,12 +19,8 @@ fn shafts<'a>(dungeon: &'a Dungeon, airflow: &'a Airflow) -> impl Iterator<Item 
     all.map(|(spec, flow)| (spec.from.index, spec.to.index, flow.mixing_cfm))
 }
 
-pub(crate) fn sink(
-    mut rooms: Query<&mut Air>,
-    dungeon: Res<Dungeon>,
-    airflow: Res<Airflow>,
-    catalogue: Res<Catalogue>,
-) {
+pub(crate) fn sink(mut rooms: Query<&mut Air>, dungeon: Res<Dungeon>, airflow: Res<Airflow>) {
+    let catalogue = &dungeon.catalogue;
     let volume_ft3 = |room: usize| airflow.drivers.rooms[room].volume_ft3;
     let mut changes = Vec::new();
     for (below, above, cfm) in shafts(&dungeon, &airflow) {
@@ -51,10 +46,10 @@ pub(crate) fn plan(
     rooms: Query<&Air>,
     dungeon: Res<Dungeon>,
     airflow: Res<Airflow>,
-    catalogue: Res<Catalogue>,
     mut airways: ResMut<Airways>,
     mut chronicle: ResMut<Chronicle>,
 ) {
+    let catalogue = &dungeon.catalogue;
     for (below, above, _) in shafts(&dungeon, &airflow) {
         for gas in bits(catalogue.heavy) {
             let [lower, upper] = [below, above].map(|room| {

@@ -3,6 +3,7 @@
 mod bad_input;
 mod batch;
 mod commands;
+mod hazards;
 mod import;
 mod odds;
 mod properties;

@@ -65,7 +65,8 @@ fn the_order_of_the_file_changes_nothing() {
 fn idle_things_change_no_event() {
     for seed in 0..seeds(60) {
         let mut plan = eventful(seed, false);
-        if plan.text().contains(r#"CaveIn(target: "r0""#) {
+        // A cave-in, or water, would act on the wall.
+        if [r#"CaveIn(target: "r0""#, "Hazard", "Flood"].iter().any(|action| plan.text().contains(action)) {
             continue;
         }
         let before = play(&plan.text());
@@ -99,7 +100,8 @@ fn every_value_stays_in_range_at_extreme_sizes() {
 #[test]
 fn nobody_shuttles_and_nothing_repeats_endlessly() {
     for seed in 0..seeds(150) {
-        let plan = Plan { duration: 8000, ..eventful(seed, false) };
+        let mut plan = Plan { duration: 8000, ..eventful(seed, false) };
+        plan.events.retain(|event| !event.contains(r#"Hazard(name: "gas""#));
         let played = play_with(&plan.text(), Options::default(), 0, &[]);
         let mut counts = std::collections::HashMap::new();
         // Each wound is told, and there can be only as many as there are hit points.

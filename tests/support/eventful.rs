@@ -107,6 +107,9 @@ pub fn eventful(seed: u64, extreme: bool) -> Plan {
             format!(r#"{}(vent: "{vent}")"#, draw.pick(&["Open", "Close", "Lock"])),
             format!(r#"Move(who: "{who}", to: "{place}")"#),
             format!(r#"Rescue(who: "{who}", victim: "everyone")"#),
+            format!(r#"Flood(room: "{place}", cfm: {})"#, draw.pick(&[0, 5, 60])),
+            format!(r#"Hazard(name: "{}", room: "{place}")"#, draw.pick(&["gas", "rockslide", "fog", "heat", "flood"])),
+            format!(r#"Hazard(name: "{}")"#, draw.pick(&["snow", "wind", "thunderstorm", "mudslide"])),
             format!(r#"Cast(cloud: "stinking cloud", room: "{place}", level: 9)"#),
         ];
         let timings = [

@@ -137,7 +137,7 @@ pub fn alike(a: &Value, b: &Value, within: f64, context: &str) {
         }
         (Value::Array(a), Value::Array(b)) => {
             a.iter().zip(b).for_each(|(x, y)| alike(x, y, within, &format!("{x} and {y}; {context}")));
-            assert_eq!(a.len(), b.len(), "{context}");
+            assert_eq!(a.get(b.len()), b.get(a.len()), "{context}");
         }
         (Value::Object(a), Value::Object(b)) if a.keys().eq(b.keys()) => {
             a.iter().for_each(|(key, x)| alike(x, &b[key], within, context))

@@ -34,6 +34,9 @@ pub struct Spill {
 }
 
 impl Basin {
+    /// The outside: lower than anything, and never full.
+    pub const SINK: Self = Self { area_ft2: f64::INFINITY, base_ft: -1e300, depth_ft: 0.0, full_ft: f64::INFINITY };
+
     /// The level of the layer's surface.
     pub fn level_ft(&self) -> f64 {
         self.base_ft + self.depth_ft

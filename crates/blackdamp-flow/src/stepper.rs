@@ -39,9 +39,10 @@ impl Stepper {
 
     /// Whether to use a propagator after `series_steps` steps by the series, which is used until it has cost as much
     /// as building one. The answer must not depend on what is cached, or results would depend on it too.
-    pub fn worth_storing(&self, series_steps: u64) -> bool {
+    pub fn worth_storing(&self, series_steps: u64, restless: bool) -> bool {
         let nodes = self.rates.len();
-        nodes <= SMALL || (series_steps + 1) as f64 * self.rates.series_cost() > BUILD_COST * nodes as f64
+        nodes <= if restless { TINY } else { SMALL }
+            || (series_steps + 1) as f64 * self.rates.series_cost() > BUILD_COST * nodes as f64
     }
 
     /// Whether it is small enough to leap by the propagator's powers, which fill in.

@@ -52,6 +52,9 @@ pub struct Transport {
     lanes: Vec<Lanes>,
     active: usize,
     steps: u64,
+    /// When the flows last changed, and whether that was straight after the change before.
+    changed_at: u64,
+    restless: bool,
     /// Room to pair tracers in: each pair, and whether it deserves a propagator.
     pairs: Vec<([usize; 2], bool)>,
 }
@@ -78,6 +81,7 @@ impl Transport {
 
     /// Says that the media are not those of the last step.
     pub fn flows_changed(&mut self) {
+        (self.restless, self.changed_at) = (self.steps > 1 && self.steps - self.changed_at <= 1, self.steps);
         self.tracers.iter_mut().for_each(|tracer| tracer.series_steps = 0);
         self.lanes.iter_mut().for_each(Lanes::disturb);
     }
@@ -174,7 +178,7 @@ impl Transport {
                 continue;
             }
             let (stored, tracer) =
-                (medium.holding(&tracer.held).worth_storing(tracer.series_steps), &self.tracers[index]);
+                (medium.holding(&tracer.held).worth_storing(tracer.series_steps, self.restless), &self.tracers[index]);
             let alike = |first: &Tracer| first.medium == tracer.medium && first.held == tracer.held;
             match self.pairs.iter_mut().find(|([first, second], _)| first == second && alike(&self.tracers[*first])) {
                 Some(pair) => (pair.0[1], pair.1) = (index, pair.1 | stored),
@@ -211,7 +215,7 @@ impl Transport {
                     lanes.disturb();
                     changed = true;
                 }
-                changed |= !lanes.stored && tracer.stepper(media).worth_storing(tracer.series_steps);
+                changed |= !lanes.stored && tracer.stepper(media).worth_storing(tracer.series_steps, self.restless);
             }
         }
         changed

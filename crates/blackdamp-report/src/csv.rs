@@ -42,7 +42,7 @@ impl<'a, W: Write> Rooms<'a, W> {
                 room.oxygen,
                 room.smoke_depth_ft,
                 room.smoke_density,
-                0.0,
+                room.water_depth_ft,
                 room.class,
                 &room.strengths,
             ))?;

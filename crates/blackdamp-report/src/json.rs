@@ -29,6 +29,8 @@ struct Room<'a> {
     smoke_density: f64,
     choking: bool,
     water_depth: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sight: Option<f64>,
     gases: Named<f64, &'a str>,
     ventilation: AirClass,
 }
@@ -57,11 +59,23 @@ struct Creature<'a> {
     alive: bool,
     condition: Condition,
     trapped: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    afflictions: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Surface {
+    wind_mph: f64,
+    wind_from: blackdamp_scenario::Compass,
+    temperature: f64,
+    sight: Option<f64>,
+    drift_depth: f64,
 }
 
 #[derive(Serialize)]
 struct State<'a> {
     round: Round,
+    surface: Surface,
     rooms: Named<Room<'a>, &'a str>,
     vents: Named<Vent, &'a str>,
     fires: Named<Fire<'a>, &'a str>,
@@ -77,7 +91,8 @@ fn state<'a>(scenario: &'a Scenario, now: &Snapshot) -> State<'a> {
             smoke_depth: room.smoke_depth_ft,
             smoke_density: room.smoke_density,
             choking: room.choking,
-            water_depth: 0.0,
+            water_depth: room.water_depth_ft,
+            sight: room.sight_ft,
             gases: gases.collect(),
             ventilation: room.class,
         };
@@ -94,11 +109,22 @@ fn state<'a>(scenario: &'a Scenario, now: &Snapshot) -> State<'a> {
         let (room, alive) = (scenario.place_name(one.place), one.is_alive());
         (
             spec.name.as_str(),
-            Creature { room, hp: one.hp, con: one.con, alive, condition: one.condition, trapped: one.trapped },
+            Creature {
+                room,
+                hp: one.hp,
+                con: one.con,
+                alive,
+                condition: one.condition,
+                trapped: one.trapped,
+                afflictions: one.afflictions.clone(),
+            },
         )
     });
+    let blackdamp_sim::air::Weather { wind_mph, wind_from, temperature } = now.weather;
+    let surface = Surface { wind_mph, wind_from, temperature, sight: now.sight_ft, drift_depth: now.drift_ft };
     State {
         round: now.round,
+        surface,
         rooms: rooms.collect(),
         vents: vents.collect(),
         fires: fires.collect(),

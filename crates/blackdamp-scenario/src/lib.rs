@@ -15,6 +15,7 @@ mod diagnostic;
 mod dice;
 mod edit;
 mod format;
+pub mod hazard;
 pub mod limits;
 mod names;
 mod number;

@@ -26,6 +26,8 @@ pub enum Kind {
     Gas,
     /// The index is into the rulebook's clouds.
     Cloud,
+    /// The index is into [`crate::Rulebook::all_tables`].
+    Table,
     Variant,
 }
 

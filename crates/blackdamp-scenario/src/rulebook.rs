@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use serde::{Deserialize, Serialize};
 
 use crate::syntax::{self, Parts, Step};
-use crate::{Amount, Class, Dice, Finite, Round, Share, Time, fold, names, number};
+use crate::{Amount, Class, Dice, Finite, Round, Share, Time, fold, hazard, names, number};
 
 const STANDARD: &str = include_str!("rulebook.ron");
 
@@ -155,10 +155,17 @@ patchable! {
         crawlway: (crate::Size, crate::Size),
         mining_shift: Round = "number::fixed_span",
         without_picks: f64 = "number::share",
+        drowns_in: f64 = "number::size",
+        wading: f64 = "number::portion",
+        catchment: f64 = "number::amount",
+        smoke_sight: f64 = "number::size",
+        open_ground: f64 = "number::positive",
+        shelter_winds: [Amount; 4],
         ;
         gases: Gas | GasPatch,
         species: Species | SpeciesPatch,
         clouds: Cloud | CloudPatch,
+        tables: Table | TablePatch,
     }
 }
 
@@ -217,6 +224,21 @@ patchable! {
         volume: f64 = "number::positive",
         lasts: Round = "number::fixed_time",
         per_level: Round = "number::fixed_time",
+    }
+}
+
+patchable! {
+    /// A hazard table.
+    Table,
+    /// A hazard table as written.
+    TablePatch {
+        name: String = "names::name",
+        /// What it gives, for the list of tables. One with nothing here is only for other tables to roll on.
+        about: String,
+        before: Vec<hazard::Step>,
+        die: hazard::Formula,
+        rows: Vec<hazard::Row>,
+        after: Vec<hazard::Step>,
     }
 }
 

@@ -10,8 +10,9 @@ use blackdamp_scenario::{Action, Condition, Kind, Round, Scenario};
 use crate::air::{self, vents};
 use crate::creature::{self, body, digging, poison, rescue, walking};
 use crate::gas::{self, clouds};
+use crate::hazard::{self, Order};
 use crate::schedule;
-use crate::{Chronicle, Dungeon, Event, Luck, Rule, Subject, What, fire, smoke};
+use crate::{Chronicle, Dungeon, Event, Luck, Rule, Subject, What, fire, smoke, water};
 
 struct Entry {
     luck: Luck,
@@ -71,6 +72,11 @@ impl Agenda {
         }
     }
 
+    /// The dice of one of the scenario's events.
+    pub fn luck(&mut self, event: usize) -> &mut Luck {
+        &mut self.entries[event].luck
+    }
+
     pub fn branch(&mut self, trial: u64) {
         self.entries.iter_mut().for_each(|entry| entry.luck.branch(trial));
     }
@@ -82,7 +88,7 @@ impl Agenda {
 
     /// Queues the events whose conditions have just been met.
     fn trigger(&mut self, scenario: &Scenario, chronicle: &mut Chronicle) {
-        while let Some(&happened) = chronicle.events.get(self.seen) {
+        while let Some(happened) = chronicle.events.get(self.seen).cloned() {
             self.seen += 1;
             let about = if let What::Moved { to } = happened.what { Subject::Room(to) } else { happened.subject };
             for &index in self.waiting.get(&about).into_iter().flatten() {
@@ -162,7 +168,7 @@ pub(crate) fn run(world: &mut World) {
         *world.resource_mut::<Agenda>() = agenda;
         for index in acting {
             tracing::debug!(action = ?scenario.events[index].action, "event");
-            perform(world, &scenario.events[index].action);
+            perform(world, index, &scenario.events[index].action);
         }
     }
 }
@@ -171,7 +177,7 @@ pub(crate) fn plan(agenda: Res<Agenda>, mut chronicle: ResMut<Chronicle>) {
     agenda.due.peek().inspect(|next| chronicle.need(next.0.0));
 }
 
-fn call<I: SystemInput + 'static, M>(
+pub(crate) fn call<I: SystemInput + 'static, M>(
     world: &mut World,
     system: impl IntoSystem<I, (), M> + 'static,
     input: I::Inner<'_>,
@@ -179,7 +185,7 @@ fn call<I: SystemInput + 'static, M>(
     world.run_system_cached_with(system, input).expect("an action needs only what `install` adds");
 }
 
-fn perform(world: &mut World, action: &Action) {
+fn perform(world: &mut World, event: usize, action: &Action) {
     let index = |reference: &Option<blackdamp_scenario::Ref>| reference.as_ref().map(|reference| reference.index);
     match action {
         Action::SetSurface { wind_mph, wind_from, temperature } => {
@@ -190,11 +196,19 @@ fn perform(world: &mut World, action: &Action) {
         Action::Lock { vent } => call(world, vents::work, (vent.index, What::Locked)),
         Action::Unlock { vent } => call(world, vents::work, (vent.index, What::Unlocked)),
         Action::Block { vent } => call(world, vents::work, (vent.index, What::Blocked)),
-        Action::CaveIn { target, rubble, damage } => {
+        Action::CaveIn { target, rubble, damage, rockslide } => {
             let target =
                 if target.kind == Kind::Room { Subject::Room(target.index) } else { Subject::Vent(target.index) };
             call(world, vents::cave_in, (target, rubble.clone(), damage.clone()));
+            if *rockslide {
+                hazard::order(world, event, |scenario| Order::rockslides(scenario, target));
+            }
         }
+        Action::Hazard { .. } | Action::SeekShelter { .. } | Action::BuildShelter { .. } => {
+            hazard::order(world, event, |scenario| Order::of(scenario, action));
+        }
+        Action::Flood { room, cfm } => call(world, water::flood, (room.index, *cfm)),
+        Action::CureDisease { who } => call(world, hazard::creatures::cure, who.index),
         Action::Light { fire } => call(world, fire::tend, (fire.index, true)),
         Action::Douse { fire } => call(world, fire::tend, (fire.index, false)),
         Action::Start { source } => call(world, gas::turn, (source.index, true)),

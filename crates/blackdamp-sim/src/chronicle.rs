@@ -58,9 +58,14 @@ impl Chronicle {
         self.record(subject, what);
     }
 
+    pub(crate) fn quote(&mut self, subject: Subject, what: What, text: &str) {
+        self.tell(subject, what);
+        self.events.last_mut().into_iter().for_each(|event| event.text = Some(text.into()));
+    }
+
     pub(crate) fn record(&mut self, subject: Subject, what: What) {
         if self.events.len() < MOST_EVENTS {
-            self.events.push(Event { round: self.now, subject, what });
+            self.events.push(Event { round: self.now, subject, what, text: None });
         } else {
             self.fault = Some(Fault::TooManyEvents);
         }

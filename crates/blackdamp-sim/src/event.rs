@@ -5,11 +5,13 @@ use blackdamp_scenario::{Round, Scenario};
 use crate::Rule;
 
 /// Something that happened.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Event {
     pub round: Round,
     pub subject: Subject,
     pub what: What,
+    /// The words of a hazard table.
+    pub text: Option<std::sync::Arc<str>>,
 }
 
 /// Whom it happened to, by index in the scenario.
@@ -36,6 +38,8 @@ pub enum Cause {
     Smothering,
     CaveIn,
     Wounds,
+    Drowning,
+    Hazard(usize),
 }
 
 /// Why a flame went out.
@@ -47,6 +51,7 @@ pub enum Snuffed {
     Wind,
     Blast,
     Doused,
+    Water,
 }
 
 /// One fact about an event, with indices turned into names.
@@ -117,6 +122,26 @@ kinds! {
     SourceStarted "source_started",
     SourceStopped "source_stopped",
     SurfaceChanged "surface_changed" { wind_mph: u32 as whole, temperature: i32 as whole },
+    /// A table was rolled; the event's text is what it says.
+    Hazard "hazard" { table: usize as table },
+    /// In feet; none is a clear view.
+    SightChanged "sight_changed" { feet: u32 as whole },
+    /// Snow or mud has covered a mouth.
+    Buried "buried",
+    Flooding "flooding",
+    /// The water is over a standing human's head.
+    WaterAtHeads "water_at_heads",
+    Flooded "flooded",
+    Drained "drained",
+    /// Water has covered an opening, so that no air passes.
+    Submerged "submerged",
+    Surfaced "surfaced",
+    UnderWater "under_water",
+    /// From 1, poor, to 4, superior.
+    Sheltered "sheltered" { wind: u8 as whole, wet: u8 as whole },
+    /// The event's text names the condition.
+    Afflicted "afflicted",
+    Mended "mended",
     Moved "moved" { to: usize as place },
     Fled "fled" { to: usize as place },
     /// It was sent somewhere that it cannot reach.
@@ -177,6 +202,7 @@ named! {
     creature(scenario, index: usize) &scenario.creatures[index].name;
     party(scenario, index: usize) &scenario.parties[index].0;
     cause(scenario, cause: Cause) cause.name(scenario);
+    table(scenario, index: usize) Cause::Hazard(index).name(scenario);
     rule(_, rule: Rule) rule.name();
     snuffed(_, why: Snuffed) why.name();
 }
@@ -205,6 +231,8 @@ impl Cause {
             Self::Smothering => "smothering",
             Self::CaveIn => "cave-in",
             Self::Wounds => "wounds",
+            Self::Drowning => "drowning",
+            Self::Hazard(table) => scenario.rules.all_tables().nth(table).map_or("", |table| &table.name),
         }
     }
 }
@@ -218,19 +246,21 @@ impl Snuffed {
             Self::Wind => "wind",
             Self::Blast => "blast",
             Self::Doused => "doused",
+            Self::Water => "water",
         }
     }
 }
 
 impl Event {
     /// Its fields by name, in a form that can be serialized as a map.
-    pub fn named<'a>(&self, scenario: &'a Scenario) -> Vec<(&'static str, Detail<'a>)> {
+    pub fn named<'a>(&'a self, scenario: &'a Scenario) -> Vec<(&'static str, Detail<'a>)> {
         let mut fields = vec![
             ("round", Detail::Whole(self.round as i64)),
             ("kind", Detail::Name(self.what.kind())),
             ("subject", Detail::Name(self.subject.name(scenario))),
         ];
         fields.extend(self.what.details(scenario));
+        fields.extend(self.text.as_deref().map(|text| ("text", Detail::Name(text))));
         fields
     }
 }

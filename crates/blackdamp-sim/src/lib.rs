@@ -27,6 +27,7 @@ mod dungeon;
 mod event;
 pub mod fire;
 pub mod gas;
+mod hazard;
 mod luck;
 mod needs;
 mod paths;
@@ -35,6 +36,7 @@ mod simulation;
 pub mod smoke;
 mod snapshot;
 mod spawn;
+pub mod water;
 
 pub use bevy_ecs;
 pub use blackdamp_scenario as scenario;

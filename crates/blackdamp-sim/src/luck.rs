@@ -52,6 +52,10 @@ rules! {
     Digging "digging",
     Damage "damage",
     Healing "healing",
+    Table "table",
+    Hit "hit",
+    Dodge "dodge",
+    Illness "illness",
 }
 
 impl Rule {
@@ -100,6 +104,11 @@ fn die(generator: &mut impl Rng, sides: u32) -> u32 {
 }
 
 impl Luck {
+    /// Dice for use outside any trial.
+    pub fn seeded(seed: u64, name: &str) -> Self {
+        Self::new(mix(0, seed), Subject::Surface, name)
+    }
+
     pub(crate) fn new(trial_key: u64, owner: Subject, name: &str) -> Self {
         Self { owner, key: mix(trial_key, stable_hash(name)), rolled: [0; RULES.len()] }
     }

@@ -21,7 +21,8 @@ macro_rules! needs {
 
 needs! {
     creatures, fires, carried_fires, smoke, spill, gases, sources, heavy, explosive, corrosion, clouds, events, changes,
-    filters, breath, poison, canary, noxious, irritant, knockout, odours, fleeing, walking, carrying, digging, rescue
+    filters, breath, poison, canary, noxious, irritant, knockout, odours, fleeing, walking, carrying, digging, rescue,
+    hazards, water
 }
 
 impl Needs {
@@ -41,7 +42,21 @@ impl Needs {
             || gases.strong != 0
             || (gases.faint != 0 && kinds().any(|creature| creature.careful))
             || (0..scenario.fires.len()).any(others_fire);
+        let hazards = acts(|action| {
+            matches!(
+                action,
+                Action::Hazard { .. }
+                    | Action::SeekShelter { .. }
+                    | Action::BuildShelter { .. }
+                    | Action::CaveIn { rockslide: true, .. }
+            )
+        });
+        let water = hazards
+            || acts(|action| matches!(action, Action::Flood { .. }))
+            || scenario.rooms.iter().any(|room| room.water > 0.0);
         Self {
+            hazards,
+            water,
             creatures,
             fires,
             carried_fires: scenario.fires.iter().any(|fire| fire.carried_by.is_some()),
@@ -54,9 +69,9 @@ impl Needs {
             corrosion: gases.poison != 0 && scenario.duration.range().1 >= rules.corrodes_after,
             clouds: acts(|action| matches!(action, Action::Cast { .. })),
             events,
-            changes: events || fires,
-            filters: creatures && (gases.whiffs != 0 || kinds().any(|creature| creature.mask.is_some())),
-            breath: creatures && (gases.harmful != 0 || scenario.rooms.iter().any(|room| room.smothers)),
+            changes: events || fires || water,
+            filters: creatures && (hazards || gases.whiffs != 0 || kinds().any(|creature| creature.mask.is_some())),
+            breath: creatures && (water || gases.harmful != 0 || scenario.rooms.iter().any(|room| room.smothers)),
             poison: creatures && gases.poison != 0,
             canary: gases.poison != 0 && kinds().any(|creature| rules.species[creature.species.index].canary),
             noxious: creatures && gases.noxious != 0,

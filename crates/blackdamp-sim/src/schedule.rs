@@ -20,7 +20,7 @@ use crate::creature::{
 use crate::gas::{self, Catalogue, clouds, corrosion, explosion, sinking};
 use crate::needs::Needs;
 use crate::smoke::{carry, layer, spill};
-use crate::{Chronicle, Dungeon, Rule, Subject, fire};
+use crate::{Chronicle, Dungeon, Rule, Subject, fire, hazard, water};
 
 /// The schedule that runs one round.
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,7 +29,7 @@ pub struct Round;
 /// The phases of a [`Round`], in order. Add a system after one and before the next; an ambiguous order is an error.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Phase {
-    /// The clock advances, and creatures move, dig and flee.
+    /// The clock advances, and creatures move, dig and flee, and water finds its level.
     Act,
     /// The draughts are solved, if anything that drives them changed.
     Airflow,
@@ -71,6 +71,8 @@ fn round(needs: Needs) -> [(Phase, Systems); 8] {
             walking::walk | needs.walking,
             walking::follow_bearers | needs.carrying,
             fire::follow_bearers | needs.carried_fires,
+            water::flow | needs.water,
+            water::judge | needs.water,
         ]),
         (Phase::Airflow, systems![
             airflow::solve | needs.changes,
@@ -92,6 +94,7 @@ fn round(needs: Needs) -> [(Phase, Systems); 8] {
             corrosion::corrode | needs.corrosion,
         ]),
         (Phase::Burn, systems![
+            water::soak | needs.water,
             fire::go_out | needs.fires,
             explosion::ignite | needs.explosive,
         ]),
@@ -110,6 +113,7 @@ fn round(needs: Needs) -> [(Phase, Systems); 8] {
             clouds::drift | needs.clouds,
         ]),
         (Phase::Events, systems![
+            hazard::run | needs.hazards,
             agenda::run | needs.changes,
         ]),
     ]
@@ -129,6 +133,8 @@ fn settle(needs: Needs) -> Systems {
     systems![
         walking::follow_bearers | needs.carrying,
         fire::follow_bearers | needs.carried_fires,
+        water::judge | needs.water,
+        water::soak | needs.water,
         airflow::solve,
         layer::judge | needs.smoke,
         clouds::place | needs.clouds,
@@ -144,7 +150,9 @@ fn settle(needs: Needs) -> Systems {
 fn plan(needs: Needs) -> Systems {
     systems![
         agenda::plan | needs.events,
-        body::plan | needs.smoke || needs.gases || needs.odours || needs.fleeing || needs.carrying || needs.digging || needs.breath,
+        body::plan | needs.smoke || needs.gases || needs.odours || needs.fleeing || needs.carrying || needs.digging || needs.breath || needs.hazards,
+        hazard::plan | needs.hazards,
+        water::plan | needs.water,
         fleeing::plan | needs.fleeing,
         digging::plan | needs.digging,
         layer::plan | needs.smoke,
@@ -243,5 +251,6 @@ fn add_resources(world: &mut World, scenario: Arc<Scenario>, needs: Needs) {
     world.insert_resource(airflow::Remembered::default());
     world.init_resource::<Weather>();
     world.init_resource::<clouds::Clouds>();
+    world.init_resource::<hazard::Hazards>();
     world.init_resource::<odours::Scents>();
 }

@@ -3,12 +3,14 @@
 use bevy_ecs::prelude::*;
 use blackdamp_scenario::{AirClass, Round, VentState};
 
-use crate::air::{Air, Airflow, Rubble, Vent, Weather};
+use crate::air::{Air, Airflow, Room, Rubble, Vent, Weather};
 use crate::creature::poison::Poisoning;
 use crate::creature::{Ability, Body, Breathing, Condition, Creature};
 use crate::dungeon::SPAWNED;
 use crate::fire::Fire;
+use crate::hazard::Hazards;
 use crate::smoke::Smoke;
+use crate::water::Water;
 use crate::{Chronicle, Dungeon};
 
 #[derive(Clone, Debug)]
@@ -19,6 +21,10 @@ pub struct Snapshot {
     pub fires: Vec<Fire>,
     pub creatures: Vec<CreatureState>,
     pub weather: Weather,
+    /// How far one can see outside, if not as far as ever.
+    pub sight_ft: Option<f64>,
+    /// Of snow and mud at the mouths.
+    pub drift_ft: f64,
 }
 
 #[derive(Clone, Debug)]
@@ -31,6 +37,10 @@ pub struct RoomState {
     /// Of each gas. A magical cloud counts as 1.
     pub strengths: Vec<f64>,
     pub class: AirClass,
+    pub water_depth_ft: f64,
+    /// Through fog or smoke.
+    pub sight_ft: Option<f64>,
+    pub temperature: f64,
 }
 
 #[derive(Clone, Debug)]
@@ -57,6 +67,8 @@ pub struct CreatureState {
     pub trapped: bool,
     /// It is alive but poisoned: by this gas, and it will die at this time.
     pub doom: Option<(usize, Round)>,
+    /// What hazards have left it with.
+    pub afflictions: Vec<String>,
 }
 
 impl CreatureState {
@@ -73,8 +85,10 @@ impl Snapshot {
     /// Reads a world in which a scenario has been spawned.
     pub fn of(world: &World) -> Self {
         let (dungeon, airflow) = (world.resource::<Dungeon>(), world.resource::<Airflow>());
+        let hazards = world.resource::<Hazards>();
         let rooms = dungeon.place_entities.iter().zip(&airflow.rooms).take(dungeon.outside()).map(|(&entity, flow)| {
-            let (air, smoke) = (part::<Air>(world, entity), part::<Smoke>(world, entity));
+            let (room, air, smoke) =
+                (part::<Room>(world, entity), part::<Air>(world, entity), part::<Smoke>(world, entity));
             let strength =
                 |gas: usize| (air.gases[gas].share / dungeon.gases[gas].dose).max((air.clouds >> gas & 1) as f64);
             RoomState {
@@ -85,6 +99,15 @@ impl Snapshot {
                 choking: smoke.choking,
                 strengths: (0..air.gases.len()).map(strength).collect(),
                 class: flow.class,
+                water_depth_ft: part::<Water>(world, entity).depth_ft,
+                sight_ft: (smoke
+                    .at_heads
+                    .is_on()
+                    .then_some(dungeon.rules.smoke_sight)
+                    .into_iter()
+                    .chain(hazards.sight_ft(room.index)))
+                .reduce(f64::min),
+                temperature: room.temperature,
             }
         });
         let vents = dungeon.vent_entities.iter().zip(&airflow.vents).map(|(&entity, flow)| {
@@ -98,6 +121,8 @@ impl Snapshot {
             fires: dungeon.fire_entities.iter().map(|&entity| part::<Fire>(world, entity).clone()).collect(),
             creatures: creatures(world),
             weather: *world.resource(),
+            sight_ft: hazards.sight_ft(dungeon.outside()),
+            drift_ft: hazards.drift_ft,
         }
     }
 }
@@ -113,6 +138,7 @@ pub fn ways_out(world: &World, height_ft: f64) -> Vec<bool> {
 
 pub(crate) fn creatures(world: &World) -> Vec<CreatureState> {
     let dungeon = world.resource::<Dungeon>();
+    let hazards = world.resource::<Hazards>();
     let mut free: foldhash::HashMap<u64, Vec<bool>> = foldhash::HashMap::default();
     let state = |&entity: &Entity| {
         let (creature, body) = (part::<Creature>(world, entity), part::<Body>(world, entity));
@@ -131,6 +157,7 @@ pub(crate) fn creatures(world: &World) -> Vec<CreatureState> {
             air_cfm: creature.air_cfm(body, &dungeon.rules),
             in_fresh_air: alive && (!creature.breathes() || part::<Breathing>(world, entity).fresh_since.is_some()),
             trapped: alive && !can_leave(),
+            afflictions: hazards.afflictions(creature.index),
             doom: if alive { part::<Poisoning>(world, entity).doom() } else { None },
         }
     };

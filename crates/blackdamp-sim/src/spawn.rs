@@ -15,8 +15,10 @@ use crate::fire::Fire;
 use crate::gas::Source;
 use crate::gas::clouds::Clouds;
 use crate::gas::corrosion::Corrosion;
+use crate::hazard::Hazards;
 use crate::luck::mix;
 use crate::smoke::Smoke;
+use crate::water::Water;
 use crate::{Chronicle, Dungeon, Luck, Rule, Subject};
 
 /// Replaces any earlier trial in an installed world with a new one at time 0. Returns the rounds that it lasts.
@@ -31,6 +33,9 @@ pub fn spawn(world: &mut World, seed: u64, trial: u64) -> Round {
         *world.resource_mut() = Weather { wind_mph: surface.wind_mph, wind_from: surface.wind_from, temperature };
         *world.resource_mut() = Clouds::default();
         *world.resource_mut() = Scents::default();
+        *world.resource_mut() = Hazards::default();
+        let Dungeon { catalogue, scenario, .. } = &mut *dungeon;
+        scenario.gases.iter().enumerate().for_each(|(index, gas)| catalogue.set_spread(index, gas.spread));
         world.resource_mut::<Agenda>().restart(&dungeon, key, &mut chronicle);
         let mut airways = std::mem::take(&mut *world.resource_mut::<Airways>());
         airways.restart(&dungeon, world.resource::<Airflow>());
@@ -63,15 +68,22 @@ fn populate(world: &mut World, dungeon: &mut Dungeon, key: u64, chronicle: &mut 
     let rooms = (0..outside).map(|index| {
         let mut luck = luck(Subject::Room(index));
         let air = Air::new(dungeon.rooms[index].oxygen, gases);
-        (room(index, dungeon, &mut luck, chronicle), air, Smoke::default(), Corrosion::default(), luck)
+        (
+            room(index, dungeon, &mut luck, chronicle),
+            air,
+            Smoke::default(),
+            Water::new(dungeon.rooms[index].water),
+            Corrosion::default(),
+            luck,
+        )
     });
     fill(world, &mut places, 0, rooms);
-    let open_air = (Air::new(1.0, gases), Smoke::default(), luck(Subject::Room(outside)));
+    let open_air = (Air::new(1.0, gases), Smoke::default(), Water::default(), luck(Subject::Room(outside)));
     fill(world, &mut places, outside, std::iter::once(open_air));
 
     let ways = dungeon.vents.iter().enumerate().map(|(index, spec)| {
         let mut luck = luck(Subject::Vent(index));
-        let vent = Vent { index, state: spec.first_state(), locked: spec.locked, crawlway: false };
+        let vent = Vent { index, state: spec.first_state(), locked: spec.locked, crawlway: false, submerged: false, told_submerged: Default::default() };
         (vent, rubble(index, dungeon, &mut luck, chronicle), luck)
     });
     fill(world, &mut vents, 0, ways);

@@ -76,8 +76,11 @@ fn read(test: &Test, simulation: &mut Simulation) -> Result<(bool, f64, Option<f
     let share_of = |rounds: f64, whole: Round| rounds / whole.max(1) as f64;
     // How far the worst gas is from dangerous, in tenfolds, given each gas's share.
     let gas_margin = |shares: &[f64], head_ft: Option<f64>| {
-        let gases =
-            scenario.gases.iter().zip(shares).filter(|(gas, _)| head_ft.is_none_or(|head| gas::reaches(gas, head)));
+        let gases = scenario
+            .gases
+            .iter()
+            .zip(shares)
+            .filter(|(gas, _)| head_ft.is_none_or(|head| gas::reaches(gas.spread, head)));
         gases.map(|(gas, share)| libm::log10(gas::danger_share(gas, &scenario.rules) / share)).fold(3.0, f64::min) / 3.0
     };
     let clears = |stay: Option<Stay>, within: Round, still: &dyn Fn() -> f64| match stay {

@@ -66,7 +66,7 @@ impl Run {
     fn of(simulation: &Simulation) -> Self {
         let (scenario, end) = (simulation.scenario(), simulation.snapshot());
         let line = |event: &blackdamp_sim::Event| {
-            let details = event.what.details(scenario).into_iter().map(|(field, value)| match value {
+            let details = event.named(scenario).into_iter().skip(3).map(|(field, value)| match value {
                 Detail::Name(name) => format!(", {field} {name}"),
                 Detail::Whole(number) => format!(", {field} {number}"),
                 Detail::Flag(flag) => flag.map_or(String::new(), |flag| format!(", {field} {flag}")),
@@ -95,6 +95,7 @@ impl Run {
                 add(&spec.name, &format!("{what} arrives at"), time(stay.map(|stay| stay.arrived)));
                 add(&spec.name, &format!("{what} clears at"), time(stay.and_then(|stay| stay.cleared)));
             }
+            add(&spec.name, "water depth", Some(state.water_depth_ft).filter(|&feet| feet > 0.0));
             add(&spec.name, "oxygen", Some(state.oxygen));
             add(&spec.name, "smoke depth", Some(state.smoke_depth_ft));
             scenario

@@ -21,6 +21,8 @@ pub struct RoomStory {
     /// Each gas that was ever dangerous, and whether it reached a standing human's head.
     pub gases: Vec<(usize, bool, Stay)>,
     pub blasts: Vec<Round>,
+    /// When water came in, and when it was over heads.
+    pub water: [Option<Round>; 2],
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -67,6 +69,9 @@ impl RoomStory {
             },
             What::GasCleared { gas } => {
                 self.gases.iter_mut().filter(|known| known.0 == gas).for_each(|known| known.2.cleared = Some(round));
+            }
+            What::Flooding | What::WaterAtHeads => {
+                _ = self.water[usize::from(what == What::WaterAtHeads)].get_or_insert(round)
             }
             What::Exploded { .. } => self.blasts.push(round),
             _ => {}

@@ -7,6 +7,7 @@ pub mod check;
 pub mod import;
 pub mod odds;
 pub mod problems;
+pub mod roll;
 pub mod run;
 pub mod sweep;
 pub mod timeline;

@@ -66,6 +66,9 @@ fn air_news(run: &Run) -> Vec<String> {
     if let Some((round, name)) = rooms().filter_map(|(name, room)| Some((*room.blasts.first()?, name))).min() {
         news.push(format!("gas explodes in {name} at {}", clock(round)));
     }
+    if let Some((round, name)) = rooms().filter_map(|(name, room)| Some((room.water[1]?, name))).min() {
+        news.push(format!("water is over heads in {name} at {}", clock(round)));
+    }
     if let Some((round, name)) = rooms().filter_map(|(name, room)| Some((room.spent?.arrived, name))).min() {
         news.push(format!("the air in {name} is spent at {}", clock(round)));
     }
@@ -94,7 +97,16 @@ pub fn fates(run: &Run) -> Vec<Vec<String>> {
     let mut alike: BTreeMap<_, Vec<usize>> = BTreeMap::new();
     for (one, (state, fate)) in run.end.creatures.iter().zip(&run.story.fates).enumerate() {
         let spec = &scenario.creatures[one];
-        let particulars = (spec.group, state.hp, state.full_hp, state.place, fate.died, fate.fell, fate.fled);
+        let particulars = (
+            spec.group,
+            state.hp,
+            state.full_hp,
+            state.place,
+            fate.died,
+            fate.fell,
+            fate.fled,
+            (!state.afflictions.is_empty()).then_some(one),
+        );
         let who = (spec.party.index, (!crowd).then_some(particulars));
         let lot = (
             fate.died.map(|died| died.1),
@@ -157,6 +169,9 @@ fn fate(run: &Run, members: &[usize]) -> String {
             .filter(|_| alone)
             .map(|(round, by)| format!("dragged out by {} at {}", scenario.creatures[by].name, clock(round))),
     );
+    if alone && state.is_alive() && !state.afflictions.is_empty() {
+        parts.push(format!("has {}", list(&state.afflictions, 3)));
+    }
     if let Some((gas, _)) = state.doom {
         parts.push(format!(
             "will die of {} {}",
@@ -167,6 +182,10 @@ fn fate(run: &Run, members: &[usize]) -> String {
     parts.join("; ")
 }
 
+fn water(room: &blackdamp_sim::RoomState) -> String {
+    if room.water_depth_ft >= 0.05 { format!(", {} ft of water", number(room.water_depth_ft)) } else { String::new() }
+}
+
 fn stay(stay: Option<Stay>) -> String {
     match stay {
         None => "never".to_owned(),
@@ -175,7 +194,7 @@ fn stay(stay: Option<Stay>) -> String {
     }
 }
 
-pub const ROOM_HEADER: [&str; 5] = ["room", "air spent", "smoke at heads", "gas", "oxygen at the end"];
+pub const ROOM_HEADER: [&str; 5] = ["room", "air spent", "smoke at heads", "gas", "at the end"];
 
 /// A row for each room, those in which something happened first.
 pub fn rooms(run: &Run) -> impl Iterator<Item = Vec<String>> {
@@ -201,7 +220,7 @@ pub fn rooms(run: &Run) -> impl Iterator<Item = Vec<String>> {
             stay(story.spent),
             stay(story.smoke),
             gases,
-            format!("{:.2}", run.end.rooms[room].oxygen),
+            format!("oxygen {:.2}{}", run.end.rooms[room].oxygen, water(&run.end.rooms[room])),
         ]
     })
 }
@@ -217,7 +236,8 @@ fn snapshot(page: &mut Page, scenario: &Scenario, now: &Snapshot, all: bool) {
     let rows = scenario.rooms.iter().zip(&now.rooms).zip(&present).map(|((room, state), present)| {
         let gases = scenario.gases.iter().zip(&state.strengths).filter(|(_, strength)| **strength >= 5e-5);
         let gases: Vec<_> = gases.map(|(gas, strength)| format!("{} {}", gas.name, number(*strength))).collect();
-        let smoke = format!("{} ft{}", number(state.smoke_depth_ft), if state.choking { ", choking" } else { "" });
+        let smoke = format!("{} ft{}", number(state.smoke_depth_ft), if state.choking { ", choking" } else { "" })
+            + &water(state);
         vec![
             room.name.clone(),
             format!("{:?}", state.class),

@@ -49,7 +49,7 @@ fn to_place(place: usize, scenario: &Scenario) -> String {
 }
 
 /// The sentence for an event. `who` names its subjects, and `many` is whether there are several.
-fn sentence(what: What, who: &str, many: bool, scenario: &Scenario) -> String {
+fn sentence(what: What, text: &str, who: &str, many: bool, scenario: &Scenario) -> String {
     let (s, is, its) = if many { ("", "are", "their") } else { ("s", "is", "its") };
     let gas = |gas: usize| &scenario.gases[gas].name;
     let cloud = |cloud: usize| &scenario.rules.clouds[cloud].name;
@@ -92,6 +92,24 @@ fn sentence(what: What, who: &str, many: bool, scenario: &Scenario) -> String {
         What::SurfaceChanged { wind_mph, temperature } => {
             format!("outside, the wind is {wind_mph} mph and the air {temperature} °F")
         }
+        What::Hazard { table } => format!("{} ({who}): {text}", Cause::Hazard(table).name(scenario)),
+        What::SightChanged { feet: 0 } => format!("the air is clear to see through ({who})"),
+        What::SightChanged { feet } => format!("one can see only {} ft ({who})", words::number(feet.into())),
+        What::Buried => format!("{who} {is} buried"),
+        What::Flooding => format!("water comes into {who}"),
+        What::WaterAtHeads => format!("the water is over heads in {who}"),
+        What::Flooded => format!("{who} {is} flooded to the roof"),
+        What::Drained => format!("the water has drained from {who}"),
+        What::Submerged => format!("{who} {is} under water, and no air passes"),
+        What::Surfaced => format!("{who} {is} above water again"),
+        What::UnderWater => format!("{who} {is} under water"),
+        What::Sheltered { wind, wet } => {
+            let [wind, wet] =
+                [wind, wet].map(|quality| ["no help", "poor", "adequate", "good", "superior"][usize::from(quality)]);
+            format!("{who} {is} in shelter: {wind} against wind, {wet} against wet")
+        }
+        What::Afflicted => format!("{who} suffer{s} {text}"),
+        What::Mended => format!("{who} get{s} over {text}"),
         What::Moved { to } => format!("{who} move{s} {}", to_place(to, scenario)),
         What::Fled { to } => format!(
             "{who} run{s} for {}",
@@ -139,19 +157,20 @@ fn sentence(what: What, who: &str, many: bool, scenario: &Scenario) -> String {
 }
 
 /// The events of one round, with those that differ only in their subject put together.
-fn gathered(events: &[Event]) -> Vec<(What, Vec<Subject>)> {
+fn gathered(events: &[Event]) -> Vec<(&Event, Vec<Subject>)> {
     // Looking back a little way finds a crowd's events, which come mixed with a few others, at little cost.
     const LOOK_BACK: usize = 64;
-    let mut groups: Vec<(What, Vec<Subject>)> = Vec::new();
+    let mut groups: Vec<(&Event, Vec<Subject>)> = Vec::new();
     for event in events {
-        let alike = |(what, subjects): &&mut (What, Vec<Subject>)| {
-            *what == event.what && std::mem::discriminant(&subjects[0]) == std::mem::discriminant(&event.subject)
+        let alike = |(first, subjects): &&mut (&Event, Vec<Subject>)| {
+            (first.what, &first.text) == (event.what, &event.text)
+                && std::mem::discriminant(&subjects[0]) == std::mem::discriminant(&event.subject)
         };
         let since_a_roll =
-            groups.iter_mut().rev().take(LOOK_BACK).take_while(|group| !matches!(group.0, What::Roll { .. }));
+            groups.iter_mut().rev().take(LOOK_BACK).take_while(|group| !matches!(group.0.what, What::Roll { .. }));
         match { since_a_roll }.find(alike) {
             Some((_, subjects)) => subjects.push(event.subject),
-            None => groups.push((event.what, vec![event.subject])),
+            None => groups.push((event, vec![event.subject])),
         }
     }
     groups
@@ -159,7 +178,8 @@ fn gathered(events: &[Event]) -> Vec<(What, Vec<Subject>)> {
 
 pub fn lines<'a>(scenario: &'a Scenario, events: &'a [Event]) -> impl Iterator<Item = Line> + 'a {
     events.chunk_by(|a, b| a.round == b.round).flat_map(move |round| {
-        gathered(round).into_iter().map(move |(what, mut subjects)| {
+        gathered(round).into_iter().map(move |(first, mut subjects)| {
+            let (what, text) = (first.what, first.text.as_deref().unwrap_or_default());
             subjects.sort_unstable();
             subjects.dedup();
             let members = subjects
@@ -172,7 +192,7 @@ pub fn lines<'a>(scenario: &'a Scenario, events: &'a [Event]) -> impl Iterator<I
             let room = if let [Subject::Room(room)] = subjects[..] { Some(room) } else { None };
             Line {
                 round: round[0].round,
-                text: sentence(what, &who, subjects.len() > 1, scenario),
+                text: sentence(what, text, &who, subjects.len() > 1, scenario),
                 kind: what.kind(),
                 room,
             }

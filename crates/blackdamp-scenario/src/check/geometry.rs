@@ -25,6 +25,9 @@ pub(super) fn shape(room: &Room, rules: &Rulebook) -> Result<Shape, Fault> {
         (Some(_), ..) => return fault("size", "this room's size is given twice", FORMS),
         _ => return fault("name", "this room's size is missing or incomplete", FORMS),
     };
+    if room.water > height_ft {
+        return fault("water", "this is more water than the room holds", "make it no deeper than the room is high");
+    }
     Ok(Shape { floor_ft2, height_ft, length_ft, volume_ft3: stated_ft3.unwrap_or(floor_ft2 * height_ft) })
 }
 

@@ -47,8 +47,15 @@ pub(crate) fn scenario(project: &Project) -> Result<Scenario, Problems> {
     let mut blame = Blame::new(project);
     within_limits(project)?;
     let rules = project.rules();
-    let mut rooms = by_name(gather(project, List::Rooms, |file| &file.rooms), |room| &room.name);
-    let mut vents = by_name(gather(project, List::Vents, |file| &file.vents), |vent| &vent.name);
+    let (mut rooms, mut vents) =
+        (gather(project, List::Rooms, |file| &file.rooms), gather(project, List::Vents, |file| &file.vents));
+    let cave = script::found_cave(project);
+    if let Some((origin, room, mouth)) = cave.clone() {
+        rooms.push((Origin { list: List::Rooms, ..origin }, room));
+        vents.push((Origin { list: List::Vents, ..origin }, mouth));
+    }
+    let mut rooms = by_name(rooms, |room| &room.name);
+    let mut vents = by_name(vents, |vent| &vent.name);
     let mut sources = by_name(gather(project, List::Sources, |file| &file.gas_sources), |source| &source.name);
     let mut fires = by_name(gather(project, List::Fires, |file| &file.fires), |fire| &fire.name);
     let mut creatures = by_name(gather(project, List::Creatures, |file| &file.creatures), |creature| &creature.name);
@@ -62,6 +69,7 @@ pub(crate) fn scenario(project: &Project) -> Result<Scenario, Problems> {
     }
 
     let mut names = Resolver::new(project, &rules, blame);
+    names.has_found_cave = cave.is_some();
     names.declare(&rooms, &vents, &sources, &fires, &creatures);
     for (origin, room) in &mut rooms {
         room.shape = geometry::shape(room, &rules).unwrap_or_else(|(field, problem)| {

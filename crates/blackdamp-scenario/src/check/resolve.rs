@@ -9,7 +9,8 @@ use super::{Blame, Items, Origin, member_name, size};
 use crate::format::List;
 use crate::syntax::Step::{self, Field, Item};
 use crate::{
-    Creature, Diagnostic, Fire, Gas, GasSource, Kind, Project, Ref, Room, Rulebook, Vent, did_you_mean, fold, limits,
+    Creature, Diagnostic, Fire, Gas, GasSource, Kind, Project, Ref, Room, Rulebook, Table, Vent, did_you_mean, fold,
+    hazard, limits,
 };
 
 /// A name as declared, and the things in its list that it stands for.
@@ -27,6 +28,7 @@ pub(super) struct Resolver<'a> {
     party_index: HashMap<String, usize>,
     set_index: HashMap<(bool, String), usize>,
     rooms: usize,
+    pub has_found_cave: bool,
     pub groups: Vec<(String, Range<usize>)>,
     pub parties: Vec<(String, Vec<usize>)>,
     pub sets: Vec<Vec<usize>>,
@@ -43,6 +45,7 @@ impl<'a> Resolver<'a> {
             party_index: HashMap::new(),
             set_index: HashMap::new(),
             rooms: 0,
+            has_found_cave: false,
             groups: Vec::new(),
             parties: Vec::new(),
             sets: Vec::new(),
@@ -173,6 +176,18 @@ impl<'a> Resolver<'a> {
                 }
                 (self.gases.len() <= limits::GASES).then_some((kind, index, &cloud.name))
             }
+            Kind::Table => {
+                let (index, table) = self.rules.table(name)?;
+                for step in self.rules.family(name).into_iter().flat_map(Table::steps) {
+                    let hazard::Step::Do(hazard::Effect::Gas { gas: name, .. }) = step else { continue };
+                    self.rules
+                        .gases
+                        .iter()
+                        .filter(|gas| fold(&gas.name) == fold(name))
+                        .for_each(|gas| _ = use_gas(&mut self.gases, gas));
+                }
+                (self.gases.len() <= limits::GASES).then_some((kind, index, &table.name))
+            }
             Kind::Variant => {
                 let (index, variant) =
                     self.project.variants().enumerate().find(|(_, one)| fold(&one.name) == folded)?;
@@ -206,6 +221,7 @@ impl<'a> Resolver<'a> {
             }
             Kind::Gas => ("gas", self.rules.gases.iter().map(|gas| gas.name.as_str()).collect()),
             Kind::Cloud => ("cloud", self.rules.clouds.iter().map(|cloud| cloud.name.as_str()).collect()),
+            Kind::Table => ("table", self.rules.all_tables().map(|table| table.name.as_str()).collect()),
             Kind::Variant => ("variant", self.project.variants().map(|variant| variant.name.as_str()).collect()),
         };
         let lost = self.project.files.iter().flat_map(|file| &file.parsed.lost_names).map(String::as_str);
@@ -276,7 +292,8 @@ impl<'a> Resolver<'a> {
     pub fn house_rules(&mut self) {
         for (index, file) in self.project.files.iter().enumerate() {
             let house = &file.parsed.document.rules;
-            let lists: [(&str, Vec<Option<&String>>); 3] = [
+            let lists: [(&str, Vec<Option<&String>>); 4] = [
+                ("tables", house.tables.iter().map(|entry| entry.name.as_ref()).collect()),
                 ("gases", house.gases.iter().map(|entry| entry.name.as_ref()).collect()),
                 ("species", house.species.iter().map(|entry| entry.name.as_ref()).collect()),
                 ("clouds", house.clouds.iter().map(|entry| entry.name.as_ref()).collect()),
@@ -290,6 +307,16 @@ impl<'a> Resolver<'a> {
                         Some(name) => Diagnostic::new(format!("`{name}` is given twice")).hint("join the two entries"),
                     };
                     self.blame.path(index, &[Field("rules"), Field(list), Item(at)], problem);
+                }
+            }
+            for (at, name) in house.tables.iter().enumerate().filter_map(|(at, table)| Some((at, table.name.as_ref()?)))
+            {
+                if let Some((message, hint)) = self.rules.table(name).and_then(|(_, table)| table.fault(self.rules)) {
+                    self.blame.path(
+                        index,
+                        &[Field("rules"), Field("tables"), Item(at)],
+                        Diagnostic::new(message).hint(hint),
+                    );
                 }
             }
             for (at, cloud) in house.clouds.iter().enumerate() {

@@ -5,13 +5,34 @@ use std::collections::HashSet;
 use super::{Origin, Resolver, gather, plain};
 use crate::format::List;
 use crate::syntax::Step::{self, Field, Item};
-use crate::{Action, Diagnostic, Event, FixedRoll, Goal, Kind, Project, Test, Vary, fold};
+use crate::{Action, Diagnostic, Event, FixedRoll, Goal, Kind, Project, Ref, Room, Terrain, Test, Vary, Vent, fold};
 
 pub(super) struct Script {
     pub events: Vec<Event>,
     pub goals: Vec<Goal>,
     pub vary: Vec<Vary>,
     pub rolls: Vec<FixedRoll>,
+}
+
+const FOUND_CAVE: &str = "found cave";
+
+/// A room and its mouth for a party to find, if one looks for shelter where there are caves and names none.
+pub(super) fn found_cave(project: &Project) -> Option<(Origin, Room, Vent)> {
+    let terrain = super::last(project, |file| file.surface)?.terrain;
+    let seeks = |event: &Event| matches!(event.action, Action::SeekShelter { cave: None, .. });
+    let (file, _) = project.files.iter().map(|file| &file.parsed.document).enumerate().find(|(_, file)| {
+        file.events.iter().chain(file.variants.iter().flat_map(|variant| &variant.events)).any(seeks)
+    })?;
+    let room = format!(r#"(name: "{FOUND_CAVE}", size: (20, 10, 7))"#);
+    let mouth = format!(
+        r#"(name: "{FOUND_CAVE} mouth", from: "outside", to: "{FOUND_CAVE}", kind: Passage(width: 4, height: 5, length: 5))"#
+    );
+    let cave = (
+        Origin { file, list: List::Events, item: 0 },
+        crate::parse::value(&room).ok()?,
+        crate::parse::value(&mouth).ok()?,
+    );
+    matches!(terrain, Terrain::Mountains | Terrain::Volcano).then_some(cave)
 }
 
 pub(super) fn check(project: &Project, names: &mut Resolver<'_>) -> Script {
@@ -96,7 +117,9 @@ fn variant_events(project: &Project, names: &mut Resolver<'_>) -> Vec<Event> {
 
 fn gas_named(action: &Action) -> Option<String> {
     match action {
-        Action::Release { gas: named, .. } | Action::Cast { cloud: named, .. } => Some(fold(&named.name).into_owned()),
+        Action::Release { gas: named, .. } | Action::Cast { cloud: named, .. } | Action::Hazard { name: named, .. } => {
+            Some(fold(&named.name).into_owned())
+        }
         _ => None,
     }
 }
@@ -104,6 +127,9 @@ fn gas_named(action: &Action) -> Option<String> {
 fn check_event(names: &mut Resolver<'_>, origin: Origin, path: &[Step<'static>], event: &mut Event) {
     let within = |more: &[Step<'static>]| [path, more].concat();
     let mut known = true;
+    if let Action::SeekShelter { cave: cave @ None, .. } = &mut event.action {
+        *cave = names.has_found_cave.then(|| Ref { name: FOUND_CAVE.to_owned(), ..Ref::default() });
+    }
     let conditions = event.when.iter_mut().flat_map(|when| when.refs()).map(|slot| ("when", slot));
     for (part, (field, kind, reference)) in
         conditions.chain(event.action.refs().into_iter().map(|slot| ("action", slot)))
@@ -121,6 +147,11 @@ fn check_event(names: &mut Resolver<'_>, origin: Origin, path: &[Step<'static>],
     }
     if event.times.is_some() && event.when.is_none() && event.every.is_none() {
         blame(&[Field("times")], "nothing makes this event repeat".into(), "add `every` or `when`".into());
+    }
+    if let (true, Action::Hazard { name, result, values, .. }) = (known, &event.action)
+        && let Some((message, hint)) = names.rules.unfixable(&name.name, result, values)
+    {
+        blame(&[Field("action")], message, hint);
     }
     if let (true, Action::Release { gas, strength, .. }) = (known, &event.action) {
         let most = 1.0 / names.gases[gas.index].dose;

@@ -59,6 +59,8 @@ pub struct Creature {
     #[serde(default, deserialize_with = "number::distance")]
     pub above_floor: f64,
     pub breathes: Option<bool>,
+    #[serde(default = "super::yes")]
+    pub swims: bool,
     pub smell: Option<Smell>,
     /// Where a strong-smelling creature lives; where it starts, if not stated (N1).
     pub lair: Option<Ref>,

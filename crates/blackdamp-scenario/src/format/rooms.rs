@@ -27,6 +27,9 @@ pub struct Room {
     pub air: Option<Round>,
     #[serde(default)]
     pub smothers: bool,
+    /// Feet of water on the floor at the start.
+    #[serde(default, deserialize_with = "number::distance")]
+    pub water: f64,
     /// In °F; the rock's if not stated.
     #[serde(default, deserialize_with = "number::temperature")]
     pub temperature: Option<f64>,

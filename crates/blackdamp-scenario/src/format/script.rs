@@ -85,6 +85,39 @@ pub enum Action {
         rubble: Option<Dice>,
         #[serde(default, deserialize_with = "number::dice_from_0")]
         damage: Option<Dice>,
+        /// Stones fall on those beside it, by the rockslide table.
+        #[serde(default)]
+        rockslide: bool,
+    },
+    /// Water comes in at this rate until another `Flood` changes it.
+    Flood {
+        room: Ref,
+        #[serde(deserialize_with = "number::amount")]
+        cfm: f64,
+    },
+    /// Rolls on a table. It strikes outdoors unless it has a `room`.
+    Hazard {
+        name: Ref,
+        /// Rows to take in place of rolling, with commas between.
+        #[serde(default)]
+        result: String,
+        #[serde(default)]
+        values: Vec<(String, crate::Finite)>,
+        room: Option<Ref>,
+        who: Option<Ref>,
+    },
+    /// `cave` is the room that they find, if they find a cave.
+    SeekShelter {
+        who: Ref,
+        cave: Option<Ref>,
+    },
+    BuildShelter {
+        who: Ref,
+        #[serde(default)]
+        rope: bool,
+    },
+    CureDisease {
+        who: Ref,
     },
     Light {
         fire: Ref,
@@ -179,7 +212,10 @@ impl Action {
             Self::Light { fire } | Self::Douse { fire } => refs!(fire: Fires),
             Self::Start { source } | Self::Stop { source } => refs!(source: Source),
             Self::Release { room, gas, .. } => refs!(room: Room, gas: Gas),
-            Self::FillWithSmoke { room } => refs!(room: Room),
+            Self::FillWithSmoke { room } | Self::Flood { room, .. } => refs!(room: Room),
+            Self::Hazard { name, room, who, .. } => refs!(name: Table, room: Place, who: Who),
+            Self::SeekShelter { who, cave } => refs!(who: Who, cave: Room),
+            Self::BuildShelter { who, .. } | Self::CureDisease { who } => refs!(who: Who),
             Self::Cast { cloud, room, who, .. } => refs!(cloud: Cloud, room: Room, who: Who),
             Self::Place { who, room } => refs!(who: Who, room: Place),
             Self::Move { who, to } => refs!(who: Who, to: Place),
@@ -206,7 +242,10 @@ impl Action {
             Self::Release { .. } | Self::FillWithSmoke { .. } | Self::Cast { .. } => 8,
             Self::SetActivity { .. } | Self::SetPosture { .. } | Self::StopDigging { .. } => 9,
             Self::Dig { .. } | Self::Rescue { .. } => 10,
-            Self::Damage { .. } => 11,
+            Self::Flood { .. } => 8,
+            Self::SeekShelter { .. } | Self::BuildShelter { .. } => 10,
+            Self::Damage { .. } | Self::Hazard { .. } => 11,
+            Self::CureDisease { .. } => 12,
             Self::Heal { .. } | Self::SlowPoison { .. } | Self::NeutralizePoison { .. } => 12,
         }
     }

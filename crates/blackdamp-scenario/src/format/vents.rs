@@ -25,6 +25,9 @@ pub struct Vent {
     /// The share of its area that leaks when it is closed.
     #[serde(default, deserialize_with = "number::share")]
     pub leak: Option<f64>,
+    /// Rain and floods run into this mouth, and water does not drain out of it.
+    #[serde(default)]
+    pub low_lying: bool,
     /// Which way a mouth looks.
     pub facing: Option<Compass>,
     /// Feet of loose rubble that block it at the start.

@@ -8,6 +8,7 @@ use super::{Airways, Room, Vent, Weather, classes, draughts, transport};
 use crate::fire::Fire;
 use crate::gas::Source;
 use crate::smoke::SmokeWays;
+use crate::water::Water;
 use crate::{Chronicle, Dungeon};
 
 /// Earlier solutions are forgotten when they come to this much.
@@ -65,6 +66,15 @@ pub(crate) struct RoomDriver {
     pub chimney_warming: f64,
 }
 
+impl Drivers {
+    /// Whether the draughts are the same, as they are when only a source or the depth of water has changed.
+    fn drive_alike(&self, other: &Self) -> bool {
+        let warmth = |room: &RoomDriver| (room.temperature, room.chimney_warming);
+        (&self.vents, self.weather) == (&other.vents, other.weather)
+            && self.rooms.iter().map(warmth).eq(other.rooms.iter().map(warmth))
+    }
+}
+
 /// The airflow as it now is.
 #[derive(Resource, Default)]
 pub struct Airflow {
@@ -114,8 +124,8 @@ impl Cache {
 }
 
 pub(crate) fn solve(
-    changed: Query<(), Or<(Changed<Vent>, Changed<Room>, Changed<Fire>, Changed<Source>)>>,
-    things: (Query<&Vent>, Query<&Room>, Query<&Fire>, Query<&Source>),
+    changed: Query<(), Or<(Changed<Vent>, Changed<Room>, Changed<Fire>, Changed<Source>, Changed<Water>)>>,
+    things: (Query<&Vent>, Query<(&Room, &Water)>, Query<&Fire>, Query<&Source>),
     weather: Res<Weather>,
     dungeon: Res<Dungeon>,
     mut airflow: ResMut<Airflow>,
@@ -136,7 +146,12 @@ pub(crate) fn solve(
         None => {
             let _span = tracing::debug_span!("airflow", round = chronicle.now).entered();
             let drivers = cache.drivers.clone();
-            let vents = draughts::solve(&dungeon, &drivers).unwrap_or_else(|unsettled| {
+            let solved = if drivers.drive_alike(&airflow.drivers) {
+                Ok(airflow.vents.clone())
+            } else {
+                draughts::solve(&dungeon, &drivers)
+            };
+            let vents = solved.unwrap_or_else(|unsettled| {
                 chronicle.fault = Some(unsettled.into());
                 vec![VentFlow::default(); dungeon.vents.len()]
             });
@@ -160,18 +175,20 @@ fn gather(
     drivers: &mut Drivers,
     dungeon: &Dungeon,
     weather: Weather,
-    (vents, rooms, fires, sources): (Query<&Vent>, Query<&Room>, Query<&Fire>, Query<&Source>),
+    (vents, rooms, fires, sources): (Query<&Vent>, Query<(&Room, &Water)>, Query<&Fire>, Query<&Source>),
 ) {
     let rules = &dungeon.rules;
     drivers.weather = weather;
     drivers.rock_temperature = dungeon.surface.rock_temperature.unwrap_or(rules.temperature);
     drivers.vents.resize(dungeon.vents.len(), (0.0, None));
     for vent in vents {
-        drivers.vents[vent.index] = (vent.open_share(dungeon), vent.opening(dungeon));
+        drivers.vents[vent.index] =
+            (if vent.submerged { 0.0 } else { vent.open_share(dungeon) }, vent.opening(dungeon));
     }
     drivers.rooms.resize(dungeon.rooms.len(), RoomDriver::default());
-    for &Room { index, exchange_cfm, temperature } in rooms {
-        let volume_ft3 = dungeon.rooms[index].shape.volume_ft3;
+    for (&Room { index, exchange_cfm, temperature }, water) in rooms {
+        let volume_ft3 = dungeon.rooms[index].shape.volume_ft3 * water.air_share(index, dungeon);
+        let exchange_cfm = if water.is_full(index, dungeon) { 0.0 } else { exchange_cfm };
         drivers.rooms[index] = RoomDriver { volume_ft3, exchange_cfm, temperature, ..RoomDriver::default() };
     }
     for source in sources.iter().filter(|source| source.running) {

@@ -59,6 +59,13 @@ pub struct Weather {
     pub temperature: f64,
 }
 
+impl Weather {
+    pub(crate) fn tell(&self, chronicle: &mut crate::Chronicle) {
+        let (wind_mph, temperature) = (self.wind_mph.round() as u32, self.temperature.round() as i32);
+        chronicle.tell(crate::Subject::Surface, crate::What::SurfaceChanged { wind_mph, temperature });
+    }
+}
+
 impl Air {
     pub(crate) fn new(oxygen: f64, gases: usize) -> Self {
         Self {
@@ -95,6 +102,5 @@ pub(crate) fn set_surface(
     weather.wind_mph = wind_mph.unwrap_or(weather.wind_mph);
     weather.wind_from = wind_from.unwrap_or(weather.wind_from);
     weather.temperature = temperature.unwrap_or(weather.temperature);
-    let (wind_mph, temperature) = (weather.wind_mph.round() as u32, weather.temperature.round() as i32);
-    chronicle.tell(crate::Subject::Surface, crate::What::SurfaceChanged { wind_mph, temperature });
+    weather.tell(&mut chronicle);
 }

@@ -17,6 +17,9 @@ pub struct Vent {
     pub locked: bool,
     /// All that is open of it is what diggers made.
     pub crawlway: bool,
+    /// Water covers it, so no air passes (U3).
+    pub submerged: bool,
+    pub(crate) told_submerged: crate::chronicle::Spell,
 }
 
 /// What diggers must shift to open a vent.

@@ -103,10 +103,12 @@ pub(crate) fn sense(
         chronicle.changes += u64::from((in_smoke, in_gases) != (breathing.in_smoke, breathing.in_gases));
         (breathing.in_smoke, breathing.in_gases) = (in_smoke, in_gases);
         (breathing.inhales_smoke, breathing.inhales) = (in_smoke, in_gases);
-        breathing.airless = (air.spent && dungeon.rooms[creature.place].smothers).then_some(Cause::Smothering);
+        let smothered = (air.spent && dungeon.rooms[creature.place].smothers).then_some(Cause::Smothering);
+        breathing.airless = creature.under_water.then_some(Cause::Drowning).or(smothered);
         let since = |old: Option<Round>, holds: bool| old.or(Some(chronicle.now)).filter(|_| holds);
         breathing.spent_since = since(breathing.spent_since, air.spent);
-        breathing.fresh_since = since(breathing.fresh_since, !air.spent && !in_smoke && in_gases == 0);
+        breathing.fresh_since =
+            since(breathing.fresh_since, !air.spent && !in_smoke && in_gases == 0 && !creature.under_water);
     }
 }
 

@@ -10,22 +10,26 @@ use crate::air::Air;
 use crate::dungeon::SPAWNED;
 use crate::gas::reaching;
 use crate::smoke::Smoke;
+use crate::water::Water;
 use crate::{Cause, Chronicle, Dungeon, What};
 
 /// Judges places as a creature standing in them would.
 #[derive(SystemParam)]
 pub(crate) struct Refuges<'w, 's> {
-    places: Query<'w, 's, (&'static Air, &'static Smoke)>,
+    places: Query<'w, 's, (&'static Air, &'static Smoke, &'static Water)>,
     dungeon: Res<'w, Dungeon>,
 }
 
 impl Refuges<'_, '_> {
     pub fn is_fresh(&self, place: usize, creature: &Creature) -> bool {
-        let (air, smoke) = self.places.get(self.dungeon.place_entities[place]).expect(SPAWNED);
+        let (air, smoke, water) = self.places.get(self.dungeon.place_entities[place]).expect(SPAWNED);
         let height_ft = self.dungeon.height_ft(place);
         let gases =
             reaching(air.dangerous & self.dungeon.catalogue.harmful, creature.height_ft.min(height_ft), &self.dungeon);
-        !air.spent && gases == 0 && !smoke.reaches(creature.height_ft, height_ft)
+        !air.spent
+            && !water.is_too_deep_for(creature, &self.dungeon)
+            && gases == 0
+            && !smoke.reaches(creature.height_ft, height_ft)
     }
 }
 
@@ -99,7 +103,7 @@ pub(crate) fn flee(
                 if !matches!(errand.task, Task::Dig(_)) {
                     errand.task = Task::Trapped(chronicle.epoch);
                 }
-                if breathing.in_smoke && !std::mem::replace(&mut creature.ducking, true) {
+                if breathing.in_smoke && creature.afloat_ft == 0.0 && !std::mem::replace(&mut creature.ducking, true) {
                     errand.ducks.update(true, &chronicle);
                     body.tell(What::LayDown, &mut chronicle);
                 }

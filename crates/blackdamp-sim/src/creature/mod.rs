@@ -37,6 +37,11 @@ pub struct Creature {
     pub digging: bool,
     /// The creature that carries or drags it.
     pub bearer: Option<usize>,
+    /// The depth of the water that it floats on, or 0 (U3).
+    pub afloat_ft: f64,
+    pub under_water: bool,
+    /// The share of its speed that it has lost.
+    pub slowed: f64,
 }
 
 impl Creature {
@@ -53,6 +58,9 @@ impl Creature {
             resting_cfm: if spec.breathes == Some(false) { 0.0 } else { need * rules.human_cfm() },
             ducking: false,
             digging: false,
+            afloat_ft: 0.0,
+            under_water: false,
+            slowed: 0.0,
             bearer: spec.carried_by.as_ref().map(|bearer| bearer.index),
         }
     }
@@ -83,12 +91,14 @@ impl Creature {
     /// The height of its head above the floor (S2).
     pub fn head_ft(&self, body: &Body, dungeon: &Dungeon) -> f64 {
         let share = match self.posture {
-            _ if body.condition == Condition::Unconscious || self.ducking => return 0.0,
+            _ if body.condition == Condition::Unconscious || self.ducking => return self.afloat_ft,
             Posture::Standing => 1.0,
             Posture::Crouching => dungeon.rules.crouching,
             Posture::Prone => 0.0,
         };
-        (self.height_ft * share + dungeon.creatures[self.index].above_floor).min(dungeon.height_ft(self.place))
+        (self.height_ft * share + dungeon.creatures[self.index].above_floor)
+            .max(self.afloat_ft)
+            .min(dungeon.height_ft(self.place))
     }
 }
 

@@ -84,6 +84,7 @@ pub(crate) struct Ways<'w, 's> {
 
 pub(crate) fn speed_ft(creature: &Creature, dungeon: &Dungeon) -> f64 {
     dungeon.creatures[creature.index].speed.unwrap_or(dungeon.species_of(creature.index).speed)
+        * (1.0 - creature.slowed)
 }
 
 /// Whether it can set off by itself.
@@ -131,7 +132,7 @@ impl Ways<'_, '_> {
     }
 }
 
-fn enter(creature: &mut Creature, body: &Body, to: usize, chronicle: &mut Chronicle) {
+pub(crate) fn enter(creature: &mut Creature, body: &Body, to: usize, chronicle: &mut Chronicle) {
     if creature.place != to {
         (creature.place, creature.ducking) = (to, false);
         body.tell(What::Moved { to }, chronicle);

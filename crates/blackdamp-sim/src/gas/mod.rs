@@ -36,6 +36,8 @@ pub(crate) struct Catalogue {
     pub faint: u64,
     /// For each gas, the share of the air above which it is dangerous.
     pub danger: Vec<f64>,
+    /// A hazard table can change these during a trial.
+    pub spreads: Vec<Spread>,
 }
 
 /// The share of the air above which a gas is dangerous: it harms, explodes or puts out flames.
@@ -49,8 +51,8 @@ pub fn danger_share(gas: &Gas, rules: &Rulebook) -> f64 {
 }
 
 /// Whether a gas in a room gets to a head at this height (G7).
-pub fn reaches(gas: &Gas, head_ft: f64) -> bool {
-    match gas.spread {
+pub fn reaches(spread: Spread, head_ft: f64) -> bool {
+    match spread {
         Spread::Cloud | Spread::Whiffs => true,
         Spread::Ground(depth) => head_ft <= depth.0 + SLACK,
         Spread::High(from) => head_ft >= from.0 - SLACK,
@@ -58,8 +60,8 @@ pub fn reaches(gas: &Gas, head_ft: f64) -> bool {
 }
 
 /// The gases in `mask` that get to a head at this height.
-pub(crate) fn reaching(mask: u64, head_ft: f64, scenario: &Scenario) -> u64 {
-    bits(mask).filter(|&gas| reaches(&scenario.gases[gas], head_ft)).fold(0, |mask, gas| mask | 1 << gas)
+pub(crate) fn reaching(mask: u64, head_ft: f64, dungeon: &Dungeon) -> u64 {
+    bits(mask).filter(|&gas| reaches(dungeon.catalogue.spreads[gas], head_ft)).fold(0, |mask, gas| mask | 1 << gas)
 }
 
 impl Catalogue {
@@ -83,8 +85,14 @@ impl Catalogue {
             whiffs: mask(&|gas| gas.spread == Spread::Whiffs),
             strong: mask(&|gas| gas.odour == Odour::Strong),
             faint: mask(&|gas| gas.odour == Odour::Faint),
+            spreads: scenario.gases.iter().map(|gas| gas.spread).collect(),
             danger: scenario.gases.iter().map(|gas| danger_share(gas, &scenario.rules)).collect(),
         }
+    }
+
+    pub fn set_spread(&mut self, gas: usize, spread: Spread) {
+        self.spreads[gas] = spread;
+        self.whiffs = self.whiffs & !(1 << gas) | u64::from(spread == Spread::Whiffs) << gas;
     }
 
     /// The gases in `mask` whose share, as `share` gives it, is dangerous.
@@ -111,7 +119,7 @@ pub(crate) fn judge(mut rooms: Query<(&Room, &mut Air)>, dungeon: Res<Dungeon>, 
             catalogue.above_danger(catalogue.all, |gas| air.gases[gas].share) | air.clouds & catalogue.harmful;
         for gas in bits(dangerous ^ air.dangerous) {
             let head_ft = dungeon.rules.standing_head.min(dungeon.height_ft(room.index));
-            let arrived = What::GasArrived { gas, at_heads: reaches(&dungeon.gases[gas], head_ft) };
+            let arrived = What::GasArrived { gas, at_heads: reaches(catalogue.spreads[gas], head_ft) };
             chronicle.note(
                 Subject::Room(room.index),
                 if dangerous >> gas & 1 == 1 { arrived } else { What::GasCleared { gas } },
@@ -135,14 +143,8 @@ pub(crate) fn plan(rooms: Query<(&Room, &Air)>, dungeon: Res<Dungeon>, mut airwa
     }
 }
 
-/// The action `Release` (O4).
-pub(crate) fn release(
-    In((room, gas, strength)): In<(usize, usize, f64)>,
-    mut rooms: Query<&mut Air>,
-    dungeon: Res<Dungeon>,
-    mut chronicle: ResMut<Chronicle>,
-) {
-    let mut air = rooms.get_mut(dungeon.place_entities[room]).expect(SPAWNED);
+/// Adds gas all at once, pushing out as much of what was there (O4).
+pub(crate) fn mix_in(air: &mut Air, gas: usize, strength: f64, dungeon: &Dungeon) {
     let share = (strength * dungeon.gases[gas].dose).min(1.0);
     air.oxygen *= 1.0 - share;
     air.gases.iter_mut().for_each(|level| level.share *= 1.0 - share);
@@ -150,6 +152,16 @@ pub(crate) fn release(
         GasEffect::Fresh => air.oxygen += share,
         _ => air.gases[gas].share += share,
     }
+}
+
+/// The action `Release`.
+pub(crate) fn release(
+    In((room, gas, strength)): In<(usize, usize, f64)>,
+    mut rooms: Query<&mut Air>,
+    dungeon: Res<Dungeon>,
+    mut chronicle: ResMut<Chronicle>,
+) {
+    mix_in(&mut rooms.get_mut(dungeon.place_entities[room]).expect(SPAWNED), gas, strength, &dungeon);
     chronicle.tell(Subject::Room(room), What::GasReleased { gas });
 }
 

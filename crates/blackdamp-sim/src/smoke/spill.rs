@@ -15,7 +15,7 @@ fn basin(dungeon: &Dungeon, place: usize, depth_ft: f64) -> Basin {
             let full_ft = room.shape.height_ft;
             Basin { area_ft2: room.shape.floor_ft2, base_ft: -(room.elevation + full_ft), depth_ft, full_ft }
         }
-        None => Basin { area_ft2: f64::INFINITY, base_ft: -1e300, depth_ft: 0.0, full_ft: f64::INFINITY },
+        None => Basin::SINK,
     }
 }
 

@@ -27,6 +27,7 @@ mod import;
 mod new;
 mod odds;
 mod replay;
+mod roll;
 mod rules;
 mod run;
 mod sweep;
@@ -54,6 +55,8 @@ commands! {
     Replay replay,
     /// Make a scenario from a map
     Import import,
+    /// Roll on a hazard, weather or shelter table, or list them
+    Roll roll,
     /// Print the rulebook in force
     Rules rules,
     /// Write a commented scenario to start from

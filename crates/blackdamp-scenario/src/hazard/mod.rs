@@ -1,0 +1,248 @@
+//! Hazard tables: data read by one roller, with a small set of effects. `docs/hazards.md` is the reference.
+
+mod formula;
+mod roller;
+
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+
+pub use formula::Formula;
+pub use roller::{Rolled, Setting, Timed, roll};
+
+use crate::{Rulebook, Table, fold};
+
+/// The built-in tables, as they are written.
+pub const TABLES: &str = include_str!("tables.ron");
+
+/// What a row of a table's die gives.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Row {
+    /// The lowest and highest roll.
+    pub on: (i32, i32),
+    #[serde(deserialize_with = "crate::names::name")]
+    pub name: String,
+    #[serde(default)]
+    pub steps: Vec<Step>,
+}
+
+/// One thing that a table does. Times are in minutes and chances in percent.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub enum Step {
+    /// Names a value, for later formulas and for `{name}` in text.
+    Let(String, Formula),
+    /// A note for the referee.
+    Say(String),
+    Roll(String),
+    If(Formula, Vec<Step>),
+    /// Rolls d100, and names the result 1 if it is at or under the chance, else 0.
+    Chance(String, Formula, Vec<Step>),
+    /// Does the steps so many times, each so many minutes after the one before.
+    Every(Formula, Formula, Vec<Step>),
+    /// Later effects start this much later.
+    After(Formula),
+    /// Later effects last this long.
+    Lasts(Formula),
+    Do(Effect<Formula>),
+}
+
+macro_rules! effects {
+    ($($(#[$doc:meta])* $name:ident { $($number:ident $(= $default:literal)?),* $(; $($field:ident: $type:ty),*)? })*) => {
+        /// What a hazard does to the world: as written when `N` is a formula, and once rolled when it is a number.
+        #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+        #[serde(deny_unknown_fields, bound(deserialize = "N: Deserialize<'de> + From<u8>"))]
+        pub enum Effect<N> {
+            $($(#[$doc])* $name { $($(#[serde(default = $default)])? $number: N,)* $($(#[serde(default)] $field: $type,)*)? },)*
+        }
+
+        impl Effect<Formula> {
+            fn map<M>(&self, mut each: impl FnMut(&Formula) -> M) -> Effect<M> {
+                match self {
+                    $(Self::$name { $($number,)* $($($field,)*)? } => Effect::$name { $($number: each($number),)* $($($field: $field.clone(),)*)? },)*
+                }
+            }
+        }
+    };
+}
+
+effects! {
+    /// Each of `hits` strikes each creature, or `one` of them, with this `chance`, and then `kills` with that chance.
+    /// A shelter of quality `wet`, or one that keeps off `wind`, is safe from it.
+    Damage { hits = "one", chance = "all", plus = "none", kills = "none", wet = "none", wind = "none"; dice: crate::Dice, one: bool, dodge: bool }
+    Heal { points }
+    /// A named state. `grows` multiplies the chance by the times that the creature has faced it; `resisted` allows a CON check.
+    Condition { chance = "all", slows = "none", wet = "none", wind = "none"; name: String, grows: bool, resisted: bool }
+    Wind { mph }
+    Temperature { change }
+    Sight { feet }
+    /// Into the room, or outdoors into each low-lying mouth.
+    Water { cfm = "none", rain = "none", depth = "none" }
+    /// Snow or mud at the mouths. In a room, the roof falls with this much rubble.
+    Bury { feet }
+    /// It reaches full strength in `over` minutes: at once and for good, or with this `chance` every `every` minutes.
+    Gas { over = "one", every = "none", chance = "all", ground = "none", high = "none", whiffs = "none", disturbed = "none"; gas: String }
+    /// Puts out each open flame there with this chance.
+    Douse { chance }
+    /// Qualities from 1, poor, to 4, superior.
+    Shelter { wind, wet; cave: bool }
+    /// Rolls the whole table again.
+    Again {}
+}
+
+fn none<N: From<u8>>() -> N {
+    0.into()
+}
+
+fn one<N: From<u8>>() -> N {
+    1.into()
+}
+
+fn all<N: From<u8>>() -> N {
+    100.into()
+}
+
+impl Step {
+    /// Itself and all the steps within it.
+    fn all(&self) -> Vec<&Self> {
+        let inner: &[Self] = match self {
+            Self::If(_, steps) | Self::Chance(_, _, steps) | Self::Every(_, _, steps) => steps,
+            _ => &[],
+        };
+        [self].into_iter().chain(inner.iter().flat_map(Self::all)).collect()
+    }
+
+    fn formulas(&self) -> Vec<Formula> {
+        let mut found = Vec::new();
+        match self {
+            Self::Let(_, one) | Self::If(one, _) | Self::Chance(_, one, _) | Self::After(one) | Self::Lasts(one) => {
+                found.push(one.clone())
+            }
+            Self::Every(times, gap, _) => found.extend([times.clone(), gap.clone()]),
+            Self::Do(effect) => drop(effect.map(|formula| found.push(formula.clone()))),
+            Self::Say(_) | Self::Roll(_) => {}
+        }
+        found
+    }
+
+    fn defines(&self) -> Option<&str> {
+        if let Self::Let(name, _) | Self::Chance(name, ..) = self { Some(name) } else { None }
+    }
+}
+
+impl Table {
+    pub(crate) fn starting_point(_: &Rulebook) -> Self {
+        Self { die: "d100".parse().expect("it is a die"), ..Self::default() }
+    }
+
+    pub(crate) fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.before.iter().chain(self.rows.iter().flat_map(|row| &row.steps)).chain(&self.after).flat_map(Step::all)
+    }
+
+    /// What is wrong with it, if anything is, and the likely fix.
+    pub(crate) fn fault(&self, rules: &Rulebook) -> Option<(String, String)> {
+        let mut spans: Vec<(i64, i64)> = self.rows.iter().map(|row| (row.on.0.into(), row.on.1.into())).collect();
+        spans.sort_unstable();
+        if let Some((low, high)) = self.die.range().filter(|_| !spans.is_empty()) {
+            spans.insert(0, (i64::MIN, (low - 1).min(spans[0].0 - 1)));
+            spans.push(((high + 1).max(spans[spans.len() - 1].1 + 1), i64::MAX));
+        }
+        if let Some(pair) = spans.windows(2).find(|pair| pair[0].1 + 1 != pair[1].0) {
+            let (fault, roll) = if pair[0].1 < pair[1].0 {
+                ("a gap: no row has", pair[0].1 + 1)
+            } else {
+                ("an overlap: two rows have", pair[1].0)
+            };
+            return Some((format!("this table has {fault} {roll}"), "give each roll exactly one row".to_owned()));
+        }
+        let known: Vec<&str> =
+            rules.all_tables().flat_map(Table::steps).filter_map(Step::defines).chain(roller::given()).collect();
+        for step in self.steps() {
+            let (what, name, choices): (_, _, Vec<&str>) = match step {
+                Step::Roll(name) if rules.family(name).iter().any(|table| table.name == self.name) => {
+                    return Some((
+                        format!("`{}` and `{name}` roll on each other without end", self.name),
+                        "remove one `Roll`".to_owned(),
+                    ));
+                }
+                Step::Roll(name) => ("table", name, rules.all_tables().map(|table| table.name.as_str()).collect()),
+                Step::Do(Effect::Gas { gas, .. }) => {
+                    ("gas", gas, rules.gases.iter().map(|gas| gas.name.as_str()).collect())
+                }
+                _ => continue,
+            };
+            if !choices.iter().any(|choice| fold(choice) == fold(name)) {
+                return Some((format!("no {what} named `{name}`"), crate::did_you_mean(name, choices)));
+            }
+        }
+        let formulas: Vec<Formula> = self.steps().flat_map(Step::formulas).chain([self.die.clone()]).collect();
+        let unknown =
+            formulas.iter().flat_map(Formula::names).find(|name| !known.iter().any(|known| fold(known) == *name))?;
+        Some((format!("no value named `{unknown}`"), crate::did_you_mean(unknown, known)))
+    }
+}
+
+impl Rulebook {
+    /// The house's tables, and then the built-in ones that they do not replace. Those are read only when wanted.
+    pub fn all_tables(&self) -> impl Iterator<Item = &Table> {
+        static BUILT_IN: LazyLock<Rulebook> = LazyLock::new(|| {
+            let mut rules = Rulebook::default();
+            rules.apply(&crate::parse::value(TABLES).expect("the built-in tables are tested"));
+            rules
+        });
+        let kept = |table: &&Table| !self.tables.iter().any(|own| fold(&own.name) == table.name);
+        self.tables.iter().chain(BUILT_IN.tables.iter().filter(kept))
+    }
+
+    /// A table, and its place among [`Self::all_tables`].
+    pub fn table(&self, name: &str) -> Option<(usize, &Table)> {
+        let name = fold(name);
+        self.all_tables().enumerate().find(|(_, table)| fold(&table.name) == name)
+    }
+
+    /// A table, and all those that it can roll on.
+    pub(crate) fn family(&self, name: &str) -> Vec<&Table> {
+        let (mut family, mut next): (Vec<&Table>, _) = (self.table(name).into_iter().map(|found| found.1).collect(), 0);
+        while let Some(&table) = family.get(next) {
+            for step in table.steps() {
+                let Step::Roll(name) = step else { continue };
+                family.extend(
+                    self.table(name)
+                        .map(|found| found.1)
+                        .filter(|table| !family.iter().any(|known| known.name == table.name)),
+                );
+            }
+            next += 1;
+        }
+        family
+    }
+
+    /// What is wrong with fixing these rows and values of a table, if anything is, and the likely fix.
+    pub fn unfixable(&self, table: &str, result: &str, values: &[(String, crate::Finite)]) -> Option<(String, String)> {
+        let family = self.family(table);
+        let rows: Vec<&str> = family.iter().flat_map(|table| &table.rows).map(|row| row.name.as_str()).collect();
+        let named: Vec<&str> =
+            family.iter().flat_map(|table| table.steps()).filter_map(Step::defines).chain(roller::given()).collect();
+        let asked = roller::results(result)
+            .map(|name| ("result", name, &rows))
+            .chain(values.iter().map(|(name, _)| ("value", name.as_str(), &named)));
+        let (what, name, choices) =
+            { asked }.find(|(_, name, choices)| !choices.iter().any(|choice| fold(choice) == fold(name)))?;
+        Some((format!("`{table}` has no {what} `{name}`"), crate::did_you_mean(name, choices.iter().copied())))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_built_in_table_is_sound() {
+        let rules = Rulebook::standard();
+        assert_eq!(
+            rules.all_tables().filter_map(|table| Some((&table.name, table.fault(&rules)?))).collect::<Vec<_>>(),
+            []
+        );
+    }
+}

@@ -1,0 +1,215 @@
+//! Rolling on a table.
+
+use std::collections::HashMap;
+
+use super::{Effect, Formula, Step};
+use crate::{Dice, Finite, Round, Rulebook, Season, Table, Terrain, fold, limits, quote};
+
+/// Bounds the work of one roll, however its tables repeat and branch.
+const MOST_STEPS: usize = 10_000;
+const MOST_DEPTH: usize = 2 * limits::NESTING;
+const TERRAINS: [&str; 12] = [
+    "desert",
+    "forest",
+    "hills",
+    "plains",
+    "mountains",
+    "swamp",
+    "jungle",
+    "tundra",
+    "badlands",
+    "volcano",
+    "river",
+    "sea",
+];
+const SEASONS: [&str; 4] = ["winter", "spring", "summer", "autumn"];
+
+/// The values that every formula can use.
+pub(super) fn given<'a>() -> impl Iterator<Item = &'a str> {
+    ["underground", "floor", "helpers"].into_iter().chain(TERRAINS).chain(SEASONS)
+}
+
+pub(super) fn results(result: &str) -> impl Iterator<Item = &str> {
+    result.split(',').map(str::trim).filter(|name| !name.is_empty())
+}
+
+/// Where a table is rolled, and what the user has fixed.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Setting<'a> {
+    pub terrain: Terrain,
+    pub season: Season,
+    /// The floor of the room that it strikes; `None` outdoors.
+    pub floor_ft2: Option<f64>,
+    /// All but one of those there who can act.
+    pub helpers: usize,
+    /// Names of rows, with commas between.
+    pub result: &'a str,
+    pub values: &'a [(String, Finite)],
+}
+
+/// An effect, when it starts and how long it lasts.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct Timed {
+    pub after: Round,
+    pub lasts: Round,
+    pub effect: Effect<f64>,
+}
+
+#[derive(Clone, Debug, Default, serde::Serialize)]
+pub struct Rolled {
+    pub table: String,
+    /// What to read out.
+    pub text: String,
+    /// Each row that came up, and its roll unless it was fixed.
+    pub results: Vec<(String, Option<i32>)>,
+    /// Each value that was rolled or fixed.
+    pub values: Vec<(String, f64)>,
+    pub effects: Vec<Timed>,
+}
+
+impl Rolled {
+    /// The action that repeats this roll exactly.
+    pub fn action(&self, room: Option<&str>) -> String {
+        let results: Vec<&str> = self.results.iter().map(|result| result.0.as_str()).collect();
+        let values: Vec<String> =
+            self.values.iter().map(|(name, value)| format!("({}, {value})", quote(name))).collect();
+        let fields = [
+            Some(format!("name: {}", quote(&self.table))),
+            room.map(|room| format!("room: {}", quote(room))),
+            (!results.is_empty()).then(|| format!("result: {}", quote(&results.join(", ")))),
+            (!values.is_empty()).then(|| format!("values: [{}]", values.join(", "))),
+        ];
+        format!("Hazard({})", fields.into_iter().flatten().collect::<Vec<_>>().join(", "))
+    }
+}
+
+struct Roller<'a> {
+    rules: &'a Rulebook,
+    dice: &'a mut dyn FnMut(&Dice) -> i64,
+    named: HashMap<String, f64>,
+    /// Each is used once, by the first table or `Let` that has its name.
+    fixed_rows: Vec<&'a str>,
+    fixed_values: HashMap<String, f64>,
+    after: Round,
+    lasts: Round,
+    steps_left: usize,
+    rolled: Rolled,
+}
+
+/// Rolls on a table, with `dice` giving the total of each throw.
+pub fn roll(rules: &Rulebook, table: &Table, setting: Setting<'_>, dice: &mut dyn FnMut(&Dice) -> i64) -> Rolled {
+    let place = [
+        (TERRAINS[setting.terrain as usize], 1.0),
+        (SEASONS[setting.season as usize], 1.0),
+        ("underground", f64::from(setting.floor_ft2.is_some())),
+        ("floor", setting.floor_ft2.unwrap_or(rules.open_ground)),
+        ("helpers", setting.helpers as f64),
+    ];
+    let mut roller = Roller {
+        rules,
+        dice,
+        named: HashMap::new(),
+        fixed_rows: results(setting.result).collect(),
+        fixed_values: setting.values.iter().map(|(name, value)| (fold(name).into_owned(), value.0)).collect(),
+        after: 0,
+        lasts: 1,
+        steps_left: MOST_STEPS,
+        rolled: Rolled { table: table.name.clone(), ..Rolled::default() },
+    };
+    place.into_iter().for_each(|(name, value)| roller.define(name, false, |_| value));
+    roller.table(table, 0);
+    roller.rolled
+}
+
+fn rounds(minutes: f64) -> Round {
+    (minutes.ceil() as Round).min(limits::ROUNDS)
+}
+
+impl Roller<'_> {
+    fn value(&mut self, formula: &Formula) -> f64 {
+        formula.value(&|name| self.named.get(name).copied().unwrap_or(0.0), self.dice)
+    }
+
+    fn define(&mut self, name: &str, rolled: bool, value: impl FnOnce(&mut Self) -> f64) {
+        let name = fold(name).into_owned();
+        let fixed = self.fixed_values.remove(&name);
+        let value = fixed.unwrap_or_else(|| value(self));
+        if (rolled || fixed.is_some()) && !self.named.contains_key(&name) {
+            self.rolled.values.push((name.clone(), value));
+        }
+        self.named.insert(name, value);
+    }
+
+    fn table(&mut self, table: &Table, depth: usize) {
+        self.steps(&table.before, depth);
+        let named = |name: &&str| table.rows.iter().find(|row| fold(&row.name) == fold(name));
+        let fixed = self.fixed_rows.iter().position(|name| named(name).is_some()).map(|at| self.fixed_rows.remove(at));
+        let roll = (fixed.is_none() && !table.rows.is_empty()).then(|| self.value(&table.die).round() as i32);
+        // A roll past either end of the table counts as that end.
+        let nearest = |roll: i32| {
+            table.rows.iter().min_by_key(|row| row.on.0.saturating_sub(roll).max(roll.saturating_sub(row.on.1)))
+        };
+        if let Some(row) = fixed.as_ref().and_then(named).or_else(|| nearest(roll?)) {
+            self.rolled.results.push((row.name.clone(), roll));
+            self.steps(&row.steps, depth);
+        }
+        self.steps(&table.after, depth);
+    }
+
+    /// Text with each `{name}` filled in.
+    fn fill(&self, text: &str) -> String {
+        let mut parts = text.split('{');
+        let start = parts.next().unwrap_or_default().to_owned();
+        let filled = parts.fold(start, |text, part| {
+            match part.split_once('}').and_then(|(name, rest)| Some((self.named.get(fold(name).as_ref())?, rest))) {
+                Some((value, rest)) => format!("{text}{}{rest}", (value * 100.0).round() / 100.0 + 0.0),
+                None => format!("{text}{{{part}"),
+            }
+        });
+        filled.replace(char::is_control, " ")
+    }
+
+    fn steps(&mut self, steps: &[Step], depth: usize) {
+        for step in steps {
+            if self.steps_left == 0 || depth > MOST_DEPTH {
+                return;
+            }
+            self.steps_left -= 1;
+            match step {
+                Step::Let(name, formula) => self.define(name, formula.is_rolled(), |roller| roller.value(formula)),
+                Step::Say(text) => {
+                    self.rolled.text = format!("{} {}", self.rolled.text, self.fill(text)).trim().to_owned()
+                }
+                Step::Roll(name) => {
+                    // What another table does has its own timing.
+                    let (rules, timing) = (self.rules, (self.after, self.lasts));
+                    rules.table(name).into_iter().for_each(|(_, table)| self.table(table, depth + 1));
+                    (self.after, self.lasts) = timing;
+                }
+                Step::If(condition, steps) if self.value(condition) > 0.0 => self.steps(steps, depth + 1),
+                Step::If(..) => {}
+                Step::Chance(name, percent, steps) => {
+                    self.define(name, true, |roller| {
+                        f64::from((roller.dice)(&Dice::die(100)) as f64 <= roller.value(percent))
+                    });
+                    self.steps(if self.named[fold(name).as_ref()] > 0.0 { steps } else { &[] }, depth + 1);
+                }
+                Step::Every(times, gap, steps) => {
+                    let (times, gap, start) = (self.value(times) as usize, rounds(self.value(gap)), self.after);
+                    for _ in 0..times.min(self.steps_left) {
+                        self.steps_left = self.steps_left.saturating_sub(1);
+                        self.after += gap;
+                        self.steps(steps, depth + 1);
+                    }
+                    self.after = start;
+                }
+                Step::After(minutes) => self.after += rounds(self.value(minutes)),
+                Step::Lasts(minutes) => self.lasts = rounds(self.value(minutes)).max(1),
+                Step::Do(effect) => {
+                    let effect = effect.map(|formula| self.value(formula));
+                    self.rolled.effects.push(Timed { after: self.after, lasts: self.lasts, effect });
+                }
+            }
+        }
+    }
+}

@@ -212,8 +212,8 @@ fn real_maps_match_their_facts() {
                 .collect::<BTreeMap<_, f64>>()
         };
         if file.starts_with("uvtt") {
-// Three doors there stand in a room that has a wall missing.
-let left_out = if file.contains("alchemist_house") { 3.0 } else { 0.0 };
+            // Three doors there stand in a room that has a wall missing.
+            let left_out = if file.contains("alchemist_house") { 3.0 } else { 0.0 };
             assert!(
                 floor(&scenario) <= number(8) + 0.02
                     && floor(&scenario) > 0.85 * number(8)

@@ -6,6 +6,7 @@ mod commands;
 mod hazards;
 mod import;
 mod odds;
+mod pages;
 mod properties;
 mod rules;
 mod support;

@@ -9,6 +9,7 @@ use crate::graph;
 const LINEAR_BELOW_PA: f64 = 1e-14;
 /// The first pass takes each orifice as the linear one that agrees with it at this drop.
 const FIRST_GUESS_PA: f64 = 0.1;
+const NEGLIGIBLE_RESISTANCE: f64 = 1e-15;
 const TOLERANCE: f64 = 1e-9;
 const NO_FLOW_CFM: f64 = 1e-10;
 const MAX_ITERATIONS: usize = 300;
@@ -66,8 +67,14 @@ pub fn solve(nodes: usize, links: &[Link]) -> Result<Vec<f64>, Unsettled> {
     for (index, &node) in free.iter().enumerate() {
         unknown[node] = index;
     }
-    let renumbered: Vec<Link> =
+    let mut renumbered: Vec<Link> =
         live.iter().map(|&i| Link { from: unknown[links[i].from], to: unknown[links[i].to], ..links[i] }).collect();
+    // A resistance this far below the greatest has no say in any flow, and only spoils the arithmetic.
+    let least = NEGLIGIBLE_RESISTANCE * renumbered.iter().map(|link| link.quadratic).fold(0.0, f64::max);
+    renumbered
+        .iter_mut()
+        .filter(|link| link.drive_pa == 0.0)
+        .for_each(|link| link.quadratic = link.quadratic.max(least));
     if !live.is_empty() {
         for (&i, q) in live.iter().zip(newton(free.len(), &renumbered)?) {
             flows[i] = if q.abs() < NO_FLOW_CFM { 0.0 } else { q };

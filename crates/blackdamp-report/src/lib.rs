@@ -1,8 +1,9 @@
-//! Reports of blackdamp runs and studies: text for people, and JSON, CSV and JUnit for programs.
+//! Reports of blackdamp runs and studies: text and HTML for people, and JSON, CSV and JUnit for programs.
 //!
 //! Text holds ANSI styles; write it through a stream that strips them where they do not belong.
 
 pub mod csv;
+pub mod html;
 pub mod json;
 pub mod junit;
 pub mod text;

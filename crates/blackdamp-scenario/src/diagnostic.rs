@@ -99,7 +99,7 @@ pub fn did_you_mean<'a>(typed: &str, choices: impl IntoIterator<Item = &'a str>)
         Some((likeness, choice)) if likeness >= 0.5 => format!("did you mean `{choice}`?"),
         Some(_) => {
             choices.sort_unstable();
-choices.dedup();
+            choices.dedup();
             let more = if choices.len() > LISTED { ", and more" } else { "" };
             format!("choose from `{}`{more}", choices[..choices.len().min(LISTED)].join("`, `"))
         }

@@ -147,6 +147,11 @@ impl Project {
         self.files.iter().any(|file| !file.parsed.problems.is_empty())
     }
 
+    /// Whether it is a game that the workbench saved.
+    pub fn is_game(&self) -> bool {
+        self.files.iter().any(|file| file.parsed.document.played_to.is_some())
+    }
+
     /// The seed that its files ask for.
     pub fn seed(&self) -> Option<u64> {
         self.files.iter().rev().find_map(|file| file.parsed.document.seed)

@@ -83,7 +83,14 @@ fn populate(world: &mut World, dungeon: &mut Dungeon, key: u64, chronicle: &mut 
 
     let ways = dungeon.vents.iter().enumerate().map(|(index, spec)| {
         let mut luck = luck(Subject::Vent(index));
-        let vent = Vent { index, state: spec.first_state(), locked: spec.locked, crawlway: false, submerged: false, told_submerged: Default::default() };
+        let vent = Vent {
+            index,
+            state: spec.first_state(),
+            locked: spec.locked,
+            crawlway: false,
+            submerged: false,
+            told_submerged: Default::default(),
+        };
         (vent, rubble(index, dungeon, &mut luck, chronicle), luck)
     });
     fill(world, &mut vents, 0, ways);

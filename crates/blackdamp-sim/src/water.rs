@@ -92,9 +92,10 @@ pub(crate) fn flow(mut rooms: Query<(&Room, &mut Water)>, vents: Query<&Vent>, d
     for (room, mut water) in &mut rooms {
         let Basin { area_ft2, depth_ft, full_ft, .. } = basins[room.index];
         let now_ft = (depth_ft + gains[room.index] / area_ft2).clamp(0.0, full_ft);
-        let moving = (now_ft - depth_ft).abs() > 1e-12;
+        // Runoff will not last, so a level that it holds steady is not at rest.
+        let moving = (now_ft - depth_ft).abs() > 1e-12 || water.runoff_ft3 > 0.0;
         // Touching the component at all has the airflow looked at again.
-        if moving || water.moving || water.runoff_ft3 > 0.0 {
+        if moving || water.moving {
             water.runoff_ft3 = 0.0;
             (water.depth_ft, water.moving) = (if moving { now_ft } else { depth_ft }, moving);
         }

@@ -44,10 +44,13 @@ pub struct Collapse {
     pub events: Vec<String>,
 }
 
-fn with_events(project: &Project, events: &[String]) -> Result<Arc<Scenario>, Error> {
-    let mut project = project.clone();
-    events.iter().try_for_each(|event| project.add(Source::new("--cave-in", Role::Event, event)))?;
-    Ok(project.scenario()?.into())
+impl Collapse {
+    /// A project's scenario with this collapse in it.
+    pub fn scenario(&self, project: &Project) -> Result<Arc<Scenario>, Error> {
+        let mut project = project.clone();
+        self.events.iter().try_for_each(|event| project.add(Source::new("--cave-in", Role::Event, event)))?;
+        Ok(project.scenario()?.into())
+    }
 }
 
 impl Study {
@@ -80,11 +83,11 @@ impl Study {
                 vents.iter().map(|vent| format!("(at: {}, action: CaveIn(target: {}{rubble}))", plan.at, quote(vent)));
             let mut collapse = Collapse { events: events.collect(), vents, ..Collapse::default() };
             let outcome = if fall.iter().any(|&vent| matters[vent]) {
-                let mut scenario = with_events(project, &collapse.events)?;
+                let mut scenario = collapse.scenario(project)?;
                 let diggers = self.who_is_cut_off(&scenario, &before, &mut collapse)?;
                 if plan.rubble.is_some() && !diggers.is_empty() {
                     collapse.events.extend(diggers.iter().flat_map(|who| digging(who, &collapse.vents, plan.at)));
-                    scenario = with_events(project, &collapse.events)?;
+                    scenario = collapse.scenario(project)?;
                 }
                 self.try_collapse(&baseline, Some(scenario), plan, name)?
             } else {

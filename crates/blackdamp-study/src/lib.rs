@@ -16,6 +16,7 @@
 //! ```
 
 mod cave_in;
+mod game;
 mod goals;
 mod odds;
 mod recording;
@@ -36,6 +37,7 @@ use blackdamp_scenario::{Diagnostic, Problems};
 use blackdamp_sim::{Fault, Options};
 
 pub use cave_in::{CaveIns, Collapse};
+pub use game::{DueCheck, Game, Stride};
 pub use goals::{GoalResult, describe};
 pub use odds::{CreatureOdds, Notable, Odds, PartyOdds, RoomOdds};
 pub use recording::{Change, Difference, FORMAT, Recording};

@@ -4,7 +4,9 @@ mod args;
 mod commands;
 mod failure;
 mod files;
+mod page;
 mod terminal;
+mod workbench;
 
 use std::process::ExitCode;
 

@@ -30,6 +30,20 @@ pub fn headline(odds: &Odds) -> String {
     text
 }
 
+/// The odds of a game in progress, in a line.
+pub fn from_here(odds: &Odds) -> String {
+    let basis = format!(
+        " ({}, within {:.0} points.)",
+        count(odds.trials as usize, "trial"),
+        (odds.all_survive.doubt() * 100.0).ceil()
+    );
+    if odds.creatures.0.is_empty() {
+        String::new()
+    } else {
+        format!("From here to {}: {}{}", clock(odds.rounds), headline(odds), if odds.certain { "" } else { &basis })
+    }
+}
+
 pub const CREATURE_HEADER: [&str; 6] =
     ["who", "lives", "95% interval", "still trapped", "dies of", "when (9 in 10 between)"];
 

@@ -284,7 +284,7 @@ pub fn report(run: &Run, all: bool, odds: &str) -> String {
     if !run.events.is_empty() {
         page.heading("Timeline");
         let whole = all || run.events.iter().any(|event| matches!(event.what, What::Roll { .. }));
-        let mut lines: Vec<_> = timeline::lines(scenario, &run.events).collect();
+        let mut lines: Vec<_> = timeline::lines(scenario, &run.events, most(all, 5) - 1).collect();
         let before = lines.len();
         // A long timeline loses its small news before it loses its end.
         for minor in [

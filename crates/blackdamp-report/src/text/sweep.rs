@@ -67,12 +67,18 @@ pub fn headline(sweep: &Sweep) -> String {
 
 impl Measure {
     /// Its value at a point, as a share of its largest.
-    fn share(&self, at: usize) -> f64 {
+    pub(crate) fn share(&self, at: usize) -> f64 {
         let largest = self.values.iter().filter_map(|value| value.0).fold(f64::MIN_POSITIVE, f64::max);
         self.values[at].0.map_or(1.0, |value| value / largest)
     }
 
-    fn cell(&self, at: usize) -> String {
+    /// A cell without the words that its heading already says.
+    pub(crate) fn brief(&self, at: usize) -> String {
+        let leads = ["lowest oxygen ", "clears in ", "spent at ", "arrives at "];
+        leads.iter().fold(self.cell(at), |text, lead| text.replace(lead, "")).replace("still foul at the end", "never")
+    }
+
+    pub(crate) fn cell(&self, at: usize) -> String {
         let mark = self.met.as_ref().map_or("", |met| if met[at] { "✓ " } else { "✗ " });
         format!("{mark}{}", self.values[at].1)
     }
@@ -97,18 +103,8 @@ pub fn report(sweep: &Sweep) -> String {
         let columns: Vec<String> = second.values.iter().map(f64::to_string).collect();
         let corner = format!("{} \\ {}", first.field, second.field);
         let rows = first.values.iter().enumerate().map(|(row, value)| {
-            let cells = (row * columns.len()..(row + 1) * columns.len()).map(|at| {
-                let text = measure.cell(at);
-                // The heading already says what the figure is.
-                let short = ["lowest oxygen ", "clears in ", "spent at ", "arrives at "]
-                    .iter()
-                    .fold(text, |text, lead| text.replace(lead, ""));
-                format!(
-                    "{} {}",
-                    chart::shade(measure.share(at)).to_string().repeat(2),
-                    short.replace("still foul at the end", "never")
-                )
-            });
+            let cells = (row * columns.len()..(row + 1) * columns.len())
+                .map(|at| format!("{} {}", chart::shade(measure.share(at)).to_string().repeat(2), measure.brief(at)));
             [value.to_string()].into_iter().chain(cells).collect()
         });
         page.table(&[&corner].into_iter().chain(&columns).map(String::as_str).collect::<Vec<_>>(), rows, usize::MAX);

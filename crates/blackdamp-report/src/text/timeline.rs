@@ -176,7 +176,8 @@ fn gathered(events: &[Event]) -> Vec<(&Event, Vec<Subject>)> {
     groups
 }
 
-pub fn lines<'a>(scenario: &'a Scenario, events: &'a [Event]) -> impl Iterator<Item = Line> + 'a {
+/// `most` is how many subjects a line names before it only counts the rest.
+pub fn lines<'a>(scenario: &'a Scenario, events: &'a [Event], most: usize) -> impl Iterator<Item = Line> + 'a {
     events.chunk_by(|a, b| a.round == b.round).flat_map(move |round| {
         gathered(round).into_iter().map(move |(first, mut subjects)| {
             let (what, text) = (first.what, first.text.as_deref().unwrap_or_default());
@@ -186,7 +187,7 @@ pub fn lines<'a>(scenario: &'a Scenario, events: &'a [Event]) -> impl Iterator<I
                 .iter()
                 .filter_map(|subject| if let Subject::Creature(one) = subject { Some(*one) } else { None });
             let who = match members.collect::<Vec<_>>() {
-                members if members.is_empty() => list(subjects.iter().map(|subject| subject.name(scenario)), 4),
+                members if members.is_empty() => list(subjects.iter().map(|subject| subject.name(scenario)), most),
                 members => creatures(scenario, &members),
             };
             let room = if let [Subject::Room(room)] = subjects[..] { Some(room) } else { None };

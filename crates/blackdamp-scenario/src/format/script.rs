@@ -26,6 +26,9 @@ pub struct Event {
     pub until: Option<Round>,
     #[serde(default, deserialize_with = "number::share", skip_serializing_if = "Option::is_none")]
     pub chance: Option<f64>,
+    /// Among the events of one round, those with a higher number act later.
+    #[serde(default, deserialize_with = "number::whole", skip_serializing_if = "Option::is_none")]
+    pub then: Option<u32>,
     pub action: Action,
     /// Filled in by checking: what its dice are keyed on. It is the name, or else the event written out.
     #[serde(skip)]

@@ -74,12 +74,11 @@ pub(crate) fn dig(
         };
         let (vent, mut rubble) = vents.get_mut(dungeon.vent_entities[dig.vent]).expect(SPAWNED);
         let finished = !dig.has_work(&vent, &rubble) && !worked.contains(&dig.vent);
-        if finished || !body.is_alive() {
+        if finished || !body.can_act() {
             errand.give_up();
             creature.digging = false;
             continue;
         }
-        dig.turn_ends = dig.turn_ends.filter(|_| body.can_act());
         if dig.turn_ends == Some(now) {
             if rubble.loose_ft > 0.0 {
                 rubble.loose_ft -= f64::from(luck.roll(&mut chronicle, Rule::Digging, &rules.dig_per_turn));

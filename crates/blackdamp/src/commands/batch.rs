@@ -96,7 +96,7 @@ pub fn finish(results: &[Checked], (noun, key): (&str, &'static str), changes_on
     Ok(if broken { ExitCode::from(BAD_INPUT) } else { verdict(results.iter().all(|file| file.passed)) })
 }
 
-/// The files to run, which leaves out house rules and what is only included; and every file that is included.
+/// The files to run, which leaves out house rules, saved games and what is only included; and every file that is included.
 fn scenarios_among(found: &[PathBuf]) -> (Vec<&PathBuf>, HashSet<PathBuf>) {
     let look = |path: &PathBuf| {
         let mut read = Vec::new();
@@ -107,6 +107,10 @@ fn scenarios_among(found: &[PathBuf]) -> (Vec<&PathBuf>, HashSet<PathBuf>) {
         let is_rules =
             || files::read(path).is_ok_and(|text| from_ron::<HouseRules>(&Source::new("", Role::Rules, text)).is_ok());
         let includes: Vec<PathBuf> = read[1..].iter().map(|path| files::identity(path)).collect();
+        // A saved game is passed over, and so does not make its scenario one that is only included.
+        if project.as_ref().is_ok_and(Project::is_game) {
+            return (true, false, Vec::new());
+        }
         (project.is_err() && is_rules(), project.map_or(true, |project| project.stands_alone()), includes)
     };
     let looks: Vec<_> = found.par_iter().map(look).collect();

@@ -30,6 +30,7 @@ mod replay;
 mod roll;
 mod rules;
 mod run;
+mod serve;
 mod sweep;
 mod tune;
 mod whatif;
@@ -61,6 +62,8 @@ commands! {
     Rules rules,
     /// Write a commented scenario to start from
     New new,
+    /// Play it at the table, in a browser
+    Serve serve,
     /// Print completions for a shell
     Completions completions,
 }

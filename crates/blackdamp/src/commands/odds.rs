@@ -2,11 +2,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use blackdamp_report::html::Page;
 use blackdamp_report::text;
 
 use crate::args::{self, Output, Precision, Setup, Threads};
 use crate::failure::Result;
-use crate::terminal;
+use crate::page::Html;
+use crate::{files, terminal};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,6 +17,8 @@ pub struct Args {
     /// Give the odds of this variant
     #[arg(long, value_name = "NAME")]
     variant: Option<String>,
+    #[command(flatten)]
+    html: Html,
     #[command(flatten)]
     precision: Precision,
     #[command(flatten)]
@@ -27,12 +31,17 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result {
     let project = args.setup.read(&args.file)?;
+    files::guard(args::inputs(&project), &[&args.html.path])?;
     let (scenario, study) = (Arc::new(args::scenario(&project, args.variant.as_ref())?), args.setup.study(&project));
     args.threads.start()?;
     terminal::stop_on_interrupt(&study.progress);
     let effort = args.precision.effort().unwrap_or_default();
     let odds = terminal::with_progress(&study.progress, "trials", || study.odds(scenario.clone(), effort))?;
     let run = args.setup.again("run", &args.file, args.variant.clone().map(|name| ("--variant", name)));
+    let notable = [("Median", odds.watch.median), ("Worst", odds.watch.worst), ("Luckiest", odds.watch.luckiest)];
+    let trials =
+        || Ok(notable.map(|(label, trial)| (format!("{label}: trial {trial}"), scenario.clone(), trial)).into());
+    args.html.write(&study, trials, |scenario, plays| Page::odds(scenario, &odds, plays))?;
     terminal::answer(args.output.json, &odds, || {
         text::odds::report(&scenario, &odds, args.output.all, study.progress.is_stopped(), &run)
     })?;

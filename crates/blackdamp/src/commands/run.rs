@@ -1,12 +1,14 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use blackdamp_report::html::Page;
 use blackdamp_report::{csv, json, text};
 use blackdamp_scenario::Round;
 use blackdamp_study::{Run, Study};
 
 use crate::args::{self, Output, Setup};
 use crate::failure::Result;
+use crate::page::Html;
 use crate::{files, terminal};
 
 /// Unless `--every` says otherwise, a CSV has at most this many times, and about this many rows.
@@ -39,6 +41,8 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
     #[command(flatten)]
+    html: Html,
+    #[command(flatten)]
     output: Output,
     #[command(flatten)]
     setup: Setup,
@@ -46,7 +50,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result {
     let project = args.setup.read(&args.file)?;
-    files::guard(args::inputs(&project), &[&args.csv, &args.record])?;
+    files::guard(args::inputs(&project), &[&args.html.path, &args.csv, &args.record])?;
     let mut study = args.setup.study(&project);
     study.options.rolls = args.rolls;
     let run = study.run(args::scenario(&project, args.variant.as_ref())?.into(), args.trial, &args.at)?;
@@ -58,6 +62,11 @@ pub fn run(args: &Args) -> Result {
         files::write_text(path, &recording.to_text())?;
     }
     let odds = args.setup.again("odds", &args.file, args.variant.clone().map(|name| ("--variant", name)));
+    args.html.write(
+        &study,
+        || Ok(vec![(String::new(), run.scenario.clone(), run.trial)]),
+        |_, mut plays| Page::run(&run, plays.remove(0)),
+    )?;
     terminal::answer(args.output.json, &json::run(&run), || text::run::report(&run, args.output.all, &odds))?;
     // Freeing a large scenario piece by piece would only delay the exit.
     std::mem::forget((project, run));

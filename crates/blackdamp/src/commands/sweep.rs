@@ -1,11 +1,13 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use blackdamp_report::html::Page;
 use blackdamp_report::{csv, text};
 use blackdamp_study::Axis;
 
 use crate::args::{self, GoalTrials, Setup, Threads};
 use crate::failure::Result;
+use crate::page::Html;
 use crate::{files, terminal};
 
 #[derive(clap::Args)]
@@ -22,6 +24,8 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    html: Html,
+    #[command(flatten)]
     goals: GoalTrials,
     #[command(flatten)]
     threads: Threads,
@@ -31,7 +35,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result {
     let project = args.setup.read(&args.file)?;
-    files::guard(args::inputs(&project), &[&args.csv])?;
+    files::guard(args::inputs(&project), &[&args.html.path, &args.csv])?;
     let study = args.setup.study(&project);
     args.threads.start()?;
     let sweep = terminal::with_progress(&study.progress, "points", || {
@@ -40,6 +44,8 @@ pub fn run(args: &Args) -> Result {
     if let Some(path) = &args.csv {
         files::write(path, |out| Ok(csv::sweep(out, &sweep)?))?;
     }
+    let as_written = || Ok(vec![("As written".to_owned(), project.scenario()?.into(), 0)]);
+    args.html.write(&study, as_written, |scenario, plays| Page::sweep(scenario, &sweep, plays))?;
     terminal::answer(args.json, &sweep, || text::sweep::report(&sweep))?;
     Ok(ExitCode::SUCCESS)
 }

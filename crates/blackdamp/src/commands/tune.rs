@@ -1,9 +1,11 @@
 use std::path::{Path, PathBuf};
 
+use blackdamp_report::html::Page;
 use blackdamp_report::text;
 
 use crate::args::{self, GoalTrials, Setup, Threads};
 use crate::failure::{Result, verdict};
+use crate::page::Html;
 use crate::{files, terminal};
 
 #[derive(clap::Args)]
@@ -17,6 +19,8 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    html: Html,
+    #[command(flatten)]
     goals: GoalTrials,
     #[command(flatten)]
     threads: Threads,
@@ -26,7 +30,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result {
     let project = args.setup.read(&args.file)?;
-    files::guard(args::inputs(&project), &[&args.out])?;
+    files::guard(args::inputs(&project), &[&args.html.path, &args.out])?;
     let study = args.setup.study(&project);
     args.threads.start()?;
     let tuned = terminal::with_progress(&study.progress, "designs tried", || study.tune(&project, args.goals.trials))?;
@@ -34,6 +38,15 @@ pub fn run(args: &Args) -> Result {
     if let Some(out) = out {
         files::write_text(out, &project.copy_with(&tuned.changes(), |include| relocate(include, &args.file, out))?)?;
     }
+    let after_and_before = || {
+        let mut after = project.clone();
+        tuned.changes().iter().try_for_each(|change| after.set(change))?;
+        Ok(vec![
+            ("After tuning".to_owned(), after.scenario()?.into(), 0),
+            ("Before tuning".to_owned(), project.scenario()?.into(), 0),
+        ])
+    };
+    args.html.write(&study, after_and_before, |scenario, plays| Page::tune(scenario, &tuned, plays))?;
     terminal::answer(args.json, &tuned, || {
         text::tune::report(&tuned, out.map(|path| path.to_string_lossy()).as_deref())
     })?;

@@ -1,13 +1,15 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use blackdamp_report::html::Page;
 use blackdamp_report::text;
-use blackdamp_scenario::{Dice, Round};
-use blackdamp_study::CaveIns;
+use blackdamp_scenario::{Dice, Project, Round};
+use blackdamp_study::{CaveIns, WhatIf};
 
 use crate::args::{self, Output, Precision, Setup, Threads};
 use crate::failure::Result;
-use crate::terminal;
+use crate::page::{Html, Showing};
+use crate::{files, terminal};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,6 +24,8 @@ pub struct Args {
     /// Feet of rubble, which the trapped dig through, as in 4d10 [default: none can be dug]
     #[arg(long, value_name = "DICE", value_parser = rubble, requires = "cave_in")]
     rubble: Option<Dice>,
+    #[command(flatten)]
+    html: Html,
     #[command(flatten)]
     precision: Precision,
     #[command(flatten)]
@@ -45,6 +49,7 @@ fn rubble(text: &str) -> std::result::Result<Dice, String> {
 
 pub fn run(args: &Args) -> Result {
     let project = args.setup.read(&args.file)?;
+    files::guard(args::inputs(&project), &[&args.html.path])?;
     let (study, effort) = (args.setup.study(&project), args.precision.effort());
     args.threads.start()?;
     terminal::stop_on_interrupt(&study.progress);
@@ -61,8 +66,27 @@ pub fn run(args: &Args) -> Result {
     let worst = whatif.variants.first().and_then(|outcome| outcome.collapse.as_ref());
     let watch = worst
         .map(|fall| args.setup.again("run", &args.file, fall.events.iter().map(|event| ("--event", event.clone()))));
+    args.html.write(
+        &study,
+        || showings(&project, &whatif),
+        |scenario, plays| Page::whatif(scenario, &whatif, plays),
+    )?;
     terminal::answer(args.output.json, &whatif, || {
         text::whatif::report(&whatif, args.output.all, study.progress.is_stopped(), watch)
     })?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// The median trial of the baseline and of the first few variants.
+fn showings(project: &Project, whatif: &WhatIf) -> Result<Vec<Showing>> {
+    const MOST: usize = 4;
+    let mut all = vec![("Baseline".to_owned(), project.scenario()?.into(), whatif.baseline.watch.median)];
+    for outcome in whatif.variants.iter().take(MOST) {
+        let scenario = match &outcome.collapse {
+            Some(collapse) => collapse.scenario(project)?,
+            None => project.variant(&outcome.name)?.scenario()?.into(),
+        };
+        all.push((outcome.name.clone(), scenario, outcome.odds.watch.median));
+    }
+    Ok(all)
 }

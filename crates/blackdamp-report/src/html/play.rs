@@ -1,0 +1,120 @@
+//! One trial, thinned to a size that a page can hold. Every event is kept.
+
+use blackdamp_scenario::Round;
+use blackdamp_sim::Snapshot;
+use blackdamp_study::{Error, Run, Study};
+use serde::Serialize;
+
+use crate::text::timeline::{self, Line};
+
+/// Numbers in all the frames of a report's play. Each takes at most about five bytes.
+const NUMBERS: usize = 600_000;
+
+#[derive(Serialize)]
+pub struct Play {
+    label: String,
+    gases: Vec<String>,
+    creatures: Vec<String>,
+    fires: Vec<String>,
+    frames: Vec<Frame>,
+    lines: Vec<Line>,
+}
+
+/// The state at one time. Oxygen is in thousandths, lengths in tenths of a foot, and flows in whole cfm.
+#[derive(Serialize)]
+struct Frame {
+    round: Round,
+    oxygen: Vec<i64>,
+    smoke: Vec<i64>,
+    water: Vec<i64>,
+    /// For each gas, ten times the decibels by which each room's strength is over 1e-4; 0 is none.
+    gases: Vec<Vec<i64>>,
+    /// The rooms that the draught is choking, and those with a short view, and how short.
+    choking: Vec<usize>,
+    sight: Vec<(usize, i64)>,
+    cfm: Vec<i64>,
+    /// A letter for each vent: Open, Closed, Blocked or craWlway.
+    vents: String,
+    /// Each creature's place, head height, hit points, and 0 to 3 for awake, helpless, unconscious or dead.
+    creatures: Vec<[i64; 4]>,
+    /// Each fire's place, and whether it is lit.
+    fires: Vec<(usize, bool)>,
+    weather: String,
+}
+
+impl Frame {
+    fn of(now: &Snapshot) -> Self {
+        let rooms = |value: &dyn Fn(&blackdamp_sim::RoomState) -> f64| {
+            now.rooms.iter().map(|room| value(room).round() as i64).collect::<Vec<_>>()
+        };
+        let gases = 0..now.rooms[0].strengths.len();
+        let letter = |vent: &blackdamp_sim::VentStatus| match vent.state as usize {
+            0 if vent.crawlway => 'W',
+            state => ['O', 'C', 'B'][state],
+        };
+        let creatures = now
+            .creatures
+            .iter()
+            .map(|one| [one.place as i64, (one.head_ft * 10.0).round() as i64, one.hp.into(), one.condition as i64]);
+        let weather = now.weather;
+        let wind = if weather.wind_mph > 0.0 {
+            format!("wind {:.0} mph from the {:?}", weather.wind_mph, weather.wind_from).to_lowercase()
+        } else {
+            "calm".to_owned()
+        };
+        let sight = now.sight_ft.map_or(String::new(), |feet| format!(", sight {feet:.0} ft"));
+        let drift = if now.drift_ft > 0.0 { format!(", {:.1} ft of snow or mud", now.drift_ft) } else { String::new() };
+        Self {
+            round: now.round,
+            oxygen: rooms(&|room| room.oxygen * 1000.0),
+            smoke: rooms(&|room| room.smoke_depth_ft * 10.0),
+            water: rooms(&|room| room.water_depth_ft * 10.0),
+            gases: gases.map(|gas| rooms(&|room| (100.0 * (room.strengths[gas].log10() + 4.0)).max(0.0))).collect(),
+            choking: (0..now.rooms.len()).filter(|&room| now.rooms[room].choking).collect(),
+            sight: now
+                .rooms
+                .iter()
+                .enumerate()
+                .filter_map(|(index, room)| Some((index, room.sight_ft?.round() as i64)))
+                .collect(),
+            cfm: now.vents.iter().map(|vent| vent.cfm.round() as i64).collect(),
+            vents: now.vents.iter().map(letter).collect(),
+            creatures: creatures.collect(),
+            fires: now.fires.iter().map(|fire| (fire.place, fire.lit)).collect(),
+            weather: format!("Outside: {wind}, {:.0} °F{sight}{drift}", weather.temperature),
+        }
+    }
+}
+
+impl Play {
+    pub const USUAL_FRAMES: usize = 400;
+
+    /// At most `frames` frames: half evenly spaced, and half at events. `shared_by` plays go in the same page.
+    pub fn of(study: &Study, run: &Run, label: &str, frames: usize, shared_by: usize) -> Result<Self, Error> {
+        let (scenario, end) = (&*run.scenario, run.end.round);
+        let size = scenario.rooms.len() * (3 + scenario.gases.len())
+            + scenario.vents.len()
+            + 4 * scenario.creatures.len()
+            + 2 * scenario.fires.len();
+        let half = ((NUMBERS / shared_by / size).min(frames) / 2).max(1);
+        let mut times: Vec<Round> = run.events.iter().map(|event| event.round).collect();
+        times.dedup();
+        let mut times: Vec<Round> = times.iter().copied().step_by(times.len().div_ceil(half).max(1)).collect();
+        times.extend((0..=half as Round).map(|step| end * step / half as Round));
+        times.sort_unstable();
+        times.dedup();
+        let mut frames = Vec::new();
+        study.sample(run, times, |now| {
+            frames.push(Frame::of(now));
+            Ok::<(), Error>(())
+        })?;
+        Ok(Self {
+            label: label.to_owned(),
+            gases: scenario.gases.iter().map(|gas| gas.name.clone()).collect(),
+            creatures: scenario.creatures.iter().map(|creature| creature.name.clone()).collect(),
+            fires: scenario.fires.iter().map(|fire| fire.name.clone()).collect(),
+            frames,
+            lines: timeline::lines(scenario, &run.events, usize::MAX - 1).collect(),
+        })
+    }
+}

@@ -1,0 +1,70 @@
+// Building elements. Text goes only into text nodes and attribute values, so names stay text.
+
+/**
+ * @template {Element} E
+ * @param {E} element
+ * @param {Record<string, string | number | boolean | ((event: any) => void)>} attributes Functions are listeners.
+ * @param {Child[]} children
+ * @returns {E}
+ */
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name, value);
+    else if (value !== false) element.setAttribute(name, String(value));
+  }
+  for (const child of children) if (child) element.append(child);
+  return element;
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} T
+ * @param {T} tag
+ * @param {Parameters<typeof fill>[1]} attributes
+ * @param {Child[]} children
+ */
+function html(tag, attributes = {}, children = []) {
+  return fill(document.createElement(tag), attributes, children);
+}
+
+/**
+ * @template {keyof SVGElementTagNameMap} T
+ * @param {T} tag
+ * @param {Parameters<typeof fill>[1]} attributes
+ * @param {Child[]} children
+ */
+function svg(tag, attributes = {}, children = []) {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+/** @param {string} label @param {() => void} click */
+function button(label, click, disabled = false) {
+  return html("button", { type: "button", click, disabled }, [label]);
+}
+
+/** @param {string} label @param {string[]} options @param {(index: number) => void} choose */
+function menu(label, options, choose = () => {}, chosen = 0) {
+  const items = options.map((option, index) => html("option", { selected: index === chosen }, [option]));
+  const select = html("select", { "aria-label": label, change: () => choose(select.selectedIndex) }, items);
+  return select;
+}
+
+/** Rounds as clock time. @param {number} rounds */
+function clock(rounds) {
+  const days = rounds >= 4320 ? Math.floor(rounds / 1440) : 0;
+  const [hours, minutes] = [Math.floor(rounds / 60) - days * 24, Math.round(rounds % 60)];
+  return [days && `${days} days`, hours && `${hours}h`, minutes && `${minutes}m`].filter(Boolean).join(" ") || "0m";
+}
+
+/** @param {number} value */
+function figure(value) {
+  return value.toLocaleString("en", { maximumSignificantDigits: 3 });
+}
+
+/** A fill that darkens steadily, so that it reads in grey and to the colour-blind, and ink to go on it. @param {number} badness */
+function shade(badness) {
+  const share = Math.min(1, Math.max(0, badness));
+  return {
+    fill: `oklch(${0.97 - 0.6 * share} ${0.02 + 0.13 * Math.sin(share * 2.6)} ${100 - 130 * share})`,
+    ink: share > 0.55 ? "#fff" : "#1d1a16",
+  };
+}

@@ -5,6 +5,7 @@ mod batch;
 mod commands;
 mod hazards;
 mod import;
+mod manual;
 mod odds;
 mod pages;
 mod properties;

@@ -103,7 +103,7 @@ test("the workbench collapses a vent, takes a roll, undoes, reloads and resumes"
   await page.getByText("Everyone lives in every trial").waitFor();
   await press(page, "arch");
   await press(page, "Collapse");
-  await page.getByText("Everyone dies in every trial").waitFor();
+  await page.getByText("On average").waitFor();
   await page.getByLabel("Players roll their own dice").check();
   for (const time of ["12h", "24h", "24h 9m"]) {
     await press(page, "Next event");

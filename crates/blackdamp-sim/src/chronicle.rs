@@ -43,6 +43,8 @@ pub struct Chronicle {
     pub(crate) bodies_changed: bool,
     /// Whether dice have had a say in who lives or in any room's air.
     pub(crate) by_chance: bool,
+    /// The same, but only in when smoke settles.
+    pub(crate) smoke_by_chance: bool,
 }
 
 impl Chronicle {
@@ -84,7 +86,7 @@ impl Chronicle {
     pub(crate) fn restart(&mut self) {
         self.events.clear();
         (self.now, self.span, self.horizon, self.epoch, self.changes) = (0, 1, 1, 0, 0);
-        (self.fault, self.unsettled, self.by_chance) = (None, false, false);
+        (self.fault, self.unsettled, self.by_chance, self.smoke_by_chance) = (None, false, false, false);
     }
 }
 

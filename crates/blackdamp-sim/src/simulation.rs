@@ -164,6 +164,11 @@ impl Simulation {
 
     /// Whether dice have had any say so far in who lives or in any room's air. If not, every trial is like this one.
     pub fn by_chance(&self) -> bool {
+        self.lives_by_chance() || self.chronicle().smoke_by_chance
+    }
+
+    /// The same, leaving aside when smoke settles.
+    pub fn lives_by_chance(&self) -> bool {
         self.chronicle().by_chance
     }
 

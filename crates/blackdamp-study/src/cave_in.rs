@@ -8,12 +8,14 @@ use blackdamp_sim::{Fault, Simulation, Snapshot, Subject, What};
 use rayon::prelude::*;
 use serde::Serialize;
 
+use crate::tally::Tally;
 use crate::trials::Trials;
 use crate::whatif::Paired;
 use crate::{Chance, Effort, Error, Outcome, Study, WhatIf};
 
-/// Trials that show whether a collapse troubles anyone. Those that do get more.
-const SCREENING: u64 = 20;
+/// Trials that show whether a collapse troubles anyone: where dice decide only when smoke settles, and where they
+/// decide more. Those that do trouble someone get the usual effort.
+const SCREENING: (u64, u64) = (2, 20);
 const USUAL_EFFORT: Effort = Effort::Within(0.05);
 /// With more pairs than this, only those that cut someone off are tried.
 const MOST_PAIRS: usize = 300;
@@ -73,7 +75,9 @@ impl Study {
         let (falls, passed_over) = candidates(&baseline, &before, plan.pairs);
         let matters = can_matter(&baseline);
         self.progress.expect(falls.len() as u64);
-        let unchanged = self.try_collapse(&baseline, None, plan, String::new())?;
+        let unchanged = self.try_collapse(std::slice::from_ref(&baseline), None, plan, String::new())?;
+        // A baseline in which nobody ever died need not be run again beside each collapse.
+        let known = (unchanged.odds.all_survive.p == 1.0).then_some(true);
 
         let try_one = |fall: &Vec<usize>| -> Result<Outcome, Error> {
             let vents: Vec<String> = fall.iter().map(|&vent| baseline.vents[vent].name.clone()).collect();
@@ -89,7 +93,7 @@ impl Study {
                     collapse.events.extend(diggers.iter().flat_map(|who| digging(who, &collapse.vents, plan.at)));
                     scenario = collapse.scenario(project)?;
                 }
-                self.try_collapse(&baseline, Some(scenario), plan, name)?
+                self.try_collapse(&[baseline.clone(), scenario][usize::from(known.is_some())..], known, plan, name)?
             } else {
                 Outcome { name, difference: Chance::default(), ..unchanged.clone() }
             };
@@ -108,20 +112,25 @@ impl Study {
         Ok(WhatIf { baseline: unchanged.odds, variants, passed_over: plan.pairs.then_some(passed_over) })
     }
 
+    /// The odds of the last of `scenarios`, beside the first or beside a baseline whose outcome is `known`.
     fn try_collapse(
         &self,
-        baseline: &Arc<Scenario>,
-        changed: Option<Arc<Scenario>>,
+        scenarios: &[Arc<Scenario>],
+        known: Option<bool>,
         plan: &CaveIns,
         name: String,
     ) -> Result<Outcome, Fault> {
-        let scenarios: Vec<_> = [baseline.clone()].into_iter().chain(changed).collect();
-        let mut trials = Trials::new(self, &scenarios, Paired::new(&scenarios));
+        let mut trials = Trials::new(self, scenarios, Paired(Paired::new(scenarios).0, known));
+        let any = |trials: &Trials<'_, Paired>, test: fn(&Tally) -> bool| {
+            trials.gathered.0.iter().any(|(tally, _)| test(tally))
+        };
         if plan.effort.is_none() {
-            trials.run(0..SCREENING)?;
+            trials.run(0..SCREENING.0)?;
+            if any(&trials, |tally| tally.lives_by_chance) {
+                trials.run(trials.done..SCREENING.1)?;
+            }
         }
-        let troubling = trials.by_chance != Some(true) || trials.gathered.0.iter().any(|(tally, _)| tally.troubled > 0);
-        if troubling {
+        if trials.by_chance != Some(true) || any(&trials, |tally| tally.troubled > 0) {
             trials.spend(plan.effort.unwrap_or(USUAL_EFFORT), Paired::doubt)?;
         }
         Ok(Paired::outcome(&trials, scenarios.len() - 1, &scenarios[scenarios.len() - 1], name))

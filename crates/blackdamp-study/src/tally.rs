@@ -30,6 +30,8 @@ pub(crate) struct Tally {
     pub any_trapped: u64,
     /// Trials in which the air harmed or threatened someone.
     pub troubled: u64,
+    /// Whether dice had a say in more than when smoke settles.
+    pub lives_by_chance: bool,
     /// For each severity, how many trials had it and the first of them.
     pub severities: foldhash::HashMap<Severity, (u64, u64)>,
     pub longest: Round,
@@ -83,6 +85,7 @@ impl Tally {
         first_death.inspect(|&round| self.first_death.add(round, times));
         self.any_trapped += u64::from(trapped > 0) * times;
         self.troubled += u64::from(troubled || deaths > 0) * times;
+        self.lives_by_chance |= simulation.lives_by_chance();
         self.longest = self.longest.max(simulation.duration());
         self.count_severity(
             (deaths, Reverse(first_death.map_or(Round::MAX, coarse)), trapped, coarse(lost_hp)),
@@ -112,6 +115,7 @@ impl Tally {
         self.first_death.merge(&other.first_death);
         self.any_trapped += other.any_trapped;
         self.troubled += other.troubled;
+        self.lives_by_chance |= other.lives_by_chance;
         self.longest = self.longest.max(other.longest);
         other.severities.into_iter().for_each(|(severity, (count, trial))| self.count_severity(severity, count, trial));
     }

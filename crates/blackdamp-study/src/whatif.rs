@@ -30,12 +30,13 @@ pub struct Outcome {
 }
 
 /// Each scenario's tally, and the trials in which it saved or lost a party that the first did not.
+/// If it is known beforehand whether everyone lives in the baseline, that follows, and the baseline is not among them.
 #[derive(Clone)]
-pub(crate) struct Paired(pub Vec<(Tally, [u64; 2])>);
+pub(crate) struct Paired(pub Vec<(Tally, [u64; 2])>, pub Option<bool>);
 
 impl Gather for Paired {
     fn trial(&mut self, simulations: &mut [Simulation], trial: u64, times: u64) -> Result<bool, Fault> {
-        let mut baseline = None;
+        let mut baseline = self.1;
         for (simulation, (tally, differing)) in simulations.iter_mut().zip(&mut self.0) {
             simulation.run(trial)?;
             let lived = tally.add(simulation, trial, times);
@@ -56,7 +57,7 @@ impl Gather for Paired {
 
 impl Paired {
     pub fn new(scenarios: &[Arc<Scenario>]) -> Self {
-        Self(scenarios.iter().map(|scenario| (Tally::new(scenario), [0; 2])).collect())
+        Self(scenarios.iter().map(|scenario| (Tally::new(scenario), [0; 2])).collect(), None)
     }
 
     pub fn doubt(&self, trials: u64) -> f64 {

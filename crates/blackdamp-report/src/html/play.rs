@@ -14,6 +14,8 @@ const NUMBERS: usize = 600_000;
 pub struct Play {
     label: String,
     gases: Vec<String>,
+    /// The strength above which each is dangerous.
+    dangers: Vec<f64>,
     creatures: Vec<String>,
     fires: Vec<String>,
     frames: Vec<Frame>,
@@ -27,7 +29,7 @@ struct Frame {
     oxygen: Vec<i64>,
     smoke: Vec<i64>,
     water: Vec<i64>,
-    /// For each gas, ten times the decibels by which each room's strength is over 1e-4; 0 is none.
+    /// For each gas, each room's strength as 100 × (log₁₀ + 4); 0 is none.
     gases: Vec<Vec<i64>>,
     /// The rooms that the draught is choking, and those with a short view, and how short.
     choking: Vec<usize>,
@@ -111,6 +113,11 @@ impl Play {
         Ok(Self {
             label: label.to_owned(),
             gases: scenario.gases.iter().map(|gas| gas.name.clone()).collect(),
+            dangers: scenario
+                .gases
+                .iter()
+                .map(|gas| (blackdamp_sim::gas::danger_share(gas, &scenario.rules) / gas.dose).min(1.0))
+                .collect(),
             creatures: scenario.creatures.iter().map(|creature| creature.name.clone()).collect(),
             fires: scenario.fires.iter().map(|fire| fire.name.clone()).collect(),
             frames,

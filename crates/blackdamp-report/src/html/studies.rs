@@ -120,7 +120,7 @@ impl Page {
                         [value.to_string()].into_iter().chain(row(at).map(|at| measure.brief(at))).collect()
                     })
                     .collect(),
-                shades: (0..first.values.len()).map(|at| row(at).map(|at| measure.share(at)).collect()).collect(),
+                shades: (0..first.values.len()).map(|at| row(at).map(|at| measure.darkness(at)).collect()).collect(),
                 ..Section::default()
             }
         };

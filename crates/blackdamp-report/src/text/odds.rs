@@ -33,7 +33,7 @@ pub fn headline(odds: &Odds) -> String {
 /// The odds of a game in progress, in a line.
 pub fn from_here(odds: &Odds) -> String {
     let basis = format!(
-        " ({}, within {:.0} points.)",
+        " ({}, give or take {:.0}%.)",
         count(odds.trials as usize, "trial"),
         (odds.all_survive.doubt() * 100.0).ceil()
     );

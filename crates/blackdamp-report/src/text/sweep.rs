@@ -13,6 +13,8 @@ pub struct Measure {
     pub values: Vec<(Option<f64>, String)>,
     /// For a goal, whether it is met at each point.
     pub met: Option<Vec<bool>>,
+    /// For a goal, its margin at each point.
+    margins: Vec<f64>,
 }
 
 /// The goals, and then whatever else changes along the sweep.
@@ -21,6 +23,7 @@ pub fn measures(sweep: &Sweep) -> Vec<Measure> {
         name: name.to_owned(),
         values: sweep.points.iter().map(value).collect(),
         met: None,
+        margins: Vec::new(),
     };
     let goals = sweep.points[0].goals.iter().enumerate().map(|(at, goal)| {
         let by_share = sweep.points.iter().any(|point| ![0.0, 1.0].contains(&point.goals[at].found.p));
@@ -31,6 +34,7 @@ pub fn measures(sweep: &Sweep) -> Vec<Measure> {
         let name =
             if goal.wanted.0 == 1.0 { goal.goal.clone() } else { format!("{} in {}", goal.goal, batch::wanted(goal)) };
         Measure {
+            margins: sweep.points.iter().map(|point| point.goals[at].margin).collect(),
             met: Some(sweep.points.iter().map(|point| point.goals[at].passed).collect()),
             ..measure(&name, &value)
         }
@@ -67,9 +71,19 @@ pub fn headline(sweep: &Sweep) -> String {
 
 impl Measure {
     /// Its value at a point, as a share of its largest.
-    pub(crate) fn share(&self, at: usize) -> f64 {
+    fn share(&self, at: usize) -> f64 {
         let largest = self.values.iter().filter_map(|value| value.0).fold(f64::MIN_POSITIVE, f64::max);
         self.values[at].0.map_or(1.0, |value| value / largest)
+    }
+
+    /// How dark a cell of a heat map is. A goal's is light where it is met; any other's grows with its value.
+    pub(crate) fn darkness(&self, at: usize) -> f64 {
+        let lowest = (0..self.values.len()).map(|at| self.share(at)).fold(1.0, f64::min);
+        match self.met.as_ref().map(|met| met[at]) {
+            Some(true) => 0.3 * (1.0 - self.margins[at]).clamp(0.0, 1.0),
+            Some(false) => 0.6 + 0.4 * (-self.margins[at]).clamp(0.0, 1.0),
+            None => (self.share(at) - lowest) / (1.0 - lowest).max(0.1),
+        }
     }
 
     /// A cell without the words that its heading already says.
@@ -103,8 +117,9 @@ pub fn report(sweep: &Sweep) -> String {
         let columns: Vec<String> = second.values.iter().map(f64::to_string).collect();
         let corner = format!("{} \\ {}", first.field, second.field);
         let rows = first.values.iter().enumerate().map(|(row, value)| {
-            let cells = (row * columns.len()..(row + 1) * columns.len())
-                .map(|at| format!("{} {}", chart::shade(measure.share(at)).to_string().repeat(2), measure.brief(at)));
+            let cells = (row * columns.len()..(row + 1) * columns.len()).map(|at| {
+                format!("{} {}", chart::shade(measure.darkness(at)).to_string().repeat(2), measure.brief(at))
+            });
             [value.to_string()].into_iter().chain(cells).collect()
         });
         page.table(&[&corner].into_iter().chain(&columns).map(String::as_str).collect::<Vec<_>>(), rows, usize::MAX);

@@ -172,7 +172,11 @@ pub fn report(whatif: &WhatIf, all: bool, stopped: bool, watch: Option<String>) 
         if is_collapses(whatif) || whatif.baseline.creatures.0.is_empty() { headline(whatif) } else { chances },
     );
     let first = whatif.variants.first().map_or(&whatif.baseline, |outcome| &outcome.odds);
-    odds::footing(&mut page, first, stopped);
+    if is_collapses(whatif) && first.deaths == 0.0 && !stopped {
+        page.styled(DIM, "Each was tried a few times, or hundreds if the air troubled anyone.");
+    } else {
+        odds::footing(&mut page, first, stopped);
+    }
     page.gap();
     let (header, rows) = table(whatif);
     page.table(&header, rows, most(all, MOST_ROWS));

@@ -107,7 +107,7 @@ pub(crate) fn scenario(project: &Project) -> Result<Scenario, Problems> {
     party_starts.sort_unstable();
     party_starts.dedup();
     Ok(Scenario {
-        name: project.main_index().and_then(|main| project.files[main].parsed.document.name.clone()),
+        name: last(project, |file| file.name.clone()),
         duration: duration.unwrap_or_default(),
         rooms,
         vents: plain(vents),

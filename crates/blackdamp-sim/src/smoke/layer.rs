@@ -50,7 +50,7 @@ pub(crate) fn thin(
         }
         let flow = &airflow.rooms[room.index];
         smoke.density *= libm::exp(-flow.changes * chronicle.span as f64);
-        chronicle.by_chance |= settles(flow, &dungeon);
+        chronicle.smoke_by_chance |= settles(flow, &dungeon);
         let bearable = smoke.density <= dungeon.rules.smoke_bearable + SLACK;
         if bearable || (settles(flow, &dungeon) && chronicle.now >= smoke.settles_at) {
             (smoke.depth_ft, smoke.density, smoke.settles_at) = (0.0, 0.0, 0);

@@ -56,8 +56,8 @@ class DungeonMap {
       ]),
     );
     this.labels = dungeon.rooms.map(({ name }, room) => {
-      const { x, y, width } = this.hearts[room];
-      const size = Math.min(this.unit, (width * 1.7) / name.length);
+      const { x, y, width, height } = this.hearts[room];
+      const size = Math.min(this.unit, (width * 1.7) / name.length, height / 2.2);
       return svg("text", { transform: `translate(${x} ${y - this.unit * 0.15}) scale(${size / 10})` }, [name]);
     });
     const links = svg("g", { class: "links", "stroke-width": this.unit / 4 });
@@ -74,10 +74,15 @@ class DungeonMap {
       if (loss) Object.assign(mark.style, { fill: shade(loss[0]).fill, color: shade(loss[0]).ink });
       return { mark, sign };
     });
-    const titles = dungeon.levels.map(([name, [[x, y]]]) =>
-      svg("text", { class: "level", transform: `translate(${x} ${y - this.unit * 2.6}) scale(${this.unit / 10})` }, [
-        name,
-      ]),
+    const titles = dungeon.levels.map(([name, [[, y]]]) =>
+      svg(
+        "text",
+        {
+          class: "level",
+          transform: `translate(${this.whole[0][0] - this.unit} ${y + this.unit}) scale(${this.unit / 10})`,
+        },
+        [name],
+      ),
     );
     this.things = svg("g", { class: "labels" });
     this.picture = svg(
@@ -136,11 +141,12 @@ class DungeonMap {
 
   /** @param {[Point, Point]} box */
   fit([[left, top], [right, bottom]]) {
-    const margin = this.unit * 4;
+    const margin = this.unit * 3;
+    const titles = this.dungeon.levels.length > 1 ? margin * 1.5 : 0;
     this.view = {
-      x: left - margin,
+      x: left - margin - titles,
       y: top - margin,
-      width: right - left + 2 * margin,
+      width: right - left + 2 * margin + titles,
       height: bottom - top + 2 * margin,
     };
     this.move(0, 0, 1);
@@ -231,8 +237,11 @@ class DungeonMap {
         .flatMap((number, kind) => (number ? [`${"●○✝▲"[kind]}${number > 1 ? number : ""}`] : []))
         .join(" ");
       const outdoors = place === this.hearts.length;
-      const { x, y } = outdoors ? { x: this.whole[1][0], y: this.whole[1][1] + this.unit } : this.hearts[place];
-      const transform = `translate(${x} ${y + this.unit}) scale(${this.unit / 10})`;
+      const { x, y, height } = outdoors
+        ? { x: this.whole[1][0], y: this.whole[1][1] + this.unit, height: Infinity }
+        : this.hearts[place];
+      const size = Math.min(this.unit, height / 2.2);
+      const transform = `translate(${x} ${y + size * 0.9}) scale(${size / 10})`;
       this.things.append(
         svg("text", { transform, fill: inks[place] ?? "currentColor" }, [outdoors ? `outside: ${text}` : text]),
       );

@@ -17,9 +17,13 @@ function quantities(dungeon, play) {
     /** @type {Quantity} */ ({
       name,
       value: (frame, room) => frame.gases[index][room] && 10 ** (frame.gases[index][room] / 100 - 4),
-      badness: (frame, room) => frame.gases[index][room] / 430,
+      // The shade jumps where the gas becomes dangerous.
+      badness: (frame, room) => {
+        const tenfolds = frame.gases[index][room] / 100 - 4 - Math.log10(play.dangers[index]);
+        return frame.gases[index][room] && (tenfolds < 0 ? 0.25 * 10 ** tenfolds : 0.5 + tenfolds / 6);
+      },
       show: (strength) => `strength ${strength.toLocaleString("en", { maximumSignificantDigits: 2 })}`,
-      ends: ["none", "twice a full dose"],
+      ends: ["none", "deadly"],
     });
   /** @type {Quantity} */
   const oxygen = {

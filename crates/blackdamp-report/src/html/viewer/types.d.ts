@@ -29,6 +29,7 @@ interface Frame {
 interface Play {
   label: string;
   gases: string[];
+  dangers: number[];
   creatures: string[];
   fires: string[];
   frames: Frame[];

@@ -3,8 +3,8 @@
 const FRAME_MS = 80;
 
 class Viewer {
-  /** @param {(viewer: Viewer) => Child[]} actions What the workbench adds to the panel. */
-  constructor(actions = () => []) {
+  /** @param {(viewer: Viewer) => Child[]} [actions] What the workbench adds to the panel. */
+  constructor(actions) {
     this.actions = actions;
     /** @type {Choice} */
     this.chosen = { room: -1 };
@@ -56,7 +56,7 @@ class Viewer {
     this.watch(page, this.map, 0);
   }
 
-  /** Shows one of the page's trials, at its end. @param {Page} page @param {DungeonMap} map @param {number} index */
+  /** Shows one of the page's trials: a game at its present, and a report at its worst. @param {Page} page @param {DungeonMap} map @param {number} index */
   watch(page, map, index) {
     const play = page.plays[index];
     const all = quantities(page.map, play);
@@ -111,8 +111,11 @@ class Viewer {
       );
     }
     if (play.lines.length === 0) this.timeline.append(html("p", { class: "quiet" }, ["Nothing has happened."]));
-    this.scrubber.max = this.scrubber.value = String(play.frames.length - 1);
-    this.scrubber.value = this.scrubber.max;
+    const foulness = play.frames.map((frame) =>
+      page.map.rooms.reduce((sum, _, room) => sum + state.quantity.badness(frame, room), 0),
+    );
+    this.scrubber.max = String(play.frames.length - 1);
+    this.scrubber.value = this.actions ? this.scrubber.max : String(foulness.lastIndexOf(Math.max(...foulness)));
     this.draw();
   }
 
@@ -158,7 +161,7 @@ class Viewer {
         ? [dungeon.rooms[chosen.room].name, roomPanel(dungeon, play, all, frame, chosen.room)]
         : [dungeon.vents[chosen.vent].name, ventPanel(dungeon, frame, chosen.vent)];
     this.panel.replaceChildren();
-    fill(this.panel, {}, [html("h2", {}, [name]), ...this.actions(this), ...details]);
+    fill(this.panel, {}, [html("h2", {}, [name]), ...(this.actions?.(this) ?? []), ...details]);
     const past = play.lines.findLastIndex((line) => line.round <= frame.round);
     play.lines.forEach((_, index) => this.timeline.children[index].classList.toggle("future", index > past));
     const latest = this.timeline.children[past];

@@ -118,10 +118,11 @@ impl Luck {
         self.key = mix(self.key, trial);
     }
 
+    #[inline]
     fn next(&mut self, chronicle: &mut Chronicle, rule: Rule) -> (Pcg64Mcg, u32) {
         // These have a say only once they are used, and the rules that use them mark that themselves.
-        let dormant = [Rule::HitPoints, Rule::Abilities, Rule::Rubble, Rule::Settling, Rule::Odour, Rule::Reek];
-        chronicle.by_chance |= !dormant.contains(&rule);
+        use Rule::{Abilities, HitPoints, Odour, Reek, Rubble, Settling};
+        chronicle.by_chance |= !matches!(rule, HitPoints | Abilities | Rubble | Settling | Odour | Reek);
         let nth = &mut self.rolled[rule as usize];
         *nth = nth.wrapping_add(1);
         let state = mix(self.key ^ RULES[rule as usize].2, (*nth).into());
@@ -176,6 +177,7 @@ impl Luck {
     }
 
     /// An ability check: d20 at or under `target` (C1).
+    #[inline]
     pub fn check(&mut self, chronicle: &mut Chronicle, rules: &Rulebook, rule: Rule, target: i32) -> bool {
         self.test(chronicle, rule, 20, target, |rolled| rolled <= target && rolled < rules.check_always_fails)
     }

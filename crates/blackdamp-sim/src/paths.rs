@@ -79,7 +79,7 @@ impl Paths {
     }
 
     /// The vents from `from` to the nearest place that is `wanted`, last first, and that place.
-    pub fn to_nearest(
+    pub fn way_to_nearest(
         &mut self,
         dungeon: &Dungeon,
         from: usize,

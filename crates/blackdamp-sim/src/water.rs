@@ -201,8 +201,12 @@ pub(crate) fn soak(
         let floats = deep && !full && body.can_act() && dungeon.creatures[creature.index].swims;
         creature.afloat_ft = if floats { water.depth_ft } else { 0.0 };
         creature.under_water = full || (deep && !floats && water.depth_ft >= creature.head_ft(body, &dungeon) - SLACK);
-        if creature.under_water && !was_under && body.is_alive() {
-            body.tell(What::UnderWater, &mut chronicle);
+        let under = creature.under_water;
+        if under != was_under && body.is_alive() {
+            chronicle.stir();
+            if creature.told_under_water.update(under, &chronicle) == Some(true) {
+                body.tell(What::UnderWater, &mut chronicle);
+            }
         }
         if body.can_act() && water.moving && water.is_too_deep_for(&creature, &dungeon) {
             breathing.troubled = Some(Cause::Drowning);

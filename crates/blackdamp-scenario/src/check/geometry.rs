@@ -3,10 +3,10 @@
 use crate::{Coordinate, Diagnostic, Floor, Opening, Room, Rulebook, Shape, Vent, VentKind, VentState};
 
 /// The field at fault, and what is wrong with it.
-type Fault = (&'static str, Diagnostic);
+type Fault = (&'static str, Box<Diagnostic>);
 
 fn fault<T>(field: &'static str, message: impl Into<String>, hint: &str) -> Result<T, Fault> {
-    Err((field, Diagnostic::new(message).hint(hint)))
+    Err((field, Diagnostic::new(message).hint(hint).into()))
 }
 
 pub(super) fn shape(room: &Room, rules: &Rulebook) -> Result<Shape, Fault> {

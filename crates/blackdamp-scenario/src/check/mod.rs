@@ -73,7 +73,7 @@ pub(crate) fn scenario(project: &Project) -> Result<Scenario, Problems> {
     names.declare(&rooms, &vents, &sources, &fires, &creatures);
     for (origin, room) in &mut rooms {
         room.shape = geometry::shape(room, &rules).unwrap_or_else(|(field, problem)| {
-            names.blame.item(*origin, &[Field(field)], problem);
+            names.blame.item(*origin, &[Field(field)], *problem);
             crate::Shape::default()
         });
     }
@@ -84,7 +84,7 @@ pub(crate) fn scenario(project: &Project) -> Result<Scenario, Problems> {
         if known == [true; 2] {
             match geometry::opening(vent, &rooms) {
                 Ok(opening) => vent.opening = opening,
-                Err((field, problem)) => names.blame.item(*origin, &[Field(field)], problem),
+                Err((field, problem)) => names.blame.item(*origin, &[Field(field)], *problem),
             }
         }
     }

@@ -30,6 +30,7 @@ pub struct Row {
 /// One thing that a table does. Times are in minutes and chances in percent.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
+#[expect(clippy::large_enum_variant, reason = "most steps are `Do`, and tables are few and small")]
 pub enum Step {
     /// Names a value, for later formulas and for `{name}` in text.
     Let(String, Formula),

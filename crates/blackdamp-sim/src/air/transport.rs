@@ -181,8 +181,9 @@ pub(crate) fn coast(
     mut rooms: Query<(&Room, &mut Air)>,
     mut airways: ResMut<Airways>,
     mut airflow: ResMut<Airflow>,
-    mut chronicle: ResMut<Chronicle>,
+    chronicle: ResMut<Chronicle>,
 ) {
+    let chronicle = chronicle.into_inner();
     chronicle.span = airways.transport.coast(&mut airflow.media, chronicle.horizon - 1 - chronicle.now);
     chronicle.now += chronicle.span;
     if chronicle.span > 0 {

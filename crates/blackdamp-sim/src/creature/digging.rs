@@ -48,7 +48,7 @@ pub(crate) fn order(
             continue;
         }
         let ends = dungeon.vents[vent].ends();
-        match ways.to_nearest(creature, |place| ends.contains(&place)).filter(|_| has_work) {
+        match ways.way_to_nearest(creature, |place| ends.contains(&place)).filter(|_| has_work) {
             Some(route) => errand.start(Task::Dig(dig), route),
             None => body.tell(What::CannotDig { vent }, &mut chronicle),
         }

@@ -86,11 +86,11 @@ pub(crate) fn flee(
         let chosen = dungeon.creatures[creature.index].flee_to.as_ref().map(|to| to.index);
         let route = chosen
             .filter(|&to| to != here && !shuns(to))
-            .and_then(|to| ways.to_nearest(&creature, |place| place == to));
+            .and_then(|to| ways.way_to_nearest(&creature, |place| place == to));
         let route = route.or_else(|| match nearest_refuge(&creature, &mut ways, &refuges, &mut nearest) {
-            Some((to, _)) if shuns(to) => {
-                ways.to_nearest(&creature, |place| place != here && !shuns(place) && refuges.is_fresh(place, &creature))
-            }
+            Some((to, _)) if shuns(to) => ways.way_to_nearest(&creature, |place| {
+                place != here && !shuns(place) && refuges.is_fresh(place, &creature)
+            }),
             route => route,
         });
         match route {
@@ -123,7 +123,7 @@ fn nearest_refuge(
         return route.clone();
     }
     let mut visited = Vec::new();
-    let route = ways.to_nearest(creature, |place| {
+    let route = ways.way_to_nearest(creature, |place| {
         visited.push(place);
         place != here && refuges.is_fresh(place, creature)
     });

@@ -40,6 +40,7 @@ pub struct Creature {
     /// The depth of the water that it floats on, or 0 (U3).
     pub afloat_ft: f64,
     pub under_water: bool,
+    pub(crate) told_under_water: crate::chronicle::Spell,
     /// The share of its speed that it has lost.
     pub slowed: f64,
 }
@@ -60,6 +61,7 @@ impl Creature {
             digging: false,
             afloat_ft: 0.0,
             under_water: false,
+            told_under_water: Default::default(),
             slowed: 0.0,
             bearer: spec.carried_by.as_ref().map(|bearer| bearer.index),
         }

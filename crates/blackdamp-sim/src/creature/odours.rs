@@ -141,7 +141,7 @@ pub(crate) fn notice(
         return;
     }
     let (rules, rooms) = (&dungeon.rules, &things.1);
-    let sources = find_sources(&mut creatures, &things, &dungeon, &catalogue, &mut chronicle);
+    let sources = find_sources(&mut creatures, &things, &dungeon, catalogue, &mut chronicle);
     let reeking: foldhash::HashMap<usize, Vec<Origin>> = sources
         .iter()
         .filter(|((_, strength), _)| *strength == Smell::Strong as u8)
@@ -194,7 +194,7 @@ pub(crate) fn notice(
         let mut meet = |index: usize, distance_ft: f64| {
             let sniffer = creatures.get_mut(dungeon.creature_entities[index]).expect(SPAWNED);
             let air = rooms.get(dungeon.place_entities[sniffer.0.place]).ok().map(|room| room.1);
-            sniff(sniffer, key, distance_ft, air, told, &dungeon, &catalogue, &mut chronicle);
+            sniff(sniffer, key, distance_ft, air, told, &dungeon, catalogue, &mut chronicle);
         };
         if let Some(everyone) = everyone.as_ref().filter(|_| scent.changed) {
             for &(place, distance_ft) in &scent.field {

@@ -132,7 +132,7 @@ pub(crate) fn canary(
     let catalogue = &dungeon.catalogue;
     let (rules, mut alarms) = (&dungeon.rules, Vec::new());
     for (creature, mut body, breathing, mut poisoning, _, mut luck) in &mut creatures {
-        let poisons = within_reach(creature, &body, &dungeon, &catalogue);
+        let poisons = within_reach(creature, &body, &dungeon, catalogue);
         if poisons == 0 {
             continue;
         }
@@ -168,7 +168,7 @@ pub(crate) fn plan_canary(
 ) {
     let catalogue = &dungeon.catalogue;
     for (creature, body, _) in creatures.iter().filter(|(.., poisoning)| !poisoning.warned) {
-        for gas in bits(within_reach(creature, body, &dungeon, &catalogue)) {
+        for gas in bits(within_reach(creature, body, &dungeon, catalogue)) {
             let share = places.get(dungeon.place_entities[creature.place]).expect(SPAWNED).gases[gas].share;
             // Even a rise from the bottom of this band to its top, kept up, stays short of danger.
             let margin = (catalogue.danger[gas] - share) / (2.0 * dungeon.rules.canary_warning as f64 + 1.0);

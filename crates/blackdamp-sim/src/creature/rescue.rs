@@ -70,13 +70,13 @@ pub(crate) fn rescue(
                 fallen.entry(creature.place).or_insert(victim);
             }
         }
-        let mut route = ways.to_nearest(&rescuer, |place| fallen.contains_key(&place));
+        let mut route = ways.way_to_nearest(&rescuer, |place| fallen.contains_key(&place));
         if let Some((place, vents)) = &route {
             let victim = fallen[place];
             job.victim = Some(victim);
             claimed.insert(victim);
             if vents.is_empty() {
-                route = ways.to_nearest(&rescuer, |place| {
+                route = ways.way_to_nearest(&rescuer, |place| {
                     job.to.map_or_else(|| refuges.is_fresh(place, &rescuer), |to| to == place)
                 });
                 creatures.get_mut(entity(victim)).expect(SPAWNED).0.bearer = route.is_some().then_some(index);

@@ -10,32 +10,33 @@ use crate::{Cause, Chronicle, Dungeon, Luck, Rule, What};
 pub(crate) fn suffocate(
     mut creatures: Query<(&mut Body, &mut Breathing, &Lungs, &mut Luck, &mut Creature)>,
     dungeon: Res<Dungeon>,
-    mut chronicle: ResMut<Chronicle>,
+    chronicle: ResMut<Chronicle>,
 ) {
     let (rules, now) = (&dungeon.rules, chronicle.now);
+    let chronicle = chronicle.into_inner();
     for (mut body, mut breathing, lungs, mut luck, mut creature) in
         creatures.iter_mut().filter(|(body, ..)| body.is_alive())
     {
         if breathing.spent_since.is_some_and(|since| ends_turn(since, now, rules.turn)) && !lungs.is_holding() {
             breathing.troubled.get_or_insert(Cause::Suffocation);
-            if luck.check(&mut chronicle, rules, Rule::Suffocation, body.target(Ability::Con, 0)) {
+            if luck.check(chronicle, rules, Rule::Suffocation, body.target(Ability::Con, 0)) {
                 continue;
             }
             if body.suffocation == 0 {
-                body.note(What::Suffocating, &mut chronicle);
+                body.note(What::Suffocating, chronicle);
             }
             body.suffocation = body.suffocation.saturating_add(rules.suffocation_loss.max(0));
             if body.hp() <= rules.suffocation_death {
-                body.die(Cause::Suffocation, &mut chronicle);
+                body.die(Cause::Suffocation, chronicle);
             }
-            body.review(Cause::Suffocation, &mut chronicle);
+            body.review(Cause::Suffocation, chronicle);
             if !body.can_act() {
                 // Back at work it would spend the air and faint again, without end.
                 creature.activity = blackdamp_scenario::Activity::Rest;
             }
         } else if body.suffocation > 0 && breathing.ends_fresh_turn(now, rules.turn) {
             body.suffocation = (body.suffocation - rules.suffocation_recovery.max(0)).max(0);
-            body.review(Cause::Suffocation, &mut chronicle);
+            body.review(Cause::Suffocation, chronicle);
         }
     }
 }

@@ -97,11 +97,11 @@ impl Ways<'_, '_> {
         self.vents.get(self.dungeon.vent_entities[index]).expect(SPAWNED)
     }
 
-    pub fn to_nearest(&mut self, creature: &Creature, wanted: impl FnMut(usize) -> bool) -> Option<Route> {
+    pub fn way_to_nearest(&mut self, creature: &Creature, wanted: impl FnMut(usize) -> bool) -> Option<Route> {
         let Self { dungeon, vents, paths } = self;
         let open =
             |vent: usize| vents.get(dungeon.vent_entities[vent]).expect(SPAWNED).admits(dungeon, creature.height_ft);
-        paths.to_nearest(dungeon, creature.place, open, wanted)
+        paths.way_to_nearest(dungeon, creature.place, open, wanted)
     }
 
     /// One round's walk, which passes at most one vent. A way that has shut is searched for again.
@@ -109,7 +109,7 @@ impl Ways<'_, '_> {
         let Some(&next) = errand.route.last() else { return };
         if !self.vent(next).admits(&self.dungeon, creature.height_ft) {
             let to = errand.to;
-            match self.to_nearest(creature, |place| place == to) {
+            match self.way_to_nearest(creature, |place| place == to) {
                 Some(route) => errand.start(errand.task, route),
                 None if errand.task == Task::Flee => errand.start(Task::Trapped(u32::MAX), (to, Vec::new())),
                 None => {
@@ -196,7 +196,7 @@ pub(crate) fn send(
         let from = creature.place;
         let is_drawn = || {
             ways.paths
-                .to_nearest(&dungeon, from, |vent| dungeon.vents[vent].opening.is_some(), |place| place == to)
+                .way_to_nearest(&dungeon, from, |vent| dungeon.vents[vent].opening.is_some(), |place| place == to)
                 .is_some()
         };
         if by_fiat || !*drawn.entry(from).or_insert_with(is_drawn) {
@@ -205,7 +205,7 @@ pub(crate) fn send(
         } else if !is_mobile(&creature, body, &dungeon) {
             fallen.push(entity);
         } else {
-            let search = || ways.to_nearest(&creature, |place| place == to);
+            let search = || ways.way_to_nearest(&creature, |place| place == to);
             match routes.entry((from, creature.height_ft.to_bits())).or_insert_with(search).clone() {
                 Some(route) if route.1.is_empty() => {}
                 Some(route) => {

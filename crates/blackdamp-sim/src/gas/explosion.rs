@@ -31,7 +31,7 @@ pub(crate) fn ignite(
     let air_of = |place: usize| places.get(dungeon.place_entities[place]).expect(SPAWNED).0;
     let flames = fires.iter().filter(|fire| fire.lit);
     let primed: BTreeMap<usize, u32> =
-        flames.filter_map(|fire| Some((fire.place, potency(air_of(fire.place), &dungeon, &catalogue)?))).collect();
+        flames.filter_map(|fire| Some((fire.place, potency(air_of(fire.place), &dungeon, catalogue)?))).collect();
     if primed.is_empty() {
         return;
     }
@@ -48,7 +48,7 @@ pub(crate) fn ignite(
     while let Some(&room) = front.get(next) {
         next += 1;
         let (mut air, _) = places.get_mut(dungeon.place_entities[room]).expect(SPAWNED);
-        let Some(steps) = potency(&air, &dungeon, &catalogue).filter(|_| !blasted.contains_key(&room)) else {
+        let Some(steps) = potency(&air, &dungeon, catalogue).filter(|_| !blasted.contains_key(&room)) else {
             continue;
         };
         blasted.insert(room, (steps + 1, air.dangerous & catalogue.explosive));

@@ -53,6 +53,7 @@ fn files_saved_in_other_ways_give_the_same_answer() {
     for bytes in [
         format!("\u{feff}{CELL}").into(),
         CELL.replace('\n', "\r\n").into(),
+        format!("// A cell.\n{CELL}").replace('\n', "\r").into(),
         utf16(u16::to_le_bytes),
         utf16(u16::to_be_bytes),
         retyped.into(),

@@ -110,7 +110,8 @@ fn donjon_json_allows_for_bleed_labels_and_described_locks() {
 #[test]
 fn donjon_tsv_finds_its_rooms_however_it_was_saved() {
     let trimmed = tsv().lines().map(str::trim_end).collect::<Vec<_>>().join("\r\n") + "\r\n";
-    for text in [tsv(), tsv().replace('\t', ";"), trimmed.replace("F\r", "F\t\r").replace("D\r", "D\t\r")] {
+    let stray = tsv().replacen("\n\tF", "\n  \n\tF", 2);
+    for text in [tsv(), stray, tsv().replace('\t', ";"), trimmed.replace("F\r", "F\t\r").replace("D\r", "D\t\r")] {
         let (_, scenario) = import(&text);
         assert_eq!(floor(&scenario), 900.0);
         assert_eq!(

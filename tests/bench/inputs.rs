@@ -48,6 +48,7 @@ pub fn write_all(folder: &Path, seed: u64) {
             with_event(Plan::grid(rooms, draw), r#"(at: 0, action: Flood(room: "r50", cfm: 200))"#),
         );
     }
+    write("fireless.ron", Plan { fires: Vec::new(), ..crowd(1000, draw) }.text());
     let mut plan = Plan::grid(10_000, draw);
     write("wrong.ron", plan.text().replace("size", "sise"));
     plan.vents
@@ -68,18 +69,19 @@ pub fn write_all(folder: &Path, seed: u64) {
             cell("(900, 900, 90)", "100 days", "hp: 999999", &format!("events: [{events}]")),
         );
     }
-    std::fs::create_dir(folder.join("small")).unwrap();
-    for number in 0..1000 {
-        let size = format!("({}, 10, 10)", draw.between(10, 30));
-        write(
-            &format!("small/{number}.ron"),
-            cell(&size, "30h", "count: 2, hp: 8", r#"goals: [AirLasts(room: "cell", at_least: "10h")]"#),
-        );
+    for (name, goal) in
+        [("small", r#"AirLasts(room: "cell", at_least: "10h")"#), ("dicey", r#"Survives(who: "Delver", chance: 0)"#)]
+    {
+        std::fs::create_dir(folder.join(name)).unwrap();
+        for number in 0..1000 {
+            let size = format!("({}, 10, 10)", draw.between(10, 30));
+            write(&format!("{name}/{number}.ron"), cell(&size, "30h", "count: 2, hp: 8", &format!("goals: [{goal}]")));
+        }
     }
 
     let token = |row: usize, column: usize| match (row % 6, column % 6) {
-        (0, 3) if row % 72 > 0 => "DT",
-        (3, 0) if column % 72 > 0 => "DL",
+        (0, 3) if !row.is_multiple_of(72) => "DT",
+        (3, 0) if !column.is_multiple_of(72) => "DL",
         (0, _) | (_, 0) => "",
         _ => "F",
     };

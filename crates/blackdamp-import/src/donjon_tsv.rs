@@ -13,8 +13,11 @@ pub fn read(text: &str, scale: Scale) -> Result<Map, Refusal> {
         return Err(("it is not a map that blackdamp knows".to_owned(), FORMATS));
     }
     // Empty rows are rock, so they are counted, which a CSV reader would not do.
+    // Where the file spells them out with separators, a bare line is a stray.
+    let spelt_out = text.lines().any(|line| !line.is_empty() && line.trim_matches(separators).is_empty());
     let mut widths = Vec::new();
-    for (row, line) in text.lines().flat_map(|line| line.split('\r')).enumerate() {
+    for (line, number) in text.lines().zip(1..).filter(|(line, _)| !spelt_out || !line.trim_matches(' ').is_empty()) {
+        let row = widths.len();
         widths.push(line.split(separators).count());
         for (column, token) in line.split(separators).enumerate() {
             let (spot, token) = ((row as i64, column as i64), token.trim().trim_matches('"').trim());
@@ -36,11 +39,7 @@ pub fn read(text: &str, scale: Scale) -> Result<Map, Refusal> {
                 _ => {
                     let shown: String = token.chars().take(20).collect();
                     return Err((
-                        format!(
-                            "line {}, column {} holds `{shown}`, which is not a cell of a map",
-                            row + 1,
-                            column + 1
-                        ),
+                        format!("line {number}, column {} holds `{shown}`, which is not a cell of a map", column + 1),
                         FORMATS,
                     ));
                 }

@@ -3,6 +3,7 @@
 //! - [`Round`] holds every rule, and always means exactly one round.
 //! - Settling works out what follows at once from an event, so that the state at a time includes it.
 //! - The plan asks each rule when it next needs a round: at a time, or when a room's air crosses a level.
+//!   Oxygen, gas and suffocation, which nearly every scenario has, say so in the round itself, saving a pass.
 //! - Coasting advances only the continuous quantities up to that round.
 
 use std::sync::Arc;
@@ -157,8 +158,6 @@ fn plan(needs: Needs) -> Systems {
         digging::plan | needs.digging,
         layer::plan | needs.smoke,
         spill::plan | needs.spill,
-        oxygen::plan,
-        gas::plan | needs.gases,
         sinking::plan | needs.heavy,
         clouds::plan | needs.clouds,
         corrosion::plan | needs.corrosion,
@@ -170,8 +169,7 @@ fn plan(needs: Needs) -> Systems {
         poison::plan | needs.poison,
         fumes::plan | needs.noxious || needs.irritant || needs.knockout,
         choking::plan | needs.smoke && needs.creatures,
-        suffocation::plan | needs.creatures,
-    ]
+            ]
 }
 
 #[rustfmt::skip]

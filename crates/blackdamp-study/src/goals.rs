@@ -52,7 +52,17 @@ struct Readings(Vec<(Goal, Vec<Reading>)>);
 impl Gather for Readings {
     fn trial(&mut self, simulations: &mut [Simulation], trial: u64, times: u64) -> Result<bool, Fault> {
         let simulation = &mut simulations[0];
-        simulation.run(trial)?;
+        simulation.start(trial)?;
+        // Once its room is spent an `AirLasts` goal is decided, often before any die has been rolled.
+        let (mut open, mut seen): (Vec<_>, _) = (self.0.iter().map(|(goal, _)| &goal.test).collect(), 0);
+        while !open.is_empty() && simulation.advance(simulation.duration())? {
+            for event in simulation.events()[seen..].iter().filter(|event| event.what == What::AirSpent) {
+                open.retain(
+                    |test| !matches!(test, Test::AirLasts { room, .. } if event.subject == Subject::Room(room.index)),
+                );
+            }
+            seen = simulation.events().len();
+        }
         // `AirLasts` goals come last, because they may run on past the end.
         for (goal, readings) in &mut self.0 {
             let (holds, margin, figure) = read(&goal.test, simulation)?;
@@ -69,7 +79,9 @@ impl Gather for Readings {
 
 /// Whether a test holds in a finished trial, by what margin, and the figure behind it.
 fn read(test: &Test, simulation: &mut Simulation) -> Result<(bool, f64, Option<f64>), Fault> {
-    if let Test::AirLasts { at_least, .. } = test {
+    if let Test::AirLasts { room, at_least } = test
+        && RoomStory::of(room.index, simulation.events()).spent.is_none()
+    {
         simulation.run_to(*at_least)?;
     }
     let (scenario, events, end) = (simulation.scenario(), simulation.events(), simulation.now());

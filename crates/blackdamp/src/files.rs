@@ -30,6 +30,8 @@ pub fn read(path: &Path) -> std::result::Result<String, String> {
             "line {} is not UTF-8 text; save the file as UTF-8",
             text[..at].matches('\n').count() + 1
         ))),
+        // A lone carriage return ends a line too, or the first comment would swallow the file.
+        None if text.contains('\r') && !text.contains('\n') => Ok(text.replace('\r', "\n")),
         None => Ok(text.into_owned()),
     }
 }

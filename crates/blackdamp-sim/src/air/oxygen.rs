@@ -19,8 +19,14 @@ fn levels(air: &Air, dungeon: &Dungeon) -> (f64, f64) {
     (level(dungeon.rules.stale_at, air.stale), level(0.0, air.spent))
 }
 
-pub(crate) fn judge(mut rooms: Query<(&Room, &mut Air)>, dungeon: Res<Dungeon>, mut chronicle: ResMut<Chronicle>) {
-    let catalogue = &dungeon.catalogue;
+/// Tells of air that has become stale, spent or fresh, and watches for the next change.
+pub(crate) fn judge(
+    mut rooms: Query<(&Room, &mut Air)>,
+    dungeon: Res<Dungeon>,
+    mut chronicle: ResMut<Chronicle>,
+    airways: ResMut<Airways>,
+) {
+    let (catalogue, airways) = (&dungeon.catalogue, airways.into_inner());
     for (room, mut air) in &mut rooms {
         let (stale_at, spent_at) = levels(&air, &dungeon);
         let stale = air.oxygen <= stale_at;
@@ -32,17 +38,11 @@ pub(crate) fn judge(mut rooms: Query<(&Room, &mut Air)>, dungeon: Res<Dungeon>, 
             chronicle.note(Subject::Room(room.index), if spent { What::AirSpent } else { What::AirRestored });
         }
         (air.stale, air.spent) = (stale, spent);
-    }
-}
-
-pub(crate) fn plan(rooms: Query<(&Room, &Air)>, dungeon: Res<Dungeon>, mut airways: ResMut<Airways>) {
-    let catalogue = &dungeon.catalogue;
-    for (room, air) in &rooms {
-        let (stale_at, spent_at) = levels(air, &dungeon);
+        let (stale_at, spent_at) = levels(&air, &dungeon);
         for level in [stale_at, spent_at] {
             let (low, high) = if air.oxygen <= level { (f64::MIN, level) } else { (level, f64::MAX) };
             airways.watch_oxygen(room.index, low, high);
         }
-        airways.watch_total(catalogue.all, room.index, air, dungeon.rules.gas_spends_air - SLACK);
+        airways.watch_total(catalogue.all, room.index, &air, dungeon.rules.gas_spends_air - SLACK);
     }
 }

@@ -52,6 +52,7 @@ impl Airways {
     }
 
     /// Asks for a round before the total share of the gases in `mask` can cross `level`.
+    #[inline]
     pub(crate) fn watch_total(&mut self, mask: u64, room: usize, air: &Air, level: f64) {
         if mask == 0 {
             return;

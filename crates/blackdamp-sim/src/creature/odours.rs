@@ -48,7 +48,8 @@ struct Scent {
     sources: Vec<usize>,
     /// Each place that it reaches, sorted, and its distance there as the wind scales it.
     field: Vec<(usize, f64)>,
-    changed: bool,
+    /// The entries of `field` that are new in this round.
+    news: Vec<(usize, f64)>,
 }
 
 #[derive(Resource, Default)]
@@ -110,9 +111,13 @@ fn scaled_ft(reached: Reached, dungeon: &Dungeon, airflow: &Airflow) -> f64 {
     reached.distance_ft / scale.0
 }
 
+fn distance_at(field: &[(usize, f64)], place: usize) -> Option<f64> {
+    field.binary_search_by_key(&place, |entry| entry.0).ok().map(|at| field[at].1)
+}
+
 impl Scent {
     fn spread(&mut self, range_ft: f64, dungeon: &Dungeon, airflow: &Airflow, paths: &mut Paths) {
-        self.field.clear();
+        let old = std::mem::take(&mut self.field);
         let open = |vent: usize| airflow.vents[vent].cfm != 0.0 || airflow.vents[vent].mixing_cfm > 0.0;
         paths.search(dungeon, &self.sources, open, |reached| {
             if reached.distance_ft > range_ft {
@@ -122,6 +127,7 @@ impl Scent {
             if reached.place == dungeon.outside() && reached.via.is_some() { Onward::Around } else { Onward::Through }
         });
         self.field.sort_unstable_by_key(|entry| entry.0);
+        self.news.extend(self.field.iter().filter(|entry| distance_at(&old, entry.0) != Some(entry.1)));
     }
 }
 
@@ -157,11 +163,18 @@ pub(crate) fn notice(
     let keen = dungeon.groups.iter().any(|group| dungeon.species_of(group.1.start).keen_nose);
     let stretch = blowing.map(best_wind).fold(1.0, f64::max) * if keen { rules.keen_reach.max(1.0) } else { 1.0 };
     let mut old = std::mem::take(scents);
-    for group in sources.chunk_by(|a, b| a.0 == b.0) {
+    // Noticing a party does nothing but tell of it, so one that all the others know of need not be followed.
+    let is_known = |origin: Origin| match origin {
+        Origin::Party(own) => {
+            (0..dungeon.parties.len()).all(|party| party == own as usize || told.contains(&(party, origin)))
+        }
+        _ => false,
+    };
+    for group in sources.chunk_by(|a, b| a.0 == b.0).filter(|group| !is_known(group[0].0.0)) {
         let (key, mut scent) = (group[0].0, old.remove(&group[0].0).unwrap_or_default());
         let places: Vec<usize> = group.iter().map(|source| source.1).collect();
-        scent.changed = rerouted || places != scent.sources;
-        if scent.changed {
+        scent.news.clear();
+        if rerouted || places != scent.sources {
             let faint = matches!(key.0, Origin::Gas(gas) if catalogue.faint >> gas & 1 == 1);
             let furthest_ft =
                 rules.smell_distances.iter().take(modifiers(&dungeon, key).len()).fold(0.0, |most, ft| ft.0.max(most));
@@ -187,7 +200,7 @@ pub(crate) fn notice(
             moved.push((creature.place, creature.index));
         }
     }
-    let everyone = scents.values().any(|scent| scent.changed).then(|| {
+    let everyone = scents.values().any(|scent| !scent.news.is_empty()).then(|| {
         Lists::new(dungeon.outside() + 1, creatures.iter().map(|(creature, ..)| (creature.place, creature.index)))
     });
     for (&key, scent) in scents.iter() {
@@ -196,18 +209,13 @@ pub(crate) fn notice(
             let air = rooms.get(dungeon.place_entities[sniffer.0.place]).ok().map(|room| room.1);
             sniff(sniffer, key, distance_ft, air, told, &dungeon, catalogue, &mut chronicle);
         };
-        if let Some(everyone) = everyone.as_ref().filter(|_| scent.changed) {
-            for &(place, distance_ft) in &scent.field {
+        if let Some(everyone) = &everyone {
+            for &(place, distance_ft) in &scent.news {
                 everyone.of(place).iter().for_each(|&index| meet(index, distance_ft));
             }
-        } else {
-            for &(place, index) in &moved {
-                scent
-                    .field
-                    .binary_search_by_key(&place, |entry| entry.0)
-                    .into_iter()
-                    .for_each(|at| meet(index, scent.field[at].1));
-            }
+        }
+        for &(place, index) in &moved {
+            distance_at(&scent.field, place).into_iter().for_each(|distance_ft| meet(index, distance_ft));
         }
     }
     let gas_to_smell = scents.keys().any(|key| matches!(key.0, Origin::Gas(_)));

@@ -1,12 +1,14 @@
 //! Spent air, and recovering from it (O3).
 
 use bevy_ecs::prelude::*;
+use blackdamp_scenario::{Activity, Rulebook};
 
 use super::breath::Lungs;
 use super::breathing::{ends_turn, next_turn};
 use super::{Ability, Body, Breathing, Creature};
 use crate::{Cause, Chronicle, Dungeon, Luck, Rule, What};
 
+/// Also asks for the round of each next check.
 pub(crate) fn suffocate(
     mut creatures: Query<(&mut Body, &mut Breathing, &Lungs, &mut Luck, &mut Creature)>,
     dungeon: Res<Dungeon>,
@@ -19,33 +21,30 @@ pub(crate) fn suffocate(
     {
         if breathing.spent_since.is_some_and(|since| ends_turn(since, now, rules.turn)) && !lungs.is_holding() {
             breathing.troubled.get_or_insert(Cause::Suffocation);
-            if luck.check(chronicle, rules, Rule::Suffocation, body.target(Ability::Con, 0)) {
-                continue;
-            }
-            if body.suffocation == 0 {
-                body.note(What::Suffocating, chronicle);
-            }
-            body.suffocation = body.suffocation.saturating_add(rules.suffocation_loss.max(0));
-            if body.hp() <= rules.suffocation_death {
-                body.die(Cause::Suffocation, chronicle);
-            }
-            body.review(Cause::Suffocation, chronicle);
-            if !body.can_act() {
-                // Back at work it would spend the air and faint again, without end.
-                creature.activity = blackdamp_scenario::Activity::Rest;
+            if !luck.check(chronicle, rules, Rule::Suffocation, body.target(Ability::Con, 0)) {
+                weaken(&mut body, rules, chronicle);
+                if !body.can_act() {
+                    // Back at work it would spend the air and faint again, without end.
+                    creature.activity = Activity::Rest;
+                }
             }
         } else if body.suffocation > 0 && breathing.ends_fresh_turn(now, rules.turn) {
             body.suffocation = (body.suffocation - rules.suffocation_recovery.max(0)).max(0);
             body.review(Cause::Suffocation, chronicle);
         }
+        if let Some(since) = breathing.spent_since.or(breathing.fresh_since.filter(|_| body.suffocation > 0)) {
+            chronicle.need(next_turn(since, now, rules.turn));
+        }
     }
 }
 
-pub(crate) fn plan(creatures: Query<(&Body, &Breathing)>, dungeon: Res<Dungeon>, mut chronicle: ResMut<Chronicle>) {
-    let now = chronicle.now;
-    for (body, breathing) in creatures.iter().filter(|(body, _)| body.is_alive()) {
-        if let Some(since) = breathing.spent_since.or(breathing.fresh_since.filter(|_| body.suffocation > 0)) {
-            chronicle.need(next_turn(since, now, dungeon.rules.turn));
-        }
+fn weaken(body: &mut Body, rules: &Rulebook, chronicle: &mut Chronicle) {
+    if body.suffocation == 0 {
+        body.note(What::Suffocating, chronicle);
     }
+    body.suffocation = body.suffocation.saturating_add(rules.suffocation_loss.max(0));
+    if body.hp() <= rules.suffocation_death {
+        body.die(Cause::Suffocation, chronicle);
+    }
+    body.review(Cause::Suffocation, chronicle);
 }

@@ -112,8 +112,14 @@ pub(crate) fn seep(sources: Query<&Source>, dungeon: Res<Dungeon>, mut airways: 
     }
 }
 
-pub(crate) fn judge(mut rooms: Query<(&Room, &mut Air)>, dungeon: Res<Dungeon>, mut chronicle: ResMut<Chronicle>) {
-    let catalogue = &dungeon.catalogue;
+/// Tells of each gas that has become, or ceased to be, dangerous in a room, and watches for the next.
+pub(crate) fn judge(
+    mut rooms: Query<(&Room, &mut Air)>,
+    dungeon: Res<Dungeon>,
+    mut chronicle: ResMut<Chronicle>,
+    airways: ResMut<Airways>,
+) {
+    let (catalogue, airways) = (&dungeon.catalogue, airways.into_inner());
     for (room, mut air) in &mut rooms {
         let dangerous =
             catalogue.above_danger(catalogue.all, |gas| air.gases[gas].share) | air.clouds & catalogue.harmful;
@@ -130,12 +136,6 @@ pub(crate) fn judge(mut rooms: Query<(&Room, &mut Air)>, dungeon: Res<Dungeon>, 
             }
         }
         air.dangerous = dangerous;
-    }
-}
-
-pub(crate) fn plan(rooms: Query<(&Room, &Air)>, dungeon: Res<Dungeon>, mut airways: ResMut<Airways>) {
-    let catalogue = &dungeon.catalogue;
-    for (room, air) in &rooms {
         for (gas, (level, &danger)) in air.gases.iter().zip(&catalogue.danger).enumerate() {
             let (low, high) = if level.share > danger { (danger, f64::MAX) } else { (f64::MIN, danger) };
             airways.watch_gas(gas, room.index, low, high);

@@ -316,3 +316,14 @@ fn water_shrinks_the_air_and_drowns_whoever_cannot_float() {
     );
     assert_eq!(flooded(0, "", 50).all("died", "A")[0]["cause"], "drowning");
 }
+
+#[test]
+fn a_spring_keeps_a_leaking_room_full() {
+    let text = r#"(duration: 400, rooms: [(name: "Sump", size: (10, 10, 8))],
+        vents: [(name: "door", from: "Sump", to: "outside", kind: Door(width: 3, height: 6), state: Closed)],
+        events: [(at: 0, action: Flood(room: "Sump", cfm: 100))])"#;
+    let played = play_with(text, Default::default(), 0, &[301, 302, 303, 304]);
+    for now in played.0["snapshots"].as_array().unwrap().iter().filter(|now| now["round"].as_u64() > Some(300)) {
+        assert_eq!(now["rooms"]["Sump"]["water_depth"], 8.0, "{now}");
+    }
+}

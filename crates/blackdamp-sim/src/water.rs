@@ -82,13 +82,9 @@ pub(crate) fn flow(mut rooms: Query<(&Room, &mut Water)>, vents: Query<&Vent>, d
     }
     let mut weirs: Vec<Weir> = vents.iter().filter_map(|vent| weir(vent, &dungeon)).collect();
     level::crowd(&mut weirs, outside);
+    spill(&weirs, &basins, &mut gains, within_ft);
     let through = through_full_rooms(&weirs, &basins, &mut gains, within_ft);
-    let spills =
-        weirs.iter().chain(&through).filter_map(|weir| weir.spill(weir.ends.map(|end| basins[end]), within_ft));
-    for Spill { from, to, ft3 } in spills {
-        gains[from] -= ft3;
-        gains[to] += ft3;
-    }
+    spill(&through, &basins, &mut gains, within_ft);
     for (room, mut water) in &mut rooms {
         let Basin { area_ft2, depth_ft, full_ft, .. } = basins[room.index];
         let now_ft = (depth_ft + gains[room.index] / area_ft2).clamp(0.0, full_ft);
@@ -102,8 +98,17 @@ pub(crate) fn flow(mut rooms: Query<(&Room, &mut Water)>, vents: Query<&Vent>, d
     }
 }
 
+fn spill(weirs: &[Weir], basins: &[Basin], gains: &mut [f64], within_ft: f64) {
+    for Spill { from, to, ft3 } in
+        weirs.iter().filter_map(|weir| weir.spill(weir.ends.map(|end| basins[end]), within_ft))
+    {
+        gains[from] -= ft3;
+        gains[to] += ft3;
+    }
+}
+
 /// Full rooms cannot rise, so they act as pipes. For each joined set of them this gives a weir from its highest
-/// neighbour to its lowest, and sends its springs to the lowest too.
+/// neighbour to its lowest, and sends to the lowest too whatever its springs bring beyond its leaks.
 fn through_full_rooms(weirs: &[Weir], basins: &[Basin], gains: &mut [f64], within_ft: f64) -> Vec<Weir> {
     let is_full =
         |place: usize| basins[place].depth_ft > 0.0 && basins[place].full_ft - basins[place].depth_ft < within_ft;
@@ -120,10 +125,19 @@ fn through_full_rooms(weirs: &[Weir], basins: &[Basin], gains: &mut [f64], withi
     );
     let head = |&&(place, weir): &&(usize, &Weir)| basins[place].level_ft().max(weir.crest_ft);
     let lowest = |pipe: usize| mouths.of(pipe).iter().min_by(|a, b| head(a).total_cmp(&head(b)));
-    for room in (0..basins.len()).filter(|&room| is_full(room)) {
-        if let Some(&(outlet, _)) = lowest(pipe[room]) {
-            gains[outlet] += std::mem::take(&mut gains[room]);
-        }
+    let full: Vec<usize> = (0..basins.len()).filter(|&room| is_full(room)).collect();
+    let mut surplus = vec![0.0; basins.len()];
+    for &room in &full {
+        surplus[pipe[room]] += gains[room].max(0.0);
+    }
+    // Leaks are made good first, or the room would fill and fall by turns.
+    for &room in &full {
+        let made_good = surplus[pipe[room]].min((-gains[room]).max(0.0));
+        surplus[pipe[room]] -= made_good;
+        gains[room] = gains[room].min(0.0) + made_good;
+    }
+    for (pipe, ft3) in surplus.into_iter().enumerate() {
+        lowest(pipe).into_iter().for_each(|&(outlet, _)| gains[outlet] += ft3);
     }
     let joined = (0..basins.len()).filter_map(|pipe| {
         let covered = mouths.of(pipe).iter().filter(|(place, weir)| basins[*place].level_ft() > weir.crest_ft);

@@ -15,10 +15,6 @@ use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-/// Large dungeons free and ask for big blocks often, which the system's allocator gets from the kernel afresh.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// A dungeon atmosphere simulator: how long the air lasts, where smoke and gas go, and who lives.
 #[derive(Parser)]
 #[command(version, max_term_width = 110, after_help = EXAMPLES)]

@@ -11,10 +11,8 @@ use crate::rates::Rates;
 
 /// The span in units of γ. Over a longer one the polynomials would magnify rounding errors.
 const SPAN: u64 = 6;
-const LAST_TERM: f64 = 1e-12;
+const LAST_TERM: f64 = 1e-11;
 const MOST_TERMS: usize = 48;
-/// Nodes that are summed together: few enough to stay in the nearest cache while every term is added.
-const BLOCK: usize = 128;
 
 #[derive(Debug)]
 pub(crate) struct Forecast {
@@ -24,12 +22,6 @@ pub(crate) struct Forecast {
     gamma: f64,
     /// The state at the start, and then each Wᵏ·(x − x∞).
     terms: Vec<Vec<Pair>>,
-    /// For each block of nodes, the terms before the rest are negligible. Far from any change there are few.
-    needed: Vec<usize>,
-}
-
-fn is_within(values: &[Pair], most: f64) -> bool {
-    values.as_flattened().iter().all(|value| value.abs() <= most)
 }
 
 impl Forecast {
@@ -47,22 +39,11 @@ impl Forecast {
         factors.solve_pairs(&mut term);
         let (mut terms, share) = (vec![x.to_vec()], 1.0 / gamma as f64);
         while terms.len() < MOST_TERMS {
-            let small = is_within(&term, LAST_TERM);
+            let small = term.as_flattened().iter().all(|value| value.abs() <= LAST_TERM);
             let mut next = if small { Vec::new() } else { term.clone() };
             terms.push(term);
             if small {
-                let needed = (0..x.len()).step_by(BLOCK).map(|first| {
-                    let matters =
-                        |term: &Vec<Pair>| !is_within(&term[first..x.len().min(first + BLOCK)], LAST_TERM / 10.0);
-                    terms.iter().rposition(matters).unwrap_or(0) + 1
-                });
-                return Some(Self {
-                    start,
-                    end: start + SPAN * gamma,
-                    gamma: gamma as f64,
-                    needed: needed.collect(),
-                    terms,
-                });
+                return Some(Self { start, end: start + SPAN * gamma, gamma: gamma as f64, terms });
             }
             factors.solve_pairs(&mut next);
             for (next, last) in next.as_flattened_mut().iter_mut().zip(terms[terms.len() - 1].as_flattened()) {
@@ -91,19 +72,20 @@ impl Forecast {
         let add = |sum: Pair, (weight, term): (&f64, &Vec<Pair>)| {
             [sum[0] + weight * term[node][0], sum[1] + weight * term[node][1]]
         };
-        weights[..self.needed[node / BLOCK]].iter().zip(&self.terms).fold([0.0; 2], add)
+        weights.iter().zip(&self.terms).fold([0.0; 2], add)
     }
 
     pub fn state(&self, step: u64, out: &mut [Pair]) {
+        /// Small enough to stay in the nearest cache while every term is added.
+        const BLOCK: usize = 1024;
         let weights = self.weights(step);
-        for (block, out) in out.as_flattened_mut().chunks_mut(2 * BLOCK).enumerate() {
-            let weights = &weights[..self.needed[block]];
+        for (block, out) in out.as_flattened_mut().chunks_mut(BLOCK).enumerate() {
             out.fill(0.0);
             // Four terms at a time, so that each sum is loaded and stored less often.
             for first in (0..weights.len()).step_by(4) {
                 let weight: [f64; 4] = std::array::from_fn(|k| weights.get(first + k).copied().unwrap_or(0.0));
                 let [a, b, c, d] = std::array::from_fn(|k| {
-                    self.terms[(first + k).min(weights.len() - 1)][block * BLOCK..].as_flattened()
+                    &self.terms[(first + k).min(weights.len() - 1)].as_flattened()[block * BLOCK..]
                 });
                 for ((((sum, a), b), c), d) in out.iter_mut().zip(a).zip(b).zip(c).zip(d) {
                     *sum += weight[0] * a + weight[1] * b + weight[2] * c + weight[3] * d;

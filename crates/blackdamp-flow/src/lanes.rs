@@ -12,7 +12,7 @@ const PEAK_TOLERANCE: f64 = 1e-10;
 /// A tracer that can move no further than this in the time left is at rest.
 const AT_REST: f64 = 1e-13;
 /// Steps with nothing changed before a forecast is tried: when the series is in use, and when a propagator is.
-const FORECAST_AFTER: [u64; 2] = [16, 96];
+const FORECAST_AFTER: [u64; 2] = [12, 96];
 
 #[derive(Debug, Default)]
 pub(crate) struct Lanes {

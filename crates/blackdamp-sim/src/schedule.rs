@@ -192,6 +192,10 @@ impl Sequence {
         Self(systems)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// None of these systems queues commands, so there is nothing to apply.
     pub fn run(&mut self, world: &mut World) {
         for system in &mut self.0 {

@@ -27,8 +27,9 @@ pub(crate) fn judge(
     airways: ResMut<Airways>,
 ) {
     let (catalogue, airways) = (&dungeon.catalogue, airways.into_inner());
-    for (room, mut air) in &mut rooms {
-        let (stale_at, spent_at) = levels(&air, &dungeon);
+    for (room, air) in &mut rooms {
+        let air = air.into_inner();
+        let (stale_at, spent_at) = levels(air, &dungeon);
         let stale = air.oxygen <= stale_at;
         let spent = air.oxygen <= spent_at || air.share_of(catalogue.all) >= dungeon.rules.gas_spends_air - SLACK;
         if stale && !air.stale {
@@ -38,11 +39,11 @@ pub(crate) fn judge(
             chronicle.note(Subject::Room(room.index), if spent { What::AirSpent } else { What::AirRestored });
         }
         (air.stale, air.spent) = (stale, spent);
-        let (stale_at, spent_at) = levels(&air, &dungeon);
+        let (stale_at, spent_at) = levels(air, &dungeon);
         for level in [stale_at, spent_at] {
             let (low, high) = if air.oxygen <= level { (f64::MIN, level) } else { (level, f64::MAX) };
             airways.watch_oxygen(room.index, low, high);
         }
-        airways.watch_total(catalogue.all, room.index, &air, dungeon.rules.gas_spends_air - SLACK);
+        airways.watch_total(catalogue.all, room.index, air, dungeon.rules.gas_spends_air - SLACK);
     }
 }

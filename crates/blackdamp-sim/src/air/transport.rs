@@ -38,10 +38,12 @@ impl Airways {
     #[inline]
     fn narrow(&mut self, tracer: usize, room: usize, low: f64, high: f64) {
         let band = &mut self.transport.tracers[tracer].bands[room];
-        *band = [band[0].max(low), band[1].min(high)];
+        // `max` and `min` allow for NaN, which is slow in a pass over every room.
+        *band = [if low > band[0] { low } else { band[0] }, if high < band[1] { high } else { band[1] }];
     }
 
     /// Asks for a round before a room's oxygen leaves this range.
+    #[inline]
     pub(crate) fn watch_oxygen(&mut self, room: usize, low: f64, high: f64) {
         self.narrow(0, room, 1.0 - high, 1.0 - low);
     }
@@ -52,7 +54,7 @@ impl Airways {
     }
 
     /// Asks for a round before the total share of the gases in `mask` can cross `level`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn watch_total(&mut self, mask: u64, room: usize, air: &Air, level: f64) {
         if mask == 0 {
             return;
@@ -94,7 +96,8 @@ impl Airways {
 
     fn write_back(&self, rooms: &mut Query<(&Room, &mut Air)>) {
         let tracers = &self.transport.tracers;
-        for (room, mut air) in rooms {
+        for (room, air) in rooms {
+            let air = air.into_inner();
             air.oxygen = 1.0 - tracers[0].values[room.index];
             for (level, tracer) in air.gases.iter_mut().zip(&tracers[1..]) {
                 level.before = std::mem::replace(&mut level.share, tracer.values[room.index]);

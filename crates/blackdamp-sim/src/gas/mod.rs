@@ -120,7 +120,8 @@ pub(crate) fn judge(
     airways: ResMut<Airways>,
 ) {
     let (catalogue, airways) = (&dungeon.catalogue, airways.into_inner());
-    for (room, mut air) in &mut rooms {
+    for (room, air) in &mut rooms {
+        let air = air.into_inner();
         let dangerous =
             catalogue.above_danger(catalogue.all, |gas| air.gases[gas].share) | air.clouds & catalogue.harmful;
         for gas in bits(dangerous ^ air.dangerous) {

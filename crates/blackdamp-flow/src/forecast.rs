@@ -11,7 +11,7 @@ use crate::rates::Rates;
 
 /// The span in units of γ. Over a longer one the polynomials would magnify rounding errors.
 const SPAN: u64 = 6;
-const LAST_TERM: f64 = 1e-11;
+const LAST_TERM: f64 = 1e-12;
 const MOST_TERMS: usize = 48;
 
 #[derive(Debug)]

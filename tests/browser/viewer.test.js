@@ -57,7 +57,7 @@ function report(t, ...words) {
 async function serve(t, file) {
   const server = spawn(binary, ["serve", file, "--port", "0"], { cwd: folder });
   t.after(() => server.kill());
-  const [greeting] = await once(server.stdout, "data");
+  const [greeting] = await once(server.stdout, "data", { signal: AbortSignal.timeout(20_000) });
   return { server, page: await open(t, String(greeting).match(/http:\S+/)[0]) };
 }
 

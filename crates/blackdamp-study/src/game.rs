@@ -18,11 +18,17 @@ const MOST_CHECKS: usize = 40;
 #[serde(rename = "Scenario", deny_unknown_fields)]
 pub struct Game {
     /// The scenario's file, from the game's folder.
+    #[serde(deserialize_with = "list_of_one")]
     pub include: [String; 1],
     pub seed: u64,
     pub played_to: Round,
     events: Vec<Box<RawValue>>,
     rolls: Vec<FixedRoll>,
+}
+
+/// Serde reads an array as a tuple, in round brackets, and `include` is a list.
+fn list_of_one<'de, D: serde::Deserializer<'de>>(from: D) -> Result<[String; 1], D::Error> {
+    Vec::deserialize(from)?.try_into().map_err(|_| serde::de::Error::custom("a saved game includes one scenario"))
 }
 
 /// A check that a player can roll for.
@@ -174,5 +180,20 @@ impl Study {
     pub fn odds_from_here(&self, scenario: Arc<Scenario>, effort: Effort) -> Result<Odds, Error> {
         Self { options: Options { shared_until: scenario.played_to, ..self.options }, ..self.clone() }
             .odds(scenario, effort)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_saved_game_opens_whole() {
+        let mut game = Game { played_to: 90, ..Game::new("a \"tomb\".ron".to_owned(), 7) };
+        game.act(r#"CaveIn(target: "arch")"#).unwrap();
+        game.enter(ron::from_str(r#"(who: "Ada", rule: "smoke", nth: 2, rolled: 13)"#).unwrap());
+        let opened = Game::from_text("tomb.game.ron", &game.to_text()).unwrap();
+        assert_eq!((opened.seed, opened.played_to, opened.events.len(), opened.rolls.len()), (7, 90, 1, 1));
+        assert_eq!(opened.to_text(), game.to_text());
     }
 }

@@ -169,7 +169,7 @@ fn plan(needs: Needs) -> Systems {
         poison::plan | needs.poison,
         fumes::plan | needs.noxious || needs.irritant || needs.knockout,
         choking::plan | needs.smoke && needs.creatures,
-            ]
+    ]
 }
 
 #[rustfmt::skip]

@@ -39,6 +39,7 @@ pub(crate) fn judge(
             chronicle.note(Subject::Room(room.index), if spent { What::AirSpent } else { What::AirRestored });
         }
         (air.stale, air.spent) = (stale, spent);
+        // The levels depend on the state just set.
         let (stale_at, spent_at) = levels(air, &dungeon);
         for level in [stale_at, spent_at] {
             let (low, high) = if air.oxygen <= level { (f64::MIN, level) } else { (level, f64::MAX) };

@@ -1,9 +1,9 @@
 //! Steady one-way flows, by Newton's method on flows and pressures together (Todini and Pilati).
 
-use clarabel::algebra::CscMatrix;
-use clarabel::qdldl::{QDLDLFactorisation, QDLDLSettings};
+use std::sync::Arc;
 
-use crate::graph;
+use crate::shape::Shape;
+use crate::{Factors, graph};
 
 /// Below this pressure drop an orifice is taken as linear, which keeps Newton's slope finite at zero flow.
 const LINEAR_BELOW_PA: f64 = 1e-14;
@@ -32,11 +32,26 @@ pub struct Link {
 pub struct Unsettled;
 
 impl Link {
-    /// The pressure lost at flow `q`, and the flow gained for each further pascal.
-    fn loss_and_slope(&self, q: f64) -> (f64, f64) {
-        let (secant, least) = (self.quadratic * q.abs(), (self.quadratic * LINEAR_BELOW_PA).sqrt());
-        let tangent = if secant > least { 2.0 * secant } else { least };
-        ((secant.max(least) + self.linear) * q, 1.0 / (tangent + self.linear))
+    /// Whether both ends are among the first `count` nodes.
+    fn is_between(&self, count: usize) -> bool {
+        self.from.max(self.to) < count
+    }
+
+    /// What is left of `push_pa` after the loss at flow `q`, and the flow gained for each further pascal.
+    ///
+    /// That is the slope of the chord to the flow that `push_pa` would drive. It ends as the tangent, but gets a
+    /// flow that must fall near zero there at once, where the tangent would only halve it.
+    fn unspent_and_slope(&self, q: f64, push_pa: f64) -> (f64, f64) {
+        let least = (self.quadratic * LINEAR_BELOW_PA).sqrt();
+        let [now, driven] = [self.quadratic * q.abs(), (self.quadratic * push_pa.abs()).sqrt()];
+        let chord = if now.max(driven) <= least {
+            least
+        } else if q * push_pa >= 0.0 {
+            now + driven
+        } else {
+            (now * now + driven * driven) / (now + driven)
+        };
+        (push_pa - (now.max(least) + self.linear) * q, 1.0 / (chord + self.linear))
     }
 }
 
@@ -85,7 +100,9 @@ pub fn solve(nodes: usize, links: &[Link]) -> Result<Vec<f64>, Unsettled> {
 
 /// Node `count` is the fixed pressure. Solving for corrections keeps the balance exact when slopes are far apart.
 fn newton(count: usize, links: &[Link]) -> Result<Vec<f64>, Unsettled> {
-    let mut system = Laplacian::new(count, links)?;
+    let inner = links.iter().filter(|link| link.is_between(count));
+    let each_way = inner.flat_map(|link| [[link.from, link.to], [link.to, link.from]]);
+    let shape = Arc::new(Shape::new(count, each_way, f64::INFINITY).ok_or(Unsettled)?);
     let mut flows = vec![0.0; links.len()];
     let mut pressures = vec![0.0; count + 1];
     let mut slopes: Vec<f64> =
@@ -99,8 +116,8 @@ fn newton(count: usize, links: &[Link]) -> Result<Vec<f64>, Unsettled> {
             change[link.from] -= q;
             change[link.to] += q;
         }
-        change[count] = 0.0;
-        system.solve(links, &slopes, &mut change[..count])?;
+        let mut change = spreading(&shape, count, links, &slopes).solve(&change);
+        change.push(0.0);
         for (pressure, change) in pressures.iter_mut().zip(&change) {
             *pressure += change;
         }
@@ -115,9 +132,8 @@ fn newton(count: usize, links: &[Link]) -> Result<Vec<f64>, Unsettled> {
             }
             surplus[link.from] -= flows[i];
             surplus[link.to] += flows[i];
-            let (loss_pa, slope) = link.loss_and_slope(flows[i]);
-            slopes[i] = slope;
-            unspent_pa[i] = link.drive_pa + (pressures[link.from] - pressures[link.to]) - loss_pa;
+            let push_pa = link.drive_pa + (pressures[link.from] - pressures[link.to]);
+            (unspent_pa[i], slopes[i]) = link.unspent_and_slope(flows[i], push_pa);
         }
         // Only rounding keeps Newton's method going this long, and only where sizes differ by many orders.
         let patience = if iteration < MAX_ITERATIONS / 3 { 1.0 } else { 1e4 };
@@ -129,50 +145,14 @@ fn newton(count: usize, links: &[Link]) -> Result<Vec<f64>, Unsettled> {
     Err(Unsettled)
 }
 
-/// The links' weighted Laplacian, analysed once and factored again for each set of slopes.
-struct Laplacian {
-    factors: QDLDLFactorisation,
-    every_entry: Vec<usize>,
-    diagonal: Vec<usize>,
-    off_diagonal: Vec<Option<usize>>,
-}
-
-impl Laplacian {
-    fn new(count: usize, links: &[Link]) -> Result<Self, Unsettled> {
-        let cell = |link: &Link| (link.from.max(link.to), link.from.min(link.to));
-        let mut cells: Vec<_> = links.iter().map(cell).filter(|&(column, _)| column < count).collect();
-        cells.extend((0..count).map(|node| (node, node)));
-        cells.sort_unstable();
-        cells.dedup();
-        let diagonal: Vec<usize> = (0..cells.len()).filter(|&i| cells[i].0 == cells[i].1).collect();
-        let starts = std::iter::once(0).chain(diagonal.iter().map(|i| i + 1)).collect();
-        let rows = cells.iter().map(|&(_, row)| row).collect();
-        let pattern = CscMatrix::new(count, count, starts, rows, vec![1.0; cells.len()]);
-        let settings = QDLDLSettings { logical: true, regularize_enable: false, ..QDLDLSettings::default() };
-        Ok(Self {
-            factors: QDLDLFactorisation::new(&pattern, Some(settings)).map_err(|_| Unsettled)?,
-            every_entry: (0..cells.len()).collect(),
-            off_diagonal: links.iter().map(|link| cells.binary_search(&cell(link)).ok()).collect(),
-            diagonal,
-        })
+/// Pressure spreads along the links as a gas would by mixing, and leaks away at the fixed node, `count`.
+fn spreading(shape: &Arc<Shape>, count: usize, links: &[Link], slopes: &[f64]) -> Factors {
+    let (mut leaks, links) = (vec![0.0; count + 1], links.iter().zip(slopes));
+    for (link, slope) in links.clone().filter(|(link, _)| !link.is_between(count)) {
+        leaks[link.from.min(link.to)] += slope;
     }
-
-    fn solve(&mut self, links: &[Link], slopes: &[f64], right: &mut [f64]) -> Result<(), Unsettled> {
-        let mut values = vec![0.0; self.every_entry.len()];
-        for ((link, slope), off_diagonal) in links.iter().zip(slopes).zip(&self.off_diagonal) {
-            for &entry in [link.from, link.to].iter().filter_map(|&node| self.diagonal.get(node)) {
-                // The excess keeps a pivot positive where rounding would cancel it.
-                values[entry] += slope * (1.0 + 4.0 * f64::EPSILON);
-            }
-            if let Some(entry) = *off_diagonal {
-                values[entry] -= slope;
-            }
-        }
-        self.factors.update_values(&self.every_entry, &values);
-        self.factors.refactor().map_err(|_| Unsettled)?;
-        self.factors.solve(right);
-        Ok(())
-    }
+    let each_way = links.filter(|(link, _)| link.is_between(count)).flat_map(|(_, &slope)| [slope; 2]);
+    Factors::of(shape.clone(), each_way, |node| leaks[node])
 }
 
 #[cfg(test)]

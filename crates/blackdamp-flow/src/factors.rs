@@ -3,156 +3,127 @@
 use std::sync::Arc;
 
 use crate::Rates;
-use crate::graph::Lists;
-use crate::matrix::{Pair, Pattern};
+use crate::matrix::{Pair, refill};
+use crate::shape::Shape;
 
 /// Stands in for no cleaning at all, so that a sealed part gives a huge answer rather than none.
 const SEEPAGE: f64 = 1e-18;
 
-/// An order of elimination, and where it leaves entries. Here a node is known by its place in that order.
-#[derive(Debug)]
-pub(crate) struct Shape {
-    nodes: Vec<usize>,
-    places: Vec<usize>,
-    /// For each place, the later ones that it is tied to, sorted.
-    later: Pattern,
-    /// The two nodes of each tie, earlier first. Most have too few ties for a loop of their own to pay.
-    ties: Vec<[u32; 2]>,
-}
-
-impl Shape {
-    /// `None` if elimination would take more than `budget` multiplications.
-    pub fn new(rates: &Rates, budget: f64) -> Option<Self> {
-        let count = rates.len();
-        let pairs = (0..count).flat_map(|node| rates.row(node).flat_map(move |(from, _)| [(node, from), (from, node)]));
-        let neighbours = Lists::new(count, pairs.chain((0..count).map(|node| (node, node))));
-        let (mut starts, mut rows, mut ties) = (vec![0], Vec::new(), Vec::new());
-        for node in 0..count {
-            crate::lanes::refill(&mut ties, neighbours.of(node).iter().copied());
-            ties.sort_unstable();
-            ties.dedup();
-            rows.extend(&ties);
-            starts.push(rows.len());
-        }
-        let (nodes, places, cost) = amd::order(count, &starts, &rows, &amd::Control::default()).ok()?;
-        if cost.n_mult_subs_lu as f64 > budget {
-            return None;
-        }
-        // Eliminating a place ties its neighbours together, so it hands its ties on to the first of them.
-        let (mut later, mut handed) = (Pattern::with_capacity(count, cost.lnz), vec![Vec::<u32>::new(); count]);
-        for (place, &node) in nodes.iter().enumerate() {
-            let mut own = std::mem::take(&mut handed[place]);
-            own.extend(
-                neighbours.of(node).iter().map(|&other| places[other] as u32).filter(|&other| other as usize > place),
-            );
-            own.sort_unstable();
-            own.dedup();
-            own.split_first().inspect(|(first, rest)| handed[**first as usize].extend(*rest));
-            later.columns.extend(own);
-            later.end_row();
-        }
-        let ties = (0..count).flat_map(|place| later.row(place).map(move |tie| (place, tie)));
-        let ties =
-            ties.map(|(place, tie)| [place, later.columns[tie] as usize].map(|place| nodes[place] as u32)).collect();
-        Some(Self { nodes, places, later, ties })
-    }
-
-    /// Calls `each` with every two ties of a place, and the tie between their far ends.
-    fn triangles(&self, place: usize, mut each: impl FnMut(usize, usize, usize)) {
-        let (ties, far) = (self.later.row(place), &self.later.columns);
-        for first in ties.clone() {
-            let mut between = self.later.starts[far[first] as usize] as usize;
-            for second in first + 1..ties.end {
-                while far[between] != far[second] {
-                    between += 1;
-                }
-                each(first, second, between);
-            }
-        }
-    }
-}
-
 /// The factors of −A, or of that plus a constant.
 #[derive(Clone, Debug)]
 pub struct Factors {
-    shape: Arc<Shape>,
-    /// For each node.
+    pub(crate) shape: Arc<Shape>,
+    /// For each place.
     inverse_pivots: Vec<f64>,
-    /// For each tie, the inflow from the later node and the outflow into it, over the earlier one's pivot.
-    shares: Vec<Pair>,
+    /// For each tie, the inflow from the later place and the outflow into it, over the earlier one's pivot.
+    shares: [Vec<f64>; 2],
 }
 
 impl Factors {
     pub fn new(rates: &Rates) -> Self {
-        Self::shifted(rates, Shape::new(rates, f64::INFINITY).expect("it has no limit").into(), SEEPAGE)
+        Self::shifted(rates, rates.shape(f64::INFINITY).expect("it has no limit").into(), SEEPAGE)
     }
 
     /// The factors of `shift` − A.
     pub(crate) fn shifted(rates: &Rates, shape: Arc<Shape>, shift: f64) -> Self {
-        let (mut shares, later) = (vec![[0.0; 2]; shape.ties.len()], &shape.later);
-        for (node, &here) in shape.places.iter().enumerate() {
-            for (there, rate) in rates.row(node).map(|(from, rate)| (shape.places[from], rate)) {
-                let ties = later.row(here.min(there));
-                let tie = ties.start + later.columns[ties].partition_point(|&far| (far as usize) < here.max(there));
-                shares[tie][usize::from(there < here)] += rate;
+        Self::of(shape, rates.inflow.iter().copied(), |node| rates.clean[node] + shift)
+    }
+
+    /// Takes the rate of each of the shape's flows, and the rate at which each node is cleaned.
+    pub(crate) fn of(shape: Arc<Shape>, inflows: impl Iterator<Item = f64>, clean: impl Fn(usize) -> f64) -> Self {
+        let (later, count) = (&shape.later, shape.nodes.len());
+        let mut shares = vec![[0.0; 2]; later.columns.len()];
+        shape.slots.iter().zip(inflows).for_each(|(&slot, rate)| shares.as_flattened_mut()[slot as usize] += rate);
+        let mut clean: Vec<f64> = shape.nodes.iter().map(|&node| clean(node)).collect();
+        let (mut pivots, mut gains) = (Vec::with_capacity(count), Vec::new());
+        let eliminate = |place: usize, shares: &mut [Pair], clean: &mut [f64], pivots: &mut Vec<f64>| {
+            let (far, shares) = (&later.columns[later.row(place)], &mut shares[later.row(place)]);
+            pivots.push(clean[place] + shares.iter().map(|tie| tie[0]).sum::<f64>());
+            let inverse = 1.0 / pivots[place];
+            for (&far, share) in far.iter().zip(shares) {
+                *share = share.map(|rate| rate * inverse);
+                clean[far as usize] += share[1] * clean[place];
+            }
+        };
+        while pivots.len() < count {
+            // The places of a clique end in the same ties, so what they add to a later place is summed before it is
+            // sorted into that place's ties.
+            let clique = shape.clique(pivots.len());
+            let ties = later.row(clique.start);
+            eliminate(clique.start, &mut shares, &mut clean, &mut pivots);
+            for first in ties.clone() {
+                let rest = ties.end - first - 1;
+                refill(&mut gains, std::iter::repeat_n([0.0; 2], rest));
+                for (place, pivot) in (clique.start..).zip(&pivots[clique.start..]) {
+                    let end = later.starts[place + 1] as usize;
+                    let [from, into] = shares[end - rest - 1].map(|share| share * pivot);
+                    for (gain, second) in gains.iter_mut().zip(&shares[end - rest..end]) {
+                        *gain = [gain[0] + into * second[0], gain[1] + from * second[1]];
+                    }
+                }
+                for (between, gain) in shape.bridging(first, ties.end).zip(&gains) {
+                    shares[between] = [shares[between][0] + gain[0], shares[between][1] + gain[1]];
+                }
+                if pivots.len() < clique.end {
+                    eliminate(pivots.len(), &mut shares, &mut clean, &mut pivots);
+                }
             }
         }
-        let mut clean: Vec<f64> = shape.nodes.iter().map(|&node| rates.clean[node] + shift).collect();
-        let mut inverse_pivots = vec![0.0; rates.len()];
-        for (place, &node) in shape.nodes.iter().enumerate() {
-            let inverse = 1.0 / (clean[place] + shares[later.row(place)].iter().map(|tie| tie[0]).sum::<f64>());
-            shape.triangles(place, |first, second, between| {
-                let ([from_first, into_first], [from_second, into_second]) = (shares[first], shares[second]);
-                let sum = &mut shares[between];
-                *sum = [sum[0] + into_first * inverse * from_second, sum[1] + into_second * inverse * from_first];
-            });
-            for tie in later.row(place) {
-                shares[tie] = shares[tie].map(|rate| rate * inverse);
-                clean[later.columns[tie] as usize] += shares[tie][1] * clean[place];
-            }
-            inverse_pivots[node] = inverse;
-        }
-        Self { shape, inverse_pivots, shares }
+        let shares = [0, 1].map(|side| shares.iter().map(|tie| tie[side]).collect());
+        Self { inverse_pivots: pivots.into_iter().map(|pivot| 1.0 / pivot).collect(), shape, shares }
     }
 
     /// The x at which A·x + `sources` is zero, with no ceiling.
     pub fn solve(&self, sources: &[f64]) -> Vec<f64> {
-        let mut x: Vec<Pair> = sources.iter().map(|&source| [source; 2]).collect();
-        self.solve_pairs(&mut x);
-        x.into_iter().map(|pair| pair[0]).collect()
+        let mut x: Vec<Pair> = self.shape.nodes.iter().map(|&node| [sources[node]; 2]).collect();
+        self.solve_by_place(&mut x);
+        self.shape.places.iter().map(|&place| x[place][0]).collect()
     }
 
-    pub(crate) fn solve_pairs(&self, x: &mut [Pair]) {
-        let add = |x: &mut [Pair], to: u32, from: u32, share: f64| {
-            let (from, to) = (x[from as usize], &mut x[to as usize]);
-            *to = [to[0] + share * from[0], to[1] + share * from[1]];
-        };
-        let ties = self.shape.ties.iter().zip(&self.shares);
-        ties.clone().for_each(|(&[early, late], share)| add(x, late, early, share[1]));
-        x.iter_mut().zip(&self.inverse_pivots).for_each(|(pair, inverse)| *pair = pair.map(|value| value * inverse));
-        ties.rev().for_each(|(&[early, late], share)| add(x, early, late, share[0]));
+    pub(crate) fn solve_by_place(&self, x: &mut [Pair]) {
+        let (later, [inward, outward]) = (&self.shape.later, &self.shares);
+        for (place, inverse) in self.inverse_pivots.iter().enumerate() {
+            let (own, ties) = (x[place], later.row(place));
+            for (&far, share) in later.columns[ties.clone()].iter().zip(&outward[ties]) {
+                let far = &mut x[far as usize];
+                *far = [far[0] + share * own[0], far[1] + share * own[1]];
+            }
+            x[place] = own.map(|value| value * inverse);
+        }
+        for place in (0..self.inverse_pivots.len()).rev() {
+            let ties = later.row(place);
+            // The nearest place was worked out last, so it is added last.
+            let terms = later.columns[ties.clone()].iter().zip(&inward[ties]).rev();
+            x[place] = terms.fold(x[place], |sum, (&far, share)| {
+                let far = x[far as usize];
+                [sum[0] + share * far[0], sum[1] + share * far[1]]
+            });
+        }
     }
 
     /// For each node, the air changes a minute that would clean it as well as the whole network does.
     /// This is the inverse's diagonal, found by Takahashi's recurrence.
     pub fn purging_rates(&self) -> Vec<f64> {
-        let (shape, shares) = (&*self.shape, &self.shares);
+        let (shape, [inward, outward]) = (&*self.shape, &self.shares);
+        let shares: Vec<Pair> = inward.iter().zip(outward).map(|(&from, &into)| [from, into]).collect();
         // Beside each tie, the inverse's entries at [earlier, later] and [later, earlier].
         let (mut diagonal, mut entries) = (self.inverse_pivots.clone(), vec![[0.0; 2]; shares.len()]);
-        for (place, &node) in shape.nodes.iter().enumerate().rev() {
-            shape
-                .later
-                .row(place)
-                .for_each(|tie| entries[tie] = shares[tie].map(|share| share * diagonal[shape.ties[tie][1] as usize]));
-            shape.triangles(place, |first, second, between| {
-                let [across, back] = entries[between];
-                entries[second] =
-                    [entries[second][0] + shares[first][0] * across, entries[second][1] + back * shares[first][1]];
-                entries[first] =
-                    [entries[first][0] + shares[second][0] * back, entries[first][1] + across * shares[second][1]];
-            });
-            diagonal[node] += shape.later.row(place).map(|tie| shares[tie][0] * entries[tie][1]).sum::<f64>();
+        for place in (0..diagonal.len()).rev() {
+            let ties = shape.later.row(place);
+            for tie in ties.clone() {
+                entries[tie] = shares[tie].map(|share| share * diagonal[shape.later.columns[tie] as usize]);
+            }
+            for first in ties.clone() {
+                for (second, between) in (first + 1..).zip(shape.bridging(first, ties.end)) {
+                    let [across, back] = entries[between];
+                    entries[second] =
+                        [entries[second][0] + shares[first][0] * across, entries[second][1] + back * shares[first][1]];
+                    entries[first] =
+                        [entries[first][0] + shares[second][0] * back, entries[first][1] + across * shares[second][1]];
+                }
+            }
+            diagonal[place] += ties.map(|tie| shares[tie][0] * entries[tie][1]).sum::<f64>();
         }
-        diagonal.into_iter().map(|entry| 1.0 / entry).collect()
+        shape.places.iter().map(|&place| 1.0 / diagonal[place]).collect()
     }
 }

@@ -1,18 +1,25 @@
-//! The path of a large network over a long span, once its quick transients have died away.
+//! The path of a large network over a long span, once its quickest transients have died away.
 //!
 //! With R = (I − γA)⁻¹ and W = I − R, the Laguerre polynomials' generating function gives
 //! exp(tA) = R·Σ Lₖ(t/γ)·Wᵏ. W shrinks whatever changes slowly compared with γ, so a few sparse solves cover a span
 //! that would take hundreds of steps. The size of the last term bounds the error, and a sum that does not shrink
 //! enough is not used.
 
-use crate::Factors;
-use crate::matrix::Pair;
-use crate::rates::Rates;
+use std::sync::Arc;
 
-/// The span in units of γ. Over a longer one the polynomials would magnify rounding errors.
-const SPAN: u64 = 6;
-const LAST_TERM: f64 = 1e-12;
-const MOST_TERMS: usize = 48;
+use crate::Factors;
+use crate::matrix::{Pair, refill};
+use crate::rates::Rates;
+use crate::shape::Shape;
+
+/// The span in units of γ. Over a longer one the polynomials would magnify what the last forecast left over.
+const SPAN: f64 = 12.0;
+/// No polynomial exceeds exp(`SPAN`/2).
+const MOST_SWING: f64 = 404.0;
+const LAST_TERM: f64 = 2e-11 / MOST_SWING;
+const MOST_TERMS: usize = 64;
+/// A forecast with no more terms than this could have had four times the γ.
+const FEW_TERMS: usize = 16;
 
 #[derive(Debug)]
 pub(crate) struct Forecast {
@@ -20,77 +27,146 @@ pub(crate) struct Forecast {
     /// The last step that it covers.
     pub end: u64,
     gamma: f64,
-    /// The state at the start, and then each Wᵏ·(x − x∞).
-    terms: Vec<Vec<Pair>>,
+    /// The lists below are in its order.
+    shape: Arc<Shape>,
+    /// The state at the start, and then each Wᵏ·(x − x∞), end to end.
+    terms: Vec<Pair>,
+    /// The most that each value can change in a step.
+    paces: Vec<Pair>,
+}
+
+/// A spell in which only the equations have changed the values, and what it has shown about forecasting them.
+#[derive(Debug)]
+pub(crate) struct Calm {
+    since: u64,
+    next_try: u64,
+    /// A sharp front that is blown along stays sharp, so its γ cannot grow with time.
+    most_gamma: f64,
+}
+
+impl Calm {
+    pub fn since(step: u64) -> Self {
+        Self { since: step, next_try: step, most_gamma: f64::INFINITY }
+    }
+
+    /// If a forecast is due, calls `attempt` with the γ to use. One must cover `least_steps` to be worth its cost.
+    pub fn forecast(
+        &mut self,
+        step: u64,
+        least_steps: u64,
+        mut attempt: impl FnMut(f64) -> Option<Forecast>,
+    ) -> Option<Forecast> {
+        let age = step - self.since;
+        if age < least_steps || step < self.next_try {
+            return None;
+        }
+        // A power of 4, so that few are ever factored.
+        let mut gamma = self.most_gamma.min((1_u64 << ((age / 2).max(1).ilog2() & !1)) as f64 / 4.0);
+        loop {
+            match attempt(gamma) {
+                Some(forecast) => {
+                    self.most_gamma *= if forecast.count() <= FEW_TERMS { 4.0 } else { 1.0 };
+                    return Some(forecast);
+                }
+                None if SPAN * gamma / 4.0 >= least_steps as f64 => gamma /= 4.0,
+                None => break,
+            }
+            self.most_gamma = gamma;
+        }
+        self.next_try = step + age / 2;
+        None
+    }
 }
 
 impl Forecast {
-    /// The γ for equations that have held for `age` steps: a power of 4, times 2, so that few are ever factored.
-    pub fn gamma(age: u64) -> u64 {
-        2 << ((age / 16).max(1).ilog2() & !1)
-    }
-
-    /// `factors` are those of 1/γ − A.
-    pub fn new(rates: &Rates, factors: &Factors, gamma: u64, start: u64, x: &[Pair], sources: &[Pair]) -> Option<Self> {
-        let fall = |node: usize| {
+    /// `factors` are those of 1/γ − A. It takes the memory of `terms`, unless it fails.
+    pub fn new(
+        (rates, factors): (&Rates, &Factors),
+        gamma: f64,
+        start: u64,
+        (x, sources): (&[Pair], &[Pair]),
+        terms: &mut Vec<Pair>,
+    ) -> Option<Self> {
+        let (shape, count, share) = (&factors.shape, x.len(), 1.0 / gamma);
+        let fall = |&node: &usize| {
             [0, 1].map(|lane| -rates.slope(node, x[node][lane], |from| x[from][lane]) - sources[node][lane])
         };
-        let mut term: Vec<Pair> = (0..x.len()).map(fall).collect();
-        factors.solve_pairs(&mut term);
-        let (mut terms, share) = (vec![x.to_vec()], 1.0 / gamma as f64);
-        while terms.len() < MOST_TERMS {
-            let small = term.as_flattened().iter().all(|value| value.abs() <= LAST_TERM);
-            let mut next = if small { Vec::new() } else { term.clone() };
-            terms.push(term);
-            if small {
-                return Some(Self { start, end: start + SPAN * gamma, gamma: gamma as f64, terms });
+        refill(terms, shape.nodes.iter().map(|&node| x[node]).chain(shape.nodes.iter().map(fall)));
+        factors.solve_by_place(&mut terms[count..]);
+        // A value's slope is Σ Lₖ·termₖ/γ, and Lₖ(s) is at most (1 + s)ᵏ.
+        let mut paces: Vec<Pair> = terms[count..].iter().map(|term| term.map(|value| share * value.abs())).collect();
+        let mut swing = share;
+        while terms[terms.len() - count..].as_flattened().iter().any(|value| value.abs() > LAST_TERM || value.is_nan())
+        {
+            let known = terms.len();
+            if known == MOST_TERMS * count {
+                return None;
             }
-            factors.solve_pairs(&mut next);
-            for (next, last) in next.as_flattened_mut().iter_mut().zip(terms[terms.len() - 1].as_flattened()) {
+            swing = (swing * (1.0 + SPAN)).min(share * MOST_SWING);
+            terms.extend_from_within(known - count..);
+            let (last, next) = terms[known - count..].split_at_mut(count);
+            factors.solve_by_place(next);
+            for ((next, last), pace) in
+                next.as_flattened_mut().iter_mut().zip(last.as_flattened()).zip(paces.as_flattened_mut())
+            {
                 *next = last - share * *next;
+                *pace += swing * next.abs();
             }
-            term = next;
         }
-        None
+        let (end, terms) = (start + (SPAN * gamma) as u64, std::mem::take(terms));
+        Some(Self { start, end, gamma, shape: shape.clone(), terms, paces })
+    }
+
+    /// How many terms follow the state.
+    fn count(&self) -> usize {
+        self.terms.len() / self.paces.len() - 1
+    }
+
+    /// Gives back its memory.
+    pub fn into_terms(self) -> Vec<Pair> {
+        self.terms
     }
 
     /// The weight of each term at a step.
-    pub fn weights(&self, step: u64) -> Vec<f64> {
-        let (s, last) = ((step - self.start) as f64 / self.gamma, self.terms.len() - 1);
-        let (mut weights, mut before, mut now) = (vec![1.0], 0.0, 1.0);
-        for k in 0..last {
+    pub fn weights(&self, step: u64) -> impl Iterator<Item = f64> {
+        let (s, last) = ((step - self.start) as f64 / self.gamma, self.count());
+        let (mut before, mut now) = (0.0, 1.0);
+        std::iter::once(1.0).chain((0..last).map(move |k| {
             // Taking the last polynomial as 0 makes the sum damp whatever it cannot follow.
             let next =
                 if k + 1 == last { 0.0 } else { (((2 * k + 1) as f64 - s) * now - k as f64 * before) / (k + 1) as f64 };
-            weights.push(next - now);
             (before, now) = (now, next);
-        }
-        weights
+            now - before
+        }))
+    }
+
+    pub fn pace(&self, node: usize) -> Pair {
+        self.paces[self.shape.places[node]]
     }
 
     pub fn node(&self, weights: &[f64], node: usize) -> Pair {
-        let add = |sum: Pair, (weight, term): (&f64, &Vec<Pair>)| {
-            [sum[0] + weight * term[node][0], sum[1] + weight * term[node][1]]
-        };
-        weights.iter().zip(&self.terms).fold([0.0; 2], add)
+        let terms = self.terms[self.shape.places[node]..].iter().step_by(self.paces.len());
+        let add = |sum: Pair, (weight, term): (&f64, &Pair)| [sum[0] + weight * term[0], sum[1] + weight * term[1]];
+        weights.iter().zip(terms).fold([0.0; 2], add)
     }
 
     pub fn state(&self, step: u64, out: &mut [Pair]) {
         /// Small enough to stay in the nearest cache while every term is added.
-        const BLOCK: usize = 1024;
-        let weights = self.weights(step);
-        for (block, out) in out.as_flattened_mut().chunks_mut(BLOCK).enumerate() {
-            out.fill(0.0);
+        const BLOCK: usize = 512;
+        let (weights, mut sums): (Vec<f64>, _) = (self.weights(step).collect(), Vec::new());
+        for (block, nodes) in self.shape.nodes.chunks(BLOCK).enumerate() {
+            refill(&mut sums, nodes.iter().map(|_| [0.0; 2]));
             // Four terms at a time, so that each sum is loaded and stored less often.
             for first in (0..weights.len()).step_by(4) {
                 let weight: [f64; 4] = std::array::from_fn(|k| weights.get(first + k).copied().unwrap_or(0.0));
                 let [a, b, c, d] = std::array::from_fn(|k| {
-                    &self.terms[(first + k).min(weights.len() - 1)].as_flattened()[block * BLOCK..]
+                    self.terms[(first + k).min(weights.len() - 1) * out.len() + block * BLOCK..].as_flattened()
                 });
-                for ((((sum, a), b), c), d) in out.iter_mut().zip(a).zip(b).zip(c).zip(d) {
+                for ((((sum, a), b), c), d) in sums.as_flattened_mut().iter_mut().zip(a).zip(b).zip(c).zip(d) {
                     *sum += weight[0] * a + weight[1] * b + weight[2] * c + weight[3] * d;
                 }
             }
+            nodes.iter().zip(&sums).for_each(|(&node, &sum)| out[node] = sum);
         }
     }
 }

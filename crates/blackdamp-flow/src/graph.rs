@@ -46,19 +46,19 @@ impl<T> Default for Lists<T> {
     }
 }
 
-impl<T> Lists<T> {
+impl<T: Copy> Lists<T> {
     /// Groups `(node, value)` pairs, keeping their order within each node.
     pub fn new(nodes: usize, pairs: impl IntoIterator<Item = (usize, T)>) -> Self {
-        let mut pairs: Vec<_> = pairs.into_iter().collect();
-        pairs.sort_by_key(|pair| pair.0);
-        let mut starts = vec![0; nodes + 1];
-        for (node, _) in &pairs {
-            starts[node + 1] += 1;
+        let (pairs, mut starts): (Vec<_>, _) = (pairs.into_iter().collect(), vec![0; nodes + 1]);
+        pairs.iter().for_each(|&(node, _)| starts[node] += 1);
+        (0..nodes).for_each(|node| starts[node + 1] += starts[node]);
+        // Each list is filled from its end, which leaves its start behind.
+        let mut items: Vec<T> = pairs.iter().map(|pair| pair.1).collect();
+        for &(node, item) in pairs.iter().rev() {
+            starts[node] -= 1;
+            items[starts[node] as usize] = item;
         }
-        for node in 0..nodes {
-            starts[node + 1] += starts[node];
-        }
-        Self { starts, items: pairs.into_iter().map(|pair| pair.1).collect() }
+        Self { starts, items }
     }
 
     /// The values of one node.

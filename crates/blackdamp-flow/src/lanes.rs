@@ -1,9 +1,9 @@
 //! Up to two tracers with the same equations, interleaved, and the ways of advancing them.
 
-use crate::forecast::Forecast;
-use crate::matrix::Pair;
+use crate::forecast::{Calm, Forecast};
+use crate::matrix::{Pair, refill};
 use crate::stepper::Stepper;
-use crate::transport::Tracer;
+use crate::tracer::Tracer;
 
 /// Smaller values become zero, because arithmetic on subnormal numbers is slow.
 const TRACE: f64 = 1e-30;
@@ -11,8 +11,6 @@ const TRACE: f64 = 1e-30;
 const PEAK_TOLERANCE: f64 = 1e-10;
 /// A tracer that can move no further than this in the time left is at rest.
 const AT_REST: f64 = 1e-13;
-/// Steps with nothing changed before a forecast is tried: when the series is in use, and when a propagator is.
-const FORECAST_AFTER: [u64; 2] = [12, 96];
 
 #[derive(Debug, Default)]
 pub(crate) struct Lanes {
@@ -26,16 +24,13 @@ pub(crate) struct Lanes {
     /// Ψ·s, for the span of 2^`gain_power` minutes.
     gain: Vec<Pair>,
     gain_power: Option<u32>,
-    /// The step since which only the equations have changed the values, and the next at which to try a forecast.
-    undisturbed: Option<(u64, u64)>,
+    calm: Option<Calm>,
     forecast: Option<Forecast>,
+    /// The memory of the last forecast, which is large.
+    spare: Vec<Pair>,
+    weights: Vec<f64>,
     slopes: Vec<Pair>,
     range: Vec<Pair>,
-}
-
-pub(crate) fn refill<T>(list: &mut Vec<T>, items: impl Iterator<Item = T>) {
-    list.clear();
-    list.extend(items);
 }
 
 fn tidy(value: f64) -> f64 {
@@ -55,7 +50,7 @@ impl Lanes {
 
     /// Forgets all that was worked out for the present equations.
     pub fn disturb(&mut self) {
-        (self.undisturbed, self.forecast, self.gain_power) = (None, None, None);
+        (self.calm, self.forecast, self.gain_power) = (None, None, None);
     }
 
     /// Takes up its tracers' values and sources, keeping what was worked out if they are as it left them.
@@ -78,7 +73,7 @@ impl Lanes {
         refill(&mut self.x, a.values.iter().zip(&b.values).map(|(&a, &b)| [a, b]));
         self.next.resize(self.x.len(), [0.0; 2]);
         self.gain.resize(self.x.len(), [0.0; 2]);
-        self.undisturbed.get_or_insert((step, step));
+        self.calm.get_or_insert(Calm::since(step));
     }
 
     pub fn is_foreseen(&self) -> bool {
@@ -87,17 +82,17 @@ impl Lanes {
 
     /// Makes a forecast if one is due. Returns the steps from `step` that one covers.
     pub fn foresee(&mut self, stepper: &mut Stepper, step: u64) -> u64 {
-        self.forecast.take_if(|forecast| forecast.end <= step);
-        if let Some((since, retry)) = &mut self.undisturbed
+        if let Some(old) = self.forecast.take_if(|forecast| forecast.end <= step) {
+            self.spare = old.into_terms();
+        }
+        if let Some(calm) = &mut self.calm
             && self.forecast.is_none()
             && !stepper.leaps()
             && stepper.held.is_empty()
-            && step >= (*since + FORECAST_AFTER[usize::from(self.stored)]).max(*retry)
         {
-            let gamma = Forecast::gamma(step - *since);
-            let attempt = |(rates, factors)| Forecast::new(rates, factors, gamma, step, &self.x, &self.sources);
-            self.forecast = stepper.shifted(gamma).and_then(attempt);
-            *retry = if self.forecast.is_some() { step } else { step + (step - *since) / 2 };
+            self.forecast = calm.forecast(step, stepper.steps_before_forecast(self.stored), |gamma| {
+                Forecast::new(stepper.shifted(gamma)?, gamma, step, (&self.x, &self.sources), &mut self.spare)
+            });
         }
         self.forecast.as_ref().map_or(0, |forecast| forecast.end - step)
     }
@@ -132,17 +127,15 @@ impl Lanes {
         for (lane, &index) in self.members().iter().enumerate() {
             tracers[index].peaks.iter_mut().for_each(|(node, peak)| *peak = peak.max(self.x[*node][lane]));
         }
-        if self.undisturbed.is_some() && self.x.as_flattened().iter().fold(false, |any, &value| any | (value >= 1.0)) {
+        if self.calm.is_some() && self.x.as_flattened().iter().fold(false, |any, &value| any | (value >= 1.0)) {
             // The ceiling has had a say, and the equations alone know nothing of it.
-            (self.undisturbed, self.forecast) = (None, None);
+            (self.calm, self.forecast) = (None, None);
         }
     }
 
-    pub fn ends_in_bands(&self, tracers: &[Tracer]) -> bool {
-        self.members().iter().enumerate().all(|(lane, &index)| {
-            let inside = |all, (pair, band): (&Pair, &Pair)| all & (pair[lane] >= band[0]) & (pair[lane] <= band[1]);
-            self.next.iter().zip(&tracers[index].bands).fold(true, inside)
-        })
+    pub fn ends_in_bands(&self, tracers: &[Tracer], node: usize) -> bool {
+        let ([first, second], next) = (self.tracers.map(|index| tracers[index].bands[node]), self.next[node]);
+        (next[0] >= first[0]) & (next[0] <= first[1]) & (next[1] >= second[0]) & (next[1] <= second[1])
     }
 
     /// Whether nothing of note can happen inside a leap. With r the slopes now, x(t) = x + Ψ(t)·r, and Ψ only
@@ -169,50 +162,31 @@ impl Lanes {
         })
     }
 
-    /// How many of the next `most` steps the forecast shows to end inside the bands, and whether the one after
-    /// does not. No slope ever exceeds the steepest of now, so only nodes near a band's edge need be followed.
-    pub fn clear_ahead(&mut self, tracers: &[Tracer], stepper: &Stepper, step: u64, most: u64) -> (u64, bool) {
-        let Self { x, sources, range: reach, forecast: Some(forecast), .. } = self else { return (0, false) };
-        let (bands, mut steepest) = (self.tracers.map(|index| &tracers[index].bands), [[f64::MIN_POSITIVE; 2]; 2]);
-        let rates = &stepper.rates;
-        let own = x.iter().zip(&*sources).zip(&rates.total);
-        refill(reach, own.map(|((x, source), total)| [source[0] - total * x[0], source[1] - total * x[1]]));
-        rates.add_inflows(x, 1.0, reach);
-        for slopes in reach.iter() {
-            for (steepest, slope) in steepest.iter_mut().zip(slopes) {
-                *steepest = [steepest[0].max(-slope), steepest[1].max(*slope)];
-            }
+    /// For how many steps after `next` the forecast is sure to show nothing of note at a node: no edge of a band,
+    /// no ceiling and no new peak.
+    pub fn safe_steps(&self, tracers: &[Tracer], node: usize) -> f64 {
+        let pace = self.forecast.as_ref().map_or([f64::INFINITY; 2], |forecast| forecast.pace(node));
+        let [first, second] = [0, 1].map(|lane| {
+            let (value, tracer) = (self.next[node][lane], &tracers[self.tracers[lane]]);
+            let ([low, high], peak) = (tracer.bands[node], tracer.peak(node).unwrap_or(1.0) + PEAK_TOLERANCE);
+            (value - low).min(high.min(peak).min(1.0) - value) / (pace[lane] + f64::MIN_POSITIVE)
+        });
+        first.min(second)
+    }
+
+    /// Puts the forecast for `step` in `next`, for these nodes alone. Returns whether all are under the ceiling.
+    pub fn look_ahead(&mut self, step: u64, nodes: &[usize]) -> bool {
+        let Some(forecast) = &self.forecast else { return false };
+        refill(&mut self.weights, forecast.weights(step));
+        nodes.iter().for_each(|&node| self.next[node] = forecast.node(&self.weights, node).map(tidy));
+        nodes.iter().flat_map(|&node| self.next[node]).all(|value| value < 1.0)
+    }
+
+    /// Hands each tracer its value in `next` at these nodes.
+    pub fn show(&self, tracers: &mut [Tracer], nodes: &[usize], each: impl Fn(&mut Tracer, usize, f64)) {
+        for (lane, &index) in self.members().iter().enumerate() {
+            nodes.iter().for_each(|&node| each(&mut tracers[index], node, self.next[node][lane]));
         }
-        let per_step = steepest.map(|pair| pair.map(|slope| 1.0 / slope));
-        let soonest = |node: usize, lane: usize| {
-            let (value, [low, high]) = (x[node][lane], bands[lane][node]);
-            let (down, up) = (
-                (value - low) * per_step[lane][0],
-                ((if high < 1.0 { high } else { 1.0 }) - value) * per_step[lane][1],
-            );
-            if down < up { down } else { up }
-        };
-        refill(reach, (0..x.len()).map(|node| [soonest(node, 0), soonest(node, 1)]));
-        let peaks = self.tracers.iter().any(|&index| !tracers[index].peaks.is_empty());
-        // Where a peak is wanted, every step must be seen.
-        let mut span = if peaks { 1 } else { most };
-        let mut near: Vec<usize> =
-            (0..x.len()).filter(|&node| reach[node][0].min(reach[node][1]) <= span as f64).collect();
-        while span > 1 && near.len() as u64 * span > x.len() as u64 {
-            span /= 2;
-            near.retain(|&node| reach[node][0].min(reach[node][1]) <= span as f64);
-        }
-        let leaves = |ahead: &u64| {
-            let weights = forecast.weights(step + ahead);
-            let mut due = near.iter().filter(|&&node| reach[node][0].min(reach[node][1]) <= *ahead as f64);
-            due.any(|&node| {
-                let value = forecast.node(&weights, node);
-                (0..2).any(|lane| {
-                    value[lane] >= 1.0 || !(bands[lane][node][0]..=bands[lane][node][1]).contains(&tidy(value[lane]))
-                })
-            })
-        };
-        (1..=span).take_while(|_| !near.is_empty()).find(leaves).map_or((span, false), |ahead| (ahead - 1, true))
     }
 
     /// No later step moves a node further than the largest move of this one.

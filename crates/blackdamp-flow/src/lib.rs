@@ -12,11 +12,15 @@ pub mod level;
 mod matrix;
 mod propagator;
 mod rates;
+mod shape;
 pub mod steady;
 mod stepper;
+mod tracer;
 mod transport;
+mod watch;
 
 pub use factors::Factors;
 pub use rates::Rates;
 pub use stepper::Medium;
-pub use transport::{Tracer, Transport};
+pub use tracer::{Tracer, UNBOUNDED};
+pub use transport::{Crossing, Transport};

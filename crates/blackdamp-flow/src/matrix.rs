@@ -3,6 +3,11 @@
 /// One node's values in two vectors.
 pub(crate) type Pair = [f64; 2];
 
+pub(crate) fn refill<T>(list: &mut Vec<T>, items: impl Iterator<Item = T>) {
+    list.clear();
+    list.extend(items);
+}
+
 /// Where a sparse matrix has entries, row by row. Matrices with one pattern keep their values beside it.
 #[derive(Clone, Debug)]
 pub(crate) struct Pattern {
@@ -19,6 +24,20 @@ impl Pattern {
 
     pub fn end_row(&mut self) {
         self.starts.push(self.columns.len() as u32);
+    }
+
+    /// Adds a row of these columns, sorted and each once. It leaves the list empty.
+    pub fn push_row(&mut self, columns: &mut Vec<u32>) {
+        columns.sort_unstable();
+        columns.dedup();
+        self.columns.append(columns);
+        self.end_row();
+    }
+
+    pub fn row_of_each_entry(&self) -> Vec<u32> {
+        let mut rows = Vec::with_capacity(self.columns.len());
+        (0..self.rows()).for_each(|row| rows.resize(self.row(row).end, row as u32));
+        rows
     }
 
     pub fn rows(&self) -> usize {

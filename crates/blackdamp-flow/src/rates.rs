@@ -2,6 +2,7 @@
 
 use crate::graph::Lists;
 use crate::matrix::{Pair, Pattern};
+use crate::shape::Shape;
 
 /// Terms of a series that weigh less than this are left out.
 pub(crate) const NEGLIGIBLE: f64 = 1e-15;
@@ -48,7 +49,7 @@ impl Rates {
             pattern.end_row();
         }
         let fastest = total.iter().copied().fold(0.0, f64::max);
-        let rows = (0..count).flat_map(|node| pattern.row(node).map(move |_| node as u32)).collect();
+        let rows = pattern.row_of_each_entry();
         Self { pattern, inflow, clean, total, rows, fastest }
     }
 
@@ -62,6 +63,12 @@ impl Rates {
 
     pub(crate) fn row(&self, node: usize) -> impl Iterator<Item = (usize, f64)> {
         self.pattern.row(node).map(|entry| (self.pattern.columns[entry] as usize, self.inflow[entry]))
+    }
+
+    /// `None` if elimination would take more than `budget` multiplications.
+    pub(crate) fn shape(&self, budget: f64) -> Option<Shape> {
+        let flows = self.rows.iter().zip(&self.pattern.columns).map(|(&to, &from)| [to as usize, from as usize]);
+        Shape::new(self.len(), flows, budget)
     }
 
     /// The same network with the nodes in the sorted list `held` kept as they are.

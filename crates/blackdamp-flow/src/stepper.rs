@@ -2,9 +2,10 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crate::factors::{Factors, Shape};
+use crate::factors::Factors;
 use crate::propagator::Propagator;
 use crate::rates::Rates;
+use crate::shape::Shape;
 
 /// A network this small gets a propagator at once.
 const SMALL: usize = 128;
@@ -12,6 +13,10 @@ const SMALL: usize = 128;
 const TINY: usize = 40;
 /// Roughly the multiplications that a propagator takes to build, for each node.
 const BUILD_COST: f64 = 40_000.0;
+/// The same for a first forecast.
+const FORECAST_COST: f64 = 1000.0;
+/// The steps by a propagator that cost as much as a forecast.
+const STORED_STEPS: u64 = 96;
 /// The most multiplications to spend on factors, for each node.
 const MOST_FACTOR_COST: f64 = 20_000.0;
 /// Different sets of held nodes that a small network remembers.
@@ -24,7 +29,7 @@ pub(crate) struct Stepper {
     pub rates: Rates,
     powers: Vec<Propagator>,
     shape: OnceLock<Option<Arc<Shape>>>,
-    factors: Vec<(u64, Factors)>,
+    factors: Vec<(f64, Factors)>,
 }
 
 impl Stepper {
@@ -45,20 +50,26 @@ impl Stepper {
             || (series_steps + 1) as f64 * self.rates.series_cost() > BUILD_COST * nodes as f64
     }
 
+    /// A forecast is tried once the steps with nothing changed have cost as much as one would.
+    pub fn steps_before_forecast(&self, stored: bool) -> u64 {
+        let by_series = || (FORECAST_COST * self.rates.len() as f64 / self.rates.series_cost()).ceil() as u64;
+        if stored { STORED_STEPS } else { by_series().max(2) }
+    }
+
     /// Whether it is small enough to leap by the propagator's powers, which fill in.
     pub fn leaps(&self) -> bool {
         self.rates.len() <= TINY
     }
 
     /// Its rates and the factors of 1/γ − A, unless those would fill in too much.
-    pub fn shifted(&mut self, gamma: u64) -> Option<(&Rates, &Factors)> {
+    pub fn shifted(&mut self, gamma: f64) -> Option<(&Rates, &Factors)> {
         let budget = MOST_FACTOR_COST * self.rates.len() as f64;
-        let shape = self.shape.get_or_init(|| Shape::new(&self.rates, budget).map(Arc::new)).as_ref()?;
+        let shape = self.shape.get_or_init(|| self.rates.shape(budget).map(Arc::new)).as_ref()?;
         if !self.factors.iter().any(|known| known.0 == gamma) {
             if self.rates.len() > SMALL {
                 self.factors.clear();
             }
-            self.factors.push((gamma, Factors::shifted(&self.rates, shape.clone(), 1.0 / gamma as f64)));
+            self.factors.push((gamma, Factors::shifted(&self.rates, shape.clone(), 1.0 / gamma)));
         }
         Some((&self.rates, &self.factors.iter().find(|known| known.0 == gamma)?.1))
     }

@@ -1,48 +1,23 @@
 //! Carrying tracers through their networks: one exact step, or as many as pass without anything of note.
 
-use crate::lanes::{Lanes, refill};
-use crate::matrix::Pair;
-use crate::stepper::{Medium, Stepper};
+use crate::lanes::Lanes;
+use crate::matrix::refill;
+use crate::stepper::Medium;
+use crate::tracer::{Tracer, UNBOUNDED};
+use crate::watch::Watch;
 
-const UNBOUNDED: Pair = [f64::NEG_INFINITY, f64::INFINITY];
-
-/// Something that the air carries, as a share from 0 to 1 of each node's air.
-///
-/// A node that starts a step at 1 and would rise further is held there; one that ends a step above 1 is set to 1.
-#[derive(Clone, Debug, Default)]
-pub struct Tracer {
-    /// Which of the media it moves through.
-    pub medium: usize,
-    pub values: Vec<f64>,
-    /// What each node gains in a minute.
-    pub sources: Vec<f64>,
-    /// For each node, the lowest and highest value that [`Transport::coast`] may take it to.
-    pub bands: Vec<[f64; 2]>,
-    /// Nodes whose highest value at the end of any step is wanted, with that value.
-    pub peaks: Vec<(usize, f64)>,
-    pub(crate) held: Vec<u32>,
-    /// Steps taken by the series since its equations last changed.
-    series_steps: u64,
+/// A step that would take some nodes out of their bands.
+pub struct Crossing<'a> {
+    /// The steps since coasting began, this one included.
+    pub minutes: u64,
+    /// In order.
+    pub nodes: &'a [usize],
+    /// At those nodes alone, their values are those at the end of the step, and their bands may be changed.
+    pub tracers: &'a mut [Tracer],
 }
 
-impl Tracer {
-    fn stepper<'a>(&self, media: &'a mut [Medium]) -> &'a mut Stepper {
-        media[self.medium].holding(&self.held)
-    }
-
-    /// Finds the nodes that press against the ceiling. Returns whether they are not those that were held.
-    fn hold(&mut self, medium: &Medium, value: impl Fn(usize) -> f64) -> bool {
-        let sources = &self.sources;
-        let pressed = |&node: &usize| medium.rates().slope(node, 1.0, &value) + sources[node] > 0.0;
-        let held = || (0..sources.len()).filter(|&node| value(node) >= 1.0).filter(pressed).map(|node| node as u32);
-        let changed = !held().eq(self.held.iter().copied());
-        if changed {
-            refill(&mut self.held, held());
-            self.series_steps = 0;
-        }
-        changed
-    }
-}
+/// Says whether to take a step that leaves a band.
+type Onward<'a> = &'a mut dyn FnMut(Crossing) -> bool;
 
 /// The tracers of one simulation, and room to work on them.
 #[derive(Debug, Default)]
@@ -57,19 +32,18 @@ pub struct Transport {
     restless: bool,
     /// Room to pair tracers in: each pair, and whether it deserves a propagator.
     pairs: Vec<([usize; 2], bool)>,
+    /// The step at which the present coast began.
+    coasting_from: u64,
+    watch: Watch,
+    /// The nodes that are leaving their bands.
+    leaving: Vec<usize>,
 }
 
 impl Transport {
     /// Starts again with `tracers` empty tracers over `nodes` nodes.
     pub fn reset(&mut self, tracers: usize, nodes: usize) {
         self.tracers.resize_with(tracers, Tracer::default);
-        for tracer in &mut self.tracers {
-            refill(&mut tracer.values, std::iter::repeat_n(0.0, nodes));
-            refill(&mut tracer.sources, std::iter::repeat_n(0.0, nodes));
-            refill(&mut tracer.bands, std::iter::repeat_n(UNBOUNDED, nodes));
-            tracer.peaks.clear();
-            tracer.held.clear();
-        }
+        self.tracers.iter_mut().for_each(|tracer| tracer.reset(nodes));
         self.steps = 0;
         self.flows_changed();
     }
@@ -88,6 +62,9 @@ impl Transport {
 
     /// Advances one minute, whatever the bands.
     pub fn step(&mut self, media: &mut [Medium]) {
+        for Tracer { peaks, values, .. } in &mut self.tracers {
+            peaks.iter_mut().for_each(|(node, peak)| *peak = peak.max(values[*node]));
+        }
         if self.pack(media) {
             self.foresee(media);
             self.try_span(media, 1);
@@ -97,15 +74,17 @@ impl Transport {
         self.steps += 1;
     }
 
-    /// Advances at most `minutes`, stopping before a step that would end outside a band. Returns how many passed.
-    pub fn coast(&mut self, media: &mut [Medium], minutes: u64) -> u64 {
-        let (start, end, mut power) = (self.steps, self.steps + minutes, u32::MAX);
+    /// Advances at most `minutes`, stopping before a step that leaves a band unless `onward` allows it.
+    /// Returns how many passed.
+    pub fn coast(&mut self, media: &mut [Medium], minutes: u64, onward: Onward) -> u64 {
+        let (end, mut power) = (self.steps + minutes, u32::MAX);
+        self.coasting_from = self.steps;
         while self.steps < end && self.pack(media) {
             let mut going = true;
             while going && self.steps < end {
                 going = match self.foresee(media).min(end - self.steps) {
-                    0 => self.leap(media, &mut power, end - self.steps),
-                    covered => self.follow_forecast(media, covered),
+                    0 => self.leap(media, &mut power, end - self.steps, onward),
+                    covered => self.follow_forecast(media, covered, onward),
                 };
                 if going && self.needs_repacking(media) {
                     break;
@@ -113,25 +92,28 @@ impl Transport {
             }
             self.unpack();
             if !going {
-                return self.steps - start;
+                return self.steps - self.coasting_from;
             }
         }
         self.steps = end;
         minutes
     }
 
-    /// Takes the longest safe leap of at most 2^`power` steps. Returns false if not even one step is safe.
-    fn leap(&mut self, media: &mut [Medium], power: &mut u32, left: u64) -> bool {
-        let leaps = self.tracers[self.lanes[0].tracers[0]].stepper(media).leaps();
+    /// Takes the longest safe leap of at most 2^`power` steps. Returns false if not even one step is allowed.
+    fn leap(&mut self, media: &mut [Medium], power: &mut u32, left: u64, onward: Onward) -> bool {
+        let (leaps, nodes) = (self.tracers[self.lanes[0].tracers[0]].stepper(media).leaps(), 0..self.lanes[0].x.len());
         for tried in (0..=if leaps { (*power).min(left.ilog2()) } else { 0 }).rev() {
             self.try_span(media, 1 << tried);
             let Self { tracers, lanes, active, .. } = self;
             let is_safe = |lanes: &mut Lanes| {
                 let medium = &mut media[tracers[lanes.tracers[0]].medium];
-                lanes.ends_in_bands(tracers) && (tried == 0 || lanes.stays_in_bands(tracers, medium, tried))
+                nodes.clone().all(|node| lanes.ends_in_bands(tracers, node))
+                    && (tried == 0 || lanes.stays_in_bands(tracers, medium, tried))
             };
-            if lanes[..*active].iter_mut().all(is_safe) {
-                let resting = tried == 0 && lanes[..*active].iter().all(|lanes| lanes.at_rest(left));
+            if lanes[..*active].iter_mut().all(is_safe)
+                || (tried == 0 && self.may_reach(self.steps + 1, nodes.clone(), onward))
+            {
+                let resting = tried == 0 && self.lanes[..self.active].iter().all(|lanes| lanes.at_rest(left));
                 self.accept();
                 self.steps += if resting { left } else { 1 << tried };
                 *power = tried + 1;
@@ -141,20 +123,36 @@ impl Transport {
         false
     }
 
-    /// Goes as far along the forecasts as is safe. Returns false if the next step is not.
-    fn follow_forecast(&mut self, media: &mut [Medium], covered: u64) -> bool {
-        let (mut clear, mut blocked) = (covered, false);
-        for lanes in &mut self.lanes[..self.active] {
-            let (span, leaves) =
-                lanes.clear_ahead(&self.tracers, self.tracers[lanes.tracers[0]].stepper(media), self.steps, clear);
-            (blocked, clear) = (leaves || (blocked && span == clear), span);
+    /// Goes along the forecasts for `covered` steps. Returns false if it had to stop short.
+    fn follow_forecast(&mut self, media: &mut [Medium], covered: u64, onward: Onward) -> bool {
+        let (mut clear, mut nodes) = (covered, Vec::new());
+        self.watch.start(&mut self.lanes[..self.active], &self.tracers, self.steps, self.steps + covered);
+        while let Some(step) = self.watch.next(&mut nodes) {
+            if !(self.lanes[..self.active].iter_mut().all(|lanes| lanes.look_ahead(step, &nodes))
+                && self.may_reach(step, nodes.iter().copied(), onward))
+            {
+                clear = step - 1 - self.steps;
+                break;
+            }
+            let lanes = &self.lanes[..self.active];
+            lanes.iter().for_each(|lanes| lanes.show(&mut self.tracers, &nodes, Tracer::raise_peak));
+            nodes.iter().for_each(|&node| self.watch.queue(node, lanes, &self.tracers, step));
         }
         if clear > 0 {
             self.try_span(media, clear);
             self.accept();
             self.steps += clear;
         }
-        !blocked
+        clear == covered
+    }
+
+    /// Whether these nodes may take the values that the lanes hold for `step`.
+    fn may_reach(&mut self, step: u64, nodes: impl Iterator<Item = usize>, onward: Onward) -> bool {
+        let Self { tracers, leaving, .. } = self;
+        let lanes = &self.lanes[..self.active];
+        refill(leaving, nodes.filter(|&node| !lanes.iter().all(|lanes| lanes.ends_in_bands(tracers, node))));
+        lanes.iter().for_each(|lanes| lanes.show(tracers, leaving, |tracer, node, value| tracer.values[node] = value));
+        leaving.is_empty() || onward(Crossing { minutes: step - self.coasting_from, nodes: leaving, tracers })
     }
 
     /// The steps ahead that every tracer has a forecast for.
@@ -267,7 +265,7 @@ mod tests {
         let (mut transport, mut media) = chain(4, 0.01);
         transport.tracers[0].bands[3] = [0.0, 0.11];
         let first_above = (1..).find(|&minute| erlang(3, 0.01 * minute as f64) > 0.11).unwrap();
-        assert_eq!(transport.coast(&mut media, 1_000_000), first_above - 1);
+        assert_eq!(transport.coast(&mut media, 1_000_000, &mut |_| false), first_above - 1);
     }
 
     #[test]
@@ -275,11 +273,35 @@ mod tests {
         let (mut transport, mut media) = chain(60, 0.002);
         transport.tracers[0].bands[20] = [0.0, 0.0444];
         let first_above = (1..).find(|&minute| erlang(20, 0.002 * minute as f64) > 0.0444).unwrap();
-        assert_eq!(transport.coast(&mut media, 50_000_000), first_above - 1);
+        assert_eq!(transport.coast(&mut media, 50_000_000, &mut |_| false), first_above - 1);
         for (room, value) in transport.tracers[0].values.iter().enumerate() {
             assert!((value - erlang(room, 0.002 * (first_above - 1) as f64)).abs() < 1e-11, "room {room}");
         }
         assert!(transport.lanes[0].is_foreseen());
+    }
+
+    #[test]
+    fn every_crossing_is_reported_at_its_minute_and_no_peak_is_missed() {
+        // The short chain leaps, and the long one is forecast.
+        for rooms in [30, 200] {
+            let (mut transport, mut media) = chain(rooms, 0.05);
+            let (level, minutes, mut found) = (0.02, 6000, Vec::new());
+            let side = |value: f64| if value > level { [level, 1.0] } else { [0.0, level] };
+            let tracer = &mut transport.tracers[0];
+            tracer.bands = tracer.values.iter().map(|&value| side(value)).collect();
+            tracer.keep_peak(25);
+            let passed = transport.coast(&mut media, minutes, &mut |Crossing { minutes, nodes, tracers }| {
+                nodes.iter().for_each(|&node| tracers[0].bands[node] = side(tracers[0].values[node]));
+                found.extend(nodes.iter().map(|&node| (minutes, node)));
+                true
+            });
+            let at = |minute: u64, room: usize| erlang(room, 0.05 * minute as f64);
+            let crosses = |&(minute, room): &(u64, usize)| (at(minute - 1, room) > level) != (at(minute, room) > level);
+            let all = (1..=minutes).flat_map(|minute| (0..rooms).map(move |room| (minute, room)));
+            assert_eq!((passed, found), (minutes, all.filter(crosses).collect()));
+            let highest = (0..minutes).map(|minute| at(minute, 25)).fold(0.0, f64::max);
+            assert!((transport.tracers[0].peak(25).unwrap() - highest).abs() < 2e-10);
+        }
     }
 
     #[test]
@@ -288,7 +310,7 @@ mod tests {
         let mut transport = Transport::default();
         transport.reset(1, 2);
         transport.tracers[0].values = vec![0.5, 0.5];
-        assert_eq!(transport.coast(&mut media, 1_000_000), 1_000_000);
+        assert_eq!(transport.coast(&mut media, 1_000_000, &mut |_| false), 1_000_000);
         assert!((transport.tracers[0].values[1] - 0.5 * libm::exp(-1.0)).abs() < 1e-12);
     }
 }

@@ -72,6 +72,11 @@ impl Agenda {
         }
     }
 
+    /// Whether any event waits on what happens to this subject.
+    pub fn awaits(&self, subject: Subject) -> bool {
+        self.waiting.contains_key(&subject)
+    }
+
     /// The dice of one of the scenario's events.
     pub fn luck(&mut self, event: usize) -> &mut Luck {
         &mut self.entries[event].luck

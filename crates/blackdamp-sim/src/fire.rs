@@ -69,6 +69,7 @@ pub(crate) fn follow_bearers(mut fires: Query<&mut Fire>, creatures: Query<&Crea
 
 pub(crate) fn consume(fires: Query<&Fire>, dungeon: Res<Dungeon>, mut airways: ResMut<Airways>) {
     for fire in fires.iter().filter(|fire| fire.lit) {
+        airways.attend(fire.place);
         airways.draw(fire.place, air_cfm(dungeon.fires[fire.index].kind, &dungeon.rules));
     }
 }
@@ -113,7 +114,7 @@ pub(crate) fn plan(
         fire.fuel.inspect(|&end| chronicle.need(end));
         if catalogue.inert != 0 && fire.place != dungeon.outside() {
             let air = places.get(dungeon.place_entities[fire.place]).expect(SPAWNED);
-            airways.watch_total(catalogue.inert, fire.place, air, dungeon.rules.inert_puts_out - SLACK);
+            airways.bands().watch_total(catalogue.inert, fire.place, air, dungeon.rules.inert_puts_out - SLACK);
         }
     }
 }

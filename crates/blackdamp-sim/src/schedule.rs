@@ -4,14 +4,15 @@
 //! - Settling works out what follows at once from an event, so that the state at a time includes it.
 //! - The plan asks each rule when it next needs a round: at a time, or when a room's air crosses a level.
 //!   Oxygen, gas and suffocation, which nearly every scenario has, say so in the round itself, saving a pass.
-//! - Coasting advances only the continuous quantities up to that round.
+//! - Coasting advances only the continuous quantities up to that round. Where nothing depends on a room's air,
+//!   it tells of a level crossed there and goes on.
 
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{LogLevel, ScheduleBuildSettings, ScheduleConfigs, ScheduleLabel};
 use bevy_ecs::system::ScheduleSystem;
-use blackdamp_scenario::Scenario;
+use blackdamp_scenario::{Scenario, Test};
 
 use crate::agenda::{self, Agenda};
 use crate::air::{Airflow, Airways, Weather, airflow, oxygen, transport};
@@ -246,13 +247,28 @@ fn add_resources(world: &mut World, scenario: Arc<Scenario>, needs: Needs) {
         Some(((Subject::Creature(roll.who.index), Rule::named(&roll.rule)?, roll.nth), roll.rolled))
     });
     world.insert_resource(Chronicle { fixed_rolls: fixed.collect(), ..Chronicle::default() });
-    world.insert_resource(Agenda::new(&scenario));
-    world.insert_resource(Dungeon::new(scenario));
+    let (agenda, dungeon) = (Agenda::new(&scenario), Dungeon::new(scenario));
+    world.insert_resource(Airways::new(always_attended(&dungeon, &agenda, needs)));
+    world.insert_resource(agenda);
+    world.insert_resource(dungeon);
     world.insert_resource(Airflow::default());
-    world.insert_resource(Airways::default());
     world.insert_resource(airflow::Remembered::default());
     world.init_resource::<Weather>();
     world.init_resource::<clouds::Clouds>();
     world.init_resource::<hazard::Hazards>();
     world.init_resource::<odours::Scents>();
+}
+
+/// For each place, whether its air matters even with nobody and no flame in it.
+fn always_attended(dungeon: &Dungeon, agenda: &Agenda, needs: Needs) -> Vec<bool> {
+    let everywhere = needs.corrosion || (needs.odours && dungeon.catalogue.strong != 0);
+    let mut attended: Vec<bool> =
+        (0..=dungeon.outside()).map(|place| everywhere || agenda.awaits(Subject::Room(place))).collect();
+    for goal in &dungeon.goals {
+        // Its trial can stop there.
+        if let Test::AirLasts { room, .. } = &goal.test {
+            attended[room.index] = true;
+        }
+    }
+    attended
 }

@@ -169,7 +169,7 @@ impl Study {
             Stride::Hour => now + 60,
             Stride::Event => {
                 while simulation.events().len() == seen && simulation.advance(end)? {}
-                simulation.now()
+                simulation.events().get(seen).map_or(end, |event| event.round)
             }
         };
         let due = if own_dice { self.due_checks(scenario)? } else { None };

@@ -1,6 +1,7 @@
 //! Rooms and vents, the draughts between them, and the air that they carry (V and O).
 
 pub(crate) mod airflow;
+mod bands;
 mod classes;
 mod draughts;
 pub(crate) mod outlook;
@@ -13,6 +14,7 @@ use blackdamp_scenario::Compass;
 use smallvec::SmallVec;
 
 pub use airflow::{Airflow, RoomFlow, VentFlow};
+pub(crate) use bands::Bands;
 pub use outlook::Outlook;
 pub use transport::Airways;
 pub use vents::{Rubble, Vent};

@@ -38,7 +38,7 @@ pub(crate) fn outlook(world: &World) -> Vec<Outlook> {
         let rounds = if count <= MOST_FOLLOWED {
             transport.reset(1, count);
             (transport.tracers[0].values[room], transport.tracers[0].bands[room]) = (0.5, [0.5 * safe, 1.0]);
-            transport.coast(&mut media, limits::ROUNDS) + 1
+            transport.coast(&mut media, limits::ROUNDS, &mut |_| false) + 1
         } else {
             (-libm::log(safe) / rate).ceil() as Round
         };

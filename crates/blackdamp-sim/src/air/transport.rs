@@ -1,21 +1,29 @@
 //! Carrying oxygen and gases between rooms (V1, V2). Tracer 0 is the oxygen used up; the gases follow.
 
 use bevy_ecs::prelude::*;
-use blackdamp_flow::{Medium, Rates, Transport};
+use blackdamp_flow::{Crossing, Medium, Rates, Tracer, Transport};
 use blackdamp_scenario::{AirClass, GasEffect, SealedPoison, Test, Ventilation};
 
 use super::airflow::Drivers;
-use super::{Air, Airflow, Room, RoomFlow, VentFlow, bits};
-use crate::{Chronicle, Dungeon};
+use super::{Air, Airflow, Bands, Room, RoomFlow, VentFlow, oxygen};
+use crate::dungeon::SPAWNED;
+use crate::{Chronicle, Dungeon, gas};
 
 /// What is being drawn from and added to each room's air in this round.
 #[derive(Resource, Default)]
 pub struct Airways {
     pub(crate) transport: Transport,
     volumes_ft3: Vec<f64>,
+    /// For each place, whether anything depends on its air: in this round, and in every round.
+    attended: Vec<bool>,
+    always_attended: Vec<bool>,
 }
 
 impl Airways {
+    pub(crate) fn new(always_attended: Vec<bool>) -> Self {
+        Self { attended: always_attended.clone(), always_attended, ..Self::default() }
+    }
+
     /// Uses up a room's oxygen for this round, as cubic feet of fresh air. The outside never runs short.
     pub fn draw(&mut self, place: usize, cfm: f64) {
         self.add(0, place, cfm);
@@ -35,36 +43,13 @@ impl Airways {
         self.transport.tracers.iter_mut().for_each(|tracer| tracer.sources.fill(0.0));
     }
 
-    #[inline]
-    fn narrow(&mut self, tracer: usize, room: usize, low: f64, high: f64) {
-        let band = &mut self.transport.tracers[tracer].bands[room];
-        // `max` and `min` allow for NaN, which is slow in a pass over every room.
-        *band = [if low > band[0] { low } else { band[0] }, if high < band[1] { high } else { band[1] }];
+    /// Says that something in a place depends on its air, so that crossing a level there needs a whole round.
+    pub(crate) fn attend(&mut self, place: usize) {
+        self.attended[place] = true;
     }
 
-    /// Asks for a round before a room's oxygen leaves this range.
-    #[inline]
-    pub(crate) fn watch_oxygen(&mut self, room: usize, low: f64, high: f64) {
-        self.narrow(0, room, 1.0 - high, 1.0 - low);
-    }
-
-    /// Asks for a round before a gas's share of a room leaves this range.
-    pub(crate) fn watch_gas(&mut self, gas: usize, room: usize, low: f64, high: f64) {
-        self.narrow(gas + 1, room, low, high);
-    }
-
-    /// Asks for a round before the total share of the gases in `mask` can cross `level`.
-    #[inline(always)]
-    pub(crate) fn watch_total(&mut self, mask: u64, room: usize, air: &Air, level: f64) {
-        if mask == 0 {
-            return;
-        }
-        let allowance = (level - air.share_of(mask)) / f64::from(mask.count_ones());
-        for gas in bits(mask) {
-            let limit = air.gases[gas].share + allowance;
-            let (low, high) = if allowance > 0.0 { (f64::MIN, limit) } else { (limit, f64::MAX) };
-            self.watch_gas(gas, room, low, high);
-        }
+    pub(crate) fn bands(&mut self) -> Bands<'_> {
+        Bands(&mut self.transport.tracers)
     }
 
     pub(crate) fn restart(&mut self, dungeon: &Dungeon, airflow: &Airflow) {
@@ -76,7 +61,7 @@ impl Airways {
                 Test::NoGas { room } | Test::GasClears { room, .. } => (room, 1..dungeon.gases.len() + 1),
                 _ => continue,
             };
-            self.transport.tracers[tracers].iter_mut().for_each(|tracer| tracer.peaks.push((room.index, 0.0)));
+            self.transport.tracers[tracers].iter_mut().for_each(|tracer| tracer.keep_peak(room.index));
         }
     }
 
@@ -91,18 +76,18 @@ impl Airways {
 
     /// The most that a tracer has been in a room that a goal names.
     pub(crate) fn peak(&self, tracer: usize, room: usize) -> f64 {
-        self.transport.tracers[tracer].peaks.iter().find(|peak| peak.0 == room).map_or(0.0, |peak| peak.1)
+        self.transport.tracers[tracer].peak(room).unwrap_or(0.0)
     }
 
     fn write_back(&self, rooms: &mut Query<(&Room, &mut Air)>) {
-        let tracers = &self.transport.tracers;
-        for (room, air) in rooms {
-            let air = air.into_inner();
-            air.oxygen = 1.0 - tracers[0].values[room.index];
-            for (level, tracer) in air.gases.iter_mut().zip(&tracers[1..]) {
-                level.before = std::mem::replace(&mut level.share, tracer.values[room.index]);
-            }
-        }
+        rooms.iter_mut().for_each(|(room, air)| take_up(air.into_inner(), room.index, &self.transport.tracers));
+    }
+}
+
+fn take_up(air: &mut Air, room: usize, tracers: &[Tracer]) {
+    air.oxygen = 1.0 - tracers[0].values[room];
+    for (level, tracer) in air.gases.iter_mut().zip(&tracers[1..]) {
+        level.before = std::mem::replace(&mut level.share, tracer.values[room]);
     }
 }
 
@@ -154,11 +139,13 @@ pub(super) fn media(
 }
 
 /// Starts a round: nothing is being drawn, watched or waited for yet.
-pub(crate) fn begin_round(mut chronicle: ResMut<Chronicle>, mut airways: ResMut<Airways>) {
+pub(crate) fn begin_round(mut chronicle: ResMut<Chronicle>, airways: ResMut<Airways>) {
     chronicle.now += 1;
     (chronicle.span, chronicle.horizon, chronicle.bodies_changed) = (1, u64::MAX, false);
+    let airways = airways.into_inner();
     airways.stop_all();
     airways.transport.unwatch();
+    airways.attended.copy_from_slice(&airways.always_attended);
 }
 
 pub(crate) fn disperse(
@@ -173,23 +160,42 @@ pub(crate) fn disperse(
             tracer.values[room.index] = level.share;
         }
     }
-    for tracer in tracers {
-        tracer.peaks.iter_mut().for_each(|(room, peak)| *peak = peak.max(tracer.values[*room]));
-    }
     airways.transport.step(&mut airflow.media);
     airways.write_back(&mut rooms);
 }
 
-/// Advances the air, and the clock with it, to just before the horizon or the first watched level.
+/// Advances the air, and the clock with it, to just before the horizon or the first watched level in an attended
+/// room. Other rooms are judged on the way, since nothing follows from what happens in them.
 pub(crate) fn coast(
     mut rooms: Query<(&Room, &mut Air)>,
-    mut airways: ResMut<Airways>,
+    dungeon: Res<Dungeon>,
+    airways: ResMut<Airways>,
     mut airflow: ResMut<Airflow>,
     chronicle: ResMut<Chronicle>,
 ) {
-    let chronicle = chronicle.into_inner();
-    chronicle.span = airways.transport.coast(&mut airflow.media, chronicle.horizon - 1 - chronicle.now);
-    chronicle.now += chronicle.span;
+    let (chronicle, airways) = (chronicle.into_inner(), airways.into_inner());
+    let (start, minutes) = (chronicle.now, chronicle.horizon - 1 - chronicle.now);
+    let mut onward = |Crossing { minutes, nodes, tracers }: Crossing| {
+        if nodes.iter().any(|&room| airways.attended[room]) {
+            return false;
+        }
+        chronicle.now = start + minutes;
+        let mut bands = Bands(tracers);
+        // Oxygen everywhere and then gas, as in a round.
+        for &room in nodes {
+            let air = rooms.get_mut(dungeon.place_entities[room]).expect(SPAWNED).1.into_inner();
+            take_up(air, room, bands.0);
+            bands.lift(room);
+            oxygen::judge_room(room, air, &dungeon, chronicle, &mut bands);
+        }
+        for &room in nodes {
+            let air = rooms.get_mut(dungeon.place_entities[room]).expect(SPAWNED).1.into_inner();
+            gas::judge_room(room, air, &dungeon, chronicle, &mut bands);
+        }
+        true
+    };
+    chronicle.span = airways.transport.coast(&mut airflow.media, minutes, &mut onward);
+    chronicle.now = start + chronicle.span;
     if chronicle.span > 0 {
         airways.write_back(&mut rooms);
     }

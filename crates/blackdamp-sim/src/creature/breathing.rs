@@ -80,12 +80,13 @@ pub(crate) fn sense(
         last.take_if(|(place, ..)| *place != creature.place);
         let &mut (_, air, smoke, mixed) = last.get_or_insert_with(|| {
             let (air, smoke): (&Air, &Smoke) = places.get(dungeon.place_entities[creature.place]).expect(SPAWNED);
-            (
-                creature.place,
-                air,
-                smoke,
-                catalogue.above_danger(catalogue.harmful, |gas| air.gases[gas].share.max(air.gases[gas].before)),
-            )
+            let mixed =
+                catalogue.above_danger(catalogue.harmful, |gas| air.gases[gas].share.max(air.gases[gas].before));
+            // Gas that cleared in this round is still felt in it, so the change comes in the next.
+            if mixed != catalogue.above_danger(mixed, |gas| air.gases[gas].share) {
+                chronicle.stir();
+            }
+            (creature.place, air, smoke, mixed)
         });
         let present = mixed | breathing.clouds & catalogue.harmful;
         let (mut in_smoke, mut in_gases) = (false, 0);

@@ -218,7 +218,7 @@ pub(crate) fn notice(
             distance_at(&scent.field, place).into_iter().for_each(|distance_ft| meet(index, distance_ft));
         }
     }
-    let gas_to_smell = scents.keys().any(|key| matches!(key.0, Origin::Gas(_)));
+    let gas_to_smell = scents.keys().any(|key| matches!(key.0, Origin::Gas(gas) if catalogue.strong >> gas & 1 == 1));
     let awaited = || dungeon.events.iter().any(|event| matches!(event.when, Some(Condition::Notices { .. })));
     chronicle.by_chance |= gas_to_smell || (seen_changes.is_none() && awaited());
     *seen_changes = Some(chronicle.changes);
@@ -298,6 +298,7 @@ fn sniff(
         _ => 0,
     };
     let bonus = i32::from(modifier) + of_gas;
+    chronicle.by_chance |= matches!(origin, Origin::Gas(_));
     let target = if keen { rules.keen_wis + bonus } else { body.target(Ability::Wis, bonus) };
     let noticed = luck.check(chronicle, rules, Rule::Odour, target);
     nose.tried[at].1 = if noticed { NOTICED } else { modifier };

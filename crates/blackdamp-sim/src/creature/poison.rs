@@ -172,7 +172,7 @@ pub(crate) fn plan_canary(
             let share = places.get(dungeon.place_entities[creature.place]).expect(SPAWNED).gases[gas].share;
             // Even a rise from the bottom of this band to its top, kept up, stays short of danger.
             let margin = (catalogue.danger[gas] - share) / (2.0 * dungeon.rules.canary_warning as f64 + 1.0);
-            airways.watch_gas(gas, creature.place, share - margin, share + margin);
+            airways.bands().watch_gas(gas, creature.place, share - margin, share + margin);
         }
     }
 }

@@ -8,7 +8,7 @@ pub(crate) mod sinking;
 use bevy_ecs::prelude::*;
 use blackdamp_scenario::{Gas, GasEffect, Odour, Rulebook, Scenario, Spread};
 
-use crate::air::{Air, Airways, Room, bits};
+use crate::air::{Air, Airways, Bands, Room, bits};
 use crate::dungeon::SPAWNED;
 use crate::{Chronicle, Dungeon, SLACK, Subject, What};
 
@@ -112,35 +112,32 @@ pub(crate) fn seep(sources: Query<&Source>, dungeon: Res<Dungeon>, mut airways: 
     }
 }
 
-/// Tells of each gas that has become, or ceased to be, dangerous in a room, and watches for the next.
 pub(crate) fn judge(
     mut rooms: Query<(&Room, &mut Air)>,
     dungeon: Res<Dungeon>,
-    mut chronicle: ResMut<Chronicle>,
-    airways: ResMut<Airways>,
+    chronicle: ResMut<Chronicle>,
+    mut airways: ResMut<Airways>,
 ) {
-    let (catalogue, airways) = (&dungeon.catalogue, airways.into_inner());
+    let (chronicle, mut bands) = (chronicle.into_inner(), airways.bands());
     for (room, air) in &mut rooms {
-        let air = air.into_inner();
-        let dangerous =
-            catalogue.above_danger(catalogue.all, |gas| air.gases[gas].share) | air.clouds & catalogue.harmful;
-        for gas in bits(dangerous ^ air.dangerous) {
-            let head_ft = dungeon.rules.standing_head.min(dungeon.height_ft(room.index));
-            let arrived = What::GasArrived { gas, at_heads: reaches(catalogue.spreads[gas], head_ft) };
-            chronicle.note(
-                Subject::Room(room.index),
-                if dangerous >> gas & 1 == 1 { arrived } else { What::GasCleared { gas } },
-            );
-            // Creatures are judged on the round's first strength too, so they feel a change one round later.
-            if !dungeon.creatures.is_empty() {
-                chronicle.stir();
-            }
-        }
-        air.dangerous = dangerous;
-        for (gas, (level, &danger)) in air.gases.iter().zip(&catalogue.danger).enumerate() {
-            let (low, high) = if level.share > danger { (danger, f64::MAX) } else { (f64::MIN, danger) };
-            airways.watch_gas(gas, room.index, low, high);
-        }
+        judge_room(room.index, air.into_inner(), &dungeon, chronicle, &mut bands);
+    }
+}
+
+/// Tells of each gas that has become, or ceased to be, dangerous in a room, and watches for the next.
+#[inline]
+pub(crate) fn judge_room(room: usize, air: &mut Air, dungeon: &Dungeon, chronicle: &mut Chronicle, bands: &mut Bands) {
+    let catalogue = &dungeon.catalogue;
+    let dangerous = catalogue.above_danger(catalogue.all, |gas| air.gases[gas].share) | air.clouds & catalogue.harmful;
+    for gas in bits(dangerous ^ air.dangerous) {
+        let head_ft = dungeon.rules.standing_head.min(dungeon.height_ft(room));
+        let arrived = What::GasArrived { gas, at_heads: reaches(catalogue.spreads[gas], head_ft) };
+        chronicle.note(Subject::Room(room), if dangerous >> gas & 1 == 1 { arrived } else { What::GasCleared { gas } });
+    }
+    air.dangerous = dangerous;
+    for (gas, (level, &danger)) in air.gases.iter().zip(&catalogue.danger).enumerate() {
+        let (low, high) = if level.share > danger { (danger, f64::MAX) } else { (f64::MIN, danger) };
+        bands.watch_gas(gas, room, low, high);
     }
 }
 

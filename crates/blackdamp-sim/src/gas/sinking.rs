@@ -51,6 +51,7 @@ pub(crate) fn plan(
 ) {
     let catalogue = &dungeon.catalogue;
     for (below, above, _) in shafts(&dungeon, &airflow) {
+        [below, above].into_iter().for_each(|room| airways.attend(room));
         for gas in bits(catalogue.heavy) {
             let [lower, upper] = [below, above].map(|room| {
                 let share = rooms.get(dungeon.place_entities[room]).expect(SPAWNED).gases[gas].share;
@@ -61,8 +62,8 @@ pub(crate) fn plan(
                 share
             });
             let between = (lower + upper) / 2.0;
-            airways.watch_gas(gas, below, between - LEVEL / 2.0, f64::MAX);
-            airways.watch_gas(gas, above, f64::MIN, between + LEVEL / 2.0);
+            airways.bands().watch_gas(gas, below, between - LEVEL / 2.0, f64::MAX);
+            airways.bands().watch_gas(gas, above, f64::MIN, between + LEVEL / 2.0);
         }
     }
 }

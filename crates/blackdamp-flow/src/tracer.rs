@@ -1,0 +1,76 @@
+//! One thing that the air carries.
+
+use crate::matrix::{Pair, refill};
+use crate::stepper::{Medium, Stepper};
+
+/// The band of a node that nobody watches.
+pub const UNBOUNDED: Pair = [f64::NEG_INFINITY, f64::INFINITY];
+
+/// Something that the air carries, as a share from 0 to 1 of each node's air.
+///
+/// A node that starts a step at 1 and would rise further is held there; one that ends a step above 1 is set to 1.
+#[derive(Clone, Debug, Default)]
+pub struct Tracer {
+    /// Which of the media it moves through.
+    pub medium: usize,
+    pub values: Vec<f64>,
+    /// What each node gains in a minute.
+    pub sources: Vec<f64>,
+    /// For each node, the lowest and highest value that coasting may take it to without asking.
+    pub bands: Vec<[f64; 2]>,
+    /// The nodes whose highest value is wanted, sorted, with that value.
+    pub(crate) peaks: Vec<(usize, f64)>,
+    pub(crate) held: Vec<u32>,
+    /// Steps taken by the series since its equations last changed.
+    pub(crate) series_steps: u64,
+}
+
+impl Tracer {
+    /// Starts again, empty and unwatched, over `nodes` nodes.
+    pub(crate) fn reset(&mut self, nodes: usize) {
+        refill(&mut self.values, std::iter::repeat_n(0.0, nodes));
+        refill(&mut self.sources, std::iter::repeat_n(0.0, nodes));
+        refill(&mut self.bands, std::iter::repeat_n(UNBOUNDED, nodes));
+        self.peaks.clear();
+        self.held.clear();
+    }
+
+    fn find_peak(&self, node: usize) -> Result<usize, usize> {
+        self.peaks.binary_search_by_key(&node, |peak| peak.0)
+    }
+
+    /// Asks for a node's highest value to be kept.
+    pub fn keep_peak(&mut self, node: usize) {
+        if let Err(at) = self.find_peak(node) {
+            self.peaks.insert(at, (node, 0.0));
+        }
+    }
+
+    /// The highest value that a node has had at either end of a step, if that is being kept.
+    pub fn peak(&self, node: usize) -> Option<f64> {
+        self.find_peak(node).ok().map(|at| self.peaks[at].1)
+    }
+
+    pub(crate) fn raise_peak(&mut self, node: usize, value: f64) {
+        if let Ok(at) = self.find_peak(node) {
+            self.peaks[at].1 = self.peaks[at].1.max(value);
+        }
+    }
+
+    pub(crate) fn stepper<'a>(&self, media: &'a mut [Medium]) -> &'a mut Stepper {
+        media[self.medium].holding(&self.held)
+    }
+
+    /// Finds the nodes that press against the ceiling. Returns whether they are not those that were held.
+    pub(crate) fn hold(&mut self, medium: &Medium, value: impl Fn(usize) -> f64) -> bool {
+        let sources = &self.sources;
+        let pressed = |&node: &usize| medium.rates().slope(node, 1.0, &value) + sources[node] > 0.0;
+        let held = || (0..sources.len()).filter(|&node| value(node) >= 1.0).filter(pressed).map(|node| node as u32);
+        let changed = !held().eq(self.held.iter().copied());
+        if changed {
+            refill(&mut self.held, held());
+            self.series_steps = 0;
+        }
+        changed
+    }
+}

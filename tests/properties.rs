@@ -3,20 +3,28 @@
 use blackdamp_sim::Options;
 use serde_json::Value;
 
-use crate::support::eventful::eventful;
+use crate::support::eventful::{eventful, with_warren};
 use crate::support::generate::{Draw, Plan};
 use crate::support::*;
 
 const ROLLS: Options = Options { seed: 0, every_round: false, rolls: true, shared_until: None };
 
+/// Plays a dungeon with and without skipping, and requires the same result.
+fn skipped(plan: &Plan, label: &str) -> Played {
+    let [skipped, stepped] =
+        [false, true].map(|every_round| play_with(&plan.text(), Options { every_round, ..ROLLS }, 0, &[]));
+    alike(&skipped.0, &stepped.0, 1e-8, label);
+    skipped
+}
+
 #[test]
 fn skipping_quiet_rounds_is_invisible() {
-    for seed in 0..seeds(300) {
-        let text = eventful(seed, false).text();
-        let [skipped, stepped] =
-            [false, true].map(|every_round| play_with(&text, Options { every_round, ..ROLLS }, 0, &[]));
-        alike(&skipped.0, &stepped.0, 1e-8, &format!("seed {seed}"));
-    }
+    (0..seeds(300)).for_each(|seed| drop(skipped(&eventful(seed, false), &format!("seed {seed}"))));
+}
+
+#[test]
+fn skipping_is_invisible_among_empty_rooms() {
+    (0..seeds(40)).for_each(|seed| drop(skipped(&with_warren(seed), &format!("seed {seed}"))));
 }
 
 #[test]
@@ -25,10 +33,7 @@ fn skipping_is_invisible_in_a_large_dungeon() {
     plan.creatures
         .push(r#"(name: "crowd", count: 400, room: "r150", activity: Strenuous, reaction: Stay, hp: 30)"#.into());
     plan.events.push(r#"(at: 300, action: CaveIn(target: "r20"))"#.into());
-    let [skipped, stepped] =
-        [false, true].map(|every_round| play_with(&plan.text(), Options { every_round, ..ROLLS }, 0, &[]));
-    assert!(skipped.first("air_spent", "r150").is_some());
-    alike(&skipped.0, &stepped.0, 1e-8, "the grid");
+    assert!(skipped(&plan, "the grid").first("air_spent", "r150").is_some());
 }
 
 #[test]

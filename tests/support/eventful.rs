@@ -127,3 +127,35 @@ pub fn eventful(seed: u64, extreme: bool) -> Plan {
     );
     plan
 }
+
+/// The same, with a warren of empty rooms beside it that gas seeps through. Some are large enough to be forecast.
+pub fn with_warren(seed: u64) -> Plan {
+    let (mut plan, draw) = (eventful(seed, false), &mut Draw::new(!seed));
+    let rooms = draw.pick(&[12, 45, 135]);
+    let room = |draw: &mut Draw| format!("w{}", draw.between(0, rooms - 1));
+    for index in 0..rooms {
+        plan.rooms.push(format!(r#"(name: "w{index}", size: ({}, 6, 8))"#, draw.between(3, 20)));
+        let nearer = if index == 0 { "r0".into() } else { format!("w{}", draw.between(index / 2, index - 1)) };
+        plan.join(&nearer, &format!("w{index}"), "Door(width: 3, height: 7)");
+    }
+    plan.join("outside", &room(draw), &format!("Fan(cfm: {})", draw.pick(&[5, 40, 300])));
+    plan.join(&room(draw), "outside", "Door(width: 3, height: 7)");
+    for index in 0..draw.between(1, 3) {
+        let (room, gas, cfm) = (room(draw), draw.pick(&GASES), draw.pick(&[0.001, 0.3, 20.0]));
+        plan.gas_sources.push(format!(r#"(name: "seep {index}", room: "{room}", gas: "{gas}", cfm: {cfm})"#));
+    }
+    plan.events.push(format!(r#"(at: {}, action: Stop(source: "seep 0"))"#, draw.between(20, 600)));
+    if draw.percent(40) {
+        let (cause, to) = (draw.pick(&["GasArrives", "AirSpent"]), room(draw));
+        plan.events.push(format!(r#"(when: {cause}(room: "{}"), action: Place(who: "c0", room: "{to}"))"#, room(draw)));
+    }
+    if draw.percent(50) {
+        // Smoke and flight need most rounds in full, and would leave little to skip.
+        plan.fires.clear();
+        plan.creatures
+            .iter_mut()
+            .filter(|one| !one.contains("reaction"))
+            .for_each(|one| one.insert_str(1, "reaction: Stay, "));
+    }
+    plan
+}

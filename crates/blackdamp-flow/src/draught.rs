@@ -1,9 +1,10 @@
 //! Steady one-way flows, by Newton's method on flows and pressures together (Todini and Pilati).
 
-use std::sync::Arc;
+use clarabel::algebra::CscMatrix;
+use clarabel::qdldl::{QDLDLError, QDLDLFactorisation, QDLDLSettings};
 
-use crate::shape::Shape;
-use crate::{Factors, graph};
+use crate::graph;
+use crate::matrix::Pattern;
 
 /// Below this pressure drop an orifice is taken as linear, which keeps Newton's slope finite at zero flow.
 const LINEAR_BELOW_PA: f64 = 1e-14;
@@ -32,11 +33,6 @@ pub struct Link {
 pub struct Unsettled;
 
 impl Link {
-    /// Whether both ends are among the first `count` nodes.
-    fn is_between(&self, count: usize) -> bool {
-        self.from.max(self.to) < count
-    }
-
     /// What is left of `push_pa` after the loss at flow `q`, and the flow gained for each further pascal.
     ///
     /// That is the slope of the chord to the flow that `push_pa` would drive. It ends as the tangent, but gets a
@@ -100,9 +96,7 @@ pub fn solve(nodes: usize, links: &[Link]) -> Result<Vec<f64>, Unsettled> {
 
 /// Node `count` is the fixed pressure. Solving for corrections keeps the balance exact when slopes are far apart.
 fn newton(count: usize, links: &[Link]) -> Result<Vec<f64>, Unsettled> {
-    let inner = links.iter().filter(|link| link.is_between(count));
-    let each_way = inner.flat_map(|link| [[link.from, link.to], [link.to, link.from]]);
-    let shape = Arc::new(Shape::new(count, each_way, f64::INFINITY).ok_or(Unsettled)?);
+    let mut system = Laplacian::new(count, links);
     let mut flows = vec![0.0; links.len()];
     let mut pressures = vec![0.0; count + 1];
     let mut slopes: Vec<f64> =
@@ -116,8 +110,8 @@ fn newton(count: usize, links: &[Link]) -> Result<Vec<f64>, Unsettled> {
             change[link.from] -= q;
             change[link.to] += q;
         }
-        let mut change = spreading(&shape, count, links, &slopes).solve(&change);
-        change.push(0.0);
+        change[count] = 0.0;
+        system.solve(links, &slopes, &mut change[..count]).map_err(|_| Unsettled)?;
         for (pressure, change) in pressures.iter_mut().zip(&change) {
             *pressure += change;
         }
@@ -145,14 +139,52 @@ fn newton(count: usize, links: &[Link]) -> Result<Vec<f64>, Unsettled> {
     Err(Unsettled)
 }
 
-/// Pressure spreads along the links as a gas would by mixing, and leaks away at the fixed node, `count`.
-fn spreading(shape: &Arc<Shape>, count: usize, links: &[Link], slopes: &[f64]) -> Factors {
-    let (mut leaks, links) = (vec![0.0; count + 1], links.iter().zip(slopes));
-    for (link, slope) in links.clone().filter(|(link, _)| !link.is_between(count)) {
-        leaks[link.from.min(link.to)] += slope;
+/// The links' weighted Laplacian, analysed once and factored again for each set of slopes.
+struct Laplacian {
+    matrix: CscMatrix,
+    factors: Option<QDLDLFactorisation>,
+    every_entry: Vec<usize>,
+    off_diagonal: Vec<Option<usize>>,
+}
+
+impl Laplacian {
+    fn new(count: usize, links: &[Link]) -> Self {
+        let cell = |link: &Link| (link.from.max(link.to), link.from.min(link.to) as u32);
+        let upper = Pattern::of(count, links.iter().map(cell).filter(|&(column, _)| column < count));
+        let off_diagonal =
+            links.iter().map(cell).map(|(column, row)| (column < count).then(|| upper.find(column, row)));
+        let [starts, rows] = [&upper.starts, &upper.columns].map(|list| list.iter().map(|&at| at as usize).collect());
+        Self {
+            matrix: CscMatrix::new(count, count, starts, rows, vec![0.0; upper.columns.len()]),
+            factors: None,
+            every_entry: (0..upper.columns.len()).collect(),
+            off_diagonal: off_diagonal.collect(),
+        }
     }
-    let each_way = links.filter(|(link, _)| link.is_between(count)).flat_map(|(_, &slope)| [slope; 2]);
-    Factors::of(shape.clone(), each_way, |node| leaks[node])
+
+    fn solve(&mut self, links: &[Link], slopes: &[f64], right: &mut [f64]) -> Result<(), QDLDLError> {
+        let CscMatrix { colptr: starts, nzval: values, .. } = &mut self.matrix;
+        values.fill(0.0);
+        for ((link, slope), off_diagonal) in links.iter().zip(slopes).zip(&self.off_diagonal) {
+            for end in [link.from, link.to].iter().filter_map(|&node| starts.get(node + 1)) {
+                // The diagonal ends its column. The excess keeps a pivot positive where rounding would cancel it.
+                values[end - 1] += slope * (1.0 + 4.0 * f64::EPSILON);
+            }
+            if let Some(entry) = *off_diagonal {
+                values[entry] -= slope;
+            }
+        }
+        let factors = if let Some(factors) = &mut self.factors {
+            factors.update_values(&self.every_entry, values);
+            factors.refactor()?;
+            factors
+        } else {
+            let settings = QDLDLSettings { regularize_enable: false, ..QDLDLSettings::default() };
+            self.factors.insert(QDLDLFactorisation::new(&self.matrix, Some(settings))?)
+        };
+        factors.solve(right);
+        Ok(())
+    }
 }
 
 #[cfg(test)]

@@ -1,5 +1,7 @@
 //! The one sparse kernel. It works on two vectors at once, which the compiler turns into vector instructions.
 
+use crate::graph::Lists;
+
 /// One node's values in two vectors.
 pub(crate) type Pair = [f64; 2];
 
@@ -9,7 +11,7 @@ pub(crate) fn refill<T>(list: &mut Vec<T>, items: impl Iterator<Item = T>) {
 }
 
 /// Where a sparse matrix has entries, row by row. Matrices with one pattern keep their values beside it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Pattern {
     pub starts: Vec<u32>,
     pub columns: Vec<u32>,
@@ -20,6 +22,22 @@ impl Pattern {
         let mut starts = Vec::with_capacity(rows + 1);
         starts.push(0);
         Self { starts, columns: Vec::with_capacity(entries) }
+    }
+
+    /// A square pattern of these `(row, column)` entries and the diagonal, with each row sorted.
+    pub fn of(size: usize, entries: impl Iterator<Item = (usize, u32)>) -> Self {
+        let lists = Lists::new(size, entries);
+        let (mut pattern, mut columns) = (Self::with_capacity(size, 4 * size), Vec::new());
+        for row in 0..size {
+            columns.extend(lists.of(row).iter().chain([&(row as u32)]));
+            pattern.push_row(&mut columns);
+        }
+        pattern
+    }
+
+    /// Where an entry is, in a sorted row that has it.
+    pub fn find(&self, row: usize, column: u32) -> usize {
+        self.row(row).start + self.columns[self.row(row)].partition_point(|&other| other < column)
     }
 
     pub fn end_row(&mut self) {
@@ -48,6 +66,11 @@ impl Pattern {
         self.starts[row] as usize..self.starts[row + 1] as usize
     }
 
+    /// Each row in turn.
+    pub fn spans(&self) -> impl DoubleEndedIterator<Item = std::ops::Range<usize>> + ExactSizeIterator {
+        self.starts.windows(2).map(|ends| ends[0] as usize..ends[1] as usize)
+    }
+
     /// Hands each row of `values` × `x` to `each`.
     #[inline]
     pub fn multiply(&self, values: &[f64], x: &[Pair], mut each: impl FnMut(usize, Pair)) {
@@ -55,8 +78,7 @@ impl Pattern {
             let x = x[column as usize];
             [sum[0] + value * x[0], sum[1] + value * x[1]]
         };
-        for (row, ends) in self.starts.windows(2).enumerate() {
-            let range = ends[0] as usize..ends[1] as usize;
+        for (row, range) in self.spans().enumerate() {
             let (columns, last_columns) = self.columns[range.clone()].as_chunks::<4>();
             let (values, last_values) = values[range].as_chunks::<4>();
             // Separate sums let the additions overlap.
@@ -69,6 +91,42 @@ impl Pattern {
             }
             each(row, std::array::from_fn(|lane| (sums[0][lane] + sums[1][lane]) + (sums[2][lane] + sums[3][lane])));
         }
+    }
+}
+
+/// A sparse matrix with a pattern of its own.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Sparse {
+    pattern: Pattern,
+    values: Vec<f64>,
+}
+
+impl Sparse {
+    /// Becomes those entries of `whole` whose `value` is not zero.
+    pub fn keep_nonzero(&mut self, whole: &Pattern, value: impl Fn(usize) -> f64) {
+        let Self { pattern: Pattern { starts, columns }, values } = self;
+        columns.resize(whole.columns.len(), 0);
+        values.resize(whole.columns.len(), 0.0);
+        refill(starts, std::iter::once(0));
+        let mut kept = 0;
+        for row in whole.spans() {
+            for entry in row {
+                // Branch-free: which entries are zero is too irregular to predict.
+                (columns[kept], values[kept]) = (whole.columns[entry], value(entry));
+                kept += usize::from(values[kept] != 0.0);
+            }
+            starts.push(kept as u32);
+        }
+    }
+
+    /// Each row's columns and values.
+    pub fn rows(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = impl DoubleEndedIterator<Item = (usize, f64)>> + ExactSizeIterator {
+        self.pattern.spans().map(|row| {
+            let entries = self.pattern.columns[row.clone()].iter().zip(&self.values[row]);
+            entries.map(|(&column, &value)| (column as usize, value))
+        })
     }
 }
 

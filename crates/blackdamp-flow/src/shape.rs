@@ -1,8 +1,5 @@
 //! An order in which to eliminate a network's nodes, and where that leaves entries.
 
-use std::ops::Range;
-
-use crate::graph::Lists;
 use crate::matrix::Pattern;
 
 /// A place is low if no chain of this many leads up to it.
@@ -22,16 +19,8 @@ pub(crate) struct Shape {
 impl Shape {
     /// Takes flows as `[to, from]`. `None` if elimination would take more than `budget` multiplications.
     pub fn new(count: usize, flows: impl Iterator<Item = [usize; 2]> + Clone, budget: f64) -> Option<Self> {
-        let both_ways = flows.clone().flat_map(|[a, b]| [(a, b as u32), (b, a as u32)]);
-        let neighbours = Lists::new(count, both_ways.chain((0..count).map(|node| (node, node as u32))));
-        let (mut whole, mut ties) = (Pattern::with_capacity(count, 4 * count), Vec::new());
-        for node in 0..count {
-            ties.extend(neighbours.of(node));
-            whole.push_row(&mut ties);
-        }
-        let signed = |list: &[u32]| list.iter().map(|&at| at as isize).collect::<Vec<_>>();
-        let (nodes, _, cost) =
-            amd::order(count as isize, &signed(&whole.starts), &signed(&whole.columns), &Default::default()).ok()?;
+        let whole = Pattern::of(count, flows.clone().flat_map(|[a, b]| [(a, b as u32), (b, a as u32)]));
+        let (nodes, _, cost) = amd::order(count as u32, &whole.starts, &whole.columns, &Default::default()).ok()?;
         if cost.n_mult_subs_lu as f64 > budget {
             return None;
         }
@@ -51,21 +40,9 @@ impl Shape {
         let (places, later) = eliminate(&whole, &nodes);
         let slots = flows.map(|ends| {
             let [to, from] = ends.map(|node| places[node]);
-            let ties = later.row(to.min(from));
-            let tie = ties.start + later.columns[ties].partition_point(|&far| (far as usize) < to.max(from));
-            2 * tie as u32 + u32::from(from < to)
+            2 * later.find(to.min(from), to.max(from) as u32) as u32 + u32::from(from < to)
         });
         Some(Self { slots: slots.collect(), nodes, places, later })
-    }
-
-    /// The places from `first` on that are each tied to just the next and all of the next one's ties.
-    pub fn clique(&self, first: usize) -> Range<usize> {
-        let runs_on = |&place: &usize| {
-            let ties = self.later.row(place);
-            self.later.columns[ties.clone()].first() == Some(&(place as u32 + 1))
-                && ties.len() == self.later.row(place + 1).len() + 1
-        };
-        first..first + 1 + (first..).take_while(runs_on).count()
     }
 
     /// For each tie after `first` in `first..end`, which are one place's, the tie between the two far ends.

@@ -66,10 +66,10 @@ impl Stepper {
         let budget = MOST_FACTOR_COST * self.rates.len() as f64;
         let shape = self.shape.get_or_init(|| self.rates.shape(budget).map(Arc::new)).as_ref()?;
         if !self.factors.iter().any(|known| known.0 == gamma) {
-            if self.rates.len() > SMALL {
-                self.factors.clear();
-            }
-            self.factors.push((gamma, Factors::shifted(&self.rates, shape.clone(), 1.0 / gamma)));
+            let last = self.factors.pop_if(|_| self.rates.len() > SMALL);
+            let mut factors = last.map_or_else(|| Factors::blank(shape.clone()), |last| last.1);
+            factors.shift(&self.rates, 1.0 / gamma);
+            self.factors.push((gamma, factors));
         }
         Some((&self.rates, &self.factors.iter().find(|known| known.0 == gamma)?.1))
     }

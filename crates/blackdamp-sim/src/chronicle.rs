@@ -33,6 +33,8 @@ pub struct Chronicle {
     pub(crate) span: Round,
     /// The next round that must be run in full.
     pub(crate) horizon: Round,
+    /// The next round in which spent air, or recovery from it, calls for a check.
+    pub(crate) next_check: Round,
     /// Counts changes to the dungeon itself: scripted events, flames going out and vents reopening.
     pub(crate) epoch: u32,
     /// Counts changes of any kind, so that a rule can tell cheaply that nothing is new.
@@ -85,6 +87,7 @@ impl Chronicle {
 
     pub(crate) fn restart(&mut self) {
         self.events.clear();
+        self.next_check = Round::MAX;
         (self.now, self.span, self.horizon, self.epoch, self.changes) = (0, 1, 1, 0, 0);
         (self.fault, self.unsettled, self.by_chance, self.smoke_by_chance) = (None, false, false, false);
     }

@@ -22,6 +22,7 @@
 mod agenda;
 pub mod air;
 mod chronicle;
+mod coast;
 pub mod creature;
 mod dungeon;
 mod event;

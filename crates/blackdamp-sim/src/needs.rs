@@ -22,7 +22,7 @@ macro_rules! needs {
 needs! {
     creatures, fires, carried_fires, smoke, spill, gases, sources, heavy, explosive, corrosion, clouds, events, changes,
     filters, breath, poison, canary, noxious, irritant, knockout, odours, fleeing, walking, carrying, digging, rescue,
-    hazards, water
+    hazards, water, triggers
 }
 
 impl Needs {
@@ -69,6 +69,7 @@ impl Needs {
             corrosion: gases.poison != 0 && scenario.duration.range().1 >= rules.corrodes_after,
             clouds: acts(|action| matches!(action, Action::Cast { .. })),
             events,
+            triggers: scenario.events.iter().any(|event| event.when.is_some()),
             changes: events || fires || water,
             filters: creatures && (hazards || gases.whiffs != 0 || kinds().any(|creature| creature.mask.is_some())),
             breath: creatures && (water || gases.harmful != 0 || scenario.rooms.iter().any(|room| room.smothers)),

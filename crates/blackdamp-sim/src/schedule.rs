@@ -3,9 +3,9 @@
 //! - [`Round`] holds every rule, and always means exactly one round.
 //! - Settling works out what follows at once from an event, so that the state at a time includes it.
 //! - The plan asks each rule when it next needs a round: at a time, or when a room's air crosses a level.
-//!   Oxygen, gas and suffocation, which nearly every scenario has, say so in the round itself, saving a pass.
-//! - Coasting advances only the continuous quantities up to that round. Where nothing depends on a room's air,
-//!   it tells of a level crossed there and goes on.
+//!   Oxygen and gas, which nearly every scenario has, say so in the round itself, saving a pass.
+//! - Coasting advances the continuous quantities up to that round. On the way it applies two rules where nothing
+//!   else can follow from them: judging the air of an empty room, and the checks for spent air.
 
 use std::sync::Arc;
 
@@ -22,7 +22,7 @@ use crate::creature::{
 use crate::gas::{self, Catalogue, clouds, corrosion, explosion, sinking};
 use crate::needs::Needs;
 use crate::smoke::{carry, layer, spill};
-use crate::{Chronicle, Dungeon, Rule, Subject, fire, hazard, water};
+use crate::{Chronicle, Dungeon, Rule, Subject, coast, fire, hazard, water};
 
 /// The schedule that runs one round.
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -153,6 +153,7 @@ fn plan(needs: Needs) -> Systems {
     systems![
         agenda::plan | needs.events,
         body::plan | needs.smoke || needs.gases || needs.odours || needs.fleeing || needs.carrying || needs.digging || needs.breath || needs.hazards,
+        suffocation::plan | needs.fleeing || needs.triggers,
         hazard::plan | needs.hazards,
         water::plan | needs.water,
         fleeing::plan | needs.fleeing,
@@ -176,7 +177,7 @@ fn plan(needs: Needs) -> Systems {
 #[rustfmt::skip]
 fn coast(needs: Needs) -> Systems {
     systems![
-        transport::coast,
+        coast::coast,
         layer::stack | needs.smoke,
         layer::thin | needs.smoke,
     ]

@@ -78,7 +78,9 @@ impl Simulation {
         Ok(())
     }
 
-    /// Skips any quiet rounds and runs the next, going no further than `end`. Returns false if it was there already.
+    /// Goes on to the next round that matters, but no further than `end`. Returns false if it was there already.
+    ///
+    /// Events that nothing follows from may be told on the way, each with its own time.
     pub fn advance(&mut self, end: Round) -> Result<bool, Fault> {
         let chronicle = self.world.resource_mut::<Chronicle>().into_inner();
         let (now, quiet) = (chronicle.now, chronicle.horizon.min(end) > chronicle.now + 1);
@@ -99,6 +101,9 @@ impl Simulation {
             if self.plan.is_empty() || self.chronicle().horizon > now + 1 {
                 self.coast.run(&mut self.world);
                 tracing::trace!(from = now, to = self.now(), "coasted");
+                if self.chronicle().bodies_changed {
+                    return Ok(true);
+                }
             }
         }
         let _span = tracing::trace_span!("round", round = self.now() + 1).entered();

@@ -131,7 +131,7 @@ impl Study {
             if !simulation.advance(simulation.duration())? {
                 break;
             }
-            let checks = simulation.events()[seen..].iter().filter_map(|event| match (event.subject, event.what) {
+            let mut checks = simulation.events()[seen..].iter().filter_map(|event| match (event.subject, event.what) {
                 (
                     Subject::Creature(who),
                     What::Roll { rule, nth, sides: sides @ ..=100, target, passed: Some(_), .. },
@@ -140,20 +140,14 @@ impl Study {
                         .rolls
                         .iter()
                         .find(|roll| (roll.who.index, roll.rule.as_str(), roll.nth) == (who, rule.name(), nth));
-                    Some(DueCheck {
-                        who: scenario.creatures[who].name.clone(),
-                        rule: rule.name(),
-                        nth,
-                        sides,
-                        target,
-                        entered: entered.map(|roll| roll.rolled),
-                    })
+                    let (who, entered) = (scenario.creatures[who].name.clone(), entered.map(|roll| roll.rolled));
+                    Some((event.round, DueCheck { who, rule: rule.name(), nth, sides, target, entered }))
                 }
                 _ => None,
             });
-            let checks: Vec<_> = checks.take(MOST_CHECKS).collect();
-            if !checks.is_empty() {
-                return Ok(Some((simulation.now(), checks)));
+            if let Some((round, first)) = checks.next() {
+                let others = checks.take_while(|check| check.0 == round).map(|check| check.1);
+                return Ok(Some((round, std::iter::once(first).chain(others).take(MOST_CHECKS).collect())));
             }
         }
         Ok(None)

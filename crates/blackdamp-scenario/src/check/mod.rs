@@ -15,23 +15,29 @@ use crate::{Creature, Diagnostic, Fire, Kind, Problems, Project, Scenario, limit
 type Items<T> = Vec<(Origin, T)>;
 
 /// One list of every file, in order.
-fn gather<T: Clone>(project: &Project, list: List, of: impl Fn(&Document) -> &Vec<T>) -> Items<T> {
-    let files = project.files.iter().enumerate();
-    let items = files.flat_map(|(file, from)| {
-        of(&from.parsed.document)
-            .iter()
-            .enumerate()
-            .map(move |(item, value)| (Origin { file, list, item }, value.clone()))
-    });
-    items.collect()
+fn written<'a, T: 'a>(
+    project: &'a Project,
+    list: List,
+    of: fn(&Document) -> &Vec<T>,
+) -> impl Iterator<Item = (Origin, &'a T)> {
+    project.files.iter().enumerate().flat_map(move |(file, from)| {
+        of(&from.parsed.document).iter().enumerate().map(move |(item, value)| (Origin { file, list, item }, value))
+    })
 }
 
-fn by_name<T>(mut items: Items<T>, name: impl Fn(&T) -> &str) -> Items<T> {
-    let mut order: Vec<usize> = (0..items.len()).collect();
-    order.sort_by_key(|&at| name(&items[at].1));
-    let mut slots: Vec<_> = items.drain(..).map(Some).collect();
-    items.extend(order.into_iter().filter_map(|at| slots[at].take()));
-    items
+fn gather<T: Clone>(project: &Project, list: List, of: fn(&Document) -> &Vec<T>) -> Items<T> {
+    copied(written(project, list, of).collect())
+}
+
+/// Items are large, so they are sorted before they are copied.
+fn by_name<'a, T: Clone + 'a>(items: impl Iterator<Item = (Origin, &'a T)>, name: fn(&T) -> &str) -> Items<T> {
+    let mut items: Vec<_> = items.collect();
+    items.sort_by_key(|item| name(item.1));
+    copied(items)
+}
+
+fn copied<T: Clone>(items: Vec<(Origin, &T)>) -> Items<T> {
+    items.into_iter().map(|(origin, item)| (origin, item.clone())).collect()
 }
 
 fn plain<T>(items: Items<T>) -> Vec<T> {
@@ -47,18 +53,14 @@ pub(crate) fn scenario(project: &Project) -> Result<Scenario, Problems> {
     let mut blame = Blame::new(project);
     within_limits(project)?;
     let rules = project.rules();
-    let (mut rooms, mut vents) =
-        (gather(project, List::Rooms, |file| &file.rooms), gather(project, List::Vents, |file| &file.vents));
     let cave = script::found_cave(project);
-    if let Some((origin, room, mouth)) = cave.clone() {
-        rooms.push((Origin { list: List::Rooms, ..origin }, room));
-        vents.push((Origin { list: List::Vents, ..origin }, mouth));
-    }
-    let mut rooms = by_name(rooms, |room| &room.name);
-    let mut vents = by_name(vents, |vent| &vent.name);
-    let mut sources = by_name(gather(project, List::Sources, |file| &file.gas_sources), |source| &source.name);
-    let mut fires = by_name(gather(project, List::Fires, |file| &file.fires), |fire| &fire.name);
-    let mut creatures = by_name(gather(project, List::Creatures, |file| &file.creatures), |creature| &creature.name);
+    let found_room = cave.iter().map(|(origin, room, _)| (Origin { list: List::Rooms, ..*origin }, room));
+    let found_mouth = cave.iter().map(|(origin, _, mouth)| (Origin { list: List::Vents, ..*origin }, mouth));
+    let mut rooms = by_name(written(project, List::Rooms, |file| &file.rooms).chain(found_room), |room| &room.name);
+    let mut vents = by_name(written(project, List::Vents, |file| &file.vents).chain(found_mouth), |vent| &vent.name);
+    let mut sources = by_name(written(project, List::Sources, |file| &file.gas_sources), |source| &source.name);
+    let mut fires = by_name(written(project, List::Fires, |file| &file.fires), |fire| &fire.name);
+    let mut creatures = by_name(written(project, List::Creatures, |file| &file.creatures), |creature| &creature.name);
     let duration = last(project, |file| file.duration.clone());
     if duration.is_none() {
         blame.whole(Diagnostic::new("the scenario has no `duration`").hint("add one, such as `duration: \"24h\",`"));

@@ -2,7 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use blackdamp_flow::{Crossing, Medium, Rates, Tracer, Transport};
-use blackdamp_scenario::{AirClass, GasEffect, SealedPoison, Test, Ventilation};
+use blackdamp_scenario::{AirClass, GasEffect, Round, SealedPoison, Test, Ventilation};
 
 use super::airflow::Drivers;
 use super::{Air, Airflow, Bands, Room, RoomFlow, VentFlow, oxygen};
@@ -79,7 +79,40 @@ impl Airways {
         self.transport.tracers[tracer].peak(room).unwrap_or(0.0)
     }
 
-    fn write_back(&self, rooms: &mut Query<(&Room, &mut Air)>) {
+    /// Advances the air, and the clock with it, to `end` or to just before the first watched level in an attended
+    /// room. Other rooms are judged on the way, since nothing follows from what happens in them.
+    pub(crate) fn coast(
+        &mut self,
+        end: Round,
+        rooms: &mut Query<(&Room, &mut Air)>,
+        media: &mut [Medium],
+        dungeon: &Dungeon,
+        chronicle: &mut Chronicle,
+    ) {
+        let start = chronicle.now;
+        let mut onward = |Crossing { minutes, nodes, tracers }: Crossing| {
+            if nodes.iter().any(|&room| self.attended[room]) {
+                return false;
+            }
+            chronicle.now = start + minutes;
+            let mut bands = Bands(tracers);
+            // Oxygen everywhere and then gas, as in a round.
+            for &room in nodes {
+                let air = rooms.get_mut(dungeon.place_entities[room]).expect(SPAWNED).1.into_inner();
+                take_up(air, room, bands.0);
+                bands.lift(room);
+                oxygen::judge_room(room, air, dungeon, chronicle, &mut bands);
+            }
+            for &room in nodes {
+                let air = rooms.get_mut(dungeon.place_entities[room]).expect(SPAWNED).1.into_inner();
+                gas::judge_room(room, air, dungeon, chronicle, &mut bands);
+            }
+            true
+        };
+        chronicle.now = start + self.transport.coast(media, end - start, &mut onward);
+    }
+
+    pub(crate) fn write_back(&self, rooms: &mut Query<(&Room, &mut Air)>) {
         rooms.iter_mut().for_each(|(room, air)| take_up(air.into_inner(), room.index, &self.transport.tracers));
     }
 }
@@ -141,7 +174,7 @@ pub(super) fn media(
 /// Starts a round: nothing is being drawn, watched or waited for yet.
 pub(crate) fn begin_round(mut chronicle: ResMut<Chronicle>, airways: ResMut<Airways>) {
     chronicle.now += 1;
-    (chronicle.span, chronicle.horizon, chronicle.bodies_changed) = (1, u64::MAX, false);
+    (chronicle.span, chronicle.horizon, chronicle.bodies_changed) = (1, Round::MAX, false);
     let airways = airways.into_inner();
     airways.stop_all();
     airways.transport.unwatch();
@@ -162,41 +195,4 @@ pub(crate) fn disperse(
     }
     airways.transport.step(&mut airflow.media);
     airways.write_back(&mut rooms);
-}
-
-/// Advances the air, and the clock with it, to just before the horizon or the first watched level in an attended
-/// room. Other rooms are judged on the way, since nothing follows from what happens in them.
-pub(crate) fn coast(
-    mut rooms: Query<(&Room, &mut Air)>,
-    dungeon: Res<Dungeon>,
-    airways: ResMut<Airways>,
-    mut airflow: ResMut<Airflow>,
-    chronicle: ResMut<Chronicle>,
-) {
-    let (chronicle, airways) = (chronicle.into_inner(), airways.into_inner());
-    let (start, minutes) = (chronicle.now, chronicle.horizon - 1 - chronicle.now);
-    let mut onward = |Crossing { minutes, nodes, tracers }: Crossing| {
-        if nodes.iter().any(|&room| airways.attended[room]) {
-            return false;
-        }
-        chronicle.now = start + minutes;
-        let mut bands = Bands(tracers);
-        // Oxygen everywhere and then gas, as in a round.
-        for &room in nodes {
-            let air = rooms.get_mut(dungeon.place_entities[room]).expect(SPAWNED).1.into_inner();
-            take_up(air, room, bands.0);
-            bands.lift(room);
-            oxygen::judge_room(room, air, &dungeon, chronicle, &mut bands);
-        }
-        for &room in nodes {
-            let air = rooms.get_mut(dungeon.place_entities[room]).expect(SPAWNED).1.into_inner();
-            gas::judge_room(room, air, &dungeon, chronicle, &mut bands);
-        }
-        true
-    };
-    chronicle.span = airways.transport.coast(&mut airflow.media, minutes, &mut onward);
-    chronicle.now = start + chronicle.span;
-    if chronicle.span > 0 {
-        airways.write_back(&mut rooms);
-    }
 }

@@ -1,21 +1,27 @@
 //! Spent air, and recovering from it (O3).
 
 use bevy_ecs::prelude::*;
-use blackdamp_scenario::{Activity, Rulebook};
+use blackdamp_scenario::{Activity, Round, Rulebook};
 
 use super::breath::Lungs;
 use super::breathing::{ends_turn, next_turn};
 use super::{Ability, Body, Breathing, Creature};
 use crate::{Cause, Chronicle, Dungeon, Luck, Rule, What};
 
-/// Also asks for the round of each next check.
-pub(crate) fn suffocate(
-    mut creatures: Query<(&mut Body, &mut Breathing, &Lungs, &mut Luck, &mut Creature)>,
-    dungeon: Res<Dungeon>,
-    chronicle: ResMut<Chronicle>,
-) {
-    let (rules, now) = (&dungeon.rules, chronicle.now);
-    let chronicle = chronicle.into_inner();
+pub(crate) type Breathers<'w, 's> = Query<
+    'w,
+    's,
+    (&'static mut Body, &'static mut Breathing, &'static Lungs, &'static mut Luck, &'static mut Creature),
+>;
+
+pub(crate) fn suffocate(mut creatures: Breathers, dungeon: Res<Dungeon>, chronicle: ResMut<Chronicle>) {
+    check(&mut creatures, &dungeon.rules, chronicle.into_inner());
+}
+
+/// Makes the checks that are due, and notes when the next are.
+pub(crate) fn check(creatures: &mut Breathers, rules: &Rulebook, chronicle: &mut Chronicle) {
+    let now = chronicle.now;
+    chronicle.next_check = Round::MAX;
     for (mut body, mut breathing, lungs, mut luck, mut creature) in
         creatures.iter_mut().filter(|(body, ..)| body.is_alive())
     {
@@ -33,9 +39,15 @@ pub(crate) fn suffocate(
             body.review(Cause::Suffocation, chronicle);
         }
         if let Some(since) = breathing.spent_since.or(breathing.fresh_since.filter(|_| body.suffocation > 0)) {
-            chronicle.need(next_turn(since, now, rules.turn));
+            chronicle.next_check = chronicle.next_check.min(next_turn(since, now, rules.turn));
         }
     }
+}
+
+/// Where a check can set off flight or an event, it needs a whole round.
+pub(crate) fn plan(chronicle: ResMut<Chronicle>) {
+    let chronicle = chronicle.into_inner();
+    chronicle.need(chronicle.next_check);
 }
 
 fn weaken(body: &mut Body, rules: &Rulebook, chronicle: &mut Chronicle) {

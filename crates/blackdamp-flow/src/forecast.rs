@@ -91,27 +91,24 @@ impl Forecast {
         let fall = |&node: &usize| {
             [0, 1].map(|lane| -rates.slope(node, x[node][lane], |from| x[from][lane]) - sources[node][lane])
         };
-        refill(terms, shape.nodes.iter().map(|&node| x[node]).chain(shape.nodes.iter().map(fall)));
-        factors.solve_by_place(&mut terms[count..]);
+        let mut work: Vec<Pair> = shape.nodes.iter().map(fall).collect();
+        factors.solve_by_place(&mut work);
+        refill(terms, shape.nodes.iter().map(|&node| x[node]).chain(work.iter().copied()));
         // A value's slope is Σ Lₖ·termₖ/γ, and Lₖ(s) is at most (1 + s)ᵏ.
-        let mut paces: Vec<Pair> = terms[count..].iter().map(|term| term.map(|value| share * value.abs())).collect();
+        let mut paces: Vec<Pair> = work.iter().map(|term| term.map(|value| share * value.abs())).collect();
         let mut swing = share;
-        while terms[terms.len() - count..].as_flattened().iter().any(|value| value.abs() > LAST_TERM || value.is_nan())
-        {
-            let known = terms.len();
-            if known == MOST_TERMS * count {
+        while !work.as_flattened().iter().all(|value| value.abs() <= LAST_TERM) {
+            if terms.len() == MOST_TERMS * count {
                 return None;
             }
             swing = (swing * (1.0 + SPAN)).min(share * MOST_SWING);
-            terms.extend_from_within(known - count..);
-            let (last, next) = terms[known - count..].split_at_mut(count);
-            factors.solve_by_place(next);
-            for ((next, last), pace) in
-                next.as_flattened_mut().iter_mut().zip(last.as_flattened()).zip(paces.as_flattened_mut())
-            {
+            factors.solve_by_place(&mut work);
+            let last = terms[terms.len() - count..].as_flattened();
+            for ((next, last), pace) in work.as_flattened_mut().iter_mut().zip(last).zip(paces.as_flattened_mut()) {
                 *next = last - share * *next;
                 *pace += swing * next.abs();
             }
+            terms.extend_from_slice(&work);
         }
         let (end, terms) = (start + (SPAN * gamma) as u64, std::mem::take(terms));
         Some(Self { start, end, gamma, shape: shape.clone(), terms, paces })

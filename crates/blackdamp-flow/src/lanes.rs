@@ -113,7 +113,7 @@ impl Lanes {
         } else {
             match &self.forecast {
                 Some(forecast) => forecast.state(step + minutes, next),
-                None => stepper.rates.series_step(x, sources, next),
+                None => stepper.series().step(x, sources, next),
             }
             next.as_flattened_mut().iter_mut().for_each(|value| *value = tidy(*value));
         }

@@ -12,6 +12,7 @@ pub mod level;
 mod matrix;
 mod propagator;
 mod rates;
+mod series;
 mod shape;
 pub mod steady;
 mod stepper;

@@ -52,12 +52,6 @@ impl Pattern {
         self.end_row();
     }
 
-    pub fn row_of_each_entry(&self) -> Vec<u32> {
-        let mut rows = Vec::with_capacity(self.columns.len());
-        (0..self.rows()).for_each(|row| rows.resize(self.row(row).end, row as u32));
-        rows
-    }
-
     pub fn rows(&self) -> usize {
         self.starts.len() - 1
     }

@@ -3,7 +3,8 @@
 //! Every entry is a sum of positive terms, so small ones keep their relative precision however stiff the network.
 
 use crate::matrix::{Pair, Pattern, RowSum};
-use crate::rates::{Rates, poisson};
+use crate::rates::Rates;
+use crate::series::poisson;
 
 /// Entries of a one-minute Φ below this are folded into the diagonal.
 const SMALLEST_ENTRY: f64 = 1e-13;

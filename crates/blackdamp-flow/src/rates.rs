@@ -1,13 +1,8 @@
 //! The equations dx/dt = A·x + s of a network of well-mixed volumes.
 
 use crate::graph::Lists;
-use crate::matrix::{Pair, Pattern};
+use crate::matrix::Pattern;
 use crate::shape::Shape;
-
-/// Terms of a series that weigh less than this are left out.
-pub(crate) const NEGLIGIBLE: f64 = 1e-15;
-/// A series over a longer time would underflow, and building a propagator is cheaper there in any case.
-const LONGEST_SERIES: f64 = 500.0;
 
 /// The matrix A: how fast each volume's air is replaced, and by whose.
 #[derive(Clone, Debug)]
@@ -19,8 +14,6 @@ pub struct Rates {
     pub(crate) clean: Vec<f64>,
     /// All air changes a minute: the negated diagonal.
     pub(crate) total: Vec<f64>,
-    /// The row of each entry.
-    rows: Vec<u32>,
     fastest: f64,
 }
 
@@ -49,8 +42,7 @@ impl Rates {
             pattern.end_row();
         }
         let fastest = total.iter().copied().fold(0.0, f64::max);
-        let rows = pattern.row_of_each_entry();
-        Self { pattern, inflow, clean, total, rows, fastest }
+        Self { pattern, inflow, clean, total, fastest }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -61,13 +53,13 @@ impl Rates {
         self.fastest
     }
 
-    pub(crate) fn row(&self, node: usize) -> impl Iterator<Item = (usize, f64)> {
+    pub(crate) fn row(&self, node: usize) -> impl Iterator<Item = (usize, f64)> + Clone {
         self.pattern.row(node).map(|entry| (self.pattern.columns[entry] as usize, self.inflow[entry]))
     }
 
     /// `None` if elimination would take more than `budget` multiplications.
     pub(crate) fn shape(&self, budget: f64) -> Option<Shape> {
-        let flows = self.rows.iter().zip(&self.pattern.columns).map(|(&to, &from)| [to as usize, from as usize]);
+        let flows = (0..self.len()).flat_map(|to| self.row(to).map(move |(from, _)| [to, from]));
         Shape::new(self.len(), flows, budget)
     }
 
@@ -82,52 +74,5 @@ impl Rates {
     /// One row of A·x, with the node at `own` and each neighbour at `value`. Differences keep a level network at 0.
     pub(crate) fn slope(&self, node: usize, own: f64, value: impl Fn(usize) -> f64) -> f64 {
         self.row(node).map(|(from, rate)| rate * (value(from) - own)).sum::<f64>() - self.clean[node] * own
-    }
-
-    /// Adds `scale` times what flows into each node. Rows here are too short for a loop of their own to pay.
-    pub(crate) fn add_inflows(&self, x: &[Pair], scale: f64, sums: &mut [Pair]) {
-        for ((&to, &from), rate) in self.rows.iter().zip(&self.pattern.columns).zip(&self.inflow) {
-            let (share, from, sum) = (rate * scale, x[from as usize], &mut sums[to as usize]);
-            *sum = [sum[0] + share * from[0], sum[1] + share * from[1]];
-        }
-    }
-
-    /// Roughly the multiplications in one [`Self::series_step`].
-    pub(crate) fn series_cost(&self) -> f64 {
-        if self.fastest > LONGEST_SERIES {
-            return f64::INFINITY;
-        }
-        (self.fastest + 9.0 * self.fastest.sqrt() + 8.0) * (self.inflow.len() + 4 * self.len()) as f64
-    }
-
-    /// One exact step with nothing stored: a Poisson-weighted sum of short explicit steps (uniformization).
-    pub(crate) fn series_step(&self, x: &[Pair], sources: &[Pair], out: &mut [Pair]) {
-        let pace = self.fastest.max(1.0);
-        let (mut term, mut next) = (x.to_vec(), x.to_vec());
-        out.fill([0.0; 2]);
-        let hop = 1.0 / pace;
-        for weight in poisson(pace) {
-            for ((((next, out), own), source), total) in
-                next.iter_mut().zip(&mut *out).zip(&term).zip(sources).zip(&self.total)
-            {
-                *out = [out[0] + weight * own[0], out[1] + weight * own[1]];
-                *next = [0, 1].map(|lane| own[lane] + hop * (source[lane] - total * own[lane]));
-            }
-            self.add_inflows(&term, hop, &mut next);
-            std::mem::swap(&mut term, &mut next);
-        }
-    }
-}
-
-/// The Poisson probabilities of 0, 1, 2 and so on, until they no longer matter.
-pub(crate) fn poisson(mean: f64) -> Vec<f64> {
-    let mut weights = vec![libm::exp(-mean)];
-    loop {
-        let count = weights.len() as f64;
-        let next = weights[weights.len() - 1] * mean / count;
-        if count > mean && next < NEGLIGIBLE * mean.min(1.0) {
-            return weights;
-        }
-        weights.push(next);
     }
 }

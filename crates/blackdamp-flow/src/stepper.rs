@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use crate::factors::Factors;
 use crate::propagator::Propagator;
 use crate::rates::Rates;
+use crate::series::Series;
 use crate::shape::Shape;
 
 /// A network this small gets a propagator at once.
@@ -27,12 +28,28 @@ const REMEMBERED: usize = 32;
 pub(crate) struct Stepper {
     pub held: Vec<u32>,
     pub rates: Rates,
+    series: Option<Series>,
     powers: Vec<Propagator>,
     shape: OnceLock<Option<Arc<Shape>>>,
     factors: Vec<(f64, Factors)>,
 }
 
 impl Stepper {
+    fn new(held: &[u32], rates: Rates) -> Self {
+        Self {
+            held: held.to_vec(),
+            rates,
+            series: None,
+            powers: Vec::new(),
+            shape: OnceLock::new(),
+            factors: Vec::new(),
+        }
+    }
+
+    pub fn series(&mut self) -> &Series {
+        self.series.get_or_insert_with(|| Series::new(&self.rates))
+    }
+
     /// The propagator for 2^`power` minutes.
     pub fn span(&mut self, power: u32) -> &Propagator {
         while self.powers.len() <= power as usize {
@@ -47,12 +64,12 @@ impl Stepper {
     pub fn worth_storing(&self, series_steps: u64, restless: bool) -> bool {
         let nodes = self.rates.len();
         nodes <= if restless { TINY } else { SMALL }
-            || (series_steps + 1) as f64 * self.rates.series_cost() > BUILD_COST * nodes as f64
+            || (series_steps + 1) as f64 * Series::cost(&self.rates) > BUILD_COST * nodes as f64
     }
 
     /// A forecast is tried once the steps with nothing changed have cost as much as one would.
     pub fn steps_before_forecast(&self, stored: bool) -> u64 {
-        let by_series = || (FORECAST_COST * self.rates.len() as f64 / self.rates.series_cost()).ceil() as u64;
+        let by_series = || (FORECAST_COST * self.rates.len() as f64 / Series::cost(&self.rates)).ceil() as u64;
         if stored { STORED_STEPS } else { by_series().max(2) }
     }
 
@@ -83,15 +100,7 @@ pub struct Medium {
 
 impl Medium {
     pub fn new(rates: Rates) -> Self {
-        Self {
-            steppers: vec![Stepper {
-                held: Vec::new(),
-                rates,
-                powers: Vec::new(),
-                shape: OnceLock::new(),
-                factors: Vec::new(),
-            }],
-        }
+        Self { steppers: vec![Stepper::new(&[], rates)] }
     }
 
     pub fn rates(&self) -> &Rates {
@@ -105,13 +114,7 @@ impl Medium {
             if self.steppers.len() > if self.rates().len() <= SMALL { REMEMBERED } else { 1 } {
                 self.steppers.remove(1);
             }
-            self.steppers.push(Stepper {
-                held: held.to_vec(),
-                rates: self.rates().holding(held),
-                powers: Vec::new(),
-                shape: OnceLock::new(),
-                factors: Vec::new(),
-            });
+            self.steppers.push(Stepper::new(held, self.rates().holding(held)));
             self.steppers.len() - 1
         });
         &mut self.steppers[index]
@@ -122,7 +125,7 @@ impl Medium {
         let entries = |stepper: &Stepper| stepper.powers.iter().map(|span| span.phi.len() + 8).sum::<usize>();
         self.steppers
             .iter()
-            .map(|stepper| (64 + 256 * stepper.factors.len()) * stepper.rates.len() + 24 * entries(stepper))
+            .map(|stepper| (128 + 320 * stepper.factors.len()) * stepper.rates.len() + 24 * entries(stepper))
             .sum()
     }
 }

@@ -99,6 +99,13 @@ impl Transport {
         minutes
     }
 
+    /// Passes some minutes at once if nothing could change in the last step or coast. The caller must have changed
+    /// nothing since. Returns whether it did.
+    pub fn idle(&mut self, minutes: u64) -> bool {
+        self.steps += if self.active == 0 { minutes } else { 0 };
+        self.active == 0
+    }
+
     /// Takes the longest safe leap of at most 2^`power` steps. Returns false if not even one step is allowed.
     fn leap(&mut self, media: &mut [Medium], power: &mut u32, left: u64, onward: Onward) -> bool {
         let (leaps, nodes) = (self.tracers[self.lanes[0].tracers[0]].stepper(media).leaps(), 0..self.lanes[0].x.len());

@@ -19,7 +19,12 @@ pub(crate) fn coast(
     let start = chronicle.now;
     chronicle.bodies_changed = false;
     while !chronicle.bodies_changed {
-        airways.coast(chronicle.next_check.min(chronicle.horizon - 1), &mut rooms, media, &dungeon, chronicle);
+        let end = chronicle.next_check.min(chronicle.horizon - 1);
+        if chronicle.now > start && airways.transport.idle(end - chronicle.now) {
+            chronicle.now = end;
+        } else {
+            airways.coast(end, &mut rooms, media, &dungeon, chronicle);
+        }
         if chronicle.now < chronicle.next_check {
             break;
         }

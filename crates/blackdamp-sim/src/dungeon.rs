@@ -21,6 +21,8 @@ pub struct Dungeon {
     pub creature_entities: Vec<Entity>,
     pub(crate) catalogue: Catalogue,
     vents_of: Lists<usize>,
+    /// For each vent, the sum of its ends and its crossing. Searches read these often, and a whole vent is large.
+    ways: Vec<(usize, f64)>,
 }
 
 impl Deref for Dungeon {
@@ -34,7 +36,13 @@ impl Deref for Dungeon {
 impl Dungeon {
     pub(crate) fn new(scenario: Arc<Scenario>) -> Self {
         let ends = scenario.vents.iter().enumerate().flat_map(|(index, vent)| vent.ends().map(|end| (end, index)));
+        let half = |end: usize| scenario.rooms.get(end).map_or(0.0, |room| room.shape.length_ft / 2.0);
+        let ways = scenario.vents.iter().map(|vent| {
+            let [from, to] = vent.ends();
+            (from + to, half(from) + half(to) + vent.opening.map_or(0.0, |opening| opening.length_ft))
+        });
         Self {
+            ways: ways.collect(),
             vents_of: Lists::new(scenario.outside() + 1, ends),
             catalogue: Catalogue::new(&scenario),
             scenario,
@@ -53,8 +61,7 @@ impl Dungeon {
 
     /// The place at the other end of a vent.
     pub fn beyond(&self, vent: usize, place: usize) -> usize {
-        let [from, to] = self.vents[vent].ends();
-        from + to - place
+        self.ways[vent].0 - place
     }
 
     /// A place's height from floor to ceiling; the outside's is infinite.
@@ -64,9 +71,7 @@ impl Dungeon {
 
     /// The distance from the middle of one of a vent's rooms to the middle of the other.
     pub(crate) fn crossing_ft(&self, vent: usize) -> f64 {
-        let vent = &self.vents[vent];
-        let half = |end: usize| self.rooms.get(end).map_or(0.0, |room| room.shape.length_ft / 2.0);
-        half(vent.from.index) + half(vent.to.index) + vent.opening.map_or(0.0, |opening| opening.length_ft)
+        self.ways[vent].1
     }
 
     pub(crate) fn species_of(&self, creature: usize) -> &Species {

@@ -111,8 +111,8 @@ fn populate(world: &mut World, dungeon: &mut Dungeon, key: u64, chronicle: &mut 
     let living = dungeon.creatures.iter().enumerate().map(|(index, spec)| {
         let mut luck = luck(Subject::Creature(index));
         let body = Body::new(index, dungeon, &mut luck, chronicle);
-        let untouched: (Lungs, Poisoning, Drowsiness, Nose, Errand) = Default::default();
-        (Creature::new(index, dungeon), body, Breathing::new(spec.mask), untouched, luck)
+        let untouched: (Lungs, Poisoning, Drowsiness, Errand) = Default::default();
+        (Creature::new(index, dungeon), body, Breathing::new(spec.mask), Nose::new(index, dungeon), untouched, luck)
     });
     fill(world, &mut creatures, 0, living);
 

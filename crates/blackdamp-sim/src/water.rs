@@ -112,6 +112,10 @@ fn spill(weirs: &[Weir], basins: &[Basin], gains: &mut [f64], within_ft: f64) {
 fn through_full_rooms(weirs: &[Weir], basins: &[Basin], gains: &mut [f64], within_ft: f64) -> Vec<Weir> {
     let is_full =
         |place: usize| basins[place].depth_ft > 0.0 && basins[place].full_ft - basins[place].depth_ft < within_ft;
+    let full: Vec<usize> = (0..basins.len()).filter(|&room| is_full(room)).collect();
+    if full.is_empty() {
+        return Vec::new();
+    }
     let pipe = graph::groups(
         basins.len(),
         weirs.iter().filter(|weir| weir.ends.iter().all(|&end| is_full(end))).map(|weir| weir.ends.into()),
@@ -125,7 +129,6 @@ fn through_full_rooms(weirs: &[Weir], basins: &[Basin], gains: &mut [f64], withi
     );
     let head = |&&(place, weir): &&(usize, &Weir)| basins[place].level_ft().max(weir.crest_ft);
     let lowest = |pipe: usize| mouths.of(pipe).iter().min_by(|a, b| head(a).total_cmp(&head(b)));
-    let full: Vec<usize> = (0..basins.len()).filter(|&room| is_full(room)).collect();
     let mut surplus = vec![0.0; basins.len()];
     for &room in &full {
         surplus[pipe[room]] += gains[room].max(0.0);

@@ -29,14 +29,13 @@ fn gather<T: Clone>(project: &Project, list: List, of: fn(&Document) -> &Vec<T>)
     copied(written(project, list, of).collect())
 }
 
-/// Items are large, so they are sorted before they are copied.
-fn by_name<'a, T: Clone + 'a>(items: impl Iterator<Item = (Origin, &'a T)>, name: fn(&T) -> &str) -> Items<T> {
+fn by_name<'a, T>(items: impl Iterator<Item = (Origin, &'a T)>, name: fn(&T) -> &str) -> Items<&'a T> {
     let mut items: Vec<_> = items.collect();
     items.sort_by_key(|item| name(item.1));
-    copied(items)
+    items
 }
 
-fn copied<T: Clone>(items: Vec<(Origin, &T)>) -> Items<T> {
+fn copied<T: Clone>(items: Items<&T>) -> Items<T> {
     items.into_iter().map(|(origin, item)| (origin, item.clone())).collect()
 }
 
@@ -56,11 +55,11 @@ pub(crate) fn scenario(project: &Project) -> Result<Scenario, Problems> {
     let cave = script::found_cave(project);
     let found_room = cave.iter().map(|(origin, room, _)| (Origin { list: List::Rooms, ..*origin }, room));
     let found_mouth = cave.iter().map(|(origin, _, mouth)| (Origin { list: List::Vents, ..*origin }, mouth));
-    let mut rooms = by_name(written(project, List::Rooms, |file| &file.rooms).chain(found_room), |room| &room.name);
-    let mut vents = by_name(written(project, List::Vents, |file| &file.vents).chain(found_mouth), |vent| &vent.name);
-    let mut sources = by_name(written(project, List::Sources, |file| &file.gas_sources), |source| &source.name);
-    let mut fires = by_name(written(project, List::Fires, |file| &file.fires), |fire| &fire.name);
-    let mut creatures = by_name(written(project, List::Creatures, |file| &file.creatures), |creature| &creature.name);
+    let rooms = by_name(written(project, List::Rooms, |file| &file.rooms).chain(found_room), |room| &room.name);
+    let vents = by_name(written(project, List::Vents, |file| &file.vents).chain(found_mouth), |vent| &vent.name);
+    let sources = by_name(written(project, List::Sources, |file| &file.gas_sources), |source| &source.name);
+    let fires = by_name(written(project, List::Fires, |file| &file.fires), |fire| &fire.name);
+    let creatures = by_name(written(project, List::Creatures, |file| &file.creatures), |creature| &creature.name);
     let duration = last(project, |file| file.duration.clone());
     if duration.is_none() {
         blame.whole(Diagnostic::new("the scenario has no `duration`").hint("add one, such as `duration: \"24h\",`"));
@@ -73,6 +72,8 @@ pub(crate) fn scenario(project: &Project) -> Result<Scenario, Problems> {
     let mut names = Resolver::new(project, &rules, blame);
     names.has_found_cave = cave.is_some();
     names.declare(&rooms, &vents, &sources, &fires, &creatures);
+    let (mut rooms, mut vents, mut sources) = (copied(rooms), copied(vents), copied(sources));
+    let (mut fires, mut creatures) = (copied(fires), copied(creatures));
     for (origin, room) in &mut rooms {
         room.shape = geometry::shape(room, &rules).unwrap_or_else(|(field, problem)| {
             names.blame.item(*origin, &[Field(field)], *problem);

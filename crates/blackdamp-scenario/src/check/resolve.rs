@@ -1,5 +1,6 @@
 //! Declaring names and resolving references to them.
 
+use std::borrow::Cow;
 use std::collections::hash_map::Entry;
 use std::ops::Range;
 
@@ -14,8 +15,8 @@ use crate::{
 };
 
 /// A name as declared, and the things in its list that it stands for.
-struct Named {
-    name: String,
+struct Named<'a> {
+    name: Cow<'a, str>,
     list: List,
     members: Range<usize>,
 }
@@ -24,7 +25,7 @@ pub(super) struct Resolver<'a> {
     project: &'a Project,
     pub rules: &'a Rulebook,
     pub blame: Blame<'a>,
-    names: HashMap<String, Named>,
+    names: HashMap<Cow<'a, str>, Named<'a>>,
     party_index: HashMap<String, usize>,
     set_index: HashMap<(bool, String), usize>,
     rooms: usize,
@@ -55,11 +56,11 @@ impl<'a> Resolver<'a> {
 
     pub fn declare(
         &mut self,
-        rooms: &Items<Room>,
-        vents: &Items<Vent>,
-        sources: &Items<GasSource>,
-        fires: &Items<Fire>,
-        creatures: &Items<Creature>,
+        rooms: &Items<&'a Room>,
+        vents: &Items<&'a Vent>,
+        sources: &Items<&'a GasSource>,
+        fires: &Items<&'a Fire>,
+        creatures: &Items<&'a Creature>,
     ) {
         self.rooms = rooms.len();
         self.names.reserve(rooms.len() + vents.len());
@@ -70,21 +71,24 @@ impl<'a> Resolver<'a> {
         self.declare_list(creatures, |creature| (&creature.name, creature.count));
     }
 
-    fn declare_list<T>(&mut self, items: &Items<T>, name_and_count: impl Fn(&T) -> (&String, Option<u32>)) {
+    fn declare_list<T>(&mut self, items: &Items<&'a T>, name_and_count: impl Fn(&T) -> (&String, Option<u32>)) {
         let mut next = 0;
         for (origin, item) in items {
             let (name, count) = name_and_count(item);
-            self.declare_one(*origin, name.clone(), next..next + size(count));
+            self.declare_one(*origin, name.into(), next..next + size(count));
             for (number, member) in (1..=count.unwrap_or(0)).zip(next..) {
-                self.declare_one(*origin, member_name(name, number), member..member + 1);
+                self.declare_one(*origin, member_name(name, number).into(), member..member + 1);
             }
             next += size(count);
         }
     }
 
-    pub fn declare_one(&mut self, origin: Origin, name: String, members: Range<usize>) {
-        let folded = fold(&name).into_owned();
-        let problem = if ["outside", "surface", "rules"].contains(&folded.as_str()) {
+    pub fn declare_one(&mut self, origin: Origin, name: Cow<'a, str>, members: Range<usize>) {
+        let folded = match &name {
+            Cow::Borrowed(name) => fold(name),
+            Cow::Owned(name) => fold(name).into_owned().into(),
+        };
+        let problem = if ["outside", "surface", "rules"].contains(&&*folded) {
             Diagnostic::new(format!("the name `{name}` is reserved")).hint("choose another")
         } else {
             match self.names.entry(folded) {
@@ -139,7 +143,7 @@ impl<'a> Resolver<'a> {
         let named = self.names.get(folded.as_ref());
         let single = |list: List, kind: Kind| {
             let named = named.filter(|named| named.list == list && named.members.len() == 1)?;
-            Some((kind, named.members.start, named.name.as_str()))
+            Some((kind, named.members.start, &*named.name))
         };
         match kind {
             Kind::Place if folded == "outside" => Some((kind, self.rooms, "outside")),
@@ -198,7 +202,7 @@ impl<'a> Resolver<'a> {
 
     fn not_found(&self, kind: Kind, name: &str) -> Diagnostic {
         let listed = |lists: &'static [List]| {
-            self.names.values().filter(move |named| lists.contains(&named.list)).map(|named| named.name.as_str())
+            self.names.values().filter(move |named| lists.contains(&named.list)).map(|named| &*named.name)
         };
         let (what, choices): (&str, Vec<&str>) = match kind {
             Kind::Room if fold(name) == "outside" => {

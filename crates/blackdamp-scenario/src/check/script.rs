@@ -41,7 +41,7 @@ pub(super) fn check(project: &Project, names: &mut Resolver<'_>) -> Script {
     events.sort_by_cached_key(|(_, event)| gas_named(&event.action));
     for (origin, event) in &mut events {
         if let Some(name) = &event.name {
-            names.declare_one(*origin, name.clone(), 0..0);
+            names.declare_one(*origin, name.clone().into(), 0..0);
         }
         check_event(names, *origin, &[], event);
     }

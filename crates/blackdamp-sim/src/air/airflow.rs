@@ -1,5 +1,7 @@
 //! Solving the airflow when anything that drives it changes, and remembering it for later rounds and trials.
 
+use std::sync::OnceLock;
+
 use bevy_ecs::prelude::*;
 use blackdamp_flow::Medium;
 use blackdamp_scenario::{AirClass, FireKind, Opening};
@@ -49,6 +51,8 @@ pub struct RoomFlow {
 /// Everything that the airflow depends on.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Drivers {
+    /// Of all the rooms. It comes first, so that comparing two rounds of a flood stops here.
+    volume_ft3: f64,
     /// Each vent's open share and present opening.
     pub vents: Vec<(f64, Option<Opening>)>,
     pub rooms: Vec<RoomDriver>,
@@ -85,12 +89,16 @@ pub struct Airflow {
     pub(crate) media: Vec<Medium>,
     /// The medium of oxygen, and then of each gas.
     pub(crate) medium_of: Vec<usize>,
-    pub(crate) smoke: SmokeWays,
+    smoke: OnceLock<SmokeWays>,
     /// Differs between any two solutions.
     pub(crate) serial: u64,
 }
 
 impl Airflow {
+    pub(crate) fn smoke(&self, dungeon: &Dungeon) -> &SmokeWays {
+        self.smoke.get_or_init(|| SmokeWays::new(dungeon, &self.drivers, &self.vents, &self.rooms))
+    }
+
     fn bytes(&self) -> usize {
         200 * (self.vents.len() + self.rooms.len()) + self.media.iter().map(Medium::bytes).sum::<usize>()
     }
@@ -157,12 +165,11 @@ pub(crate) fn solve(
             });
             let rooms = classes::classify(&dungeon, &drivers, &vents);
             let (media, medium_of) = transport::media(&dungeon, &drivers, &vents, &rooms);
-            let smoke = SmokeWays::new(&dungeon, &drivers, &vents, &rooms);
             tracing::debug!(largest_cfm = vents.iter().map(|flow| flow.cfm.abs()).fold(0.0, f64::max), "solved");
             *solutions += 1;
             // A failure must be found again, not remembered as still air.
             let drivers = if chronicle.fault.is_some() { Drivers::default() } else { drivers };
-            Airflow { vents, rooms, drivers, media, medium_of, smoke, serial: *solutions }
+            Airflow { vents, rooms, drivers, media, medium_of, smoke: OnceLock::new(), serial: *solutions }
         }
     };
     cache.keep(std::mem::replace(&mut *airflow, next));
@@ -191,6 +198,7 @@ fn gather(
         let exchange_cfm = if water.is_full(index, dungeon) { 0.0 } else { exchange_cfm };
         drivers.rooms[index] = RoomDriver { volume_ft3, exchange_cfm, temperature, ..RoomDriver::default() };
     }
+    drivers.volume_ft3 = drivers.rooms.iter().map(|room| room.volume_ft3).sum();
     for source in sources.iter().filter(|source| source.running) {
         let spec = &dungeon.gas_sources[source.index];
         drivers.rooms[spec.room.index].displaced_cfm += spec.cfm;

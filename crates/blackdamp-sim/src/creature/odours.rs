@@ -23,15 +23,32 @@ enum Origin {
     Party(u32),
 }
 
-/// A creature's history of smells.
-#[derive(Component, Clone, Debug, Default)]
+/// How a creature smells, and its history of smelling.
+#[derive(Component, Clone, Debug)]
 pub(crate) struct Nose {
+    party: usize,
+    smell: Smell,
+    lair: usize,
     /// The best modifier at which it has checked each, sorted; `NOTICED` once it has passed.
     tried: Vec<(Origin, i16)>,
     /// Where it last sniffed, and how far it could smell from there.
     sniffed: Option<(usize, Reach)>,
     /// Whether it smells strongly away from its lair.
     reeks_abroad: Option<bool>,
+}
+
+impl Nose {
+    pub fn new(creature: usize, dungeon: &Dungeon) -> Self {
+        let spec = &dungeon.creatures[creature];
+        Self {
+            party: spec.party.index,
+            smell: spec.smell.unwrap_or(dungeon.species_of(creature).smell),
+            lair: spec.lair.as_ref().map_or(spec.place(), |lair| lair.index),
+            tried: Vec::new(),
+            sniffed: None,
+            reeks_abroad: None,
+        }
+    }
 }
 
 const NOTICED: i16 = i16::MAX;
@@ -148,13 +165,8 @@ pub(crate) fn notice(
     }
     let (rules, rooms) = (&dungeon.rules, &things.1);
     let sources = find_sources(&mut creatures, &things, &dungeon, catalogue, &mut chronicle);
-    let reeking: foldhash::HashMap<usize, Vec<Origin>> = sources
-        .iter()
-        .filter(|((_, strength), _)| *strength == Smell::Strong as u8)
-        .fold(Default::default(), |mut all, &((origin, _), place)| {
-            all.entry(place).or_default().push(origin);
-            all
-        });
+    let strong = sources.iter().filter(|((_, strength), _)| *strength == Smell::Strong as u8);
+    let reeking = Lists::new(dungeon.outside() + 1, strong.map(|&((origin, _), place)| (place, origin)));
     let Scents { scents, told, seen_changes, seen_airflow } = &mut *state;
     let rerouted = std::mem::replace(seen_airflow, airflow.serial) != airflow.serial;
     let best_wind = |wind: &Wind| wind.upwind.0.max(wind.across.0).max(wind.downwind.0);
@@ -186,9 +198,8 @@ pub(crate) fn notice(
 
     let mut moved = Vec::new();
     for (creature, body, breathing, mut nose, _) in &mut creatures {
-        let own = Origin::Party(dungeon.creatures[creature.index].party.index as u32);
-        let beside_a_stench =
-            reeking.get(&creature.place).is_some_and(|origins| origins.iter().any(|&origin| origin != own));
+        let own = Origin::Party(nose.party as u32);
+        let beside_a_stench = reeking.of(creature.place).iter().any(|&origin| origin != own);
         let reach = if !body.can_act() || !creature.breathes() || breathing.mask == Some(Mask::Working) {
             Reach::Nothing
         } else if breathing.in_smoke || breathing.in_gases & catalogue.strong != 0 || beside_a_stench {
@@ -242,13 +253,12 @@ fn find_sources(
     for (creature, _, _, mut nose, mut luck) in
         creatures.iter_mut().filter(|one| one.1.is_alive() && dungeon.parties.len() > 1)
     {
-        let spec = &dungeon.creatures[creature.index];
-        let mut smell = spec.smell.unwrap_or(dungeon.species_of(creature.index).smell);
-        if smell == Smell::Strong && creature.place != spec.lair.as_ref().map_or(spec.place(), |lair| lair.index) {
+        let mut smell = nose.smell;
+        if smell == Smell::Strong && creature.place != nose.lair {
             let roll = || luck.chance(chronicle, Rule::Reek, dungeon.rules.away_from_lair);
             smell = if *nose.reeks_abroad.get_or_insert_with(roll) { Smell::Strong } else { Smell::Mild };
         }
-        let source = ((Origin::Party(spec.party.index as u32), smell as u8), creature.place);
+        let source = ((Origin::Party(nose.party as u32), smell as u8), creature.place);
         if sources.last() != Some(&source) {
             sources.push(source);
         }
@@ -270,7 +280,7 @@ fn sniff(
     chronicle: &mut Chronicle,
 ) {
     let (rules, spec, origin) = (&dungeon.rules, &dungeon.creatures[creature.index], key.0);
-    let (keen, party, here) = (dungeon.species_of(creature.index).keen_nose, spec.party.index, distance_ft == 0.0);
+    let (keen, party, here) = (dungeon.species_of(creature.index).keen_nose, nose.party, distance_ft == 0.0);
     let heeded = match origin {
         Origin::Gas(gas) => catalogue.faint >> gas & 1 == 0 || spec.careful,
         Origin::Fire(fire) => !keen && !owns_fire(dungeon, party, fire as usize),

@@ -29,7 +29,7 @@ pub(crate) fn carry(
     mut chronicle: ResMut<Chronicle>,
     mut made_and_sent: Local<Vec<[[f64; 2]; 2]>>,
 ) {
-    let (rules, places) = (&dungeon.rules, &mut *made_and_sent);
+    let (rules, places, ways) = (&dungeon.rules, &mut *made_and_sent, airflow.smoke(&dungeon));
     places.clear();
     places.resize(dungeon.outside() + 1, [[0.0; 2]; 2]);
     for fire in fires.iter().filter(|fire| fire.lit && dungeon.fires[fire.index].smoky) {
@@ -38,7 +38,7 @@ pub(crate) fn carry(
         places[fire.place][0][usize::from(fire::is_large(kind))] += ft3;
     }
     for (room, mut smoke) in &mut rooms {
-        let (flow, downwind) = (&airflow.rooms[room.index], airflow.smoke.downwind.of(room.index));
+        let (flow, downwind) = (&airflow.rooms[room.index], ways.downwind.of(room.index));
         let arriving_ft3 = smoke.arriving_ft3[0] + smoke.arriving_ft3[1];
         smoke.choking = flow.inflow_cfm > 0.0 && arriving_ft3 > rules.choking_share * flow.inflow_cfm + SLACK;
         smoke.feed_ft = 0.0;

@@ -53,7 +53,8 @@ fn survey<'a>(
 }
 
 fn levelling<'a>(airflow: &'a Airflow, basins: &'a [Basin], dungeon: &'a Dungeon) -> impl Iterator<Item = Spill> {
-    let smoky = airflow.smoke.weirs.iter().filter(|weir| weir.ends.iter().any(|&end| basins[end].depth_ft > 0.0));
+    let smoky =
+        airflow.smoke(dungeon).weirs.iter().filter(|weir| weir.ends.iter().any(|&end| basins[end].depth_ft > 0.0));
     smoky.filter_map(|weir| weir.spill(weir.ends.map(|end| basins[end]), dungeon.rules.level_within))
 }
 
@@ -73,7 +74,7 @@ pub(crate) fn spill(
             (spill, smoke.density, smoke.settles_at)
         };
         if up_shafts {
-            moves.extend(rising(&airflow.smoke.flues, &basins).into_iter().map(laden));
+            moves.extend(rising(&airflow.smoke(&dungeon).flues, &basins).into_iter().map(laden));
         } else {
             moves.extend(levelling(&airflow, &basins, &dungeon).map(laden));
         }
@@ -104,13 +105,15 @@ pub(crate) fn plan(
     if !survey(&mut basins, &dungeon, rooms.iter(), |smoke| smoke.depth_ft + smoke.feed_ft) {
         return;
     }
-    if levelling(&airflow, &basins, &dungeon).next().is_some() || !rising(&airflow.smoke.flues, &basins).is_empty() {
+    if levelling(&airflow, &basins, &dungeon).next().is_some()
+        || !rising(&airflow.smoke(&dungeon).flues, &basins).is_empty()
+    {
         return chronicle.stir();
     }
     // Nothing moves next round. Layers only deepen while coasting, so none spills before it passes both the
     // lintel and the layer beyond.
     let (now, within_ft) = (chronicle.now, dungeon.rules.level_within);
-    for weir in &airflow.smoke.weirs {
+    for weir in &airflow.smoke(&dungeon).weirs {
         for [here, there] in [weir.ends, [weir.ends[1], weir.ends[0]]] {
             if basins[here].depth_ft > 0.0 && basins[there].full_ft - basins[there].depth_ft >= within_ft {
                 let (_, smoke) = rooms.get(dungeon.place_entities[here]).expect(SPAWNED);

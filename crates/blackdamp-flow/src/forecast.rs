@@ -14,9 +14,9 @@ use crate::shape::Shape;
 
 /// The span in units of γ. Over a longer one the polynomials would magnify what the last forecast left over.
 const SPAN: f64 = 12.0;
-/// No polynomial exceeds exp(`SPAN`/2).
-const MOST_SWING: f64 = 404.0;
-const LAST_TERM: f64 = 2e-11 / MOST_SWING;
+/// The most that L₀, L₁, L₂ and then any later polynomial comes to within the span.
+const SWINGS: [f64; 4] = [1.0, 11.0, 49.0, 107.0];
+const LAST_TERM: f64 = 5e-14;
 const MOST_TERMS: usize = 64;
 /// A forecast with no more terms than this could have had four times the γ.
 const FEW_TERMS: usize = 16;
@@ -33,6 +33,14 @@ pub(crate) struct Forecast {
     terms: Vec<Pair>,
     /// The most that each value can change in a step.
     paces: Vec<Pair>,
+}
+
+/// L₀(s), L₁(s) and so on.
+fn laguerre(s: f64) -> impl Iterator<Item = f64> {
+    let next = move |&(k, before, now): &(f64, f64, f64)| {
+        Some((k + 1.0, now, ((2.0 * k + 1.0 - s) * now - k * before) / (k + 1.0)))
+    };
+    std::iter::successors(Some((0.0, 0.0, 1.0)), next).map(|(.., now)| now)
 }
 
 /// A spell in which only the equations have changed the values, and what it has shown about forecasting them.
@@ -94,14 +102,13 @@ impl Forecast {
         let mut work: Vec<Pair> = shape.nodes.iter().map(fall).collect();
         factors.solve_by_place(&mut work);
         refill(terms, shape.nodes.iter().map(|&node| x[node]).chain(work.iter().copied()));
-        // A value's slope is Σ Lₖ·termₖ/γ, and Lₖ(s) is at most (1 + s)ᵏ.
+        // A value's slope is Σ Lₖ·termₖ/γ.
         let mut paces: Vec<Pair> = work.iter().map(|term| term.map(|value| share * value.abs())).collect();
-        let mut swing = share;
         while !work.as_flattened().iter().all(|value| value.abs() <= LAST_TERM) {
             if terms.len() == MOST_TERMS * count {
                 return None;
             }
-            swing = (swing * (1.0 + SPAN)).min(share * MOST_SWING);
+            let swing = share * SWINGS[(terms.len() / count - 1).min(SWINGS.len() - 1)];
             factors.solve_by_place(&mut work);
             let last = terms[terms.len() - count..].as_flattened();
             for ((next, last), pace) in work.as_flattened_mut().iter_mut().zip(last).zip(paces.as_flattened_mut()) {
@@ -127,14 +134,9 @@ impl Forecast {
     /// The weight of each term at a step.
     pub fn weights(&self, step: u64) -> impl Iterator<Item = f64> {
         let (s, last) = ((step - self.start) as f64 / self.gamma, self.count());
-        let (mut before, mut now) = (0.0, 1.0);
-        std::iter::once(1.0).chain((0..last).map(move |k| {
-            // Taking the last polynomial as 0 makes the sum damp whatever it cannot follow.
-            let next =
-                if k + 1 == last { 0.0 } else { (((2 * k + 1) as f64 - s) * now - k as f64 * before) / (k + 1) as f64 };
-            (before, now) = (now, next);
-            now - before
-        }))
+        // Taking the last polynomial as 0 makes the sum damp whatever it cannot follow.
+        let mut before = 0.0;
+        laguerre(s).take(last).chain([0.0]).map(move |now| now - std::mem::replace(&mut before, now))
     }
 
     pub fn pace(&self, node: usize) -> Pair {
@@ -164,6 +166,20 @@ impl Forecast {
                 }
             }
             nodes.iter().zip(&sums).for_each(|(&node, &sum)| out[node] = sum);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_polynomial_swings_further_than_is_assumed() {
+        for s in (0..=12_000).map(|at| SPAN * f64::from(at) / 12_000.0) {
+            for (k, value) in laguerre(s).take(MOST_TERMS).enumerate() {
+                assert!(value.abs() <= SWINGS[k.min(3)] + 1e-9, "L{k}({s}) is {value}");
+            }
         }
     }
 }

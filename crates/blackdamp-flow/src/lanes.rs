@@ -2,6 +2,7 @@
 
 use crate::forecast::{Calm, Forecast};
 use crate::matrix::{Pair, refill};
+use crate::rates::Rates;
 use crate::stepper::Stepper;
 use crate::tracer::Tracer;
 
@@ -9,6 +10,8 @@ use crate::tracer::Tracer;
 const TRACE: f64 = 1e-30;
 /// A leap may hide a peak this much higher than the one recorded.
 const PEAK_TOLERANCE: f64 = 1e-10;
+/// A value above this has really passed the ceiling, and not by rounding.
+const OVER_CEILING: f64 = 1.0 + 2e-11;
 /// A tracer that can move no further than this in the time left is at rest.
 const AT_REST: f64 = 1e-13;
 
@@ -20,6 +23,8 @@ pub(crate) struct Lanes {
     pub stored: bool,
     pub x: Vec<Pair>,
     pub next: Vec<Pair>,
+    /// Whether the ceiling had a say in `next`.
+    capped: bool,
     sources: Vec<Pair>,
     /// Ψ·s, for the span of 2^`gain_power` minutes.
     gain: Vec<Pair>,
@@ -62,20 +67,22 @@ impl Lanes {
             };
             ours.len() == a.len() && ours.iter().zip(a).zip(b).fold(true, same)
         };
-        if !(a.held.is_empty()
-            && kept(&self.sources, &a.sources, &b.sources, 0.0)
-            && kept(&self.x, &a.values, &b.values, f64::EPSILON))
-        {
+        // A held node's sources have no say, so a change in them is no change.
+        let held = a.held.iter().map(|&node| node as usize);
+        self.sources.resize(a.sources.len(), [0.0; 2]);
+        held.clone().for_each(|node| self.sources[node] = [a.sources[node], b.sources[node]]);
+        if !(kept(&self.sources, &a.sources, &b.sources, 0.0) && kept(&self.x, &a.values, &b.values, f64::EPSILON)) {
             self.disturb();
             refill(&mut self.sources, a.sources.iter().zip(&b.sources).map(|(&a, &b)| [a, b]));
-            a.held.iter().for_each(|&node| self.sources[node as usize] = [0.0; 2]);
         }
+        held.for_each(|node| self.sources[node] = [0.0; 2]);
         refill(&mut self.x, a.values.iter().zip(&b.values).map(|(&a, &b)| [a, b]));
         self.next.resize(self.x.len(), [0.0; 2]);
         self.gain.resize(self.x.len(), [0.0; 2]);
         self.calm.get_or_insert(Calm::since(step));
     }
 
+    #[cfg(test)]
     pub fn is_foreseen(&self) -> bool {
         self.forecast.is_some()
     }
@@ -88,7 +95,6 @@ impl Lanes {
         if let Some(calm) = &mut self.calm
             && self.forecast.is_none()
             && !stepper.leaps()
-            && stepper.held.is_empty()
         {
             self.forecast = calm.forecast(step, stepper.steps_before_forecast(self.stored), |gamma| {
                 Forecast::new(stepper.shifted(gamma)?, gamma, step, (&self.x, &self.sources), &mut self.spare)
@@ -97,26 +103,38 @@ impl Lanes {
         self.forecast.as_ref().map_or(0, |forecast| forecast.end - step)
     }
 
+    /// The steps for which the forecast is sure to keep each held node pressed against the ceiling.
+    pub fn steps_held(&self, tracers: &[Tracer], rates: &Rates) -> u64 {
+        let Some(forecast) = &self.forecast else { return 0 };
+        let steps = |lane: usize, node: usize| {
+            let pressure = tracers[self.tracers[lane]].pressure(rates, node, |from| self.x[from][lane]);
+            let easing: f64 = rates.row(node).map(|(from, rate)| rate * forecast.pace(from)[lane]).sum();
+            // Holding is decided at the start of a step, so the first is always safe.
+            (pressure / (easing + f64::MIN_POSITIVE) + 1.0) as u64
+        };
+        let held = tracers[self.tracers[0]].held.iter().map(|&node| node as usize);
+        held.map(|node| steps(0, node).min(steps(1, node)).max(1)).min().unwrap_or(u64::MAX)
+    }
+
     /// Puts the state after `minutes` from `step` in `next`. Without a forecast, `minutes` is a power of two.
     /// Returns whether that took the series.
     pub fn try_span(&mut self, stepper: &mut Stepper, step: u64, minutes: u64) -> bool {
         let Self { x, next, sources, gain, .. } = self;
         let power = minutes.ilog2();
-        if self.stored && self.forecast.is_none() {
-            let span = stepper.span(power);
-            if self.gain_power.replace(power) != Some(power) {
-                span.pattern.multiply(&span.psi, sources, |node, sum| gain[node] = sum);
+        match &self.forecast {
+            Some(forecast) => forecast.state(step + minutes, next),
+            None if self.stored => {
+                let span = stepper.span(power);
+                if self.gain_power.replace(power) != Some(power) {
+                    span.pattern.multiply(&span.psi, sources, |node, sum| gain[node] = sum);
+                }
+                let add_gain = |node: usize, sum: Pair| next[node] = [sum[0] + gain[node][0], sum[1] + gain[node][1]];
+                span.pattern.multiply(&span.phi, x, add_gain);
             }
-            span.pattern.multiply(&span.phi, x, |node, sum| {
-                next[node] = [tidy(sum[0] + gain[node][0]), tidy(sum[1] + gain[node][1])]
-            });
-        } else {
-            match &self.forecast {
-                Some(forecast) => forecast.state(step + minutes, next),
-                None => stepper.series().step(x, sources, next),
-            }
-            next.as_flattened_mut().iter_mut().for_each(|value| *value = tidy(*value));
+            None => stepper.series().step(x, sources, next),
         }
+        let over = |value: &mut f64| std::mem::replace(value, tidy(*value)) > OVER_CEILING;
+        self.capped = next.as_flattened_mut().iter_mut().fold(false, |any, value| any | over(value));
         stepper.held.iter().for_each(|&node| next[node as usize] = [1.0; 2]);
         !self.stored && self.forecast.is_none()
     }
@@ -127,8 +145,8 @@ impl Lanes {
         for (lane, &index) in self.members().iter().enumerate() {
             tracers[index].peaks.iter_mut().for_each(|(node, peak)| *peak = peak.max(self.x[*node][lane]));
         }
-        if self.calm.is_some() && self.x.as_flattened().iter().fold(false, |any, &value| any | (value >= 1.0)) {
-            // The ceiling has had a say, and the equations alone know nothing of it.
+        if self.capped {
+            // The equations alone know nothing of the ceiling.
             (self.calm, self.forecast) = (None, None);
         }
     }
@@ -152,7 +170,7 @@ impl Lanes {
             span.pattern.multiply(&span.psi, slopes, |node, moved| range.push(moved.map(|by| x(node) + by)));
             let inside =
                 |(range, band): (&Pair, &Pair)| range[0].max(0.0) >= band[0] && range[1] <= band[1].min(1.0 + AT_REST);
-            let still_held = |node| medium.rates().slope(node, 1.0, |from| range[from][0]) + tracer.sources[node] > 0.0;
+            let still_held = |node| tracer.pressure(medium.rates(), node, |from| range[from][0]) > 0.0;
             range.iter().zip(&tracer.bands).all(inside)
                 && tracer.held.iter().all(|&node| still_held(node as usize))
                 && tracer
@@ -169,7 +187,7 @@ impl Lanes {
         let [first, second] = [0, 1].map(|lane| {
             let (value, tracer) = (self.next[node][lane], &tracers[self.tracers[lane]]);
             let ([low, high], peak) = (tracer.bands[node], tracer.peak(node).unwrap_or(1.0) + PEAK_TOLERANCE);
-            (value - low).min(high.min(peak).min(1.0) - value) / (pace[lane] + f64::MIN_POSITIVE)
+            (value - low).min(high.min(peak).min(OVER_CEILING) - value) / (pace[lane] + f64::MIN_POSITIVE)
         });
         first.min(second)
     }
@@ -178,8 +196,11 @@ impl Lanes {
     pub fn look_ahead(&mut self, step: u64, nodes: &[usize]) -> bool {
         let Some(forecast) = &self.forecast else { return false };
         refill(&mut self.weights, forecast.weights(step));
-        nodes.iter().for_each(|&node| self.next[node] = forecast.node(&self.weights, node).map(tidy));
-        nodes.iter().flat_map(|&node| self.next[node]).all(|value| value < 1.0)
+        nodes.iter().all(|&node| {
+            let values = forecast.node(&self.weights, node);
+            self.next[node] = values.map(tidy);
+            values[0].max(values[1]) <= OVER_CEILING
+        })
     }
 
     /// Hands each tracer its value in `next` at these nodes.

@@ -1,6 +1,7 @@
 //! One thing that the air carries.
 
 use crate::matrix::{Pair, refill};
+use crate::rates::Rates;
 use crate::stepper::{Medium, Stepper};
 
 /// The band of a node that nobody watches.
@@ -61,15 +62,18 @@ impl Tracer {
         media[self.medium].holding(&self.held)
     }
 
+    /// How fast a node at the ceiling would rise, with each other node at `value`.
+    pub(crate) fn pressure(&self, rates: &Rates, node: usize, value: impl Fn(usize) -> f64) -> f64 {
+        rates.slope(node, 1.0, value) + self.sources[node]
+    }
+
     /// Finds the nodes that press against the ceiling. Returns whether they are not those that were held.
     pub(crate) fn hold(&mut self, medium: &Medium, value: impl Fn(usize) -> f64) -> bool {
-        let sources = &self.sources;
-        let pressed = |&node: &usize| medium.rates().slope(node, 1.0, &value) + sources[node] > 0.0;
-        let held = || (0..sources.len()).filter(|&node| value(node) >= 1.0).filter(pressed).map(|node| node as u32);
-        let changed = !held().eq(self.held.iter().copied());
+        let pressed = |&node: &usize| value(node) >= 1.0 && self.pressure(medium.rates(), node, &value) > 0.0;
+        let held = (0..self.sources.len()).filter(pressed).map(|node| node as u32);
+        let changed = !held.clone().eq(self.held.iter().copied());
         if changed {
-            refill(&mut self.held, held());
-            self.series_steps = 0;
+            (self.held, self.series_steps) = (held.collect(), 0);
         }
         changed
     }

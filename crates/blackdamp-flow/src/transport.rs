@@ -164,7 +164,12 @@ impl Transport {
 
     /// The steps ahead that every tracer has a forecast for.
     fn foresee(&mut self, media: &mut [Medium]) -> u64 {
-        let covered = |lanes: &mut Lanes| lanes.foresee(self.tracers[lanes.tracers[0]].stepper(media), self.steps);
+        let covered = |lanes: &mut Lanes| {
+            let first = &self.tracers[lanes.tracers[0]];
+            lanes
+                .foresee(first.stepper(media), self.steps)
+                .min(lanes.steps_held(&self.tracers, media[first.medium].rates()))
+        };
         self.lanes[..self.active].iter_mut().map(covered).min().unwrap_or(0)
     }
 
@@ -213,7 +218,7 @@ impl Transport {
     /// Whether a tracer's equations, or the best way to solve them, have changed since [`Self::pack`].
     fn needs_repacking(&mut self, media: &mut [Medium]) -> bool {
         let mut changed = false;
-        for lanes in self.lanes[..self.active].iter_mut().filter(|lanes| !lanes.is_foreseen()) {
+        for lanes in &mut self.lanes[..self.active] {
             for lane in 0..lanes.members().len() {
                 let tracer = &mut self.tracers[lanes.tracers[lane]];
                 if tracer.hold(&media[tracer.medium], |node| lanes.x[node][lane]) {
@@ -309,6 +314,20 @@ mod tests {
             let highest = (0..minutes).map(|minute| at(minute, 25)).fold(0.0, f64::max);
             assert!((transport.tracers[0].peak(25).unwrap() - highest).abs() < 2e-10);
         }
+    }
+
+    #[test]
+    fn a_forecast_lets_go_of_a_held_node_at_the_right_step() {
+        // The last room is held by its source only while the room before it is over half full.
+        let (mut transport, mut media) = chain(60, 0.01);
+        let tracer = &mut transport.tracers[0];
+        tracer.values.fill(1.0);
+        (tracer.sources[59], tracer.bands[59]) = (0.005, [1.0, 1.0]);
+        let before = |minute: u64| (0..59).map(|room| 2.0 * erlang(room, 0.01 * minute as f64)).sum::<f64>();
+        let first_free = (0..).find(|&minute| before(minute) <= 0.5).unwrap();
+        assert_eq!(transport.coast(&mut media, first_free - 9, &mut |_| false), first_free - 9);
+        assert!(transport.lanes[0].is_foreseen());
+        assert_eq!(transport.coast(&mut media, 1000, &mut |_| false), 9);
     }
 
     #[test]

@@ -6,7 +6,7 @@ use super::words::{clock_or, list, number, percent};
 use super::{BOLD, DIM, Page, batch, chart};
 
 /// One thing measured at every point.
-#[derive(Clone, Debug, serde::Serialize)]
+#[derive(Clone, Debug)]
 pub struct Measure {
     pub name: String,
     /// At each point: a value to draw, if there is one, and the same in words.
@@ -15,15 +15,15 @@ pub struct Measure {
     pub met: Option<Vec<bool>>,
     /// For a goal, its margin at each point.
     margins: Vec<f64>,
+    /// At each point, its value as a share of its largest.
+    shares: Vec<f64>,
+    lowest_share: f64,
 }
 
 /// The goals, and then whatever else changes along the sweep.
 pub fn measures(sweep: &Sweep) -> Vec<Measure> {
-    let measure = |name: &str, value: &dyn Fn(&Point) -> (Option<f64>, String)| Measure {
-        name: name.to_owned(),
-        values: sweep.points.iter().map(value).collect(),
-        met: None,
-        margins: Vec::new(),
+    let measure = |name: &str, value: &dyn Fn(&Point) -> (Option<f64>, String)| {
+        Measure::new(name.to_owned(), sweep.points.iter().map(value).collect())
     };
     let goals = sweep.points[0].goals.iter().enumerate().map(|(at, goal)| {
         let by_share = sweep.points.iter().any(|point| ![0.0, 1.0].contains(&point.goals[at].found.p));
@@ -70,19 +70,19 @@ pub fn headline(sweep: &Sweep) -> String {
 }
 
 impl Measure {
-    /// Its value at a point, as a share of its largest.
-    fn share(&self, at: usize) -> f64 {
-        let largest = self.values.iter().filter_map(|value| value.0).fold(f64::MIN_POSITIVE, f64::max);
-        self.values[at].0.map_or(1.0, |value| value / largest)
+    fn new(name: String, values: Vec<(Option<f64>, String)>) -> Self {
+        let largest = values.iter().filter_map(|value| value.0).fold(f64::MIN_POSITIVE, f64::max);
+        let shares: Vec<f64> = values.iter().map(|value| value.0.map_or(1.0, |value| value / largest)).collect();
+        let lowest_share = shares.iter().copied().fold(1.0, f64::min);
+        Self { name, values, met: None, margins: Vec::new(), shares, lowest_share }
     }
 
     /// How dark a cell of a heat map is. A goal's is light where it is met; any other's grows with its value.
     pub(crate) fn darkness(&self, at: usize) -> f64 {
-        let lowest = (0..self.values.len()).map(|at| self.share(at)).fold(1.0, f64::min);
         match self.met.as_ref().map(|met| met[at]) {
             Some(true) => 0.3 * (1.0 - self.margins[at]).clamp(0.0, 1.0),
             Some(false) => 0.6 + 0.4 * (-self.margins[at]).clamp(0.0, 1.0),
-            None => (self.share(at) - lowest) / (1.0 - lowest).max(0.1),
+            None => (self.shares[at] - self.lowest_share) / (1.0 - self.lowest_share).max(0.1),
         }
     }
 
@@ -109,7 +109,7 @@ pub fn report(sweep: &Sweep) -> String {
         let Some(second) = sweep.over.get(1) else {
             let rows = first.values.iter().enumerate().map(|(at, value)| {
                 let turn = if turns(at, 1) { "← the goal turns here" } else { "" };
-                vec![value.to_string(), measure.cell(at), chart::bar(measure.share(at)), turn.to_owned()]
+                vec![value.to_string(), measure.cell(at), chart::bar(measure.shares[at]), turn.to_owned()]
             });
             page.table(&[&first.field, "", "", ""], rows, usize::MAX);
             continue;

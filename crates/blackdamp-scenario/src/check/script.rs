@@ -167,9 +167,8 @@ fn order(events: &mut [Event]) {
     for event in events.iter_mut() {
         event.key = event.name.clone().unwrap_or_else(|| ron::to_string(event).expect("an event can be written"));
     }
-    events.sort_by(|a, b| {
-        (a.then.unwrap_or(0), a.action.rank(), &a.key).cmp(&(b.then.unwrap_or(0), b.action.rank(), &b.key))
-    });
+    // Events are large, and this sort moves each only once.
+    events.sort_by_cached_key(|event| (event.then.unwrap_or(0), event.action.rank(), event.key.clone()));
     for twins in events.chunk_by_mut(|a, b| a.key == b.key) {
         for (number, twin) in twins.iter_mut().enumerate().skip(1) {
             twin.key = format!("{} {number}", twin.key);

@@ -33,7 +33,7 @@ pub(crate) fn judge(
 }
 
 /// Tells of air that has become stale, spent or fresh, and watches for the next change.
-#[inline]
+#[inline(always)]
 pub(crate) fn judge_room(room: usize, air: &mut Air, dungeon: &Dungeon, chronicle: &mut Chronicle, bands: &mut Bands) {
     let catalogue = &dungeon.catalogue;
     let (stale_at, spent_at) = levels(air, dungeon);

@@ -125,7 +125,7 @@ pub(crate) fn judge(
 }
 
 /// Tells of each gas that has become, or ceased to be, dangerous in a room, and watches for the next.
-#[inline]
+#[inline(always)]
 pub(crate) fn judge_room(room: usize, air: &mut Air, dungeon: &Dungeon, chronicle: &mut Chronicle, bands: &mut Bands) {
     let catalogue = &dungeon.catalogue;
     let dangerous = catalogue.above_danger(catalogue.all, |gas| air.gases[gas].share) | air.clouds & catalogue.harmful;

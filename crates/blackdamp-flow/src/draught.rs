@@ -115,7 +115,7 @@ fn newton(count: usize, links: &[Link]) -> Result<Vec<f64>, Unsettled> {
         for (pressure, change) in pressures.iter_mut().zip(&change) {
             *pressure += change;
         }
-        let (mut largest, mut moved, mut to_move) = (0.0_f64, 0.0_f64, 0.0);
+        let (mut largest, mut moved) = (0.0_f64, 0.0_f64);
         let mut surplus = vec![0.0; count + 1];
         for (i, link) in links.iter().enumerate() {
             let step_pa = unspent_pa[i] + (change[link.from] - change[link.to]);
@@ -128,13 +128,11 @@ fn newton(count: usize, links: &[Link]) -> Result<Vec<f64>, Unsettled> {
             surplus[link.to] += flows[i];
             let push_pa = link.drive_pa + (pressures[link.from] - pressures[link.to]);
             (unspent_pa[i], slopes[i]) = link.unspent_and_slope(flows[i], push_pa);
-            // The next pass could move no flow by more than this sum.
-            to_move += (slopes[i] * unspent_pa[i]).abs();
         }
         // Only rounding keeps Newton's method going this long, and only where sizes differ by many orders.
         let patience = if iteration < MAX_ITERATIONS / 3 { 1.0 } else { 1e4 };
         let enough = patience * (TOLERANCE * largest + NO_FLOW_CFM);
-        if moved.min(to_move) <= enough && surplus[..count].iter().all(|cfm| cfm.abs() <= enough) {
+        if moved <= enough && surplus[..count].iter().all(|cfm| cfm.abs() <= enough) {
             return Ok(flows);
         }
     }

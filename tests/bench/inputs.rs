@@ -10,92 +10,114 @@ fn cell(size: &str, duration: &str, creatures: &str, rest: &str) -> String {
     )
 }
 
-/// Ten to a room, in three parties, with a fire in every fiftieth room and poison let off in every hundredth.
-fn crowd(rooms: usize, draw: &mut Draw) -> Plan {
+/// Groups of `count` in every room, in three parties, with poison let off in every hundredth room.
+fn crowd(rooms: usize, count: usize, draw: &mut Draw) -> Plan {
     let mut plan = Plan::grid(rooms, draw);
     for room in 0..rooms {
-        let species = draw.pick(&["human", "orc", "dwarf", "kobold"]);
+        let (species, party) = (draw.pick(&["human", "orc", "dwarf", "kobold"]), room % 3);
         plan.creatures.push(format!(
-            r#"(name: "c{room}", count: 10, room: "r{room}", party: "p{}", species: "{species}", hp: "3d8")"#,
-            room % 3
+            r#"(name: "c{room}", count: {count}, room: "r{room}", party: "p{party}", species: "{species}", hp: "3d8")"#
         ));
-        plan.fires
-            .extend((room % 50 == 7).then(|| {
-                format!(r#"(name: "f{room}", room: "r{room}", kind: Wood(size: 2), burns_for: "2d6 hours")"#)
-            }));
-        plan.events.extend(
-            (room % 100 == 9)
-                .then(|| format!(r#"(at: "d20 hours", action: Release(room: "r{room}", gas: "chlorine"))"#)),
-        );
     }
-    plan
+    let release = |room| format!(r#"(at: "d20 hours", action: Release(room: "r{room}", gas: "chlorine"))"#);
+    Plan { events: (9..rooms).step_by(100).map(release).collect(), ..plan }
 }
 
-pub fn write_all(folder: &Path, seed: u64) {
-    let draw = &mut Draw::new(seed);
-    let write = |name: &str, text: String| std::fs::write(folder.join(name), text).unwrap();
-    let with_event = |mut plan: Plan, event: &str| {
-        plan.events.push(event.to_owned());
-        plan.text()
-    };
-    for rooms in [10, 1000, 10_000, 100_000] {
-        write(&format!("grid{rooms}.ron"), Plan::grid(rooms, draw).text());
-    }
-    for rooms in [100, 1000] {
-        write(&format!("crowd{rooms}.ron"), crowd(rooms, draw).text());
-        write(
-            &format!("flood{rooms}.ron"),
-            with_event(Plan::grid(rooms, draw), r#"(at: 0, action: Flood(room: "r50", cfm: 200))"#),
-        );
-    }
-    write("fireless.ron", Plan { fires: Vec::new(), ..crowd(1000, draw) }.text());
-    let mut plan = Plan::grid(10_000, draw);
-    write("wrong.ron", plan.text().replace("size", "sise"));
-    plan.vents
-        .push(r#"(name: "door", from: "r5000", to: "r5100", kind: Door(width: 3, height: 7), state: Closed)"#.into());
-    write("door.ron", with_event(plan, r#"(at: "12h", action: Open(vent: "door"))"#));
-    let mut plan = Plan::grid(100, draw);
-    plan.creatures.push(r#"(name: "Delver", count: 6, room: "r55", party: "delvers", hp: "3d8", con: 13)"#.into());
-    plan.fires.push(r#"(name: "torch", carried_by: "Delver 1", kind: Torch, burns_for: "6h")"#.into());
-    write("party.ron", plan.text());
+fn party(rooms: usize, draw: &mut Draw) -> Plan {
+    let delvers = r#"(name: "Delver", count: 6, room: "r8", party: "delvers", hp: "3d8", con: 13, activity: Moderate)"#;
+    let torch = r#"(name: "torch", carried_by: "Delver 1", kind: Torch, burns_for: "6h")"#;
+    Plan { creatures: vec![delvers.into()], fires: vec![torch.into()], ..Plan::grid(rooms, draw) }
+}
 
-    write("century.ron", cell("(10, 10, 10)", "100 years", "hp: 8", ""));
-    write("quiet.ron", cell("(30, 20, 10)", "48h", r#"count: 6, hp: "3d8", con: 13"#, ""));
-    for count in [10_000, 100_000] {
-        let events: String =
-            (0..count).map(|at| format!(r#"(at: {at}, action: Damage(who: "Delver", amount: 1)),"#)).collect();
-        write(
-            &format!("events{count}.ron"),
-            cell("(900, 900, 90)", "100 days", "hp: 999999", &format!("events: [{events}]")),
-        );
-    }
-    for (name, goal) in
-        [("small", r#"AirLasts(room: "cell", at_least: "10h")"#), ("dicey", r#"Survives(who: "Delver", chance: 0)"#)]
-    {
-        std::fs::create_dir(folder.join(name)).unwrap();
-        for number in 0..1000 {
-            let size = format!("({}, 10, 10)", draw.between(10, 30));
-            write(&format!("{name}/{number}.ron"), cell(&size, "30h", "count: 2, hp: 8", &format!("goals: [{goal}]")));
+/// The scenario of a kind and size.
+fn plan(kind: &str, size: usize, draw: &mut Draw) -> Option<Plan> {
+    let one = |item: &str| vec![item.to_owned()];
+    Some(match kind {
+        "grid" => Plan::grid(size, draw),
+        "door" => {
+            let mut plan = Plan::grid(size, draw);
+            plan.vents.push(
+                r#"(name: "door", from: "r5", to: "r99", kind: Door(width: 3, height: 7), state: Closed)"#.into(),
+            );
+            Plan { events: one(r#"(at: "12h", action: Open(vent: "door"))"#), ..plan }
         }
-    }
+        "spent" => Plan {
+            creatures: one(r#"(name: "horde", count: 900, room: "r55", activity: Strenuous, reaction: Stay)"#),
+            ..Plan::grid(size, draw)
+        },
+        "bonfire" => Plan { fires: one(r#"(name: "bonfire", room: "r9", kind: Wood(size: 5))"#), ..party(size, draw) },
+        "flood" => Plan { events: one(r#"(at: 0, action: Flood(room: "r50", cfm: 200))"#), ..Plan::grid(size, draw) },
+        "crowd" => crowd(size, 10, draw),
+        "fires" => {
+            let fire =
+                |room| format!(r#"(name: "f{room}", room: "r{room}", kind: Wood(size: 2), burns_for: "2d6 hours")"#);
+            Plan { fires: (7..size).step_by(50).map(fire).collect(), ..crowd(size, 10, draw) }
+        }
+        "creatures" => crowd(100, size / 100, draw),
+        "party" => party(size, draw),
+        "busy" => {
+            // The last vent of a small grid is its one way out.
+            let plan = party(10, draw);
+            let out = plan.vents.len() - 1;
+            let fall = format!(r#"(at: "1d4 hours", action: CaveIn(target: "v{out}", rubble: "6d10"))"#);
+            Plan { events: vec![fall, format!(r#"(at: "4h", action: Dig(who: "delvers", vent: "v{out}"))"#)], ..plan }
+        }
+        _ => return None,
+    })
+}
 
+fn donjon(side: usize) -> String {
     let token = |row: usize, column: usize| match (row % 6, column % 6) {
-        (0, 3) if !row.is_multiple_of(72) => "DT",
-        (3, 0) if !column.is_multiple_of(72) => "DL",
+        (0, 3) if !row.is_multiple_of(side) => "DT",
+        (3, 0) if !column.is_multiple_of(side) => "DL",
         (0, _) | (_, 0) => "",
         _ => "F",
     };
-    write(
-        "map.txt",
-        (0..=72).map(|row| (0..=72).map(|column| token(row, column)).collect::<Vec<_>>().join("\t") + "\n").collect(),
-    );
+    (0..=side).map(|row| (0..=side).map(|column| token(row, column)).collect::<Vec<_>>().join("\t") + "\n").collect()
+}
+
+fn universal_vtt(megabytes: usize) -> String {
     let point = |x: usize, y: usize| format!(r#"{{"x": {x}, "y": {y}}}"#);
     let walls: Vec<_> = (0..=20)
         .flat_map(|at| [(at * 5, 0, at * 5, 100), (0, at * 5, 100, at * 5)])
         .map(|(a, b, c, d)| format!("[{}, {}]", point(a, b), point(c, d)))
         .collect();
-    write(
-        "map.dd2vtt",
-        format!(r#"{{"line_of_sight": [{}], "image": "{}"}}"#, walls.join(", "), "QUJD".repeat(12_500_000)),
-    );
+    format!(r#"{{"line_of_sight": [{}], "image": "{}"}}"#, walls.join(", "), "QUJD".repeat(250_000 * megabytes))
+}
+
+/// The text of an input that is named by its kind, size and extension, such as `grid100.ron`.
+pub fn text(name: &str, seed: u64) -> Option<String> {
+    let ((stem, extension), draw) = (name.split_once('.')?, &mut Draw::new(seed));
+    let kind = stem.trim_end_matches(|character: char| character.is_ascii_digit());
+    let size: usize = stem[kind.len()..].parse().unwrap_or(0);
+    Some(match (kind, extension) {
+        ("map", "txt") => donjon(size),
+        ("map", _) => universal_vtt(size),
+        ("wrong", _) => Plan::grid(size, draw).text().replace("size", "sise"),
+        ("cell", _) => cell("(10, 10, 10)", "1h", "hp: 8", ""),
+        ("quiet", _) => cell("(30, 20, 10)", "48h", r#"count: 6, hp: "3d8", con: 13"#, ""),
+        ("events", _) => {
+            let events: String =
+                (0..size).map(|at| format!(r#"(at: {at}, action: Damage(who: "Delver", amount: 1)),"#)).collect();
+            cell("(900, 900, 90)", "100 days", "hp: 999999", &format!("events: [{events}]"))
+        }
+        _ => plan(kind, size, draw)?.text(),
+    })
+}
+
+/// Writes the file or folder of this name, if it is one of the inputs.
+pub fn write(folder: &Path, name: &str, seed: u64) {
+    let goals =
+        [("small", r#"AirLasts(room: "cell", at_least: "10h")"#), ("dicey", r#"Survives(who: "Delver", chance: 0)"#)];
+    if let Some((count, goal)) = goals.iter().find_map(|(kind, goal)| Some((name.strip_prefix(kind)?, goal))) {
+        let (folder, draw) = (folder.join(name), &mut Draw::new(seed));
+        std::fs::create_dir_all(&folder).unwrap();
+        for number in 0..count.parse().unwrap() {
+            let size = format!("({}, 10, 10)", draw.between(10, 30));
+            let text = cell(&size, "30h", "count: 2, hp: 8", &format!("goals: [{goal}]"));
+            std::fs::write(folder.join(format!("{number}.ron")), text).unwrap();
+        }
+    } else if let Some(text) = text(name, seed) {
+        std::fs::write(folder.join(name), text).unwrap();
+    }
 }

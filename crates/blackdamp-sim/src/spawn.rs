@@ -1,5 +1,6 @@
 //! Starting a trial.
 
+use bevy_ecs::bundle::NoBundleEffect;
 use bevy_ecs::prelude::*;
 use blackdamp_scenario::{Round, VentState, Ventilation};
 
@@ -49,12 +50,16 @@ pub fn spawn(world: &mut World, seed: u64, trial: u64) -> Round {
 }
 
 /// Gives the n-th entity the n-th bundle. Entities are kept between trials, which also keeps them in name order.
-fn fill<B: Bundle>(world: &mut World, entities: &mut Vec<Entity>, first: usize, bundles: impl Iterator<Item = B>) {
-    for (at, bundle) in (first..).zip(bundles) {
-        match entities.get(at) {
-            Some(&entity) => drop(world.entity_mut(entity).insert(bundle)),
-            None => entities.push(world.spawn(bundle).id()),
-        }
+fn fill<B: Bundle<Effect: NoBundleEffect>>(
+    world: &mut World,
+    entities: &mut Vec<Entity>,
+    first: usize,
+    bundles: impl Iterator<Item = B>,
+) {
+    if entities.len() > first {
+        world.insert_batch(entities[first..].iter().copied().zip(bundles));
+    } else {
+        entities.extend(world.spawn_batch(bundles));
     }
 }
 

@@ -48,8 +48,7 @@ fn workbench(folder: &Path, file: &str) -> [Duration; 2] {
     let greeting = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
     let host = greeting.split("//").nth(1).unwrap().trim_end_matches('/');
     let ask = |request: &str, body: &str| {
-        let (start, mut stream, mut answer) =
-            (Instant::now(), std::net::TcpStream::connect(host).unwrap(), Vec::new());
+        let (start, mut stream, mut answer) = (Instant::now(), std::net::TcpStream::connect(host).unwrap(), Vec::new());
         let headers = format!(
             "Host: {host}\r\nContent-Type: application/json\r\nConnection: close\r\nContent-Length: {}",
             body.len()

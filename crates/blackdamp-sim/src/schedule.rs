@@ -148,18 +148,21 @@ fn settle(needs: Needs) -> Systems {
     ]
 }
 
+/// Those that most often need the very next round come first, since the rest are then not asked.
 #[rustfmt::skip]
 fn plan(needs: Needs) -> Systems {
     systems![
-        agenda::plan | needs.events,
         body::plan | needs.smoke || needs.gases || needs.odours || needs.fleeing || needs.carrying || needs.digging || needs.breath || needs.hazards,
+        choking::plan | needs.smoke && needs.creatures,
+        fleeing::plan | needs.fleeing,
+        water::plan | needs.water,
+        breath::plan | needs.breath,
+        spill::plan | needs.spill,
+        agenda::plan | needs.events,
         suffocation::plan | needs.fleeing || needs.triggers,
         hazard::plan | needs.hazards,
-        water::plan | needs.water,
-        fleeing::plan | needs.fleeing,
         digging::plan | needs.digging,
         layer::plan | needs.smoke,
-        spill::plan | needs.spill,
         sinking::plan | needs.heavy,
         clouds::plan | needs.clouds,
         corrosion::plan | needs.corrosion,
@@ -167,10 +170,8 @@ fn plan(needs: Needs) -> Systems {
         explosion::plan | needs.explosive,
         breathing::plan_smoke | needs.smoke && needs.creatures,
         poison::plan_canary | needs.canary,
-        breath::plan | needs.breath,
         poison::plan | needs.poison,
         fumes::plan | needs.noxious || needs.irritant || needs.knockout,
-        choking::plan | needs.smoke && needs.creatures,
     ]
 }
 
@@ -194,15 +195,17 @@ impl Sequence {
         Self(systems)
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+    pub fn run(&mut self, world: &mut World) {
+        self.run_while(world, |_| true);
     }
 
-    /// None of these systems queues commands, so there is nothing to apply.
-    pub fn run(&mut self, world: &mut World) {
-        for system in &mut self.0 {
+    /// Stops after any system that makes `holds` false. Returns whether none did.
+    pub fn run_while(&mut self, world: &mut World, holds: impl Fn(&World) -> bool) -> bool {
+        self.0.iter_mut().all(|system| {
+            // None of these systems queues commands, so there is nothing to apply.
             system.run_without_applying_deferred((), world).expect("`install` adds all that the systems need");
-        }
+            holds(world)
+        })
     }
 }
 

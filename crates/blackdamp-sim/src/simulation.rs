@@ -96,9 +96,7 @@ impl Simulation {
             if chronicle.bodies_changed {
                 self.restate_demand();
             }
-            self.plan.run(&mut self.world);
-            // An empty plan cannot have moved the horizon, which saves looking it up again.
-            if self.plan.is_empty() || self.chronicle().horizon > now + 1 {
+            if self.plan.run_while(&mut self.world, |world| world.resource::<Chronicle>().horizon > now + 1) {
                 self.coast.run(&mut self.world);
                 tracing::trace!(from = now, to = self.now(), "coasted");
                 if self.chronicle().bodies_changed {

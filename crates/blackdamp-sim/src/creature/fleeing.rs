@@ -144,11 +144,9 @@ pub(crate) fn plan(
         let trapped = matches!(errand.task, Task::Trapped(_));
         let would_stand = creature.ducking && errand.ducks.may_end(&chronicle);
         if breathing.troubled.is_some() {
-            chronicle.stir();
-        } else if (would_stand || trapped)
-            && may_flee(creature, body, dungeon)
-            && refuges.is_fresh(creature.place, creature)
-        {
+            return chronicle.stir();
+        }
+        if (would_stand || trapped) && may_flee(creature, body, dungeon) && refuges.is_fresh(creature.place, creature) {
             let calm_at = errand.troubles.iter().map(|old| old.last + dungeon.rules.turn + 1).max();
             chronicle.need(calm_at.filter(|_| !would_stand).unwrap_or(0));
         }

@@ -164,7 +164,13 @@ pub(crate) fn notice(
         return;
     }
     let (rules, rooms) = (&dungeon.rules, &things.1);
-    let sources = find_sources(&mut creatures, &things, &dungeon, catalogue, &mut chronicle);
+    // Noticing a party does nothing but tell of it, so one that all the others know of need not be followed.
+    let parties = 0..dungeon.parties.len();
+    let knows =
+        |party: usize, other: usize| party == other || state.told.contains(&(party, Origin::Party(other as u32)));
+    let known: Vec<bool> = parties.clone().map(|other| parties.clone().all(|party| knows(party, other))).collect();
+    let is_known = |origin: Origin| matches!(origin, Origin::Party(party) if known[party as usize]);
+    let sources = find_sources(&mut creatures, &things, &known, &dungeon, &mut chronicle);
     let strong = sources.iter().filter(|((_, strength), _)| *strength == Smell::Strong as u8);
     let reeking = Lists::new(dungeon.outside() + 1, strong.map(|&((origin, _), place)| (place, origin)));
     let Scents { scents, told, seen_changes, seen_airflow } = &mut *state;
@@ -175,13 +181,6 @@ pub(crate) fn notice(
     let keen = dungeon.groups.iter().any(|group| dungeon.species_of(group.1.start).keen_nose);
     let stretch = blowing.map(best_wind).fold(1.0, f64::max) * if keen { rules.keen_reach.max(1.0) } else { 1.0 };
     let mut old = std::mem::take(scents);
-    // Noticing a party does nothing but tell of it, so one that all the others know of need not be followed.
-    let is_known = |origin: Origin| match origin {
-        Origin::Party(own) => {
-            (0..dungeon.parties.len()).all(|party| party == own as usize || told.contains(&(party, origin)))
-        }
-        _ => false,
-    };
     for group in sources.chunk_by(|a, b| a.0 == b.0).filter(|group| !is_known(group[0].0.0)) {
         let (key, mut scent) = (group[0].0, old.remove(&group[0].0).unwrap_or_default());
         let places: Vec<usize> = group.iter().map(|source| source.1).collect();
@@ -235,15 +234,15 @@ pub(crate) fn notice(
     *seen_changes = Some(chronicle.changes);
 }
 
-/// Each smell with each place that it comes from, sorted.
+/// Each smell with each place that it comes from, sorted. A `known` party counts only where it masks other smells.
 fn find_sources(
     creatures: &mut Query<Sniffer<'static>>,
     (fires, rooms): &(Query<&Fire>, Query<(&Room, &Air)>),
+    known: &[bool],
     dungeon: &Dungeon,
-    catalogue: &Catalogue,
     chronicle: &mut Chronicle,
 ) -> Vec<((Origin, u8), usize)> {
-    let mut sources = Vec::new();
+    let (mut sources, catalogue) = (Vec::new(), &dungeon.catalogue);
     for (room, air) in rooms {
         let odorous = air.dangerous & (catalogue.strong | catalogue.faint);
         sources.extend(bits(odorous).map(|gas| ((Origin::Gas(gas as u32), 0), room.index)));
@@ -259,7 +258,7 @@ fn find_sources(
             smell = if *nose.reeks_abroad.get_or_insert_with(roll) { Smell::Strong } else { Smell::Mild };
         }
         let source = ((Origin::Party(nose.party as u32), smell as u8), creature.place);
-        if sources.last() != Some(&source) {
+        if (smell == Smell::Strong || !known[nose.party]) && sources.last() != Some(&source) {
             sources.push(source);
         }
     }
@@ -281,13 +280,13 @@ fn sniff(
 ) {
     let (rules, spec, origin) = (&dungeon.rules, &dungeon.creatures[creature.index], key.0);
     let (keen, party, here) = (dungeon.species_of(creature.index).keen_nose, nose.party, distance_ft == 0.0);
-    let heeded = match origin {
+    let heeded = || match origin {
         Origin::Gas(gas) => catalogue.faint >> gas & 1 == 0 || spec.careful,
         Origin::Fire(fire) => !keen && !owns_fire(dungeon, party, fire as usize),
         Origin::Party(other) => other as usize != party,
     };
     let reach = nose.sniffed.map_or(Reach::Nothing, |sniffed| sniffed.1);
-    if !heeded || reach == Reach::Nothing || (reach == Reach::OwnRoom && !here) {
+    if reach == Reach::Nothing || (reach == Reach::OwnRoom && !here) {
         return;
     }
     let distance_ft = distance_ft / if keen { rules.keen_reach } else { 1.0 };
@@ -295,6 +294,7 @@ fn sniff(
     let Some((_, &modifier)) = bands.find(|(within, _)| distance_ft <= within.0 + SLACK) else { return };
     let at = match nose.tried.binary_search_by_key(&origin, |tried| tried.0) {
         Ok(at) if nose.tried[at].1 >= modifier => return,
+        Err(_) if !heeded() => return,
         Ok(at) => at,
         Err(at) => {
             nose.tried.insert(at, (origin, modifier));

@@ -10,5 +10,6 @@ mod odds;
 mod pages;
 mod properties;
 mod rules;
+mod skipping;
 mod support;
 mod tune;

@@ -1,0 +1,41 @@
+//! What is told between whole rounds: it costs no round, and those who step through a game still stop at it.
+
+use std::sync::Arc;
+
+use blackdamp_sim::{Options, Simulation, What};
+use blackdamp_study::{Stride, Study};
+
+use crate::support::generate::{Draw, Plan};
+use crate::support::*;
+
+#[test]
+fn gas_arriving_in_empty_rooms_takes_no_rounds() {
+    let mut simulation =
+        Simulation::new(scenario(&Plan::grid(2000, &mut Draw::new(3)).text()).into(), Options::default());
+    simulation.start(0).unwrap();
+    let rounds = std::iter::from_fn(|| simulation.advance(1440).unwrap().then_some(())).count();
+    let arrivals = simulation.events().iter().filter(|event| matches!(event.what, What::GasArrived { .. }));
+    let mut times: Vec<u64> = arrivals.map(|event| event.round).collect();
+    times.dedup();
+    // The first and the last are always run.
+    assert!(rounds == 2 && times.len() > 10, "{rounds} rounds for {times:?}");
+}
+
+#[test]
+fn the_next_event_can_be_gas_in_an_empty_room() {
+    let game = Arc::new(scenario(&format!(
+        r#"(duration: 500, rooms: [{CUBE}], gas_sources: [(name: "seep", room: "Cube", gas: "natural gas", cfm: 1)])"#
+    )));
+    // A share of 1 − exp(−t/1000) reaches the dose of 0.05 after 51.3 minutes.
+    assert_eq!(Study::default().stride(&game, Stride::Event, false).unwrap(), 52);
+}
+
+#[test]
+fn the_checks_that_are_due_are_those_of_one_round() {
+    let game = Arc::new(scenario(&format!(
+        r#"(duration: "2 days", rooms: [{CUBE}], creatures: [(name: "Monk", count: 2, room: "Cube", hp: 50, con: 18)])"#
+    )));
+    // Two spend a cube's air in 12 hours, and first check a turn later.
+    let (round, checks) = Study::default().due_checks(&game).unwrap().unwrap();
+    assert_eq!((round, checks.len()), (730, 2));
+}

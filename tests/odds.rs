@@ -165,6 +165,21 @@ fn collapses_are_ranked_with_who_is_cut_off_and_for_how_long() {
     assert_eq!(desk.json("whatif s.ron --cave-in each --rubble 2d6")["variants"][0]["odds"]["deaths"], 0.0);
 }
 
+#[test]
+fn air_that_was_not_followed_to_its_end_is_not_said_to_hold() {
+    let hall = |rest: &str| {
+        format!(
+            r#"(duration: 60, rooms: [(name: "Hall", size: (100, 100, 20))], creatures: [(name: "A", room: "Hall")],
+            vents: [(name: "adit", from: "outside", to: "Hall", kind: Door(width: 3, height: 7))], {rest})"#
+        )
+    };
+    let restless = hall("events: [(every: 1, action: SetSurface(wind_mph: 0))]");
+    let desk = Desk::with(&[("calm.ron", &hall("")), ("restless.ron", &restless)]);
+    // The hall holds 200 cubes, each good for a day.
+    assert!(desk.ok("whatif calm.ron --cave-in each --every-round").contains("air for 200 days"));
+    assert!(desk.ok("whatif restless.ron --cave-in each").contains("air for over 13 days"));
+}
+
 #[cfg(unix)]
 #[test]
 fn an_interrupt_prints_what_there_is() {

@@ -150,6 +150,11 @@ pub fn with_warren(seed: u64) -> Plan {
         plan.events.push(format!(r#"(when: {cause}(room: "{}"), action: Place(who: "c0", room: "{to}"))"#, room(draw)));
     }
     if draw.percent(50) {
+        // A goal has its room's peaks followed.
+        let (gassed, stuffy) = (room(draw), room(draw));
+        plan.rest += &format!(r#"goals: [NoGas(room: "{gassed}"), OxygenAbove(room: "{stuffy}", level: 0.5)],"#);
+    }
+    if draw.percent(50) {
         // Smoke and flight need most rounds in full, and would leave little to skip.
         plan.fires.clear();
         plan.creatures

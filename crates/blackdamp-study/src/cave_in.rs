@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use blackdamp_flow::graph;
 use blackdamp_scenario::{Action, Diagnostic, Dice, Project, Role, Round, Scenario, Source, VentState, quote};
-use blackdamp_sim::{Fault, Simulation, Snapshot, Subject, What};
+use blackdamp_sim::{Fault, Options, Simulation, Snapshot, Subject, What};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -42,6 +42,9 @@ pub struct Collapse {
     pub cut_off: Vec<String>,
     /// From the collapse until the air is first spent around someone trapped, if nobody digs. `None` if it holds.
     pub air_lasts: Option<Round>,
+    /// If the air was not spent but could not be followed for a year, how long it was followed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub air_lasts_over: Option<Round>,
     /// The events that make it, as `--event` takes them.
     pub events: Vec<String>,
 }
@@ -105,7 +108,10 @@ impl Study {
         variants.sort_by(|a, b| {
             let plight = |outcome: &Outcome| {
                 let collapse = outcome.collapse.as_ref().expect("each was given one");
-                (std::cmp::Reverse(collapse.cut_off.len()), collapse.air_lasts.unwrap_or(Round::MAX))
+                (
+                    std::cmp::Reverse(collapse.cut_off.len()),
+                    collapse.air_lasts.or(collapse.air_lasts_over).unwrap_or(Round::MAX),
+                )
             };
             b.odds.deaths.total_cmp(&a.odds.deaths).then_with(|| (plight(a), &a.name).cmp(&(plight(b), &b.name)))
         });
@@ -143,7 +149,8 @@ impl Study {
         before: &Snapshot,
         collapse: &mut Collapse,
     ) -> Result<Vec<String>, Fault> {
-        let mut simulation = Simulation::new(scenario.clone(), self.options);
+        // Running every round would use up the look ahead, and so change the answer.
+        let mut simulation = Simulation::new(scenario.clone(), Options { every_round: false, ..self.options });
         simulation.start(0)?;
         simulation.run_to(before.round)?;
         let after = simulation.snapshot();
@@ -162,7 +169,11 @@ impl Study {
         let places: foldhash::HashSet<usize> = trapped.map(|creature| creature.place).collect();
         collapse.air_lasts = places.iter().any(|&room| after.rooms[room].spent).then_some(0);
         let (mut seen, mut rounds_run) = (simulation.events().len(), 0);
-        while !places.is_empty() && collapse.air_lasts.is_none() && rounds_run < LOOK_AHEAD.1 {
+        while !places.is_empty() && collapse.air_lasts.is_none() {
+            if rounds_run == LOOK_AHEAD.1 {
+                collapse.air_lasts_over = Some(simulation.now() - before.round);
+                break;
+            }
             if !simulation.advance(before.round + LOOK_AHEAD.0)? {
                 break;
             }

@@ -112,7 +112,7 @@ impl Game {
 
 impl Study {
     fn resume(&self, scenario: &Arc<Scenario>, rolls: bool) -> Result<Simulation, Error> {
-        let mut simulation = Simulation::new(scenario.clone(), Options { rolls, ..self.options });
+        let mut simulation = Simulation::new(scenario.clone(), Options { rolls, every_round: false, ..self.options });
         simulation.start(0)?;
         simulation.run_to(scenario.played_to.unwrap_or(0))?;
         Ok(simulation)

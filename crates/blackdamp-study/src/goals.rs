@@ -3,6 +3,7 @@
 //! Each trial gives each goal a margin: zero or more if it holds, and further from zero the more clearly.
 //! Margins are on a scale where 1 is a long way, so that a search can weigh one goal against another.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -197,7 +198,8 @@ pub(crate) fn wanted(goal: &Goal) -> (f64, f64) {
 }
 
 fn judge(goal: &Goal, mut readings: Vec<Reading>, certain: bool) -> GoalResult {
-    readings.sort_by(|a, b| b.margin.total_cmp(&a.margin).then(b.trial.cmp(&a.trial)));
+    // Margins that differ only by rounding are ties, or rounding would choose the trial to show.
+    readings.sort_by_key(|reading| Reverse(((reading.margin / BARELY).round() as i64, reading.trial)));
     let trials: u64 = readings.iter().map(|reading| reading.times).sum();
     let held: u64 = readings.iter().filter(|reading| reading.margin >= 0.0).map(|reading| reading.times).sum();
     let ((least, most), mut found) = (wanted(goal), Chance::of(held, trials));

@@ -78,10 +78,7 @@ fn worst_collapse(whatif: &WhatIf) -> String {
     }
     let mut parts = Vec::new();
     if !collapse.cut_off.is_empty() {
-        let air = collapse
-            .air_lasts
-            .map_or("air that does not run out".to_owned(), |rounds| format!("air for {}", clock(rounds)));
-        parts.push(format!("it cuts off {} with {air}", list(&collapse.cut_off, 3)));
+        parts.push(format!("it cuts off {} with air for {}", list(&collapse.cut_off, 3), air_lasts(collapse)));
     }
     parts.push(if worst.odds.deaths > 0.0 {
         format!("on average {} die", number(worst.odds.deaths))
@@ -89,6 +86,11 @@ fn worst_collapse(whatif: &WhatIf) -> String {
         format!("nobody has died by {}", clock(worst.odds.rounds))
     });
     format!("The worst collapse is {}: {}.", worst.name, parts.join(", and "))
+}
+
+fn air_lasts(collapse: &blackdamp_study::Collapse) -> String {
+    let over = collapse.air_lasts_over.map_or("a year".to_owned(), clock);
+    collapse.air_lasts.map_or(format!("over {over}"), clock)
 }
 
 fn points(difference: Chance) -> String {
@@ -114,9 +116,9 @@ pub fn table(whatif: &WhatIf) -> (Vec<&'static str>, Vec<Vec<String>>) {
             let collapse = outcome
                 .and_then(|outcome| outcome.collapse.as_ref())
                 .filter(|collapse| !collapse.cut_off.is_empty() || collapse.air_lasts.is_some());
-            cells.extend(collapse.map_or([String::new(), String::new()], |fall| {
-                [list(&fall.cut_off, 2), clock_or(fall.air_lasts, "holds")]
-            }));
+            cells.extend(
+                collapse.map_or([String::new(), String::new()], |fall| [list(&fall.cut_off, 2), air_lasts(fall)]),
+            );
         } else {
             cells.insert(2, interval(odds.all_survive));
             let first = |timing: fn(&blackdamp_study::RoomOdds) -> blackdamp_study::Timing| {

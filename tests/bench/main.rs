@@ -24,7 +24,7 @@ fn command(folder: &Path, line: &str) -> Command {
     command
 }
 
-/// The best of up to five runs, and the peak memory of one more where Linux gives it.
+/// The best of four to twenty runs, and the peak memory of one more where Linux gives it.
 fn time(folder: &Path, line: &str) -> (Duration, Option<u64>) {
     let (mut child, mut peak_kb, mut times) = (command(folder, line).spawn().unwrap(), None, Vec::new());
     while child.try_wait().unwrap().is_none() {
@@ -33,7 +33,7 @@ fn time(folder: &Path, line: &str) -> (Duration, Option<u64>) {
             peak_kb.max(status.split("VmHWM:").nth(1).and_then(|rest| rest.split_whitespace().next()?.parse().ok()));
         std::thread::sleep(Duration::from_micros(300));
     }
-    while times.len() < 5 && times.iter().sum::<Duration>() < Duration::from_secs(2) {
+    while times.len() < 4 || (times.len() < 20 && times.iter().sum::<Duration>() < Duration::from_secs(1)) {
         let start = Instant::now();
         let status = command(folder, line).status().unwrap();
         times.push(start.elapsed());

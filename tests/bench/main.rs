@@ -1,7 +1,7 @@
 //! Times each command as a user runs it, whole process, and prints the table in docs/performance.md.
 //!
-//!     cargo bench                 everything
-//!     cargo bench -- odds         the rows with this word in them
+//!     cargo bench                              everything
+//!     cargo bench --bench commands -- odds     the rows with this word in them
 //!
 //! BLACKDAMP_SEED chooses other dungeons.
 
@@ -17,6 +17,9 @@ use std::time::{Duration, Instant};
 
 use rows::{ROWS, Row};
 
+/// The fewest and the most runs of which the best is taken.
+const RUNS: (usize, usize) = (4, 20);
+
 fn command(folder: &Path, line: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_blackdamp"));
     let words = line.split(' ').map(|word| word.replace("{root}", concat!(env!("CARGO_MANIFEST_DIR"), "/../..")));
@@ -24,7 +27,7 @@ fn command(folder: &Path, line: &str) -> Command {
     command
 }
 
-/// The best of four to twenty runs, and the peak memory of one more where Linux gives it.
+/// The best of several runs, and the peak memory of one more where Linux gives it.
 fn time(folder: &Path, line: &str) -> (Duration, Option<u64>) {
     let (mut child, mut peak_kb, mut times) = (command(folder, line).spawn().unwrap(), None, Vec::new());
     while child.try_wait().unwrap().is_none() {
@@ -33,7 +36,7 @@ fn time(folder: &Path, line: &str) -> (Duration, Option<u64>) {
             peak_kb.max(status.split("VmHWM:").nth(1).and_then(|rest| rest.split_whitespace().next()?.parse().ok()));
         std::thread::sleep(Duration::from_micros(300));
     }
-    while times.len() < 4 || (times.len() < 20 && times.iter().sum::<Duration>() < Duration::from_secs(1)) {
+    while times.len() < RUNS.0 || (times.len() < RUNS.1 && times.iter().sum::<Duration>() < Duration::from_secs(1)) {
         let start = Instant::now();
         let status = command(folder, line).status().unwrap();
         times.push(start.elapsed());
@@ -69,6 +72,8 @@ fn workbench(folder: &Path, file: &str) -> [Duration; 2] {
     });
     server.kill().unwrap();
     server.wait().unwrap();
+    // The next sitting would resume it.
+    std::fs::remove_file(folder.join(file.replace(".ron", ".game.ron"))).unwrap();
     slowest
 }
 
@@ -120,7 +125,8 @@ fn main() {
         let sizes = [10, 100];
         let times = sizes.map(|rooms| {
             inputs::write(folder, &party(rooms), seed);
-            workbench(folder, &party(rooms))
+            let sittings = (0..RUNS.0).map(|_| workbench(folder, &party(rooms)));
+            sittings.fold([Duration::MAX; 2], |best, times| [best[0].min(times[0]), best[1].min(times[1])])
         });
         print_row("serve: the slowest click, for that party in # rooms", &sizes, times.map(|pair| pair[0]), None);
         print_row("serve: the slowest odds after a click, in # rooms", &sizes, times.map(|pair| pair[1]), None);

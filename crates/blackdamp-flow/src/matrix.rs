@@ -1,4 +1,4 @@
-//! The one sparse kernel. It works on two vectors at once, which the compiler turns into vector instructions.
+//! Sparse matrices. Their products work on two vectors at once, which the compiler turns into vector instructions.
 
 use crate::graph::Lists;
 

@@ -55,16 +55,15 @@ fn a_dip_in_oxygen_is_found_inside_a_leap() {
         vents: [(name: "1", from: "outside", to: "A", kind: Fan(cfm: 2)), (name: "2", from: "A", to: "Cube", kind: Fan(cfm: 2)),
         (name: "3", from: "Cube", to: "outside", kind: Fan(cfm: 2))])"#
     );
-    let goals = blackdamp_study::Study::default().goals(&project(&text), 0..1).unwrap();
+    let goals = blackdamp_study::Study::default().goals(&project(&text), Some(1)).unwrap();
     near(goals[0].figure.unwrap(), 1.0 - libm::exp(-1.0), 1e-9);
 }
 
 #[test]
-fn the_shipped_scenarios_meet_their_goals_and_the_kept_recordings_replay() {
+fn the_shipped_scenarios_meet_their_goals() {
     let desk = Desk::with(&[]);
     let batch = desk.json("batch {root}/scenarios");
     assert!(batch["scenarios"].as_array().unwrap().iter().all(|one| !one["goals"].as_array().unwrap().is_empty()));
-    assert!(desk.json("replay {root}/tests/recordings")["passed"].as_u64().unwrap() >= 10);
 }
 
 #[test]
@@ -84,6 +83,61 @@ fn against_lists_exactly_what_a_house_rule_affects() {
         ran.out
     );
     assert!(ran.out.contains("1h 8m") && ran.out.contains("54m"), "{}", ran.out);
+}
+
+#[test]
+fn against_finds_a_recording_however_the_paths_were_given() {
+    let (gas, smoke) = (clearing(GAS, ""), clearing(SMOKE, ""));
+    let desk = Desk::with(&[("all/a/s.ron", &gas), ("all/b/s.ron", &smoke), ("all/b/t.ron", &gas), ("empty/keep", "")]);
+    let compared = |paths: &str, folder: &str| {
+        let found = desk.json(&format!("batch {paths} --against {folder}"));
+        let files = found["scenarios"].as_array().unwrap().iter();
+        files
+            .filter(|file| file["unrecorded"].is_null())
+            .map(|file| file["path"].as_str().unwrap().to_owned())
+            .collect::<Vec<_>>()
+    };
+    desk.ok("batch all/b --record narrow");
+    assert_eq!(compared("all/a all/b", "narrow"), ["all/b/s.ron", "all/b/t.ron"]);
+    desk.ok("batch all --record wide");
+    for path in ["all/b/s.ron", "all/a/../b/s.ron", desk.path("all/b/s.ron").to_str().unwrap()] {
+        assert_eq!(compared(path, "wide"), [path]);
+    }
+    // Recording one of them again replaces its own recording, and leaves no stale twin.
+    desk.ok("batch all/b/s.ron --record wide --set duration=30");
+    assert_eq!(compared("all/b/s.ron --set duration=30", "wide").len(), 1);
+    desk.refuses("batch all --against empty", &["nothing can be compared"]);
+}
+
+#[test]
+fn against_leads_with_lives_and_counts_changed_apart_from_failed() {
+    let hurt = format!(
+        r#"(duration: 9, rooms: [{CUBE}], creatures: [(name: "Ann", room: "Cube", hp: 5)],
+        events: [(at: 3, action: Damage(who: "Ann", amount: 7))], rules: (death_at: -10))"#
+    );
+    let desk = Desk::with(&[
+        ("s/a.ron", &clearing(SMOKE, "")),
+        ("s/z.ron", &hurt),
+        ("house.ron", "(death_at: 0, smoke_bearable: 0.2)"),
+    ]);
+    desk.ok("batch s --record old");
+    for line in [
+        "batch s --against old --rules house.ron",
+        "replay old --rules house.ron",
+        "replay old --set rules.death_at=0 --set rules.smoke_bearable=0.2",
+    ] {
+        let ran = desk.run(line);
+        let lines: Vec<&str> = ran.out.lines().filter(|line| !line.is_empty()).collect();
+        assert!(
+            ran.code == 1 && lines[0].ends_with("passed; 2 changed.") && lines[2].contains("Ann dies at 3m"),
+            "{}",
+            ran.out
+        );
+        says(&ran.out, &["smoke clears from Cube at 54m, not 1h 8m"]);
+    }
+    let found: serde_json::Value =
+        serde_json::from_str(&desk.run("batch s --against old --rules house.ron --json").out).unwrap();
+    assert!(found["changed"] == 2 && found["failed"] == 0 && found["passed"] == 0, "{found}");
 }
 
 #[test]

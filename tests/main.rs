@@ -2,14 +2,20 @@
 
 mod bad_input;
 mod batch;
+mod cave_ins;
 mod commands;
+mod doom;
+mod games;
 mod hazards;
 mod import;
 mod manual;
 mod odds;
+mod outputs;
 mod pages;
 mod properties;
 mod rules;
 mod skipping;
+mod stored;
 mod support;
 mod tune;
+mod verdicts;

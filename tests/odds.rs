@@ -71,26 +71,14 @@ fn digging() {
 }
 
 #[test]
-fn counting_identical_trials_agrees_with_running_them() {
-    for seed in 0..150 {
-        let text = eventful::eventful(seed, false).text();
-        let found = odds(&text, 3);
-        if found.certain {
-            let fates = |played: Played| {
-                (played.end()["rooms"].clone(), played.events().iter().filter(|event| event["kind"] == "died").count())
-            };
-            let all: Vec<_> = trials(&text, 4).map(fates).collect();
-            assert!(all.iter().all(|one| *one == all[0] && one.1 as f64 == found.deaths), "seed {seed}");
-        }
-    }
-}
-
-#[test]
 fn threads_change_no_byte() {
     let desk = Desk::with(&[]);
-    for command in
-        ["odds --trials 777", "odds --within 0.02", "whatif --within 0.03", "whatif --cave-in each --rubble 9d20"]
-    {
+    for command in [
+        "odds --trials 777",
+        "odds --within 0.02",
+        "whatif --within 0.03",
+        "whatif --cave-in each --rubble 9d20 --within 0.05",
+    ] {
         let outputs = [1, 2, 16].map(|threads| {
             desk.ok(&format!("{command} {{root}}/scenarios/dig-or-wait.ron --json --threads {threads}"))
         });
@@ -131,71 +119,11 @@ fn a_variant_that_changes_nothing_differs_by_exactly_nothing() {
         1.0 - found["baseline"]["all_survive"]["p"].as_f64().unwrap(),
         1e-12,
     );
-    assert!(desk.ok("whatif s.ron").contains("Choose \"tough\""));
-}
-
-#[test]
-fn collapses_are_ranked_with_who_is_cut_off_and_for_how_long() {
-    let door = |name: &str, from: &str, to: &str| {
-        format!(r#"(name: "{name}", from: "{from}", to: "{to}", kind: Passage(width: 10, height: 10)),"#)
-    };
-    let vents = [
-        door("north", "outside", "Hall"),
-        door("south", "outside", "Hall"),
-        door("inner", "Hall", "Cube"),
-        door("far", "outside", "Shed"),
-    ]
-    .concat();
-    let text = cell(2000, "", &format!("vents: [{vents}]"))
-        .replace("rooms: [", r#"rooms: [(name: "Hall", size: (10, 10, 10)), (name: "Shed", size: (9, 9, 9)), "#);
-    let desk = Desk::with(&[("s.ron", &text)]);
-    let each = desk.json("whatif s.ron --cave-in each")["variants"].clone();
-    assert!(
-        each[0]["name"] == "inner"
-            && each[0]["cut_off"][0] == "A"
-            && each[0]["air_lasts"] == 1440
-            && each[0]["odds"]["deaths"] == 1.0,
-        "{}",
-        each[0]
-    );
-    assert!(each.as_array().unwrap().len() == 4 && each[1]["odds"]["deaths"] == 0.0);
-    let pairs = desk.json("whatif s.ron --cave-in pairs")["variants"].clone();
-    assert_eq!(pairs[3]["name"], "north + south");
-    near(pairs[3]["air_lasts"].as_f64().unwrap(), 2880.0, 3.0);
-    assert_eq!(desk.json("whatif s.ron --cave-in each --rubble 2d6")["variants"][0]["odds"]["deaths"], 0.0);
-}
-
-#[test]
-fn air_that_was_not_followed_to_its_end_is_not_said_to_hold() {
-    let hall = |rest: &str| {
-        format!(
-            r#"(duration: 60, rooms: [(name: "Hall", size: (100, 100, 20))], creatures: [(name: "A", room: "Hall")],
-            vents: [(name: "adit", from: "outside", to: "Hall", kind: Door(width: 3, height: 7))], {rest})"#
-        )
-    };
-    let restless = hall("events: [(every: 1, action: SetSurface(wind_mph: 0))]");
-    let desk = Desk::with(&[("calm.ron", &hall("")), ("restless.ron", &restless)]);
-    // The hall holds 200 cubes, each good for a day.
-    assert!(desk.ok("whatif calm.ron --cave-in each --every-round").contains("air for 200 days"));
-    assert!(desk.ok("whatif restless.ron --cave-in each").contains("air for over 13 days"));
 }
 
 #[cfg(unix)]
 #[test]
 fn an_interrupt_prints_what_there_is() {
-    use std::io::BufRead;
-    use std::process::Stdio;
     let desk = Desk::with(&[("s.ron", &cell(1680, "con: 12, hp: 8", ""))]);
-    let mut child = desk
-        .command("odds s.ron --trials 1000000000000 -vv")
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    // The first line of the log comes from inside a trial, after the handler is in place.
-    let mut log = std::io::BufReader::new(child.stderr.take().unwrap());
-    log.read_line(&mut String::new()).unwrap();
-    std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
-    std::io::copy(&mut log, &mut std::io::sink()).unwrap();
-    assert!(String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap().contains("Stopped early"));
+    assert!(desk.interrupted("odds s.ron --trials 1000000000000", "trial").contains("Stopped early"));
 }

@@ -7,7 +7,7 @@ use crate::support::eventful::{eventful, with_warren};
 use crate::support::generate::{Draw, Plan};
 use crate::support::*;
 
-const ROLLS: Options = Options { seed: 0, every_round: false, rolls: true, shared_until: None };
+const ROLLS: Options = Options { seed: 0, every_round: false, rolls: true };
 
 /// Plays a dungeon with and without skipping, and requires the same result.
 fn skipped(plan: &Plan, label: &str) -> Played {
@@ -50,7 +50,8 @@ fn pausing_changes_nothing() {
 fn a_reused_world_gives_the_same_trial_as_a_new_one() {
     for seed in 0..seeds(60) {
         let text = eventful(seed, false).text();
-        assert!(trials(&text, 3).last().unwrap().0 == trial(&text, 2).0, "seed {seed}");
+        let (reused, new) = (trials(&text, 3).last().unwrap(), trial(&text, 2));
+        assert!(reused.events() == new.events() && reused.end() == new.end(), "seed {seed}");
     }
 }
 

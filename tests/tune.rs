@@ -5,7 +5,7 @@ use blackdamp_study::{Study, Tuned};
 use crate::support::*;
 
 fn tune(text: &str) -> Tuned {
-    Study::default().tune(&project(text), Study::GOAL_TRIALS).unwrap()
+    Study::default().tune(&project(text), None).unwrap()
 }
 
 #[track_caller]
@@ -110,10 +110,10 @@ fn a_goal_of_chance_is_confirmed_on_fresh_dice() {
 fn the_copy_passes_keeps_its_comments_and_leaves_the_input() {
     let desk = Desk::with(&[("s.ron", VAULT)]);
     let value = desk.json("tune s.ron --out t.ron")["values"]["flue.cfm"].to_string();
-    assert_eq!(
-        (desk.read("s.ron").as_str(), desk.read("t.ron")),
-        (VAULT, VAULT.replace("cfm: 1 ", &format!("cfm: {value} ")))
-    );
+    let written = desk.read("t.ron");
+    let (copy, seal) = written.trim_end().rsplit_once('\n').unwrap();
+    assert_eq!((desk.read("s.ron").as_str(), copy), (VAULT, &*VAULT.replace("cfm: 1 ", &format!("cfm: {value} "))));
+    assert!(seal.starts_with("// Written by `blackdamp tune`"));
     desk.ok("batch t.ron");
     desk.refuses("tune s.ron --out ./s.ron", &["overwrite"]);
     desk.write("uses.ron", r#"(include: ["s.ron"])"#);

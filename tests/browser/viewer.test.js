@@ -96,6 +96,20 @@ for (const [words, shows] of [
   });
 }
 
+test("a report shows its doubts, and each variant in its own dungeon", async (t) => {
+  const page = await report(t, "odds", "--variant", "fall", "--trials", "5");
+  assert.match(await page.locator("header .warning").textContent(), /^Too few trials/);
+
+  const lofty = `Scenario(duration: 9, rooms: [(name: "Cave", size: (9, 9, 7))],
+    variants: [(name: "lofty", set: ["Cave.height=31"])])`;
+  fs.writeFileSync(path.join(folder, "lofty.ron"), lofty);
+  blackdamp("whatif", "lofty.ron", "--html", "lofty.html");
+  const variants = await open(t, pathToFileURL(path.join(folder, "lofty.html")).href);
+  assert.match(await variants.locator("aside").textContent(), /7 ft/);
+  await variants.getByLabel("Trial").selectOption("lofty");
+  assert.match(await variants.locator("aside").textContent(), /31 ft/);
+});
+
 test("the workbench collapses a vent, takes a roll, undoes, reloads and resumes", async (t) => {
   const file = path.join(folder, "table.ron");
   fs.writeFileSync(file, CELL);
@@ -103,7 +117,7 @@ test("the workbench collapses a vent, takes a roll, undoes, reloads and resumes"
   await page.getByText("Everyone lives in every trial").waitFor();
   await press(page, "arch");
   await press(page, "Collapse");
-  await page.getByText("On average").waitFor();
+  await page.getByText("When Ada dies").waitFor();
   await page.getByLabel("Players roll their own dice").check();
   for (const time of ["12h", "24h", "24h 9m"]) {
     await press(page, "Next event");
@@ -123,6 +137,11 @@ test("the workbench collapses a vent, takes a roll, undoes, reloads and resumes"
     await press(page, "Undo");
     await reaches(page, "24h 9m");
   }
+
+  await press(page, "Redo");
+  await reaches(page, "24h 10m");
+  await press(page, "Undo");
+  await reaches(page, "24h 9m");
 
   fs.writeFileSync(file, CELL.replace("hp: 8", "hpp: 8"));
   await page.getByText("did you mean `hp`?").waitFor();

@@ -1,5 +1,6 @@
 pub mod eventful;
 pub mod generate;
+pub mod served;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -146,6 +147,22 @@ pub fn alike(a: &Value, b: &Value, within: f64, context: &str) {
     }
 }
 
+#[cfg(unix)]
+pub fn press_ctrl_c(child: &std::process::Child) {
+    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+}
+
+/// A number in some JSON, by its path.
+#[track_caller]
+pub fn figure(json: &Value, path: &str) -> f64 {
+    json.pointer(path).and_then(Value::as_f64).unwrap_or_else(|| panic!("no number at {path} in {json}"))
+}
+
+#[track_caller]
+pub fn says(text: &str, parts: &[&str]) {
+    assert!(parts.iter().all(|part| text.contains(part)), "wanted {parts:?} in:\n{text}");
+}
+
 /// A scratch folder in which to run the binary.
 pub struct Desk(pub tempfile::TempDir);
 
@@ -200,6 +217,27 @@ impl Desk {
     #[track_caller]
     pub fn json(&self, line: &str) -> Value {
         serde_json::from_str(&self.ok(&format!("{line} --json"))).unwrap()
+    }
+
+    /// Presses Ctrl-C as soon as the command's log has this word in it, and gives what it then prints.
+    #[cfg(unix)]
+    pub fn interrupted(&self, line: &str, word: &str) -> String {
+        use std::io::BufRead;
+        use std::process::Stdio;
+        let mut child =
+            self.command(&format!("{line} -vv")).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut log = std::io::BufReader::new(child.stderr.take().unwrap()).lines();
+        log.by_ref().find(|line| line.as_ref().unwrap().contains(word)).unwrap().unwrap();
+        press_ctrl_c(&child);
+        std::thread::spawn(move || log.for_each(drop));
+        String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap()
+    }
+
+    /// The data in a page that a command writes.
+    pub fn page(&self, line: &str) -> Value {
+        self.ok(&format!("{line} --html page.html"));
+        let page = self.read("page.html");
+        serde_json::from_str(page.split("id=\"data\">").nth(1).unwrap().split("</script>").next().unwrap()).unwrap()
     }
 
     /// It exits 2, and says each of these things.

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use num_complex::ComplexFloat;
+
 use crate::Rates;
 use crate::matrix::{Pair, Sparse, refill};
 use crate::shape::Shape;
@@ -38,32 +40,9 @@ impl Factors {
     /// Becomes the factors of `shift` − A.
     pub(crate) fn shift(&mut self, rates: &Rates, shift: f64) {
         let Self { shape, inverse_pivots, shares, packed } = self;
-        let later = &shape.later;
-        refill(shares, std::iter::repeat_n([0.0; 2], later.columns.len()));
-        shape
-            .slots
-            .iter()
-            .zip(&rates.inflow)
-            .for_each(|(&slot, rate)| shares.as_flattened_mut()[slot as usize] += rate);
-        let mut clean: Vec<f64> = shape.nodes.iter().map(|&node| rates.clean[node] + shift).collect();
-        inverse_pivots.clear();
-        for (place, ties) in later.spans().enumerate() {
-            let inverse = 1.0 / (clean[place] + shares[ties.clone()].iter().map(|tie| tie[0]).sum::<f64>());
-            for first in ties.clone() {
-                let [from, into] = shares[first].map(|rate| if rate > TOO_SLOW * shift { rate * inverse } else { 0.0 });
-                shares[first] = [from, into];
-                if from + into > 0.0 {
-                    clean[later.columns[first] as usize] += into * clean[place];
-                    for (second, between) in (first + 1..).zip(shape.bridging(first, ties.end)) {
-                        let (rates, sum) = (shares[second], &mut shares[between]);
-                        *sum = [sum[0] + into * rates[0], sum[1] + from * rates[1]];
-                    }
-                }
-            }
-            inverse_pivots.push(inverse);
-        }
+        eliminate(shape, rates, shift, inverse_pivots, shares);
         for (side, packed) in packed.iter_mut().enumerate() {
-            packed.keep_nonzero(later, |tie| shares[tie][side]);
+            packed.keep_nonzero(&shape.later, |tie| shares[tie][side]);
         }
     }
 
@@ -91,27 +70,69 @@ impl Factors {
     }
 
     /// For each node, the air changes a minute that would clean it as well as the whole network does.
-    /// This is the inverse's diagonal, found by Takahashi's recurrence.
     pub fn purging_rates(&self) -> Vec<f64> {
-        let (shape, shares) = (&*self.shape, &self.shares);
-        // Beside each tie, the inverse's entries at [earlier, later] and [later, earlier].
-        let (mut diagonal, mut entries) = (self.inverse_pivots.clone(), vec![[0.0; 2]; shares.len()]);
-        for place in (0..diagonal.len()).rev() {
-            let ties = shape.later.row(place);
-            for tie in ties.clone() {
-                entries[tie] = shares[tie].map(|share| share * diagonal[shape.later.columns[tie] as usize]);
-            }
-            for first in ties.clone() {
+        inverse_diagonal(&self.shape, &self.inverse_pivots, &self.shares).map(f64::recip).collect()
+    }
+}
+
+/// Factors `shift` − A into the `inverse_pivots` and `shares` that [`Factors`] describes. The shift may be complex.
+pub(crate) fn eliminate<T: ComplexFloat<Real = f64> + From<f64>>(
+    shape: &Shape,
+    rates: &Rates,
+    shift: T,
+    inverse_pivots: &mut Vec<T>,
+    shares: &mut Vec<[T; 2]>,
+) {
+    let later = &shape.later;
+    refill(shares, std::iter::repeat_n([T::zero(); 2], later.columns.len()));
+    for (&slot, &rate) in shape.slots.iter().zip(&rates.inflow) {
+        let share = &mut shares.as_flattened_mut()[slot as usize];
+        *share = *share + rate.into();
+    }
+    let mut clean: Vec<T> = shape.nodes.iter().map(|&node| shift + rates.clean[node].into()).collect();
+    inverse_pivots.clear();
+    for (place, ties) in later.spans().enumerate() {
+        let inverse = (clean[place] + shares[ties.clone()].iter().fold(T::zero(), |sum, tie| sum + tie[0])).recip();
+        for first in ties.clone() {
+            let matters = |rate: T| rate.l1_norm() > TOO_SLOW * shift.re();
+            let [from, into] = shares[first].map(|rate| if matters(rate) { rate * inverse } else { T::zero() });
+            shares[first] = [from, into];
+            if !(from.is_zero() && into.is_zero()) {
+                let far = later.columns[first] as usize;
+                clean[far] = clean[far] + into * clean[place];
                 for (second, between) in (first + 1..).zip(shape.bridging(first, ties.end)) {
-                    let [across, back] = entries[between];
-                    entries[second] =
-                        [entries[second][0] + shares[first][0] * across, entries[second][1] + back * shares[first][1]];
-                    entries[first] =
-                        [entries[first][0] + shares[second][0] * back, entries[first][1] + across * shares[second][1]];
+                    let (rates, sum) = (shares[second], &mut shares[between]);
+                    *sum = [sum[0] + into * rates[0], sum[1] + from * rates[1]];
                 }
             }
-            diagonal[place] += ties.map(|tie| shares[tie][0] * entries[tie][1]).sum::<f64>();
         }
-        shape.places.iter().map(|&place| 1.0 / diagonal[place]).collect()
+        inverse_pivots.push(inverse);
     }
+}
+
+/// Each node's entry on the diagonal of the inverse of what was factored, by Takahashi's recurrence.
+pub(crate) fn inverse_diagonal<T: ComplexFloat>(
+    shape: &Shape,
+    inverse_pivots: &[T],
+    shares: &[[T; 2]],
+) -> impl Iterator<Item = T> {
+    // Beside each tie, the inverse's entries at [earlier, later] and [later, earlier].
+    let (mut diagonal, mut entries) = (inverse_pivots.to_vec(), vec![[T::zero(); 2]; shares.len()]);
+    for place in (0..diagonal.len()).rev() {
+        let ties = shape.later.row(place);
+        for tie in ties.clone() {
+            entries[tie] = shares[tie].map(|share| share * diagonal[shape.later.columns[tie] as usize]);
+        }
+        for first in ties.clone() {
+            for (second, between) in (first + 1..).zip(shape.bridging(first, ties.end)) {
+                let [across, back] = entries[between];
+                entries[second] =
+                    [entries[second][0] + shares[first][0] * across, entries[second][1] + back * shares[first][1]];
+                entries[first] =
+                    [entries[first][0] + shares[second][0] * back, entries[first][1] + across * shares[second][1]];
+            }
+        }
+        diagonal[place] = ties.fold(diagonal[place], |sum, tie| sum + shares[tie][0] * entries[tie][1]);
+    }
+    shape.places.iter().map(move |&place| diagonal[place])
 }

@@ -3,11 +3,13 @@
 //! This crate knows nothing of games or of the ECS. Nodes are indices, volumes are in cubic feet, flows in cubic
 //! feet a minute, and a step is one minute.
 
+mod clearing;
 pub mod draught;
 mod factors;
 mod forecast;
 pub mod graph;
 mod lanes;
+mod laplace;
 pub mod level;
 mod matrix;
 mod propagator;
@@ -20,6 +22,7 @@ mod tracer;
 mod transport;
 mod watch;
 
+pub use clearing::clearing_times;
 pub use factors::Factors;
 pub use rates::Rates;
 pub use stepper::Medium;

@@ -70,6 +70,8 @@ pub fn batch(out: impl Write, files: &[Checked]) -> Result<()> {
         "detail",
         "changed",
         "error",
+        "decided",
+        "doomed",
     ];
     let mut table = header(out, names)?;
     for file in files {
@@ -89,6 +91,8 @@ pub fn batch(out: impl Write, files: &[Checked]) -> Result<()> {
                 detail,
                 file.difference.is_some(),
                 &error,
+                goal.map(|goal| goal.decided),
+                goal.and_then(|goal| Some(goal.doomed?.chance.p)),
             ))?;
         }
     }
@@ -109,7 +113,7 @@ pub fn sweep(out: impl Write, sweep: &Sweep) -> Result<()> {
         "air_spent",
         "all_clear",
     ]);
-    let mut table = header(out, names.chain(goals.iter().map(String::as_str)))?;
+    let mut table = header(out, names.chain(goals.iter().map(String::as_str)).chain(["doomed"]))?;
     for point in &sweep.points {
         let goals: Vec<_> = point.goals.iter().map(|goal| (goal.passed, goal.found.p, goal.figure)).collect();
         table.serialize((
@@ -120,6 +124,7 @@ pub fn sweep(out: impl Write, sweep: &Sweep) -> Result<()> {
             point.air_spent,
             point.all_clear,
             goals,
+            point.doomed,
         ))?;
     }
     table.flush()

@@ -134,33 +134,53 @@ fn state<'a>(scenario: &'a Scenario, now: &Snapshot) -> State<'a> {
 
 pub fn run(run: &Run) -> impl Serialize {
     #[derive(Serialize)]
-    struct Whole<E, S> {
+    struct Doom<'a> {
+        round: Round,
+        cause: &'a str,
+    }
+    #[derive(Serialize)]
+    struct Whole<'a, E, S> {
         verdict: String,
         seed: u64,
         trial: u64,
         rounds: Round,
+        doomed: Named<Doom<'a>, &'a str>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        followed_to: Option<Round>,
         events: E,
         snapshots: S,
     }
+    let doomed = run.scenario.creatures.iter().zip(&run.story.fates).filter_map(|(spec, fate)| {
+        let (round, cause) = fate.doomed?;
+        Some((spec.name.as_str(), Doom { round, cause: cause.name(&run.scenario) }))
+    });
     Whole {
         verdict: crate::text::run::headline(run),
         seed: run.seed,
         trial: run.trial,
         rounds: run.end.round,
+        doomed: doomed.collect(),
+        followed_to: run.followed_to,
         events: Lazy(|| run.events.iter().map(|event| Named(event.named(&run.scenario)))),
         snapshots: Lazy(|| run.snapshots.iter().chain([&run.end]).map(|now| state(&run.scenario, now))),
     }
 }
 
-/// `list` is the key under which the files go.
-pub fn batch(files: &[Checked], list: &'static str) -> impl Serialize {
+/// `list` is the key under which the files go, and `has_failed` is what counts as failing.
+pub fn batch<'a>(files: &'a [Checked], list: &'static str, has_failed: fn(&Checked) -> bool) -> impl Serialize + 'a {
     #[derive(Serialize)]
     struct Whole<'a> {
         passed: usize,
         failed: usize,
+        changed: usize,
         #[serde(flatten)]
         files: Named<&'a [Checked], &'static str>,
     }
-    let passed = files.iter().filter(|file| file.passed).count();
-    Whole { passed, failed: files.len() - passed, files: Named(vec![(list, files)]) }
+    let tally = |test: fn(&Checked) -> bool| files.iter().filter(|file| test(file)).count();
+    Whole {
+        passed: tally(|file| file.passed),
+        failed: tally(has_failed),
+        changed: tally(|file| file.difference.is_some()),
+        files: Named(vec![(list, files)]),
+    }
 }

@@ -18,7 +18,7 @@ pub fn batch(out: impl io::Write, files: &[Checked]) -> io::Result<()> {
         let goals = file.goals.iter().filter(|goal| !goal.passed).map(batch::failure);
         let errors = file.error.iter().flat_map(|problems| &problems.0).map(ToString::to_string);
         let lines: Vec<_> =
-            goals.chain(file.difference.iter().map(batch::parting)).chain(errors).map(|line| legal(&line)).collect();
+            goals.chain(file.difference.iter().flat_map(batch::news)).chain(errors).map(|line| legal(&line)).collect();
         let mut status = TestCaseStatus::success();
         if let Some(first) = lines.first() {
             status = TestCaseStatus::non_success(if file.error.is_some() {
@@ -30,6 +30,10 @@ pub fn batch(out: impl io::Write, files: &[Checked]) -> io::Result<()> {
         }
         let mut case = TestCase::new(legal(&file.path), status);
         case.set_classname("blackdamp");
+        let reservations: Vec<_> = file.goals.iter().filter_map(batch::reservation).map(|line| legal(&line)).collect();
+        if !reservations.is_empty() {
+            case.set_system_out(reservations.join("\n"));
+        }
         case
     };
     let (mut report, mut suite) = (Report::new("blackdamp"), TestSuite::new("scenarios"));

@@ -16,39 +16,17 @@ impl Project {
     /// Makes one change, written `name.field=value`. The name may also be `surface` or `rules`, or be left out
     /// for a field of the scenario itself.
     pub fn set(&mut self, change: &str) -> Result<(), Problems> {
+        // In a saved rulebook a figure that equals the built-in one would give way to the scenario's own.
+        if is_to_rules(change) && self.last_rules_file().is_some_and(|at| self.files[at].source.role == Role::Rulebook)
+        {
+            self.add(Source::new("--set", Role::Rules, "()"))?;
+        }
         let (index, text) = self.changed(change).map_err(|problem| Diagnostic {
             message: format!("cannot set `{change}`: {}", problem.message),
             ..problem
         })?;
         self.files[index] = File::new(Source { text, ..self.files[index].source.clone() })?;
         Ok(())
-    }
-
-    /// The main file as it was read, with these changes and its comments kept. A change to something in another
-    /// file goes in its `set` list. `relocate` rewrites each include's path for where the copy will be.
-    pub fn copy_with(&self, changes: &[String], relocate: impl Fn(&str) -> String) -> Result<String, Problems> {
-        let main = self.as_read.clone().or_else(|| Some(self.files[self.main_index()?].clone()));
-        let main = main.ok_or_else(|| Diagnostic::new("there is no scenario to copy"))?;
-        let (document, mut alone) = (&main.parsed.document, Self { files: vec![main.clone()], ..Self::default() });
-        let mut set = document.set.clone();
-        for change in changes {
-            let target = |change: &str| fold(change.split('=').next().unwrap_or_default()).into_owned();
-            set.retain(|earlier| target(earlier) != target(change));
-            // A surface here would replace the whole of an included one.
-            let shadows = target(change).starts_with("surface.") && document.surface.is_none();
-            if shadows || alone.set(change).is_err() {
-                set.push(change.clone());
-            }
-        }
-        let mut text = alone.files[0].source.text.clone();
-        let include: Vec<String> = document.include.iter().map(|path| relocate(path)).collect();
-        for (field, old, new) in [("set", &document.set, set), ("include", &document.include, include)] {
-            if new != *old {
-                let list = format!("[{}]", new.iter().map(|item| quote(item)).collect::<Vec<_>>().join(", "));
-                text = syntax::splice(&text, &text, Step::Field(field), &list).unwrap_or(text);
-            }
-        }
-        Ok(text)
     }
 
     /// The text of the value at `name.field`, if the scenario states one.
@@ -79,7 +57,7 @@ impl Project {
                 let stated = self.files.iter().rposition(|file| file.parsed.document.surface.is_some());
                 section(stated.unwrap_or(main), "surface", fits::<Surface>)
             }
-            Some("rules") => match self.files.iter().rposition(|file| file.source.role == Role::Rules) {
+            Some("rules") => match self.last_rules_file().filter(|&index| index > main) {
                 Some(index) => Ok((index, with_value(text_of(index), &field, new, fits::<HouseRules>)?)),
                 None => section(main, "rules", fits::<HouseRules>),
             },
@@ -91,6 +69,10 @@ impl Project {
                 Ok((index, text))
             }
         }
+    }
+
+    fn last_rules_file(&self) -> Option<usize> {
+        self.files.iter().rposition(|file| matches!(file.source.role, Role::Rules | Role::Rulebook))
     }
 
     /// The file, text and list of the item called `name`.
@@ -113,6 +95,11 @@ impl Project {
 fn split(target: &str) -> (Option<&str>, String) {
     let (name, field) = target.rsplit_once('.').map_or((None, target), |(name, field)| (Some(name.trim()), field));
     (name, field.trim().to_lowercase())
+}
+
+/// Whether a change is to a figure of the rulebook.
+pub(crate) fn is_to_rules(change: &str) -> bool {
+    split(change.split('=').next().unwrap_or_default()).0.is_some_and(|name| fold(name) == "rules")
 }
 
 fn fits<T: serde::de::DeserializeOwned>(text: &str) -> SpannedResult<()> {

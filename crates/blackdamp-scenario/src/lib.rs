@@ -11,6 +11,7 @@
 //! ```
 
 mod check;
+mod copy;
 mod diagnostic;
 mod dice;
 mod edit;
@@ -19,8 +20,10 @@ pub mod hazard;
 pub mod limits;
 mod names;
 mod number;
+mod options;
 mod parse;
 mod project;
+mod rule;
 mod rulebook;
 mod scenario;
 mod syntax;
@@ -30,8 +33,10 @@ pub use diagnostic::{Diagnostic, Excerpt, Problems, did_you_mean};
 pub use dice::Dice;
 pub use format::*;
 pub use names::{Kind, Ref, fold, quote};
-pub use parse::from_ron;
+pub use options::KeptOptions;
+pub use parse::{from_ron, opening_word};
 pub use project::{Project, Role, Source};
+pub use rule::{Rule, stable_hash};
 pub use rulebook::*;
 pub use scenario::Scenario;
 pub use time::{Clock, Round, Time};

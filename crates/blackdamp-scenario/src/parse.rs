@@ -19,6 +19,14 @@ pub fn from_ron<T: DeserializeOwned>(source: &Source) -> Result<T, Problems> {
     value(&source.text).map_err(|error| explain(source, &source.text, &error).into())
 }
 
+/// The word before the bracket with which RON text opens, such as `Scenario`; empty if there is only the bracket.
+/// `None` if the text does not open like RON.
+pub fn opening_word(text: &str) -> Option<&str> {
+    let text = syntax::start(text);
+    let rest = text.trim_start_matches(|character: char| character.is_ascii_alphabetic());
+    syntax::start(rest).starts_with('(').then(|| &text[..text.len() - rest.len()])
+}
+
 /// A file that was read, perhaps without the items that were wrong.
 pub(crate) struct Parsed {
     pub document: Document,
@@ -34,7 +42,7 @@ pub(crate) fn file(source: &Source) -> Result<Parsed, Problems> {
     let whole = |document| Parsed { document, text: None, lost_names: Vec::new(), problems: Vec::new() };
     match source.role {
         Role::Scenario => value(&source.text).map(whole).or_else(|error| salvage(source, &error)),
-        Role::Rules => from_ron(source).map(|rules| whole(Document { rules, ..Document::default() })),
+        Role::Rules | Role::Rulebook => from_ron(source).map(|rules| whole(Document { rules, ..Document::default() })),
         Role::Event => from_ron(source).map(|event| whole(Document { events: vec![event], ..Document::default() })),
     }
 }

@@ -19,6 +19,9 @@ pub enum Role {
     Scenario,
     /// House rules, as in a scenario's `rules:`.
     Rules,
+    /// A saved copy of the whole rulebook. Only its figures that differ from the built-in ones count as house rules,
+    /// so that it does not undo a scenario's own.
+    Rulebook,
     /// One event.
     Event,
 }
@@ -107,6 +110,13 @@ impl Project {
         for (index, change) in file.parsed.document.set.iter().enumerate().filter(|_| file.parsed.problems.is_empty()) {
             self.set(change).map_err(|mut problems| file.blame("set", index, problems.0.remove(0)))?;
         }
+        if file.parsed.problems.is_empty() {
+            let options = &file.parsed.document.options;
+            self.apply(options)?;
+            if let Some(name) = &options.variant {
+                self.files = self.variant(name)?.files;
+            }
+        }
         self.as_read = Some(file);
         Ok(())
     }
@@ -175,8 +185,9 @@ impl Project {
     /// The rulebook with its house rules applied.
     pub fn rules(&self) -> Arc<Rulebook> {
         let mut rules = Rulebook::standard();
-        for house in self.files.iter().map(|file| &file.parsed.document.rules).filter(|house| !house.is_empty()) {
-            Arc::make_mut(&mut rules).apply(house);
+        for file in self.files.iter().filter(|file| !file.parsed.document.rules.is_empty()) {
+            let unchanged = (file.source.role == Role::Rulebook).then(Rulebook::standard);
+            Arc::make_mut(&mut rules).apply(&file.parsed.document.rules, unchanged.as_deref());
         }
         rules
     }

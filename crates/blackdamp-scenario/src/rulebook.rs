@@ -34,8 +34,12 @@ macro_rules! patchable {
         }
 
         impl $name {
-            pub(crate) fn apply(&mut self, patch: &$patch) {
-                $(if let Some(value) = &patch.$field {
+            /// How many fields it has, not counting catalogues.
+            pub const SETTINGS: usize = [$(stringify!($field)),*].len();
+
+            /// Takes each value that `patch` states, except those that are the same in `unchanged`.
+            pub(crate) fn apply(&mut self, patch: &$patch, unchanged: Option<&Self>) {
+                $(if let Some(value) = patch.$field.as_ref().filter(|&value| unchanged.is_none_or(|old| old.$field != *value)) {
                     self.$field.clone_from(value);
                 })*
                 $($(for entry in &patch.$list {
@@ -44,7 +48,8 @@ macro_rules! patchable {
                         self.$list.push(<$entry>::starting_point(self));
                         self.$list.len() - 1
                     });
-                    self.$list[at].apply(entry);
+                    let unchanged = unchanged.and_then(|old| old.$list.iter().find(|old| fold(&old.name) == name));
+                    self.$list[at].apply(entry, unchanged);
                 })*)?
             }
         }
@@ -341,7 +346,7 @@ impl Rulebook {
     pub fn standard() -> Arc<Self> {
         static RULES: LazyLock<Arc<Rulebook>> = LazyLock::new(|| {
             let mut rules = Rulebook::default();
-            rules.apply(&crate::parse::value(STANDARD).expect("the built-in rulebook is tested"));
+            rules.apply(&crate::parse::value(STANDARD).expect("the built-in rulebook is tested"), None);
             Arc::new(rules)
         });
         RULES.clone()
@@ -389,9 +394,9 @@ mod tests {
     fn a_changed_rulebook_is_read_back_the_same() {
         let mut rules = (*Rulebook::standard()).clone();
         let house = r#"(death_at: -10, gases: [(name: "CHLORINE", dose: 0.02), (name: "spores", kills_in: 2)])"#;
-        rules.apply(&crate::parse::value(house).unwrap());
+        rules.apply(&crate::parse::value(house).unwrap(), None);
         let mut again = (*Rulebook::standard()).clone();
-        again.apply(&crate::parse::value(&rules.to_ron()).unwrap());
+        again.apply(&crate::parse::value(&rules.to_ron()).unwrap(), None);
         assert_eq!(again, rules);
         assert_eq!((rules.gases[0].dose, rules.gases[0].odour), (0.02, Odour::Strong));
     }

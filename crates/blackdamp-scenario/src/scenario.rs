@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// Everything a run needs. Each list is in name order and every reference is resolved.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Scenario {
     pub name: Option<String>,
     pub duration: Time,
@@ -39,6 +39,8 @@ pub struct Scenario {
     pub rolls: Vec<FixedRoll>,
     /// How far a saved game has been played.
     pub played_to: Option<Round>,
+    /// The seed that its files ask for. A saved game was played with it.
+    pub seed: Option<u64>,
     pub rules: Arc<Rulebook>,
 }
 

@@ -82,8 +82,17 @@ impl Agenda {
         &mut self.entries[event].luck
     }
 
-    pub fn branch(&mut self, trial: u64) {
-        self.entries.iter_mut().for_each(|entry| entry.luck.branch(trial));
+    pub fn branch(&mut self, trial_key: u64) {
+        self.entries.iter_mut().for_each(|entry| entry.luck.branch(trial_key));
+    }
+
+    /// Drops every event that has yet to happen. Returns whether there were any.
+    pub fn cancel(&mut self) -> bool {
+        let pending = self.entries.iter().any(|entry| entry.times_left > 0 && entry.queued);
+        let awaited = self.waiting.values().flatten().any(|&event| self.entries[event].times_left > 0);
+        self.entries.iter_mut().for_each(|entry| entry.times_left = 0);
+        self.due.clear();
+        pending || awaited
     }
 
     fn is_idle(&self, chronicle: &Chronicle) -> bool {
@@ -227,7 +236,9 @@ fn perform(world: &mut World, event: usize, action: &Action) {
         Action::Move { who, to } => call(world, walking::send, (who.index, to.index, false)),
         Action::SetActivity { who, activity } => call(world, creature::pose, (who.index, Some(*activity), None)),
         Action::SetPosture { who, posture } => call(world, creature::pose, (who.index, None, Some(*posture))),
-        Action::Dig { who, vent, widen } => call(world, digging::order, (who.index, Some((vent.index, *widen)))),
+        &Action::Dig { ref who, ref vent, widen, to_escape } => {
+            call(world, digging::order, (who.index, Some(digging::Job { vent: vent.index, widen, to_escape })))
+        }
         Action::StopDigging { who } => call(world, digging::order, (who.index, None)),
         Action::Rescue { who, victim, to } => call(world, rescue::order, (who.index, victim.index, index(to))),
         Action::Damage { who, amount } => call(world, body::hurt_or_heal, (who.index, amount.clone(), false)),

@@ -4,7 +4,8 @@ use bevy_ecs::prelude::*;
 use blackdamp_flow::draught::Unsettled;
 use blackdamp_scenario::Round;
 
-use crate::{Event, Rule, Subject, What};
+use crate::influence::Influence;
+use crate::{Event, Rolled, Rule, Subject, What};
 
 /// Bounds the memory that an endlessly repeating scenario can take.
 const MOST_EVENTS: usize = 5_000_000;
@@ -43,10 +44,8 @@ pub struct Chronicle {
     pub(crate) unsettled: bool,
     /// Whether someone fell, rose or died in this round.
     pub(crate) bodies_changed: bool,
-    /// Whether dice have had a say in who lives or in any room's air.
-    pub(crate) by_chance: bool,
-    /// The same, but only in when smoke settles.
-    pub(crate) smoke_by_chance: bool,
+    /// Whether dice have had any influence on this trial.
+    pub(crate) influence: Influence,
 }
 
 impl Chronicle {
@@ -85,11 +84,17 @@ impl Chronicle {
         self.horizon = self.horizon.min(round.max(self.now + 1));
     }
 
+    /// Rolls dice that may never matter. They count as an influence on the trial only once the result is read.
+    pub(crate) fn roll_ahead<T>(&mut self, roll: impl FnOnce(&mut Self) -> T) -> Rolled<T> {
+        self.influence.clone().defer(|| roll(self))
+    }
+
     pub(crate) fn restart(&mut self) {
         self.events.clear();
         self.next_check = Round::MAX;
         (self.now, self.span, self.horizon, self.epoch, self.changes) = (0, 1, 1, 0, 0);
-        (self.fault, self.unsettled, self.by_chance, self.smoke_by_chance) = (None, false, false, false);
+        (self.fault, self.unsettled) = (None, false);
+        self.influence.set(false);
     }
 }
 

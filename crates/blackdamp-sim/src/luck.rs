@@ -1,93 +1,25 @@
 //! Keyed dice. An entity's n-th roll for a rule depends only on the seed, the trial, its name, the rule and n.
 //!
-//! Recordings rely on the hash and on the rules' names here, so neither may ever change.
+//! Recordings rely on how these are mixed, so that may never change.
 
 use bevy_ecs::prelude::*;
-use blackdamp_scenario::{Dice, Round, Rulebook, Time};
+use blackdamp_scenario::{Dice, Round, Rule, Rulebook, Time, stable_hash};
 use rand::Rng;
 use rand_pcg::Pcg64Mcg;
 
 use crate::{Chronicle, Subject, What};
 
-macro_rules! rules {
-    ($($variant:ident $name:literal,)*) => {
-        /// What a die is rolled for.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub enum Rule {
-            $($variant,)*
-        }
-
-        const RULES: &[(Rule, &str, u64)] = &[$((Rule::$variant, $name, stable_hash($name)),)*];
-    };
-}
-
-rules! {
-    Duration "duration",
-    Timing "timing",
-    Chance "chance",
-    Ventilation "ventilation",
-    Rubble "rubble",
-    Fuel "fuel",
-    HitPoints "hit points",
-    Abilities "abilities",
-    Suffocation "suffocation",
-    Smoke "smoke",
-    SmokeDamage "smoke damage",
-    SmokeRecovery "smoke recovery",
-    SmokeHealing "smoke healing",
-    Settling "settling",
-    Poison "poison",
-    Onset "onset",
-    Noxious "noxious",
-    Irritant "irritant",
-    Knockout "knockout",
-    Sleep "sleep",
-    Explosion "explosion",
-    Whiff "whiff",
-    Cloud "cloud",
-    Mask "mask",
-    Odour "odour",
-    Reek "reek",
-    Breath "breath",
-    Digging "digging",
-    Damage "damage",
-    Healing "healing",
-    Table "table",
-    Hit "hit",
-    Dodge "dodge",
-    Illness "illness",
-}
-
-impl Rule {
-    pub fn name(self) -> &'static str {
-        RULES[self as usize].1
-    }
-
-    pub fn named(name: &str) -> Option<Self> {
-        RULES.iter().find(|rule| rule.1.eq_ignore_ascii_case(name.trim())).map(|rule| rule.0)
-    }
-
-    pub fn names() -> impl Iterator<Item = &'static str> {
-        RULES.iter().map(|rule| rule.1)
-    }
-}
-
-/// FNV-1a: a hash of text that is the same in every release.
-pub const fn stable_hash(text: &str) -> u64 {
-    let (bytes, mut at, mut hash) = (text.as_bytes(), 0, 0xcbf2_9ce4_8422_2325_u64);
-    while at < bytes.len() {
-        hash = (hash ^ bytes[at] as u64).wrapping_mul(0x0100_0000_01b3);
-        at += 1;
-    }
-    hash
-}
-
 /// Folds a number into a key with SplitMix64's finalizer.
-pub(crate) fn mix(key: u64, number: u64) -> u64 {
+fn mix(key: u64, number: u64) -> u64 {
     let mut x = key.wrapping_add(number.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
     x = (x ^ (x >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     x = (x ^ (x >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
     x ^ (x >> 31)
+}
+
+/// What all the dice of one trial are seeded from.
+pub(crate) fn trial_key(seed: u64, trial: u64) -> u64 {
+    mix(mix(0, seed), trial)
 }
 
 /// One entity's dice.
@@ -95,7 +27,7 @@ pub(crate) fn mix(key: u64, number: u64) -> u64 {
 pub struct Luck {
     owner: Subject,
     key: u64,
-    rolled: [u32; RULES.len()],
+    rolled: [u32; Rule::COUNT],
 }
 
 fn die(generator: &mut impl Rng, sides: u32) -> u32 {
@@ -110,22 +42,20 @@ impl Luck {
     }
 
     pub(crate) fn new(trial_key: u64, owner: Subject, name: &str) -> Self {
-        Self { owner, key: mix(trial_key, stable_hash(name)), rolled: [0; RULES.len()] }
+        Self { owner, key: mix(trial_key, stable_hash(name)), rolled: [0; Rule::COUNT] }
     }
 
     /// Makes its later rolls differ from trial to trial.
-    pub(crate) fn branch(&mut self, trial: u64) {
-        self.key = mix(self.key, trial);
+    pub(crate) fn branch(&mut self, trial_key: u64) {
+        self.key = mix(self.key, trial_key);
     }
 
     #[inline]
     fn next(&mut self, chronicle: &mut Chronicle, rule: Rule) -> (Pcg64Mcg, u32) {
-        // These have a say only once they are used, and the rules that use them mark that themselves.
-        use Rule::{Abilities, HitPoints, Odour, Reek, Rubble, Settling};
-        chronicle.by_chance |= !matches!(rule, HitPoints | Abilities | Rubble | Settling | Odour | Reek);
+        chronicle.influence.set(true);
         let nth = &mut self.rolled[rule as usize];
         *nth = nth.wrapping_add(1);
-        let state = mix(self.key ^ RULES[rule as usize].2, (*nth).into());
+        let state = mix(self.key ^ rule.key(), (*nth).into());
         (Pcg64Mcg::new(u128::from(state) << 64 | u128::from(mix(state, self.key))), *nth)
     }
 

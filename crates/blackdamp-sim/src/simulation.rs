@@ -8,6 +8,7 @@ use blackdamp_scenario::{Round, Scenario};
 use crate::agenda::Agenda;
 use crate::air::{Air, Airflow, Airways, Outlook, outlook};
 use crate::dungeon::SPAWNED;
+use crate::luck::trial_key;
 use crate::schedule::Sequence;
 use crate::smoke::Smoke;
 use crate::{Chronicle, CreatureState, Dungeon, Event, Fault, Luck, Snapshot, schedule, snapshot, spawn};
@@ -19,8 +20,6 @@ pub struct Options {
     pub every_round: bool,
     /// Record each die as an event.
     pub rolls: bool,
-    /// Every trial is trial 0 up to this time, and has its own dice after it: the odds of a game in progress.
-    pub shared_until: Option<Round>,
 }
 
 /// The worst that a room's air has been. Oxygen and gas are followed only in rooms that a goal names.
@@ -42,6 +41,15 @@ pub struct Simulation {
     scenario: Arc<Scenario>,
     options: Options,
     duration: Round,
+    fork: Option<Fork>,
+}
+
+/// Where the trials of a saved game part.
+#[derive(Clone, Copy)]
+struct Fork {
+    round: Round,
+    /// What this trial's dice are mixed with from there on. The game's own trial keeps its dice.
+    key: Option<u64>,
 }
 
 impl Simulation {
@@ -49,20 +57,46 @@ impl Simulation {
         let mut world = World::new();
         let [round, consume, plan, coast] = schedule::install_lean(&mut world, scenario.clone());
         world.resource_mut::<Chronicle>().keep_rolls = options.rolls;
-        Self { world, round, consume, plan, coast, scenario, options, duration: 0 }
+        Self { world, round, consume, plan, coast, scenario, options, duration: 0, fork: None }
     }
 
-    /// Starts a trial: at time 0, unless trials share their beginning.
+    /// Has later trials follow the least oxygen of every room, and not only of those that goals name.
+    pub fn follow_all_oxygen(&mut self) {
+        self.world.resource_mut::<Airways>().follows_all_oxygen = true;
+    }
+
+    /// Starts a trial at time 0.
+    ///
+    /// A saved game's past is the same in every trial and on every seed, and each has its own dice only from the saved
+    /// moment. Trial 0 on the game's own seed goes on as the game will.
     pub fn start(&mut self, trial: u64) -> Result<(), Fault> {
-        let Options { seed, shared_until, .. } = self.options;
-        self.duration = spawn(&mut self.world, seed, if shared_until.is_some() { 0 } else { trial });
-        if let Some(round) = shared_until {
-            self.run_to(round)?;
-            self.world.query::<&mut Luck>().iter_mut(&mut self.world).for_each(|mut luck| luck.branch(trial));
-            self.world.resource_mut::<Agenda>().branch(trial);
-            self.world.resource_mut::<Chronicle>().by_chance = false;
-        }
+        let asked = (self.options.seed, trial);
+        let played = (self.scenario.seed.unwrap_or(self.options.seed), 0);
+        let key = (asked != played).then(|| trial_key(asked.0, asked.1));
+        self.fork = self.scenario.played_to.map(|round| Fork { round, key });
+        let (seed, trial) = if self.fork.is_some() { played } else { asked };
+        self.duration = spawn(&mut self.world, seed, trial);
         self.chronicle().fault.map_or(Ok(()), Err)
+    }
+
+    /// Leaves a saved game's past behind, if the trial has come to its end. Returns how far the next step may go.
+    fn pass_fork(&mut self) -> Round {
+        let Some(fork) = self.fork else { return Round::MAX };
+        if self.now() < fork.round {
+            return fork.round;
+        }
+        if let Some(key) = fork.key {
+            self.world.query::<&mut Luck>().iter_mut(&mut self.world).for_each(|mut luck| luck.branch(key));
+            self.world.resource_mut::<Agenda>().branch(key);
+        }
+        self.chronicle().influence.set(false);
+        self.fork = None;
+        Round::MAX
+    }
+
+    /// Drops the scenario's events that have yet to happen in this trial. Returns whether there were any.
+    pub fn cancel_events(&mut self) -> bool {
+        self.world.resource_mut::<Agenda>().cancel()
     }
 
     /// Runs a whole trial.
@@ -82,6 +116,16 @@ impl Simulation {
     ///
     /// Events that nothing follows from may be told on the way, each with its own time.
     pub fn advance(&mut self, end: Round) -> Result<bool, Fault> {
+        self.step(end, !self.options.every_round)
+    }
+
+    /// Like [`Self::advance`], but it skips quiet rounds whatever the options. A look far ahead needs that.
+    pub fn skip_ahead(&mut self, end: Round) -> Result<bool, Fault> {
+        self.step(end, true)
+    }
+
+    fn step(&mut self, end: Round, may_skip: bool) -> Result<bool, Fault> {
+        let end = end.min(self.pass_fork());
         let chronicle = self.world.resource_mut::<Chronicle>().into_inner();
         let (now, quiet) = (chronicle.now, chronicle.horizon.min(end) > chronicle.now + 1);
         if let Some(fault) = chronicle.fault {
@@ -90,7 +134,7 @@ impl Simulation {
         if now >= end {
             return Ok(false);
         }
-        if quiet && !self.options.every_round {
+        if quiet && may_skip {
             // The last round is always run, so that everything is up to date at the end.
             chronicle.need(end);
             if chronicle.bodies_changed {
@@ -166,14 +210,9 @@ impl Simulation {
         outlook::outlook(&self.world)
     }
 
-    /// Whether dice have had any say so far in who lives or in any room's air. If not, every trial is like this one.
+    /// Whether dice have had any influence so far. If not, every trial has gone just as this one has.
     pub fn by_chance(&self) -> bool {
-        self.lives_by_chance() || self.chronicle().smoke_by_chance
-    }
-
-    /// The same, leaving aside when smoke settles.
-    pub fn lives_by_chance(&self) -> bool {
-        self.chronicle().by_chance
+        self.chronicle().influence.is_set()
     }
 
     pub fn world(&self) -> &World {

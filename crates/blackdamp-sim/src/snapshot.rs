@@ -4,6 +4,7 @@ use bevy_ecs::prelude::*;
 use blackdamp_scenario::{AirClass, Round, VentState};
 
 use crate::air::{Air, Airflow, Room, Rubble, Vent, Weather};
+use crate::creature::fleeing::may_flee;
 use crate::creature::poison::Poisoning;
 use crate::creature::{Ability, Body, Breathing, Condition, Creature};
 use crate::dungeon::SPAWNED;
@@ -65,8 +66,10 @@ pub struct CreatureState {
     pub in_fresh_air: bool,
     /// It is alive, and no way that it could take leads outside.
     pub trapped: bool,
+    /// It, or whoever carries it, is able and willing to run from bad air.
+    pub can_flee: bool,
     /// It is alive but poisoned: by this gas, and it will die at this time.
-    pub doom: Option<(usize, Round)>,
+    pub poisoned: Option<(usize, Round)>,
     /// What hazards have left it with.
     pub afflictions: Vec<String>,
 }
@@ -84,6 +87,10 @@ fn part<C: Component>(world: &World, entity: Entity) -> &C {
 impl Snapshot {
     /// Reads a world in which a scenario has been spawned.
     pub fn of(world: &World) -> Self {
+        world.resource::<Chronicle>().influence.observe(|| Self::read(world))
+    }
+
+    fn read(world: &World) -> Self {
         let (dungeon, airflow) = (world.resource::<Dungeon>(), world.resource::<Airflow>());
         let hazards = world.resource::<Hazards>();
         let rooms = dungeon.place_entities.iter().zip(&airflow.rooms).take(dungeon.outside()).map(|(&entity, flow)| {
@@ -137,12 +144,17 @@ pub fn ways_out(world: &World, height_ft: f64) -> Vec<bool> {
 }
 
 pub(crate) fn creatures(world: &World) -> Vec<CreatureState> {
+    world.resource::<Chronicle>().influence.observe(|| read_creatures(world))
+}
+
+fn read_creatures(world: &World) -> Vec<CreatureState> {
     let dungeon = world.resource::<Dungeon>();
     let hazards = world.resource::<Hazards>();
     let mut free: foldhash::HashMap<u64, Vec<bool>> = foldhash::HashMap::default();
     let state = |&entity: &Entity| {
         let (creature, body) = (part::<Creature>(world, entity), part::<Body>(world, entity));
-        let walker = creature.bearer.map_or(creature, |bearer| part(world, dungeon.creature_entities[bearer]));
+        let carrier = creature.bearer.map_or(entity, |bearer| dungeon.creature_entities[bearer]);
+        let walker = part::<Creature>(world, carrier);
         let alive = body.is_alive();
         let mut can_leave = || {
             free.entry(walker.height_ft.to_bits()).or_insert_with(|| ways_out(world, walker.height_ft))[creature.place]
@@ -150,15 +162,16 @@ pub(crate) fn creatures(world: &World) -> Vec<CreatureState> {
         CreatureState {
             place: creature.place,
             hp: body.hp(),
-            full_hp: body.full_hp,
+            full_hp: *body.full_hp,
             con: body.score(Ability::Con),
             condition: body.condition,
             head_ft: creature.head_ft(body, dungeon),
             air_cfm: creature.air_cfm(body, &dungeon.rules),
             in_fresh_air: alive && (!creature.breathes() || part::<Breathing>(world, entity).fresh_since.is_some()),
             trapped: alive && !can_leave(),
+            can_flee: alive && may_flee(walker, part(world, carrier), dungeon),
             afflictions: hazards.afflictions(creature.index),
-            doom: if alive { part::<Poisoning>(world, entity).doom() } else { None },
+            poisoned: if alive { part::<Poisoning>(world, entity).prognosis() } else { None },
         }
     };
     dungeon.creature_entities.iter().map(state).collect()

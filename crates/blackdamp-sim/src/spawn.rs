@@ -17,14 +17,14 @@ use crate::gas::Source;
 use crate::gas::clouds::Clouds;
 use crate::gas::corrosion::Corrosion;
 use crate::hazard::Hazards;
-use crate::luck::mix;
+use crate::luck::trial_key;
 use crate::smoke::Smoke;
 use crate::water::Water;
 use crate::{Chronicle, Dungeon, Luck, Rule, Subject};
 
 /// Replaces any earlier trial in an installed world with a new one at time 0. Returns the rounds that it lasts.
 pub fn spawn(world: &mut World, seed: u64, trial: u64) -> Round {
-    let key = mix(mix(0, seed), trial);
+    let key = trial_key(seed, trial);
     let mut chronicle = std::mem::take(&mut *world.resource_mut::<Chronicle>());
     chronicle.restart();
     let duration = world.resource_scope(|world, mut dungeon: Mut<Dungeon>| {
@@ -142,7 +142,7 @@ fn room(index: usize, dungeon: &Dungeon, luck: &mut Luck, chronicle: &mut Chroni
 fn rubble(index: usize, dungeon: &Dungeon, luck: &mut Luck, chronicle: &mut Chronicle) -> Rubble {
     let (spec, mut rubble) = (&dungeon.vents[index], Rubble::default());
     if let Some(dice) = &spec.rubble {
-        rubble.add(luck.roll(chronicle, Rule::Rubble, dice).into(), index, dungeon);
+        rubble.add(&chronicle.roll_ahead(|chronicle| luck.roll(chronicle, Rule::Rubble, dice).into()), index, dungeon);
     } else if let Some(opening) =
         spec.opening.filter(|_| spec.rock.is_some() && spec.first_state() == VentState::Blocked)
     {

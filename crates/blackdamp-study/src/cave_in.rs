@@ -1,50 +1,72 @@
-//! Trying every collapse, and ranking them.
+//! Trying collapses, and ranking them. Each gets the same trials as `odds` would give it; none is passed over.
 
-use std::sync::Arc;
+use std::cmp::Reverse;
+use std::sync::{Arc, Mutex};
 
 use blackdamp_flow::graph;
-use blackdamp_scenario::{Action, Diagnostic, Dice, Project, Role, Round, Scenario, Source, VentState, quote};
-use blackdamp_sim::{Fault, Options, Simulation, Snapshot, Subject, What};
+use blackdamp_scenario::{
+    self as scenario, Diagnostic, KeptOptions, Project, Round, Scenario, did_you_mean, fold, quote,
+};
+use blackdamp_sim::{Fault, Simulation};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::tally::Tally;
-use crate::trials::Trials;
-use crate::whatif::Paired;
-use crate::{Chance, Effort, Error, Outcome, Study, WhatIf};
+use crate::paired::Paired;
+use crate::tally::{Ending, Questions, Tally};
+use crate::trials::{Dice, Gather, Trials};
+use crate::{Chance, Effort, Error, Odds, Outcome, Study, Times};
 
-/// Trials that show whether a collapse troubles anyone: where dice decide only when smoke settles, and where they
-/// decide more. Those that do trouble someone get the usual effort.
-const SCREENING: (u64, u64) = (2, 20);
-const USUAL_EFFORT: Effort = Effort::Within(0.05);
-/// With more pairs than this, only those that cut someone off are tried.
-const MOST_PAIRS: usize = 300;
-/// How far past the collapse to look for the air running out, in rounds and in rounds run in full.
-const LOOK_AHEAD: (Round, usize) = (365 * 1440, 20_000);
+const MOST_COLLAPSES: usize = 100_000;
 
 /// Which collapses to try.
 #[derive(Clone, Debug, Default)]
 pub struct CaveIns {
-    /// Two vents at once, not one.
-    pub pairs: bool,
-    pub at: Round,
-    /// With rubble, those who are cut off dig.
-    pub rubble: Option<Dice>,
-    /// By default, a few trials for each, and more for those that trouble someone.
-    pub effort: Option<Effort>,
+    /// Each is `each`, `pairs`, a vent's name, or names joined by `+` that fall together. Commas part several.
+    pub which: Vec<String>,
+    /// By default, the start; in a saved game, its next round.
+    pub at: Option<Round>,
+    /// With rubble, those who are trapped dig.
+    pub rubble: Option<scenario::Dice>,
+    pub effort: Effort,
 }
 
-/// What a collapse does at once, in trial 0.
+/// Collapses beside the baseline.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Collapses {
+    pub baseline: Odds,
+    /// Worst first: by the dead and doomed, then by who is cut off and how long their air lasts.
+    /// A vent that was tried alone only to compare with its pairs is left out if it is harmless.
+    pub variants: Vec<Outcome>,
+    /// How many collapses were tried, of how many. They differ only if the study was stopped.
+    pub tried: usize,
+    pub planned: usize,
+    /// Whether only vents that were named were tried.
+    pub by_name: bool,
+    /// Whether the trapped dig.
+    pub digging: bool,
+}
+
+/// What a collapse does, over all its trials.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Collapse {
     pub vents: Vec<String>,
-    /// Those who had a way out before it, and have none after.
+    /// Those who, in any trial, would have had a way out but for it.
     pub cut_off: Vec<String>,
-    /// From the collapse until the air is first spent around someone trapped, if nobody digs. `None` if it holds.
+    /// The chance that it cuts anyone off.
+    pub cuts_off: Chance,
+    /// The median time from the collapse until the air is spent around someone trapped, if nobody digs.
+    /// `None` if it usually holds, or outlasts them.
     pub air_lasts: Option<Round>,
+    /// How that differs among the trials in which it is spent.
+    pub air_lasts_spread: Option<Times>,
     /// If the air was not spent but could not be followed for a year, how long it was followed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub air_lasts_over: Option<Round>,
+    /// In no trial did it cut anyone off or add to the dead and doomed.
+    pub harmless: bool,
+    /// One of its vents, whose loss alone is not clearly less bad.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub no_worse_than: Option<String>,
     /// The events that make it, as `--event` takes them.
     pub events: Vec<String>,
 }
@@ -53,207 +75,227 @@ impl Collapse {
     /// A project's scenario with this collapse in it.
     pub fn scenario(&self, project: &Project) -> Result<Arc<Scenario>, Error> {
         let mut project = project.clone();
-        self.events.iter().try_for_each(|event| project.add(Source::new("--cave-in", Role::Event, event)))?;
+        project.apply(&KeptOptions { events: self.events.clone(), ..KeptOptions::default() })?;
         Ok(project.scenario()?.into())
     }
 }
 
-impl Study {
-    /// Every collapse beside the baseline, worst first: by deaths, then by who is trapped and how long their air lasts.
-    pub fn cave_ins(&self, project: &Project, plan: &CaveIns) -> Result<WhatIf, Error> {
-        let baseline = Arc::new(project.scenario()?);
-        if baseline.vents.len() < 1 + usize::from(plan.pairs) {
-            return Err(Diagnostic::new("the scenario has too few vents to collapse")
-                .hint("add some under `vents:`")
-                .into());
-        }
-        if plan.at > baseline.duration.range().1 {
-            let hint = format!("the scenario ends at {}", baseline.duration);
-            return Err(Diagnostic::new("`--at` is after the end").hint(hint).into());
-        }
-        let mut simulation = Simulation::new(baseline.clone(), self.options);
-        simulation.start(0)?;
-        simulation.run_to(plan.at)?;
-        let before = simulation.snapshot();
-        let (falls, passed_over) = candidates(&baseline, &before, plan.pairs);
-        let matters = can_matter(&baseline);
-        self.progress.expect(falls.len() as u64);
-        let unchanged = self.try_collapse(std::slice::from_ref(&baseline), None, plan, String::new())?;
-        // A baseline in which nobody ever died need not be run again beside each collapse.
-        let known = (unchanged.odds.all_survive.p == 1.0).then_some(true);
+/// The trials of a collapse. Those of the baseline are played once, and shared among all the collapses.
+#[derive(Clone)]
+struct BesideBaseline<'a> {
+    paired: Paired,
+    baseline: &'a Mutex<foldhash::HashMap<u64, Ending>>,
+}
 
-        let try_one = |fall: &Vec<usize>| -> Result<Outcome, Error> {
-            let vents: Vec<String> = fall.iter().map(|&vent| baseline.vents[vent].name.clone()).collect();
-            let name = vents.join(" + ");
-            let rubble = plan.rubble.as_ref().map_or(String::new(), |dice| format!(", rubble: \"{dice}\""));
-            let events =
-                vents.iter().map(|vent| format!("(at: {}, action: CaveIn(target: {}{rubble}))", plan.at, quote(vent)));
-            let mut collapse = Collapse { events: events.collect(), vents, ..Collapse::default() };
-            let outcome = if fall.iter().any(|&vent| matters[vent]) {
-                let mut scenario = collapse.scenario(project)?;
-                let diggers = self.who_is_cut_off(&scenario, &before, &mut collapse)?;
-                if plan.rubble.is_some() && !diggers.is_empty() {
-                    collapse.events.extend(diggers.iter().flat_map(|who| digging(who, &collapse.vents, plan.at)));
-                    scenario = collapse.scenario(project)?;
-                }
-                self.try_collapse(&[baseline.clone(), scenario][usize::from(known.is_some())..], known, plan, name)?
-            } else {
-                Outcome { name, difference: Chance::default(), ..unchanged.clone() }
-            };
-            self.progress.advance(1);
-            Ok(Outcome { collapse: Some(collapse), ..outcome })
+impl BesideBaseline<'_> {
+    fn baseline(&self, simulation: &mut Simulation, trial: u64) -> Result<Ending, Fault> {
+        let endings = || self.baseline.lock().expect("no thread panics while it holds the lock");
+        let known = {
+            let endings = endings();
+            endings.get(&trial).or(endings.get(&0).filter(|first| first.dice == Dice::Never)).cloned()
         };
-        let tried = falls.par_iter().filter(|_| !self.progress.is_stopped()).map(try_one);
-        let mut variants = tried.collect::<Result<Vec<_>, _>>()?;
-        variants.sort_by(|a, b| {
-            let plight = |outcome: &Outcome| {
-                let collapse = outcome.collapse.as_ref().expect("each was given one");
-                (
-                    std::cmp::Reverse(collapse.cut_off.len()),
-                    collapse.air_lasts.or(collapse.air_lasts_over).unwrap_or(Round::MAX),
-                )
-            };
-            b.odds.deaths.total_cmp(&a.odds.deaths).then_with(|| (plight(a), &a.name).cmp(&(plight(b), &b.name)))
-        });
-        Ok(WhatIf { baseline: unchanged.odds, variants, passed_over: plan.pairs.then_some(passed_over) })
-    }
-
-    /// The odds of the last of `scenarios`, beside the first or beside a baseline whose outcome is `known`.
-    fn try_collapse(
-        &self,
-        scenarios: &[Arc<Scenario>],
-        known: Option<bool>,
-        plan: &CaveIns,
-        name: String,
-    ) -> Result<Outcome, Fault> {
-        let mut trials = Trials::new(self, scenarios, Paired(Paired::new(scenarios).0, known));
-        let any = |trials: &Trials<'_, Paired>, test: fn(&Tally) -> bool| {
-            trials.gathered.0.iter().any(|(tally, _)| test(tally))
-        };
-        if plan.effort.is_none() {
-            trials.run(0..SCREENING.0)?;
-            if any(&trials, |tally| tally.lives_by_chance) {
-                trials.run(trials.done..SCREENING.1)?;
-            }
+        if let Some(ending) = known {
+            return Ok(ending);
         }
-        if trials.by_chance != Some(true) || any(&trials, |tally| tally.troubled > 0) {
-            trials.spend(plan.effort.unwrap_or(USUAL_EFFORT), Paired::doubt)?;
-        }
-        Ok(Paired::outcome(&trials, scenarios.len() - 1, &scenarios[scenarios.len() - 1], name))
-    }
-
-    /// Fills in who is cut off and how long their air lasts. Returns those who could dig, by group where it is whole.
-    fn who_is_cut_off(
-        &self,
-        scenario: &Arc<Scenario>,
-        before: &Snapshot,
-        collapse: &mut Collapse,
-    ) -> Result<Vec<String>, Fault> {
-        // Running every round would use up the look ahead, and so change the answer.
-        let mut simulation = Simulation::new(scenario.clone(), Options { every_round: false, ..self.options });
-        simulation.start(0)?;
-        simulation.run_to(before.round)?;
-        let after = simulation.snapshot();
-        let mut diggers = Vec::new();
-        for (group, members) in &scenario.groups {
-            let trapped = members.clone().filter(|&one| after.creatures[one].trapped);
-            let name = |one: usize| scenario.creatures[one].name.clone();
-            collapse.cut_off.extend(trapped.clone().filter(|&one| !before.creatures[one].trapped).map(name));
-            if trapped.clone().count() == members.len() {
-                diggers.push(group.clone())
-            } else {
-                diggers.extend(trapped.map(name))
-            }
-        }
-        let trapped = after.creatures.iter().filter(|creature| creature.trapped && creature.air_cfm > 0.0);
-        let places: foldhash::HashSet<usize> = trapped.map(|creature| creature.place).collect();
-        collapse.air_lasts = places.iter().any(|&room| after.rooms[room].spent).then_some(0);
-        let (mut seen, mut rounds_run) = (simulation.events().len(), 0);
-        while !places.is_empty() && collapse.air_lasts.is_none() {
-            if rounds_run == LOOK_AHEAD.1 {
-                collapse.air_lasts_over = Some(simulation.now() - before.round);
-                break;
-            }
-            if !simulation.advance(before.round + LOOK_AHEAD.0)? {
-                break;
-            }
-            let spent = simulation.events()[seen..].iter().find(|event| {
-                event.what == What::AirSpent && matches!(event.subject, Subject::Room(room) if places.contains(&room))
-            });
-            collapse.air_lasts = spent.map(|event| event.round - before.round);
-            (seen, rounds_run) = (simulation.events().len(), rounds_run + 1);
-        }
-        Ok(diggers)
+        let ending =
+            Tally::new(simulation.scenario(), self.paired.tally.questions.clone()).play(simulation, trial, 1)?;
+        endings().insert(trial, ending.clone());
+        Ok(ending)
     }
 }
 
-/// Orders to dig at whichever fallen vent is in reach, and at the other once that is open.
-fn digging(who: &str, vents: &[String], at: Round) -> Vec<String> {
-    let dig = |vent: &String| format!("action: Dig(who: {}, vent: {})", quote(who), quote(vent));
+impl Gather for BesideBaseline<'_> {
+    fn trial(&mut self, simulations: &mut [Simulation], trial: u64, times: u64) -> Result<Dice, Fault> {
+        let baseline = self.baseline(&mut simulations[0], trial)?;
+        let ending = self.paired.tally.play(&mut simulations[1], trial, times)?;
+        Ok(self.paired.compare(&baseline, &ending, times))
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.paired.merge(other.paired);
+    }
+}
+
+/// What all the collapses of one study share.
+struct Site<'a> {
+    study: &'a Study,
+    project: &'a Project,
+    plan: &'a CaveIns,
+    at: Round,
+    baseline: Arc<Scenario>,
+    endings: Mutex<foldhash::HashMap<u64, Ending>>,
+}
+
+impl Site<'_> {
+    /// `None` if the study was stopped before its trials were done.
+    fn play(&self, collapse: &Collapse) -> Result<Option<(Outcome, Paired)>, Error> {
+        let scenarios = [self.baseline.clone(), collapse.scenario(self.project)?];
+        let tally = Tally::new(&scenarios[1], Questions { collapse_at: Some(self.at), ..Questions::default() });
+        let empty = BesideBaseline { paired: Paired::new(tally), baseline: &self.endings };
+        let mut trials = Trials::new(self.study, &scenarios, empty);
+        trials.spend(self.plan.effort, |gathered, done| gathered.paired.doubt(done))?;
+        let paired = trials.gathered.paired;
+        let outcome = paired.outcome(collapse.vents.join(" + "), &scenarios[1], trials.done, trials.stopped);
+        Ok((!trials.stopped).then_some((outcome, paired)))
+    }
+
+    fn try_collapse(&self, fall: &[usize]) -> Result<Option<Outcome>, Error> {
+        let vents: Vec<String> = fall.iter().map(|&vent| self.baseline.vents[vent].name.clone()).collect();
+        let rubble = self.plan.rubble.as_ref().map_or(String::new(), |dice| format!(", rubble: \"{dice}\""));
+        let falling = |vent: &String| format!("(at: {}, action: CaveIn(target: {}{rubble}))", self.at, quote(vent));
+        let mut collapse = Collapse { events: vents.iter().map(falling).collect(), vents, ..Collapse::default() };
+        let Some((mut outcome, mut paired)) = self.play(&collapse)? else { return Ok(None) };
+        let tally = &paired.tally;
+        collapse.cut_off = paired.cut_off.keys().map(|&one| self.baseline.creatures[one].name.clone()).collect();
+        collapse.cuts_off = tally.by_end(paired.any_cut_off, outcome.odds.trials);
+        collapse.air_lasts = tally.air_lasts.cautious_median(tally.entombed);
+        collapse.air_lasts_spread = tally.air_lasts.times();
+        collapse.air_lasts_over =
+            tally.gave_up_at.filter(|_| collapse.air_lasts.is_none()).map(|round| round - self.at);
+        if self.plan.rubble.is_some() && tally.entombed + paired.any_cut_off > 0 {
+            collapse.events.extend(digging(&collapse.vents, self.at));
+            let Some(dug) = self.play(&collapse)? else { return Ok(None) };
+            (outcome, paired) = dug;
+        }
+        collapse.harmless = paired.any_cut_off == 0 && paired.deadlier == 0;
+        self.study.progress.advance(1);
+        Ok(Some(Outcome { collapse: Some(collapse), ..outcome }))
+    }
+}
+
+/// Orders for the trapped to dig at whichever fallen vent bars their way, and at the next once that is open.
+fn digging(vents: &[String], at: Round) -> Vec<String> {
+    let dig = |vent: &String| format!("action: Dig(who: \"everyone\", vent: {}, to_escape: true)", quote(vent));
     let first = vents.iter().map(|vent| format!("(at: {at}, {})", dig(vent)));
-    let then = vents.iter().zip(vents.iter().rev()).filter(|(open, next)| open != next);
-    first.chain(then.map(|(open, next)| format!("(when: Reopened(vent: {}), {})", quote(open), dig(next)))).collect()
+    let then = vents.iter().flat_map(|open| {
+        let others = vents.iter().filter(move |next| *next != open);
+        others.map(move |next| format!("(when: Reopened(vent: {}), {})", quote(open), dig(next)))
+    });
+    first.chain(then).collect()
 }
 
-/// For each vent, whether it is in a part of the dungeon that a creature can ever be in.
-/// Parts joined only by way of the outside share no air.
-fn can_matter(scenario: &Scenario) -> Vec<bool> {
-    let outside = scenario.outside();
-    let indoors = scenario.vents.iter().map(|vent| vent.ends()).filter(|ends| !ends.contains(&outside));
-    let part = graph::groups(outside + 1, indoors.map(|[a, b]| (a, b)));
-    let mut visited = vec![false; outside + 1];
-    scenario.creatures.iter().for_each(|creature| visited[part[creature.place()]] = true);
-    // Orders can lead anywhere, and conditions can carry an effect from one part to another.
-    let roams = scenario.creatures.iter().any(|creature| creature.flee_to.is_some())
-        || scenario.events.iter().any(|event| {
-            event.when.is_some()
-                || matches!(
-                    event.action,
-                    Action::Move { .. } | Action::Place { .. } | Action::Dig { .. } | Action::Rescue { .. }
-                )
-        });
-    let everywhere = roams || visited[part[outside]] || scenario.creatures.is_empty();
-    scenario.vents.iter().map(|vent| everywhere || visited[part[vent.from.index.min(vent.to.index)]]).collect()
-}
-
-/// The sets of vents to collapse, and how many pairs were passed over.
-fn candidates(scenario: &Scenario, before: &Snapshot, pairs: bool) -> (Vec<Vec<usize>>, u64) {
+/// The sets of vents that are asked for, each sorted.
+fn asked_for(scenario: &Scenario, which: &[String]) -> Result<Vec<Vec<usize>>, Diagnostic> {
     let count = scenario.vents.len();
-    if !pairs {
-        return ((0..count).map(|vent| vec![vent]).collect(), 0);
-    }
-    let all = count * (count - 1) / 2;
-    if all <= MOST_PAIRS {
-        return ((0..count).flat_map(|a| (a + 1..count).map(move |b| vec![a, b])).collect(), 0);
-    }
-    let nodes = scenario.outside() + 1;
-    let mut found = Vec::new();
-    // Once among the ways that creatures can take, and once among those that air can.
-    for walkable in [true, false] {
-        let open = |&vent: &usize| {
-            before.vents[vent].state != VentState::Blocked && (!walkable || scenario.vents[vent].opening.is_some())
-        };
-        let vents: Vec<usize> = (0..count).filter(open).collect();
-        let ends: Vec<_> = vents.iter().map(|&vent| scenario.vents[vent].ends()).map(|[a, b]| (a, b)).collect();
-        let alone = graph::bridges(nodes, &ends);
-        let cut_off = |gone: [usize; 2]| {
-            let part = graph::groups(nodes, (0..ends.len()).filter(|at| !gone.contains(at)).map(|at| ends[at]));
-            before.creatures.iter().filter(|creature| part[creature.place] != part[nodes - 1]).count()
-        };
-        let already = cut_off([usize::MAX; 2]);
-        for first in (0..ends.len()).filter(|&first| !alone[first]) {
-            let rest = [&ends[..first], &ends[first + 1..]].concat();
-            let now_alone = graph::bridges(nodes, &rest);
-            let seconds = (first + 1..ends.len()).filter(|&second| now_alone[second - 1] && !alone[second]);
-            found.extend(
-                seconds
-                    .filter(|&second| cut_off([first, second]) > already)
-                    .map(|second| vec![vents[first], vents[second]]),
-            );
+    let find = |name: &str| scenario.vents.iter().position(|vent| fold(&vent.name) == fold(name));
+    let unknown = |name: &str| {
+        let known = scenario.vents.iter().map(|vent| vent.name.as_str()).chain(["each", "pairs"]);
+        Diagnostic::new(format!("no vent named `{}`", name.trim())).hint(did_you_mean(name.trim(), known))
+    };
+    let mut falls = Vec::new();
+    for text in which {
+        // A name may itself hold a comma or a plus, so it is tried whole first.
+        let parts = if find(text).is_some() { vec![text.as_str()] } else { text.split(',').collect() };
+        for part in parts {
+            match (&*fold(part), find(part)) {
+                ("each", _) => falls.extend((0..count).map(|vent| vec![vent])),
+                ("pairs", _) if count * count.saturating_sub(1) / 2 > MOST_COLLAPSES => {
+                    let hint =
+                        "the limit is 100,000 collapses; name those that matter, as in `--cave-in 'adit + shaft'`";
+                    return Err(Diagnostic::new(format!("{count} vents make too many pairs")).hint(hint));
+                }
+                ("pairs", _) => falls.extend((0..count).flat_map(|a| (a + 1..count).map(move |b| vec![a, b]))),
+                (_, Some(vent)) => falls.push(vec![vent]),
+                (_, None) => {
+                    let vents = part.split('+').map(|name| find(name).ok_or_else(|| unknown(name)));
+                    let mut fall = vents.collect::<Result<Vec<_>, _>>()?;
+                    fall.sort_unstable();
+                    fall.dedup();
+                    falls.push(fall);
+                }
+            }
         }
     }
-    found.sort_unstable();
-    found.dedup();
-    let passed_over = (all - found.len()) as u64;
-    (found, passed_over)
+    if falls.is_empty() {
+        return Err(Diagnostic::new("the scenario has too few vents to collapse").hint("add some under `vents:`"));
+    }
+    falls.sort_unstable();
+    Ok(falls)
+}
+
+/// How many would start with no opening between them and the outside. It only chooses which collapses are tried first.
+fn walled_in(scenario: &Scenario, fall: &[usize]) -> usize {
+    let standing = scenario.vents.iter().enumerate().filter(|(at, vent)| vent.opening.is_some() && !fall.contains(at));
+    let part = graph::groups(scenario.outside() + 1, standing.map(|(_, vent)| vent.ends().into()));
+    scenario.creatures.iter().filter(|creature| part[creature.place()] != part[scenario.outside()]).count()
+}
+
+fn collapse_of(outcome: &Outcome) -> &Collapse {
+    outcome.collapse.as_ref().expect("each outcome here is of a collapse")
+}
+
+/// Marks each harmful collapse of several vents that one of them would match alone.
+fn find_needless(outcomes: &mut [Outcome]) {
+    let singles =
+        outcomes.iter().filter(|outcome| collapse_of(outcome).vents.len() == 1 && !collapse_of(outcome).harmless);
+    let singles: foldhash::HashMap<String, Outcome> =
+        singles.map(|single| (single.name.clone(), single.clone())).collect();
+    for outcome in outcomes.iter_mut() {
+        let Some(collapse) = outcome.collapse.as_mut().filter(|collapse| collapse.vents.len() > 1) else { continue };
+        let is_as_bad = |single: &&Outcome| {
+            outcome.lost_difference.low <= single.lost_difference.high
+                && collapse.cut_off.len() <= collapse_of(single).cut_off.len()
+        };
+        let single = collapse.vents.iter().filter_map(|vent| singles.get(vent)).find(is_as_bad);
+        collapse.no_worse_than = single.filter(|_| !collapse.harmless).map(|single| single.name.clone());
+    }
+}
+
+fn worst_first(a: &Outcome, b: &Outcome) -> std::cmp::Ordering {
+    // Whole thousandths of a life, so that rounding cannot break a tie.
+    let key = |outcome: &Outcome| {
+        let (collapse, lives) = (collapse_of(outcome), |count: f64| Reverse((count * 1000.0).round() as u64));
+        let air = collapse.air_lasts.or(collapse.air_lasts_over).unwrap_or(Round::MAX);
+        let plight = (Reverse(collapse.cut_off.len()), collapse.vents.len(), air);
+        (collapse.harmless, lives(outcome.odds.lost()), lives(outcome.odds.deaths), plight)
+    };
+    key(a).cmp(&key(b)).then_with(|| a.name.cmp(&b.name))
+}
+
+impl Study {
+    /// Each collapse that `plan` asks for, beside the baseline. With `pairs`, each vent is also tried alone.
+    pub fn cave_ins(&self, project: &Project, plan: &CaveIns) -> Result<Collapses, Error> {
+        let baseline = Arc::new(project.scenario()?);
+        let earliest = baseline.played_to.map_or(0, |played_to| played_to + 1);
+        let at = plan.at.unwrap_or(earliest);
+        if at < earliest || at > baseline.duration.range().1 {
+            let hint = format!("give a time from {} to the end, {}", scenario::Clock(earliest), baseline.duration);
+            let fault = if at < earliest { "has already been played" } else { "is after the end" };
+            return Err(Diagnostic::new(format!("`--at` {fault}")).hint(hint).into());
+        }
+        let asked = asked_for(&baseline, &plan.which)?;
+        let mut falls = asked.clone();
+        let asks = |word: &str| plan.which.iter().flat_map(|text| text.split(',')).any(|part| fold(part) == word);
+        if asks("pairs") {
+            falls.extend((0..baseline.vents.len()).map(|vent| vec![vent]));
+        }
+        // The likeliest to matter come first, so that a study that is stopped has the most to show.
+        falls.sort_by_cached_key(|fall| (Reverse(walled_in(&baseline, fall)), fall.len(), fall.clone()));
+        falls.dedup();
+        let unchanged = self.odds(baseline.clone(), plan.effort)?;
+        self.progress.restart(falls.len() as u64);
+
+        let site = Site { study: self, project, plan, at, baseline, endings: Mutex::default() };
+        let unstopped = falls.iter().enumerate().take_while(|_| !self.progress.is_stopped());
+        let mut tried: Vec<_> = unstopped.par_bridge().map(|(at, fall)| (at, site.try_collapse(fall))).collect();
+        tried.sort_by_key(|result| result.0);
+        let (mut variants, mut count) = (Vec::new(), 0);
+        for (at, result) in tried {
+            let Some(outcome) = result? else { continue };
+            count += 1;
+            if asked.binary_search(&falls[at]).is_ok() || !collapse_of(&outcome).harmless {
+                variants.push(outcome);
+            }
+        }
+        find_needless(&mut variants);
+        variants.sort_by(worst_first);
+        Ok(Collapses {
+            baseline: unchanged,
+            variants,
+            tried: count,
+            planned: falls.len(),
+            by_name: !asks("each") && !asks("pairs"),
+            digging: plan.rubble.is_some(),
+        })
+    }
 }

@@ -1,29 +1,29 @@
-//! A game in progress: a scenario, and the events and rolls added to it at the table.
+//! A saved game: a scenario, what was added to it at the table, and the history for undo and redo.
 
-use std::sync::Arc;
-
-use blackdamp_scenario::{Action, Event, FixedRoll, Problems, Role, Round, Scenario, Source, from_ron, quote};
-use blackdamp_sim::{Options, Simulation, Subject, What};
+use blackdamp_scenario::{
+    Action, Event, FixedRoll, Format, KeptOptions, Problems, Role, Round, Source, from_ron, quote,
+};
 use ron::value::RawValue;
 use serde::{Deserialize, Serialize};
-
-use crate::{Effort, Error, Odds, Run, Study};
-
-/// Rounds run in full while looking for the next check.
-const LOOK_AHEAD: usize = 1500;
-const MOST_CHECKS: usize = 40;
 
 /// Saved, it is itself a scenario.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(rename = "Scenario", deny_unknown_fields)]
 pub struct Game {
+    #[serde(default)]
+    format: Format,
     /// The scenario's file, from the game's folder.
     #[serde(deserialize_with = "list_of_one")]
     pub include: [String; 1],
     pub seed: u64,
     pub played_to: Round,
+    /// What the command line added to the scenario.
+    #[serde(default)]
+    pub options: KeptOptions,
     events: Vec<Box<RawValue>>,
     rolls: Vec<FixedRoll>,
+    #[serde(default)]
+    history: History,
 }
 
 /// Serde reads an array as a tuple, in round brackets, and `include` is a list.
@@ -31,24 +31,31 @@ fn list_of_one<'de, D: serde::Deserializer<'de>>(from: D) -> Result<[String; 1],
     Vec::deserialize(from)?.try_into().map_err(|_| serde::de::Error::custom("a saved game includes one scenario"))
 }
 
-/// A check that a player can roll for.
-#[derive(Clone, Debug, Serialize)]
-pub struct DueCheck {
-    who: String,
-    rule: &'static str,
-    nth: u32,
-    sides: u32,
-    target: i32,
-    entered: Option<i32>,
+/// The edits that undo and redo would make, the next one last.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct History {
+    undo: Vec<Edit>,
+    redo: Vec<Edit>,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Stride {
-    Round,
-    Turn,
-    Hour,
-    Event,
+/// One change to a game.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+enum Edit {
+    PlayTo(Round),
+    AddEvent(Box<RawValue>),
+    DropLastEvent,
+    SetRoll(FixedRoll),
+    DropRoll(FixedRoll),
+}
+
+fn written(value: &impl Serialize) -> String {
+    ron::to_string(value).expect("a game can be written")
+}
+
+/// A list with an item on each line.
+fn lines(items: impl Iterator<Item = String>) -> String {
+    format!("[\n{}    ]", items.map(|item| format!("        {item},\n")).collect::<String>())
 }
 
 impl Game {
@@ -57,123 +64,125 @@ impl Game {
     }
 
     pub fn from_text(path: &str, text: &str) -> Result<Self, Problems> {
-        from_ron(&Source::new(path, Role::Scenario, text))
+        let mut game: Self = from_ron(&Source::new(path, Role::Scenario, text))?;
+        if game.format == Format(1) {
+            game.history.undo = game.likely_history();
+        }
+        Ok(game)
+    }
+
+    /// Format 1 kept no history. This one goes back through each event, and through the time between them by hours.
+    fn likely_history(&self) -> Vec<Edit> {
+        /// A very long wait is split into no more steps than this.
+        const MOST_STEPS: Round = 200;
+        let time =
+            |event: &RawValue| from_ron::<Event>(&Source::new("", Role::Event, event.get_ron())).ok()?.at?.fixed();
+        let (mut undo, mut now) = (Vec::new(), 0);
+        let mut wait = |undo: &mut Vec<Edit>, until: Round| {
+            let until = until.clamp(now, self.played_to);
+            let step = (until - now).div_ceil(MOST_STEPS).max(60);
+            undo.extend((now..until).step_by(step as usize).map(Edit::PlayTo));
+            now = until;
+        };
+        for event in &self.events {
+            wait(&mut undo, time(event).unwrap_or(0));
+            undo.push(Edit::DropLastEvent);
+        }
+        wait(&mut undo, self.played_to);
+        undo
     }
 
     pub fn to_text(&self) -> String {
-        let events: String = self.events.iter().map(|event| format!("        {},\n", event.trim().get_ron())).collect();
         let roll = |roll: &FixedRoll| {
-            format!(
-                "        (who: {}, rule: {}, nth: {}, rolled: {}),\n",
-                quote(&roll.who.name),
-                quote(&roll.rule),
-                roll.nth,
-                roll.rolled
-            )
+            let (who, rule) = (quote(&roll.who.name), quote(&roll.rule));
+            format!("(who: {who}, rule: {rule}, nth: {}, rolled: {})", roll.nth, roll.rolled)
         };
+        let History { undo, redo } = &self.history;
+        let fields = [
+            ("format", Format::LATEST.0.to_string()),
+            ("include", format!("[{}]", quote(&self.include[0]))),
+            ("seed", self.seed.to_string()),
+            ("played_to", self.played_to.to_string()),
+            ("options", self.options.to_ron()),
+            ("events", lines(self.events.iter().map(|event| event.trim().get_ron().to_owned()))),
+            ("rolls", lines(self.rolls.iter().map(roll))),
+            (
+                "history",
+                format!("(undo: {}, redo: {})", lines(undo.iter().map(written)), lines(redo.iter().map(written))),
+            ),
+        ];
+        let fields: String = fields.iter().map(|(name, value)| format!("    {name}: {value},\n")).collect();
         format!(
             "// A game saved by `blackdamp serve`, which rewrites this file. Serve it to go on, or give it to `run`.\n\
-             Scenario(\n    include: [{}],\n    seed: {},\n    played_to: {},\n    events: [\n{events}    ],\n    rolls: [\n{}    ],\n)\n",
-            quote(&self.include[0]),
-            self.seed,
-            self.played_to,
-            self.rolls.iter().map(roll).collect::<String>()
+             Scenario(\n{fields})\n"
         )
+    }
+
+    /// Makes an edit, and returns the one that reverses it. That is `None` if it changed nothing.
+    fn apply(&mut self, edit: Edit) -> Option<Edit> {
+        let mut take_roll = |roll: &FixedRoll| {
+            let is_same =
+                |old: &FixedRoll| (&old.who.name, &old.rule, old.nth) == (&roll.who.name, &roll.rule, roll.nth);
+            self.rolls.iter().position(is_same).map(|at| self.rolls.remove(at))
+        };
+        match edit {
+            Edit::PlayTo(round) => Some(Edit::PlayTo(std::mem::replace(&mut self.played_to, round))),
+            Edit::AddEvent(event) => {
+                self.events.push(event);
+                Some(Edit::DropLastEvent)
+            }
+            Edit::DropLastEvent => self.events.pop().map(|event| Edit::AddEvent(event.trim_boxed())),
+            Edit::SetRoll(roll) => {
+                let reverse = take_roll(&roll).map_or(Edit::DropRoll(roll.clone()), Edit::SetRoll);
+                self.rolls.push(roll);
+                Some(reverse)
+            }
+            Edit::DropRoll(roll) => take_roll(&roll).map(Edit::SetRoll),
+        }
+    }
+
+    /// Makes a new move, after which there is nothing to redo.
+    fn play(&mut self, edit: Edit) {
+        let reverse = self.apply(edit);
+        self.history.undo.extend(reverse);
+        self.history.redo.clear();
+    }
+
+    pub fn advance_to(&mut self, round: Round) {
+        self.play(Edit::PlayTo(round));
     }
 
     /// Adds an action at the present moment, after all that has already happened in it.
     pub fn act(&mut self, action: &str) -> Result<(), Problems> {
         from_ron::<Action>(&Source::new("action", Role::Event, action))?;
         let event = format!("(at: {}, then: {}, action: {action})", self.played_to, self.events.len() + 1);
-        self.events.push(from_ron(&Source::new("action", Role::Event, event))?);
+        self.play(Edit::AddEvent(from_ron(&Source::new("action", Role::Event, event))?));
         Ok(())
     }
 
+    /// Takes a die that was rolled at the table.
     pub fn enter(&mut self, roll: FixedRoll) {
-        self.rolls.retain(|old| (&old.who.name, &old.rule, old.nth) != (&roll.who.name, &roll.rule, roll.nth));
-        self.rolls.push(roll);
+        self.play(Edit::SetRoll(roll));
     }
 
-    /// The game as it was before and after each of its events, oldest first, so that a resumed game can be undone.
-    pub fn history(&self) -> Vec<Self> {
-        let time =
-            |event: &RawValue| from_ron::<Event>(&Source::new("", Role::Event, event.get_ron())).ok()?.at?.fixed();
-        let times = self.events.iter().enumerate().filter_map(|(count, event)| Some((count, time(event)?)));
-        let mut stages: Vec<_> =
-            [(0, 0)].into_iter().chain(times.flat_map(|(count, at)| [(count, at), (count + 1, at)])).collect();
-        stages.dedup();
-        stages.retain(|&stage| stage != (self.events.len(), self.played_to));
-        stages
-            .into_iter()
-            .map(|(count, played_to)| Self { events: self.events[..count].to_vec(), played_to, ..self.clone() })
-            .collect()
-    }
-}
-
-impl Study {
-    fn resume(&self, scenario: &Arc<Scenario>, rolls: bool) -> Result<Simulation, Error> {
-        let mut simulation = Simulation::new(scenario.clone(), Options { rolls, every_round: false, ..self.options });
-        simulation.start(0)?;
-        simulation.run_to(scenario.played_to.unwrap_or(0))?;
-        Ok(simulation)
+    pub fn can_undo(&self) -> bool {
+        !self.history.undo.is_empty()
     }
 
-    /// A saved game's trial, as far as it has been played.
-    pub fn so_far(&self, scenario: &Arc<Scenario>) -> Result<Run, Error> {
-        Ok(Run::of(&self.resume(scenario, false)?, self.options.seed, 0, Vec::new()))
+    pub fn can_redo(&self) -> bool {
+        !self.history.redo.is_empty()
     }
 
-    /// The next round in which creatures roll checks or saves, and those rolls.
-    pub fn due_checks(&self, scenario: &Arc<Scenario>) -> Result<Option<(Round, Vec<DueCheck>)>, Error> {
-        let mut simulation = self.resume(scenario, true)?;
-        for _ in 0..LOOK_AHEAD {
-            let seen = simulation.events().len();
-            if !simulation.advance(simulation.duration())? {
-                break;
-            }
-            let mut checks = simulation.events()[seen..].iter().filter_map(|event| match (event.subject, event.what) {
-                (
-                    Subject::Creature(who),
-                    What::Roll { rule, nth, sides: sides @ ..=100, target, passed: Some(_), .. },
-                ) => {
-                    let entered = scenario
-                        .rolls
-                        .iter()
-                        .find(|roll| (roll.who.index, roll.rule.as_str(), roll.nth) == (who, rule.name(), nth));
-                    let (who, entered) = (scenario.creatures[who].name.clone(), entered.map(|roll| roll.rolled));
-                    Some((event.round, DueCheck { who, rule: rule.name(), nth, sides, target, entered }))
-                }
-                _ => None,
-            });
-            if let Some((round, first)) = checks.next() {
-                let others = checks.take_while(|check| check.0 == round).map(|check| check.1);
-                return Ok(Some((round, std::iter::once(first).chain(others).take(MOST_CHECKS).collect())));
-            }
-        }
-        Ok(None)
+    /// Takes back the last move, if there is one.
+    pub fn undo(&mut self) {
+        let reverse = self.history.undo.pop().and_then(|edit| self.apply(edit));
+        self.history.redo.extend(reverse);
     }
 
-    /// The time that a stride leads to. With `own_dice`, it stops just before checks, and then just after them.
-    pub fn stride(&self, scenario: &Arc<Scenario>, by: Stride, own_dice: bool) -> Result<Round, Error> {
-        let mut simulation = self.resume(scenario, false)?;
-        let (now, seen, end) = (simulation.now(), simulation.events().len(), simulation.duration());
-        let wanted = match by {
-            Stride::Round => now + 1,
-            Stride::Turn => now + scenario.rules.turn,
-            Stride::Hour => now + 60,
-            Stride::Event => {
-                while simulation.events().len() == seen && simulation.advance(end)? {}
-                simulation.events().get(seen).map_or(end, |event| event.round)
-            }
-        };
-        let due = if own_dice { self.due_checks(scenario)? } else { None };
-        Ok(wanted.min(due.map_or(end, |(round, _)| (round - 1).max(now + 1))).max(now))
-    }
-
-    /// The odds from where a saved game stands.
-    pub fn odds_from_here(&self, scenario: Arc<Scenario>, effort: Effort) -> Result<Odds, Error> {
-        Self { options: Options { shared_until: scenario.played_to, ..self.options }, ..self.clone() }
-            .odds(scenario, effort)
+    /// Makes again the last move that was taken back, if there is one.
+    pub fn redo(&mut self) {
+        let reverse = self.history.redo.pop().and_then(|edit| self.apply(edit));
+        self.history.undo.extend(reverse);
     }
 }
 
@@ -181,13 +190,40 @@ impl Study {
 mod tests {
     use super::*;
 
+    fn reopened(game: &Game) -> Game {
+        Game::from_text("tomb.game.ron", &game.to_text()).unwrap()
+    }
+
     #[test]
-    fn a_saved_game_opens_whole() {
-        let mut game = Game { played_to: 90, ..Game::new("a \"tomb\".ron".to_owned(), 7) };
-        game.act(r#"CaveIn(target: "arch")"#).unwrap();
-        game.enter(ron::from_str(r#"(who: "Ada", rule: "smoke", nth: 2, rolled: 13)"#).unwrap());
-        let opened = Game::from_text("tomb.game.ron", &game.to_text()).unwrap();
-        assert_eq!((opened.seed, opened.played_to, opened.events.len(), opened.rolls.len()), (7, 90, 1, 1));
-        assert_eq!(opened.to_text(), game.to_text());
+    fn every_move_can_be_undone_and_redone_with_a_restart_between_each() {
+        let roll =
+            |rolled| ron::from_str(&format!(r#"(who: "Ada", rule: "smoke", nth: 2, rolled: {rolled})"#)).unwrap();
+        let state = |game: &Game| game.to_text().split("history").next().unwrap().to_owned();
+        let mut game = Game::new("a \"tomb\".ron".to_owned(), 7);
+        game.options.rules.push(("house.ron".to_owned(), "// \"#\n(death_at: -10)".to_owned()));
+        let moves: [&dyn Fn(&mut Game); 5] = [
+            &|game| game.advance_to(90),
+            &|game| game.act(r#"CaveIn(target: "arch")"#).unwrap(),
+            &|game| game.enter(roll(13)),
+            &|game| game.enter(roll(4)),
+            &|game| game.advance_to(91),
+        ];
+        let mut states = vec![state(&game)];
+        for play in moves {
+            play(&mut game);
+            states.push(state(&game));
+        }
+        for earlier in states.iter().rev().skip(1) {
+            game = reopened(&game);
+            game.undo();
+            assert_eq!(state(&game), *earlier);
+        }
+        assert!(!game.can_undo());
+        for later in &states[1..] {
+            game = reopened(&game);
+            game.redo();
+            assert_eq!(state(&game), *later);
+        }
+        assert!(!game.can_redo());
     }
 }

@@ -15,12 +15,16 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod advice;
 mod cave_in;
+mod doom;
 mod game;
 mod goals;
 mod odds;
+mod paired;
 mod recording;
 mod run;
+mod sitting;
 mod stats;
 mod story;
 mod supply;
@@ -36,20 +40,23 @@ use std::sync::Arc;
 use blackdamp_scenario::{Diagnostic, Problems};
 use blackdamp_sim::{Fault, Options};
 
-pub use cave_in::{CaveIns, Collapse};
-pub use game::{DueCheck, Game, Stride};
+pub use advice::{Advice, Aim, Reason};
+pub use cave_in::{CaveIns, Collapse, Collapses};
+pub use game::Game;
 pub use goals::{GoalResult, describe};
 pub use odds::{CreatureOdds, Notable, Odds, PartyOdds, RoomOdds};
+pub use paired::Outcome;
 pub use recording::{Change, Difference, FORMAT, Recording};
 pub use run::Run;
-pub use stats::{Chance, Named, Times, Timing};
+pub use sitting::{DueCheck, Stride};
+pub use stats::{Chance, Mean, Named, Times, Timing};
 pub use story::{Fate, RoomStory, Stay, Story};
 pub use supply::AirSupply;
 pub use survey::{RoomSurvey, Survey, VentSurvey};
 pub use sweep::{Axis, Point, Sweep};
 pub use trials::{Effort, Progress};
 pub use tune::Tuned;
-pub use whatif::{Outcome, WhatIf};
+pub use whatif::WhatIf;
 
 /// The settings that all studies share. Each study is one of its methods.
 #[derive(Clone, Debug, Default)]

@@ -2,16 +2,19 @@
 
 use std::collections::HashMap;
 
-use blackdamp_scenario::{Diagnostic, Problems, Project, Role, Round, Source, from_ron};
+use blackdamp_scenario::{Diagnostic, KeptOptions, Problems, Project, Role, Round, Source, from_ron};
 use blackdamp_sim::{Detail, Options, Simulation};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Story, Study};
+use crate::goals::{Deaths, Judging};
+use crate::{Error, GoalResult, Story, Study};
 
 /// The format that this release writes.
 pub const FORMAT: u32 = 1;
 /// Figures agree within this, as a share of the larger when that is over 1.
 const TOLERANCE: f64 = 1e-6;
+/// How the name of a goal's figure starts.
+const GOAL: &str = "goal: ";
 /// Events shown on each side of a difference.
 const CONTEXT: usize = 3;
 
@@ -44,7 +47,13 @@ struct Run {
 /// A figure that is not what it was. `None` is never, or not there.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Change {
+    /// The next three, written as one.
     pub figure: String,
+    pub variant: Option<String>,
+    /// What the figure is about: a creature, room, vent or goal.
+    pub subject: String,
+    /// Which of its figures it is, such as `dies at`; `goal` for the share of trials in which a goal held.
+    pub measure: String,
     pub old: Option<f64>,
     pub new: Option<f64>,
 }
@@ -62,8 +71,23 @@ pub struct Difference {
     pub changes: Vec<Change>,
 }
 
+impl Change {
+    fn new((variant, name): (Option<&str>, &str), old: Option<f64>, new: Option<f64>) -> Self {
+        let of_goal = name.strip_prefix(GOAL).map(|goal| (goal, "goal"));
+        let (subject, measure) = of_goal.or(name.rsplit_once(": ")).unwrap_or((name, ""));
+        Self {
+            figure: variant.map_or(name.to_owned(), |variant| format!("({variant}) {name}")),
+            variant: variant.map(str::to_owned),
+            subject: subject.to_owned(),
+            measure: measure.to_owned(),
+            old,
+            new,
+        }
+    }
+}
+
 impl Run {
-    fn of(simulation: &Simulation) -> Self {
+    fn of(simulation: &Simulation, variant: Option<String>) -> Self {
         let (scenario, end) = (simulation.scenario(), simulation.snapshot());
         let line = |event: &blackdamp_sim::Event| {
             let details = event.named(scenario).into_iter().skip(3).map(|(field, value)| match value {
@@ -105,29 +129,30 @@ impl Run {
                 .for_each(|(gas, &strength)| add(&spec.name, &gas.name, Some(strength)));
         }
         scenario.vents.iter().zip(&end.vents).for_each(|(spec, state)| add(&spec.name, "cfm", Some(state.cfm)));
-        Self { variant: scenario.variant.clone(), events: simulation.events().iter().map(line).collect(), figures }
+        Self { variant, events: simulation.events().iter().map(line).collect(), figures }
     }
 }
 
 impl Study {
-    /// Records one trial of each of these variants, `None` being the baseline, and the goals if they are to be judged.
-    /// Returns the goals' results as well.
+    /// Records one trial of each of these variants, `None` being the baseline. `goals` are the results of judging the
+    /// project's goals, first on `goal_trials` trials, if that was done.
     pub fn record(
         &self,
         project: &Project,
         variants: &[Option<String>],
         trial: u64,
         goal_trials: Option<u64>,
-    ) -> Result<(Recording, Vec<crate::GoalResult>), Error> {
+        goals: &[GoalResult],
+    ) -> Result<Recording, Error> {
         let run = |variant: &Option<String>| {
             let scenario =
                 variant.as_ref().map_or_else(|| project.scenario(), |name| project.variant(name)?.scenario())?;
+            let variant = variant.as_ref().and(scenario.variant.clone());
             let mut simulation = Simulation::new(scenario.into(), self.options);
             simulation.run(trial)?;
-            Ok(Run::of(&simulation))
+            Ok(Run::of(&simulation, variant))
         };
         let runs = variants.iter().map(run).collect::<Result<_, Error>>()?;
-        let results = goal_trials.map_or(Ok(Vec::new()), |count| self.goals(project, 0..count))?;
         // Only the file's own name is kept, so that a recording says nothing of where it was made.
         let portable = |source: &Source| {
             let name = source.path.rsplit(['/', '\\']).next().unwrap_or_default();
@@ -141,20 +166,22 @@ impl Study {
             goal_trials,
             sources: project.sources().map(portable).collect(),
             runs,
-            goals: results.iter().map(|result| (format!("goal: {}", result.goal), result.found.p)).collect(),
+            goals: goals.iter().map(|goal| (format!("{GOAL}{}", goal.goal), goal.first_stage)).collect(),
             checksum: String::new(),
         };
         recording.checksum = recording.digest();
-        Ok((recording, results))
+        Ok(recording)
     }
 
-    /// Runs a recording again, and says how it now differs.
-    pub fn replay(&self, old: &Recording) -> Result<Option<Difference>, Error> {
+    /// Runs a recording again with `changes` made, and says how it now differs.
+    pub fn replay(&self, old: &Recording, changes: &KeptOptions) -> Result<Option<Difference>, Error> {
         let study = Self { options: Options { seed: old.seed, rolls: old.rolls, ..self.options }, ..self.clone() };
         let variants: Vec<_> = old.runs.iter().map(|run| run.variant.clone()).collect();
-        let (new, _) =
-            study.record(&Project::from_sources(old.sources.clone())?, &variants, old.trial, old.goal_trials)?;
-        Ok(old.difference(&new))
+        let mut project = Project::from_sources(old.sources.clone())?;
+        project.apply(changes)?;
+        let judging = Judging { first_trial: 0, stages: old.goal_trials.as_slice(), late_deaths: Deaths::Ignored };
+        let goals = if old.goal_trials.is_some() { study.judge(&project, judging)? } else { Vec::new() };
+        Ok(old.difference(&study.record(&project, &variants, old.trial, old.goal_trials, &goals)?))
     }
 }
 
@@ -212,17 +239,23 @@ impl Recording {
         format!("{:016x}", blackdamp_sim::stable_hash(&text))
     }
 
+    /// The text of the scenario file that it was made from.
+    pub fn main_text(&self) -> &str {
+        self.sources.iter().rfind(|source| source.role == Role::Scenario).map_or("", |source| &source.text)
+    }
+
     /// Whether it was changed after it was made.
     pub fn is_edited(&self) -> bool {
         self.checksum != self.digest()
     }
 
-    fn figures(&self) -> Vec<(String, f64)> {
+    /// Each figure, by its variant and name.
+    fn figures(&self) -> Vec<((Option<&str>, &str), f64)> {
+        let of_goals = self.goals.iter().map(|(name, share)| ((None, name.as_str()), *share));
         let of_runs = self.runs.iter().flat_map(|run| {
-            let prefix = run.variant.as_ref().map_or(String::new(), |variant| format!("({variant}) "));
-            run.figures.iter().map(move |(name, value)| (format!("{prefix}{name}"), *value))
+            run.figures.iter().map(move |(name, value)| ((run.variant.as_deref(), name.as_str()), *value))
         });
-        self.goals.iter().cloned().chain(of_runs).collect()
+        of_goals.chain(of_runs).collect()
     }
 
     /// How a newer recording differs from this one: events exactly, and figures within a tolerance.
@@ -239,15 +272,14 @@ impl Recording {
             difference.before = old.events[same.saturating_sub(CONTEXT)..same].to_vec();
         }
         let (old, new) = (self.figures(), new.figures());
-        let [in_old, in_new] =
-            [&old, &new].map(|figures| figures.iter().map(|(name, value)| (name, *value)).collect::<HashMap<_, _>>());
+        let [in_old, in_new] = [&old, &new].map(|figures| figures.iter().copied().collect::<HashMap<_, _>>());
         for (figure, _) in old.iter().chain(new.iter().filter(|(name, _)| !in_old.contains_key(name))) {
             let (old, new) = (in_old.get(figure).copied(), in_new.get(figure).copied());
             if !old
                 .zip(new)
                 .is_some_and(|(old, new)| (old - new).abs() <= TOLERANCE * old.abs().max(new.abs()).max(1.0))
             {
-                difference.changes.push(Change { figure: figure.clone(), old, new });
+                difference.changes.push(Change::new(*figure, old, new));
             }
         }
         (difference.round.is_some() || !difference.changes.is_empty()).then_some(difference)

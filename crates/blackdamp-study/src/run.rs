@@ -5,6 +5,7 @@ use std::sync::Arc;
 use blackdamp_scenario::{Clock, Diagnostic, Round, Scenario};
 use blackdamp_sim::{Event, Simulation, Snapshot};
 
+use crate::doom::Aftermath;
 use crate::{Error, Story, Study};
 
 #[derive(Clone, Debug)]
@@ -19,6 +20,8 @@ pub struct Run {
     pub story: Story,
     /// Whether other dice could end it differently.
     pub by_chance: bool,
+    /// Someone in danger could be followed only this far past the end.
+    pub followed_to: Option<Round>,
 }
 
 impl Run {
@@ -26,12 +29,22 @@ impl Run {
     pub fn of(simulation: &Simulation, seed: u64, trial: u64, snapshots: Vec<Snapshot>) -> Self {
         let (scenario, events) = (simulation.scenario().clone(), simulation.events().to_vec());
         let (end, by_chance) = (simulation.snapshot(), simulation.by_chance());
-        Self { story: Story::of(&scenario, &events), scenario, seed, trial, events, snapshots, end, by_chance }
+        Self {
+            story: Story::of(&scenario, &events),
+            scenario,
+            seed,
+            trial,
+            events,
+            snapshots,
+            end,
+            by_chance,
+            followed_to: None,
+        }
     }
 }
 
 impl Study {
-    /// Runs one trial, with a snapshot at each of the times `at`.
+    /// Runs one trial, with a snapshot at each of the times `at`, and finds who is doomed.
     pub fn run(&self, scenario: Arc<Scenario>, trial: u64, at: &[Round]) -> Result<Run, Error> {
         let _span = tracing::info_span!("run", trial).entered();
         let mut simulation = Simulation::new(scenario, self.options);
@@ -50,7 +63,15 @@ impl Study {
         simulation.run_to(end)?;
         tracing::info!(rounds = end, events = simulation.events().len(), "finished");
         snapshots.sort_by_key(|snapshot| snapshot.0);
-        Ok(Run::of(&simulation, self.options.seed, trial, snapshots.into_iter().map(|snapshot| snapshot.1).collect()))
+        let snapshots = snapshots.into_iter().map(|snapshot| snapshot.1).collect();
+        let mut run = Run::of(&simulation, self.options.seed, trial, snapshots);
+        let aftermath = Aftermath::of(&mut simulation, trial, |_| {})?;
+        for doom in &aftermath.doomed {
+            run.story.fates[doom.creature].doomed = Some((doom.round, doom.cause));
+        }
+        run.by_chance |= aftermath.by_chance;
+        run.followed_to = aftermath.gave_up_at;
+        Ok(run)
     }
 
     /// Runs a trial again, handing over a snapshot at each of some times, which must be in order.

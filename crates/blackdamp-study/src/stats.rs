@@ -5,6 +5,8 @@ use serde::Serialize;
 
 /// The normal quantile for a 95% interval.
 const Z: f64 = 1.959_963_984_540_054;
+/// The same for 99.9%.
+pub(crate) const DECISIVE: f64 = 3.290_526_731_491_9;
 
 /// An estimated chance, or difference of chances, with its 95% interval.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -17,18 +19,25 @@ pub struct Chance {
 impl Chance {
     /// With Wilson's score interval.
     pub fn of(hits: u64, trials: u64) -> Self {
-        let (n, z2) = (trials.max(1) as f64, Z * Z);
+        Self::wilson(hits, trials, Z)
+    }
+
+    /// With an interval `z` standard deviations wide on each side.
+    pub(crate) fn wilson(hits: u64, trials: u64, z: f64) -> Self {
+        let (n, z2) = (trials.max(1) as f64, z * z);
         let p = hits as f64 / n;
-        let (centre, half) = (p + z2 / (2.0 * n), Z * (p * (1.0 - p) / n + z2 / (4.0 * n * n)).sqrt());
+        let (centre, half) = (p + z2 / (2.0 * n), z * (p * (1.0 - p) / n + z2 / (4.0 * n * n)).sqrt());
         let bound = |sign: f64| (centre + sign * half) / (1.0 + z2 / n);
         Self { p, low: if hits == 0 { 0.0 } else { bound(-1.0) }, high: if hits == trials { 1.0 } else { bound(1.0) } }
     }
 
-    /// The difference between paired trials, with Bonett and Price's interval. If no trial differed it is exactly 0.
+    /// The same figure with no doubt about it, if it is `certain`.
+    pub(crate) fn exact_if(self, certain: bool) -> Self {
+        if certain { Self { p: self.p, low: self.p, high: self.p } } else { self }
+    }
+
+    /// The difference between paired trials, with Bonett and Price's interval.
     pub fn paired(better: u64, worse: u64, trials: u64) -> Self {
-        if better + worse == 0 {
-            return Self::default();
-        }
         let n = trials as f64 + 2.0;
         let (up, down) = ((better + 1) as f64 / n, (worse + 1) as f64 / n);
         let half = Z * ((up + down - (up - down) * (up - down)) / n).sqrt();
@@ -39,6 +48,42 @@ impl Chance {
     /// How far the further end of the interval is.
     pub fn doubt(self) -> f64 {
         (self.p - self.low).max(self.high - self.p)
+    }
+}
+
+/// An average over trials, with its 95% interval.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Mean {
+    pub mean: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+/// The sums from which a [`Mean`] of whole numbers follows.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Moments {
+    sum: i128,
+    squares: i128,
+}
+
+impl Moments {
+    pub fn add(&mut self, value: i64, times: u64) {
+        self.sum += i128::from(value) * i128::from(times);
+        self.squares += i128::from(value).pow(2) * i128::from(times);
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        self.sum += other.sum;
+        self.squares += other.squares;
+    }
+
+    /// Unless it is `certain`, the interval allows for one more trial each way, as [`Chance::paired`] does.
+    pub fn mean(self, trials: u64, certain: bool) -> Mean {
+        let n = trials as f64;
+        let mean = self.sum as f64 / n;
+        let variance = ((self.squares + 2) as f64 / n - mean * mean).max(0.0);
+        let half = if certain { 0.0 } else { Z * (variance / n).sqrt() };
+        Mean { mean, low: mean - half, high: mean + half }
     }
 }
 
@@ -58,6 +103,8 @@ pub struct Times {
 pub struct Timing {
     pub chance: Chance,
     pub round: Option<Times>,
+    /// Over all trials. `None` if it happens in under half.
+    pub median: Option<Round>,
 }
 
 /// Values in order, written to JSON as an object.
@@ -124,8 +171,21 @@ impl Histogram {
         Some(Times { mean, p5: percentile(5)?, p50: percentile(50)?, p95: percentile(95)?, count: self.count })
     }
 
-    pub fn timing(&self, trials: u64) -> Timing {
-        Timing { chance: Chance::of(self.count, trials), round: self.times() }
+    /// The median over all `trials`, where one in which it never happened counts as the latest of all.
+    pub fn median(&self, trials: u64) -> Option<Round> {
+        self.running_totals().into_iter().find(|bin| 2 * bin.1 >= trials).map(|bin| bin.0)
+    }
+
+    /// The same, but where the trials cannot tell which of two times is the median, the earlier. Times often fall in
+    /// clusters, as when air lasts longer for each who dies, and a median between two would leap from seed to seed.
+    pub fn cautious_median(&self, trials: u64) -> Option<Round> {
+        let could_be_half = |count: u64| Chance::wilson(count, trials, DECISIVE).high >= 0.5 && 3 * count >= trials;
+        self.running_totals().into_iter().find(|bin| could_be_half(bin.1)).map(|bin| bin.0)
+    }
+
+    pub fn timing(&self, trials: u64, certain: bool) -> Timing {
+        let chance = Chance::of(self.count, trials).exact_if(certain);
+        Timing { chance, round: self.times(), median: self.median(trials) }
     }
 }
 

@@ -28,6 +28,8 @@ pub struct RoomStory {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Fate {
     pub died: Option<(Round, Cause)>,
+    /// It is alive at the end, but dies then of that if nothing changes.
+    pub doomed: Option<(Round, Cause)>,
     /// The last time that it was struck unconscious or helpless.
     pub fell: Option<(Round, Cause)>,
     pub recovered: Option<Round>,

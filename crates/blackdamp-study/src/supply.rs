@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use blackdamp_scenario::{Diagnostic, Problems, Project, Role, Round, Rulebook, Source, did_you_mean, fold, quote};
+use blackdamp_sim::Simulation;
 use serde::Serialize;
 
-use crate::{Effort, Error, Study, Times};
+use crate::{Effort, Error, Study, Times, Timing};
 
 const FLAMES: [(&str, &str); 10] = [
     ("torch", "Torch"),
@@ -20,16 +21,20 @@ const FLAMES: [(&str, &str); 10] = [
     ("bonfire", "Wood(size: 50)"),
 ];
 
+/// Each time is the median over all trials, and `None` if it does not come in half of them.
 #[derive(Clone, Debug, Serialize)]
 pub struct AirSupply {
-    /// Until the air is spent, if smoke kills nobody first. `None` if it never is.
+    /// Until the air is spent, if smoke kills nobody first.
     pub rounds: Option<Round>,
+    /// How that differs from trial to trial.
+    pub spent: Timing,
     pub stale: Option<Round>,
     pub smoke_at_heads: Option<Round>,
-    /// In the median trial.
     pub first_fall: Option<Round>,
+    /// In the trials in which someone dies, which are this share of them.
     pub first_death: Option<Times>,
-    /// In the median trial, if all die.
+    pub any_death: f64,
+    /// If there are several, and all die.
     pub last_death: Option<Round>,
     pub volume: f64,
     pub demand_cfm: f64,
@@ -108,21 +113,24 @@ impl Study {
         let scenario = Arc::new(project.scenario()?);
         let mut smokeless = (*scenario).clone();
         smokeless.fires.iter_mut().for_each(|fire| fire.smoky = false);
-        let air = self.run(smokeless.into(), 0, &[0])?;
-        let trials = (LIVES / scenario.creatures.len().max(1)).clamp(1, 400);
-        let odds = self.odds(scenario.clone(), Effort::Trials(trials as u64))?;
-        let typical = self.run(scenario.clone(), odds.watch.median, &[])?.story;
+        let effort = Effort::Trials((LIVES / scenario.creatures.len().max(1)).clamp(20, 400) as u64);
+        let odds = self.odds(scenario.clone(), effort)?;
+        let air =
+            if smokeless == *scenario { odds.anywhere.clone() } else { self.odds(smokeless.into(), effort)?.anywhere };
+        let mut start = Simulation::new(scenario.clone(), self.options);
+        start.start(0)?;
         let fires = scenario.fires.iter().map(|fire| blackdamp_sim::fire::air_cfm(fire.kind, &scenario.rules));
-        let deaths: Option<Vec<Round>> = typical.fates.iter().map(|fate| Some(fate.died?.0)).collect();
         Ok(AirSupply {
-            rounds: air.story.rooms[0].spent.map(|stay| stay.arrived),
-            stale: air.story.rooms[0].stale,
-            smoke_at_heads: typical.rooms[0].smoke.map(|stay| stay.arrived),
-            first_fall: typical.fates.iter().filter_map(|fate| fate.fell.or(fate.died)).map(|fell| fell.0).min(),
+            rounds: air.air_spent.median,
+            spent: air.air_spent,
+            stale: air.air_stale.median,
+            smoke_at_heads: odds.anywhere.smoke_arrived.median,
+            first_fall: odds.first_fall.median,
             first_death: odds.first_death_round,
-            last_death: deaths.filter(|deaths| deaths.len() > 1).and_then(|deaths| deaths.into_iter().max()),
+            any_death: 1.0 - odds.all_survive.p,
+            last_death: odds.all_dead.median.filter(|_| scenario.creatures.len() > 1),
             volume: scenario.rooms[0].shape.volume_ft3,
-            demand_cfm: air.snapshots[0].creatures.iter().map(|creature| creature.air_cfm).chain(fires).sum(),
+            demand_cfm: start.creatures().iter().map(|creature| creature.air_cfm).chain(fires).sum(),
         })
     }
 }

@@ -17,6 +17,8 @@ pub struct Survey {
     /// Worst first.
     pub rooms: Named<RoomSurvey>,
     pub vents: Named<VentSurvey>,
+    /// Dice decide some of it, such as the supply of a `Connected` room, so another seed gives other figures.
+    pub by_chance: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -122,7 +124,7 @@ impl Study {
             };
             (vent.name.clone(), survey)
         });
-        Ok(Survey { rooms: Named(rooms), vents: vents.collect() })
+        Ok(Survey { rooms: Named(rooms), vents: vents.collect(), by_chance: simulation.by_chance() })
     }
 }
 

@@ -6,9 +6,9 @@ use blackdamp_scenario::{Diagnostic, Problems, Project, Round, Time};
 use rayon::prelude::*;
 use serde::Serialize;
 
+use crate::tally::{Questions, Tally};
 use crate::trials::Trials;
-use crate::whatif::Paired;
-use crate::{Chance, Error, GoalResult, Study};
+use crate::{Chance, Error, GoalResult, Odds, Study};
 
 const USUAL_STEPS: usize = 9;
 const MOST_POINTS: usize = 10_000;
@@ -30,12 +30,20 @@ pub struct Sweep {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Point {
     pub values: Vec<f64>,
+    pub trials: u64,
+    /// Dice have no influence, so every trial is the same.
+    pub certain: bool,
+    /// That everyone is alive at the end, and that nobody is doomed either.
     pub all_survive: Chance,
-    /// The average in a trial.
+    pub all_safe: Chance,
+    /// The averages in a trial.
     pub deaths: f64,
-    /// In trial 0: the lowest oxygen in any room at the end, when air is first spent, and when smoke or gas last
-    /// clears, if it all does.
+    pub doomed: f64,
+    /// When the doomed die: the median.
+    pub doom_round: Option<Round>,
+    /// The lowest in any room, at any time, in any trial.
     pub least_oxygen: f64,
+    /// When air is first spent, and when smoke or gas last clears: the medians. `None` if it does not in most trials.
     pub air_spent: Option<Round>,
     pub all_clear: Option<Round>,
     pub goals: Vec<GoalResult>,
@@ -90,8 +98,8 @@ pub(crate) fn takes_only_whole(project: &Project, field: &String, low: f64, high
 }
 
 impl Study {
-    /// Runs `trials` trials at each point.
-    pub fn sweep(&self, project: &Project, mut over: Vec<Axis>, trials: u64) -> Result<Sweep, Error> {
+    /// Runs `trials` trials at each point. By default it runs 400, and as many more as its goals need.
+    pub fn sweep(&self, project: &Project, mut over: Vec<Axis>, trials: Option<u64>) -> Result<Sweep, Error> {
         if !(1..=2).contains(&over.len()) || over.iter().map(|axis| axis.values.len()).product::<usize>() > MOST_POINTS
         {
             let hint = format!("give `--over` once or twice, with at most {MOST_POINTS} points in all");
@@ -115,22 +123,23 @@ impl Study {
         let point = |values: Vec<f64>| {
             let project = with_values(project, over.iter().map(|axis| &axis.field).zip(values.iter().copied()))?;
             let scenario = [std::sync::Arc::new(project.scenario()?)];
-            let mut run = Trials::new(self, &scenario, Paired::new(&scenario));
-            run.run(0..if scenario[0].creatures.is_empty() { 1 } else { trials })?;
-            let odds = Paired::outcome(&run, 0, &scenario[0], String::new()).odds;
-            let mut simulation = blackdamp_sim::Simulation::new(scenario[0].clone(), self.options);
-            simulation.run(0)?;
-            let rooms = crate::Story::of(&scenario[0], simulation.events()).rooms;
-            let clearings =
-                rooms.iter().flat_map(|room| room.smoke.into_iter().chain(room.gas(false))).map(|stay| stay.cleared);
+            let questions = Questions { extremes: true, ..Questions::default() };
+            let mut run = Trials::new(self, &scenario, Tally::new(&scenario[0], questions));
+            run.run(0..trials.unwrap_or(Self::GOAL_TRIALS))?;
+            let odds = Odds::new(&scenario[0], &run.gathered, run.done, run.stopped);
             let point = Point {
                 values,
+                trials: odds.trials,
+                certain: odds.certain,
                 all_survive: odds.all_survive,
+                all_safe: odds.all_safe,
                 deaths: odds.deaths,
-                least_oxygen: simulation.snapshot().rooms.iter().map(|room| room.oxygen).fold(1.0, f64::min),
-                air_spent: rooms.iter().filter_map(|room| room.spent).map(|stay| stay.arrived).min(),
-                all_clear: clearings.collect::<Option<Vec<_>>>().map(|rounds| rounds.into_iter().max().unwrap_or(0)),
-                goals: self.goals(&project, 0..trials)?,
+                doomed: odds.doomed,
+                doom_round: odds.doom_round.map(|times| times.p50),
+                least_oxygen: run.gathered.least_oxygen,
+                air_spent: odds.anywhere.air_spent.median,
+                all_clear: run.gathered.all_clear.median(run.done),
+                goals: self.goals(&project, trials)?,
             };
             self.progress.advance(1);
             Ok(point)

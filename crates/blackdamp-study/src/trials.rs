@@ -14,7 +14,7 @@ use crate::Study;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Effort {
     Trials(u64),
-    /// Until every survival interval ends within this of its estimate.
+    /// Until every interval on who lives ends within this of its estimate.
     Within(f64),
 }
 
@@ -43,15 +43,42 @@ impl Progress {
         self.total.fetch_add(more, Relaxed);
     }
 
+    /// Starts counting something else.
+    pub(crate) fn restart(&self, total: u64) {
+        self.done.store(0, Relaxed);
+        self.total.store(total, Relaxed);
+    }
+
     pub(crate) fn advance(&self, by: u64) {
         self.done.fetch_add(by, Relaxed);
     }
 }
 
+/// How much dice had to do with a trial.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Dice {
+    /// Nothing, so every trial is the same.
+    #[default]
+    Never,
+    /// Every trial is the same up to its end, but not in what follows.
+    AfterEnd,
+    BeforeEnd,
+}
+
+impl Dice {
+    pub fn of(before_end: bool, at_all: bool) -> Self {
+        match (before_end, at_all) {
+            (true, _) => Self::BeforeEnd,
+            (false, true) => Self::AfterEnd,
+            (false, false) => Self::Never,
+        }
+    }
+}
+
 /// What one thread gathers from its trials.
 pub(crate) trait Gather: Clone + Send + Sync {
-    /// Runs one trial of each simulation and counts it `times` times. Returns whether dice had a say.
-    fn trial(&mut self, simulations: &mut [Simulation], trial: u64, times: u64) -> Result<bool, Fault>;
+    /// Runs one trial of each simulation and counts it `times` times.
+    fn trial(&mut self, simulations: &mut [Simulation], trial: u64, times: u64) -> Result<Dice, Fault>;
 
     fn merge(&mut self, other: Self);
 }
@@ -64,8 +91,10 @@ pub(crate) struct Trials<'a, G> {
     empty: G,
     pub gathered: G,
     pub done: u64,
-    /// Whether trials differ at all, once one has been run.
-    pub by_chance: Option<bool>,
+    /// Whether trials differ, once one has been run.
+    pub dice: Option<Dice>,
+    /// Whether the study was stopped before all the trials that were asked for had been run.
+    pub stopped: bool,
     /// Whether to show these trials as the study's progress.
     pub shown: bool,
 }
@@ -73,7 +102,17 @@ pub(crate) struct Trials<'a, G> {
 impl<'a, G: Gather> Trials<'a, G> {
     pub fn new(study: &'a Study, scenarios: &'a [Arc<Scenario>], empty: G) -> Self {
         let worlds = std::iter::repeat_with(Vec::new).take(rayon::current_num_threads()).collect();
-        Self { study, scenarios, worlds, gathered: empty.clone(), empty, done: 0, by_chance: None, shown: false }
+        Self {
+            study,
+            scenarios,
+            worlds,
+            gathered: empty.clone(),
+            empty,
+            done: 0,
+            dice: None,
+            stopped: false,
+            shown: false,
+        }
     }
 
     /// Runs the trials in `range`, or an unbroken start of them if the study is stopped.
@@ -87,13 +126,13 @@ impl<'a, G: Gather> Trials<'a, G> {
         if *shown {
             study.progress.expect(count);
         }
-        if self.by_chance.is_none() {
+        if self.dice.is_none() {
             fill(&mut worlds[0]);
-            self.by_chance = Some(gathered.trial(&mut worlds[0], first, 1)?);
+            self.dice = Some(gathered.trial(&mut worlds[0], first, 1)?);
             first += 1;
         }
         // If dice had no say in one trial, they have none in any, and the rest need only be counted.
-        if self.by_chance == Some(false) || first == range.end {
+        if self.dice == Some(Dice::Never) || first == range.end {
             if first < range.end {
                 gathered.trial(&mut worlds[0], first, range.end - first)?;
             }
@@ -121,7 +160,9 @@ impl<'a, G: Gather> Trials<'a, G> {
         for own in worlds.par_iter_mut().with_max_len(1).map(work).collect::<Result<Vec<_>, Fault>>()? {
             gathered.merge(own);
         }
-        self.done += next.into_inner().min(range.end) - range.start;
+        let reached = next.into_inner().min(range.end);
+        self.done += reached - range.start;
+        self.stopped = reached < range.end;
         Ok(())
     }
 
@@ -134,7 +175,7 @@ impl<'a, G: Gather> Trials<'a, G> {
             Effort::Within(within) => within,
         };
         let mut wanted = FIRST;
-        while wanted > self.done && (self.done == 0 || !self.study.progress.is_stopped()) {
+        while wanted > self.done && !self.stopped {
             self.run(self.done..wanted)?;
             let excess = doubt(&self.gathered, self.done) / within;
             if excess > 1.0 {

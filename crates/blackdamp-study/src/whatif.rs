@@ -6,101 +6,100 @@ use blackdamp_scenario::{Diagnostic, Project, Scenario};
 use blackdamp_sim::{Fault, Simulation};
 use serde::Serialize;
 
-use crate::tally::Tally;
-use crate::trials::{Gather, Trials};
-use crate::{Chance, Collapse, Effort, Error, Odds, Study};
+use crate::advice::{self, Advice, Aim};
+use crate::paired::Paired;
+use crate::tally::{Questions, Tally};
+use crate::trials::{Dice, Gather, Trials};
+use crate::{Chance, Effort, Error, Odds, Outcome, Study};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct WhatIf {
     pub baseline: Odds,
+    /// The baseline's [`Outcome::saved`] and [`Outcome::lost`].
+    pub baseline_saved: Chance,
+    pub baseline_lost: f64,
     pub variants: Vec<Outcome>,
-    /// Pairs of cave-ins that were not tried, because they cut nobody off.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub passed_over: Option<u64>,
+    /// Whose lives the advice cares for, as the goals name them. `None` is everyone.
+    pub cared_for: Option<Vec<String>>,
+    /// What the scenario's goals ask of a choice.
+    pub aims: Vec<Aim>,
+    pub advice: Advice,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Outcome {
-    pub name: String,
-    pub odds: Odds,
-    /// In the chance that everyone lives.
-    pub difference: Chance,
-    #[serde(flatten)]
-    pub collapse: Option<Collapse>,
-}
-
-/// Each scenario's tally, and the trials in which it saved or lost a party that the first did not.
-/// If it is known beforehand whether everyone lives in the baseline, that follows, and the baseline is not among them.
+/// The baseline, and then each variant.
 #[derive(Clone)]
-pub(crate) struct Paired(pub Vec<(Tally, [u64; 2])>, pub Option<bool>);
+struct Choices(Vec<Paired>);
 
-impl Gather for Paired {
-    fn trial(&mut self, simulations: &mut [Simulation], trial: u64, times: u64) -> Result<bool, Fault> {
-        let mut baseline = self.1;
-        for (simulation, (tally, differing)) in simulations.iter_mut().zip(&mut self.0) {
-            simulation.run(trial)?;
-            let lived = tally.add(simulation, trial, times);
-            if *baseline.get_or_insert(lived) != lived {
-                differing[usize::from(!lived)] += times;
-            }
+impl Gather for Choices {
+    fn trial(&mut self, simulations: &mut [Simulation], trial: u64, times: u64) -> Result<Dice, Fault> {
+        let (mut baseline, mut dice) = (None, Dice::Never);
+        for (simulation, choice) in simulations.iter_mut().zip(&mut self.0) {
+            let ending = choice.tally.play(simulation, trial, times)?;
+            dice = dice.max(choice.compare(baseline.as_ref().unwrap_or(&ending), &ending, times));
+            baseline.get_or_insert(ending);
         }
-        Ok(simulations.iter().any(Simulation::by_chance))
+        Ok(dice)
     }
 
     fn merge(&mut self, other: Self) {
-        for ((tally, differing), (more, [better, worse])) in self.0.iter_mut().zip(other.0) {
-            tally.merge(more);
-            *differing = [differing[0] + better, differing[1] + worse];
-        }
-    }
-}
-
-impl Paired {
-    pub fn new(scenarios: &[Arc<Scenario>]) -> Self {
-        Self(scenarios.iter().map(|scenario| (Tally::new(scenario), [0; 2])).collect(), None)
-    }
-
-    pub fn doubt(&self, trials: u64) -> f64 {
-        self.0.iter().map(|(tally, _)| tally.doubt(trials)).fold(0.0, f64::max)
-    }
-
-    pub fn outcome(trials: &Trials<'_, Self>, at: usize, scenario: &Scenario, name: String) -> Outcome {
-        let (tally, [better, worse]) = &trials.gathered.0[at];
-        let odds = Odds::new(scenario, tally, trials.done, trials.by_chance == Some(false));
-        Outcome { name, odds, difference: Chance::paired(*better, *worse, trials.done), collapse: None }
+        self.0.iter_mut().zip(other.0).for_each(|(ours, theirs)| ours.merge(theirs));
     }
 }
 
 impl Study {
-    /// Each of a project's variants beside its baseline.
+    /// Each of a project's variants beside its baseline, and which to choose.
     pub fn whatif(&self, project: &Project, effort: Effort) -> Result<WhatIf, Error> {
-        let baseline = project.scenario()?;
+        let baseline = Arc::new(project.scenario()?);
         if baseline.variants.is_empty() {
             let hint = "add some under `variants:`, or try every collapse with `--cave-in each`";
             return Err(Diagnostic::new("the scenario has no variants to compare").hint(hint).into());
         }
-        let variants =
-            baseline.variants.iter().map(|name| Ok((name.clone(), project.variant(name)?.scenario()?.into())));
-        let variants = variants.collect::<Result<_, Error>>()?;
-        self.compare(baseline.into(), variants, effort)
-    }
-
-    /// Any scenarios beside a baseline.
-    pub fn compare(
-        &self,
-        baseline: Arc<Scenario>,
-        variants: Vec<(String, Arc<Scenario>)>,
-        effort: Effort,
-    ) -> Result<WhatIf, Error> {
-        let _span = tracing::info_span!("compare", variants = variants.len()).entered();
-        let (names, scenarios): (Vec<_>, Vec<_>) = [(String::new(), baseline)].into_iter().chain(variants).unzip();
-        let mut trials = Trials::new(self, &scenarios, Paired::new(&scenarios));
+        let _span = tracing::info_span!("compare", variants = baseline.variants.len()).entered();
+        let mut scenarios = vec![baseline.clone()];
+        for name in &baseline.variants {
+            scenarios.push(project.variant(name)?.scenario()?.into());
+        }
+        let goals = advice::goals_to_follow(&baseline);
+        let choice = |scenario: &Arc<Scenario>| {
+            let cared_for = advice::cared_for(scenario, &goals).map_or(Vec::new(), |whos| {
+                let mut cared_for = vec![false; scenario.creatures.len()];
+                whos.iter().flat_map(|who| scenario.members(who)).for_each(|&one| cared_for[one] = true);
+                cared_for
+            });
+            let mut choice = Paired::new(Tally::new(
+                scenario,
+                Questions { cared_for, goals: goals.clone(), ..Questions::default() },
+            ));
+            choice.is_baseline =
+                *baseline == Scenario { variant: baseline.variant.clone(), ..Scenario::clone(scenario) };
+            choice
+        };
+        let mut trials = Trials::new(self, &scenarios, Choices(scenarios.iter().map(choice).collect()));
         trials.shown = true;
-        trials.spend(effort, Paired::doubt)?;
+        trials.spend(effort, |choices, done| choices.0.iter().map(|choice| choice.doubt(done)).fold(0.0, f64::max))?;
         tracing::info!(trials = trials.done, "finished");
-        let outcomes =
-            names.into_iter().enumerate().map(|(at, name)| Paired::outcome(&trials, at, &scenarios[at], name));
-        let mut variants: Vec<_> = outcomes.collect();
-        Ok(WhatIf { baseline: variants.remove(0).odds, variants, passed_over: None })
+
+        let choices = &trials.gathered.0;
+        let aims = goals.iter().enumerate().map(|(at, &goal)| {
+            let held = choices.iter().map(|choice| choice.tally.for_good(choice.tally.held[at], trials.done));
+            Aim::new(&baseline, goal, held)
+        });
+        let aims: Vec<Aim> = aims.collect();
+        let mut outcomes = choices.iter().zip(&scenarios).map(|(choice, scenario)| {
+            choice.outcome(scenario.variant.clone().unwrap_or_default(), scenario, trials.done, trials.stopped)
+        });
+        let unchanged = outcomes.next().expect("the baseline comes first");
+        let variants: Vec<Outcome> = outcomes.collect();
+        let cared_for =
+            advice::cared_for(&baseline, &goals).map(|whos| whos.iter().map(|who| who.name.clone()).collect());
+        Ok(WhatIf {
+            advice: Advice::of(&unchanged, &variants, &aims, cared_for.is_none()),
+            baseline_saved: unchanged.saved,
+            baseline_lost: unchanged.lost,
+            baseline: unchanged.odds,
+            variants,
+            cared_for,
+            aims,
+        })
     }
 }

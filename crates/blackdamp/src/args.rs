@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use blackdamp_scenario::{Diagnostic, Problems, Project, Role, Round, Scenario, Source, Time, did_you_mean};
-use blackdamp_sim::{Options, Rule};
+use blackdamp_scenario::{Diagnostic, KeptOptions, Problems, Project, Role, Round, Scenario, Time};
+use blackdamp_sim::Options;
 use blackdamp_study::{Effort, Study};
 use clap::Args;
 
@@ -17,18 +17,25 @@ pub struct Setup {
     /// Choose other dice [default: 0]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
+    #[command(flatten)]
+    pub changes: Changes,
+    /// Skip no quiet rounds; slower, with the same results
+    #[arg(long)]
+    pub every_round: bool,
+}
+
+/// What is changed in a scenario before it is run.
+#[derive(Args, Clone)]
+pub struct Changes {
     /// Change one value, as in Brom.hp=20, rules.death_at=-10 or duration=3d; repeatable
     #[arg(long, value_name = "NAME.FIELD=VALUE", allow_hyphen_values = true)]
-    pub set: Vec<String>,
+    set: Vec<String>,
     /// Apply a file of house rules; repeatable
     #[arg(long, value_name = "FILE")]
     pub rules: Vec<PathBuf>,
     /// Add an event, as in '(at: "1h", action: CaveIn(target: "adit"))'; repeatable
     #[arg(long, value_name = "RON")]
-    pub event: Vec<String>,
-    /// Skip no quiet rounds; slower, with the same results
-    #[arg(long)]
-    pub every_round: bool,
+    event: Vec<String>,
 }
 
 #[derive(Args)]
@@ -60,10 +67,10 @@ pub struct Precision {
 
 #[derive(Args)]
 pub struct GoalTrials {
-    /// Trials on which to judge each goal
-    #[arg(long, value_name = "N", default_value_t = Study::GOAL_TRIALS)]
+    /// Judge each goal on exactly this many trials [default: 400, and more until it is decided]
+    #[arg(long, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u64).range(1..=blackdamp_study::Recording::MOST_GOAL_TRIALS))]
-    pub trials: u64,
+    pub trials: Option<u64>,
 }
 
 fn tightness(text: &str) -> std::result::Result<f64, &'static str> {
@@ -79,8 +86,8 @@ pub fn time(text: &str) -> std::result::Result<Round, String> {
 }
 
 impl Precision {
-    pub fn effort(&self) -> Option<Effort> {
-        self.trials.map(Effort::Trials).or(self.within.map(Effort::Within))
+    pub fn effort(&self) -> Effort {
+        self.trials.map(Effort::Trials).or(self.within.map(Effort::Within)).unwrap_or_default()
     }
 }
 
@@ -92,12 +99,30 @@ impl Threads {
     }
 }
 
-/// Adds files of house rules to a project.
-pub fn add_rules(project: &mut Project, paths: &[PathBuf]) -> std::result::Result<(), Problems> {
-    paths.iter().try_for_each(|path| {
-        let text = files::read(path).map_err(Diagnostic::new)?;
-        project.add(Source::new(path.to_string_lossy(), Role::Rules, text))
-    })
+impl Changes {
+    /// The changes, with the text of each file of house rules.
+    pub fn read(&self) -> std::result::Result<KeptOptions, Problems> {
+        let read =
+            |path: &PathBuf| Ok((path.to_string_lossy().into_owned(), files::read(path).map_err(Diagnostic::new)?));
+        let rules = self.rules.iter().map(read).collect::<std::result::Result<_, Problems>>()?;
+        Ok(KeptOptions { rules, events: self.event.clone(), set: self.set.clone(), variant: None })
+    }
+
+    /// The same for keeping in a file, which should not say where on this computer the house rules were.
+    pub fn to_keep(&self) -> std::result::Result<KeptOptions, Problems> {
+        let mut options = self.read()?;
+        for ((name, _), path) in options.rules.iter_mut().zip(&self.rules) {
+            *name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        }
+        Ok(options)
+    }
+
+    /// A project of the house rules alone.
+    pub fn house_rules(&self) -> std::result::Result<Project, Problems> {
+        let mut project = Project::default();
+        project.apply(&KeptOptions { rules: self.read()?.rules, ..KeptOptions::default() })?;
+        Ok(project)
+    }
 }
 
 /// The files that a project was read from.
@@ -124,15 +149,7 @@ impl Setup {
     }
 
     pub fn change(&self, mut project: Project) -> std::result::Result<Project, Problems> {
-        add_rules(&mut project, &self.rules)?;
-        for event in &self.event {
-            let text = if event.trim_start().starts_with('(') { event.clone() } else { format!("({event})") };
-            project.add(Source::new("--event", Role::Event, text))?;
-        }
-        if !self.set.is_empty() && project.has_problems() {
-            project.scenario()?;
-        }
-        self.set.iter().try_for_each(|change| project.set(change))?;
+        project.apply(&self.changes.read()?)?;
         Ok(project)
     }
 
@@ -144,9 +161,9 @@ impl Setup {
     /// Another command on the same scenario, changed in the same ways.
     pub fn again(&self, command: &str, path: &Path, more: impl IntoIterator<Item = (&'static str, String)>) -> String {
         let options = (self.seed.iter().map(|seed| ("--seed", seed.to_string())))
-            .chain(self.rules.iter().map(|path| ("--rules", path_word(path))))
-            .chain(self.set.iter().map(|change| ("--set", change.clone())))
-            .chain(self.event.iter().map(|event| ("--event", event.clone())));
+            .chain(self.changes.rules.iter().map(|path| ("--rules", path_word(path))))
+            .chain(self.changes.set.iter().map(|change| ("--set", change.clone())))
+            .chain(self.changes.event.iter().map(|event| ("--event", event.clone())));
         let options = options.chain(more).flat_map(|(option, value)| [option.to_owned(), value]);
         command_line([command.to_owned(), path_word(path)].into_iter().chain(options))
     }
@@ -155,10 +172,5 @@ impl Setup {
 /// The checked scenario, or one of its variants.
 pub fn scenario(project: &Project, variant: Option<&String>) -> std::result::Result<Scenario, Problems> {
     let baseline = project.scenario()?;
-    if let Some(roll) = baseline.rolls.iter().find(|roll| Rule::named(&roll.rule).is_none()) {
-        return Err(Diagnostic::new(format!("`rolls` names no rule `{}`", roll.rule))
-            .hint(did_you_mean(&roll.rule, Rule::names()))
-            .into());
-    }
     variant.map_or(Ok(baseline), |name| project.variant(name)?.scenario())
 }

@@ -1,13 +1,12 @@
-//! Reading and writing files.
+//! Finding and reading files.
 
 use std::fs::{self, File};
-use std::io::{BufWriter, Read, Write};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use atomic_write_file::AtomicWriteFile;
 use blackdamp_scenario::{Diagnostic, limits};
 
-use crate::failure::{Failure, Result};
+use crate::failure::Result;
 
 /// A file's text, from UTF-8, or from UTF-16 with its byte-order mark.
 pub fn read(path: &Path) -> std::result::Result<String, String> {
@@ -36,54 +35,25 @@ pub fn read(path: &Path) -> std::result::Result<String, String> {
     }
 }
 
+/// The path, and then each that it leads to as a symbolic link. The last need not exist.
+pub fn link_chain(path: &Path) -> impl Iterator<Item = PathBuf> {
+    /// Linux's own limit, which also ends a loop of links.
+    const MOST_LINKS: usize = 40;
+    let target = |link: &PathBuf| Some(folder_of(link).join(fs::read_link(link).ok()?));
+    std::iter::successors(Some(path.to_owned()), target).take(MOST_LINKS)
+}
+
 /// The path with links followed, as far as it exists.
 pub fn identity(path: &Path) -> PathBuf {
-    let in_folder = || Some(fs::canonicalize(folder_of(path)).ok()?.join(path.file_name()?));
-    fs::canonicalize(path).ok().or_else(in_folder).unwrap_or_else(|| path.to_owned())
+    fs::canonicalize(path).unwrap_or_else(|_| {
+        let end = link_chain(path).last().unwrap_or_default();
+        let in_folder = || Some(fs::canonicalize(folder_of(&end)).ok()?.join(end.file_name()?));
+        in_folder().unwrap_or(end)
+    })
 }
 
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-/// Refuses outputs that would overwrite an input, or each other. It is called before any work is done.
-pub fn guard<'a>(inputs: impl IntoIterator<Item = &'a Path>, outputs: &[&Option<PathBuf>]) -> Result<()> {
-    let outputs: Vec<&PathBuf> = outputs.iter().copied().flatten().collect();
-    if outputs.is_empty() {
-        return Ok(());
-    }
-    let mut taken: Vec<PathBuf> = inputs.into_iter().map(identity).collect();
-    for output in outputs {
-        if taken.contains(&identity(output)) {
-            let message = format!("writing {} would overwrite an input, or another output", output.display());
-            return Err(Diagnostic::new(message).hint("choose another name").into());
-        }
-        taken.push(identity(output));
-    }
-    Ok(())
-}
-
-/// Writes a file whole or not at all.
-pub fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    let attempt = || {
-        // A device or a pipe cannot be replaced by renaming, and must not be.
-        if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
-            let mut out = BufWriter::new(File::options().write(true).open(path)?);
-            contents(&mut out)?;
-            return Ok(out.flush()?);
-        }
-        let mut out = BufWriter::with_capacity(1 << 16, AtomicWriteFile::open(identity(path))?);
-        contents(&mut out)?;
-        Ok(out.into_inner().map_err(|error| error.into_error())?.commit()?)
-    };
-    attempt().map_err(|failure| match failure {
-        Failure::Problems(problems) => Diagnostic::new(format!("cannot write {}: {problems}", path.display())).into(),
-        closed => closed,
-    })
-}
-
-pub fn write_text(path: &Path, text: &str) -> Result<()> {
-    write(path, |out| Ok(out.write_all(text.as_bytes())?))
 }
 
 /// The files at or under each of `roots`, in order. In a folder, only those with this extension count.

@@ -4,7 +4,11 @@ mod args;
 mod commands;
 mod failure;
 mod files;
+mod guard;
+mod interrupt;
+mod output;
 mod page;
+mod recordings;
 mod terminal;
 mod workbench;
 

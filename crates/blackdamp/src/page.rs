@@ -8,7 +8,8 @@ use blackdamp_scenario::Scenario;
 use blackdamp_study::Study;
 
 use crate::failure::Result;
-use crate::files;
+use crate::guard::Kind;
+use crate::output;
 
 #[derive(clap::Args)]
 pub struct Html {
@@ -21,7 +22,12 @@ pub struct Html {
 pub type Showing = (String, Arc<Scenario>, u64);
 
 impl Html {
-    /// Writes the page, if one was asked for. It is given the first trial's scenario, whose map it shows.
+    /// The page as an output to be checked.
+    pub fn output(&self) -> (Option<&PathBuf>, Kind) {
+        (self.path.as_ref(), Kind::Report)
+    }
+
+    /// Writes the page, if one was asked for. It is given the first trial's scenario.
     pub fn write(
         &self,
         study: &Study,
@@ -29,23 +35,12 @@ impl Html {
         page: impl FnOnce(&Scenario, Vec<Play>) -> Page,
     ) -> Result<()> {
         let Some(path) = &self.path else { return Ok(()) };
-        let mut trials = trials()?;
+        let trials = trials()?;
         let first = trials[0].1.clone();
-        // They share one map, which a variant that renames or adds a room would not fit.
-        let names = |scenario: &Scenario| {
-            scenario
-                .rooms
-                .iter()
-                .map(|room| &room.name)
-                .chain(scenario.vents.iter().map(|vent| &vent.name))
-                .cloned()
-                .collect::<Vec<_>>()
-        };
-        trials.retain(|trial| names(&trial.1) == names(&first));
         let play = |(label, scenario, trial): &Showing| {
             Play::of(study, &study.run(scenario.clone(), *trial, &[])?, label, Play::USUAL_FRAMES, trials.len())
         };
-        files::write_text(
+        output::write_text(
             path,
             &page(&first, trials.iter().map(play).collect::<std::result::Result<_, _>>()?).to_html(),
         )

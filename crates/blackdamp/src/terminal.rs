@@ -1,7 +1,6 @@
 //! Results go to standard output; progress and complaints go to standard error.
 
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
@@ -47,20 +46,6 @@ pub fn answer(json: bool, value: &impl serde::Serialize, text: impl FnOnce() -> 
 pub fn complain(found: &Problems) {
     // With standard error gone there is nowhere left to say so.
     drop(anstream::stderr().write_all(problems::render(found, true).as_bytes()));
-}
-
-/// Makes the first Ctrl-C stop a study, so that it reports what it has, and the second quit.
-pub fn stop_on_interrupt(progress: &Arc<Progress>) {
-    const INTERRUPTED: i32 = 130;
-    let progress = progress.clone();
-    let handler = move || {
-        if progress.stop.swap(true, Relaxed) {
-            std::process::exit(INTERRUPTED);
-        }
-    };
-    if let Err(error) = ctrlc::set_handler(handler) {
-        tracing::warn!(%error, "Ctrl-C will quit without a report");
-    }
 }
 
 /// Does `work` with a progress bar, if it takes long enough to need one and there is a terminal to show it.

@@ -12,7 +12,7 @@ const STOREY_FT: f64 = 7.0;
 /// Between rooms that are laid out for want of a position, and half of that between levels.
 const GAP_FT: f64 = 16.0;
 
-#[derive(Serialize)]
+#[derive(PartialEq, Serialize)]
 pub(super) struct Map {
     rooms: Vec<Shape>,
     pub vents: Vec<Way>,
@@ -23,7 +23,7 @@ pub(super) struct Map {
     gases: Vec<String>,
 }
 
-#[derive(Serialize)]
+#[derive(PartialEq, Serialize)]
 struct Shape {
     name: String,
     outline: Vec<Point>,
@@ -31,7 +31,7 @@ struct Shape {
     note: String,
 }
 
-#[derive(Serialize)]
+#[derive(PartialEq, Serialize)]
 pub(super) struct Way {
     pub name: String,
     kind: &'static str,

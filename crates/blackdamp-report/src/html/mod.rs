@@ -13,6 +13,7 @@ use serde::Serialize;
 pub use play::Play;
 
 use crate::text;
+use crate::text::doubts::{self, Note};
 
 macro_rules! viewer {
     ($($file:literal),*) => { concat!($(include_str!(concat!("viewer/", $file))),*) };
@@ -30,6 +31,8 @@ const POLICY: &str =
 pub struct Page {
     title: String,
     verdict: String,
+    /// How far the verdict can be trusted.
+    notes: Vec<Note>,
     map: layout::Map,
     /// Trials to watch on the map.
     plays: Vec<Play>,
@@ -51,6 +54,8 @@ pub struct Section {
     across: Option<String>,
     /// Values on that axis at which a goal is not met.
     misses: Vec<f64>,
+    /// Lines under it.
+    notes: Vec<Note>,
 }
 
 impl Section {
@@ -67,9 +72,11 @@ impl Section {
 }
 
 impl Page {
-    fn new(scenario: &Scenario, verdict: String, plays: Vec<Play>) -> Self {
+    fn new(scenario: &Scenario, verdict: String, notes: Vec<Note>, mut plays: Vec<Play>) -> Self {
+        let map = layout::Map::of(scenario);
+        plays.iter_mut().for_each(|play| _ = play.map.take_if(|own| *own == map));
         let title = scenario.name.clone().unwrap_or_else(|| "blackdamp".to_owned());
-        Self { title, verdict, map: layout::Map::of(scenario), plays, above: Vec::new(), below: Vec::new() }
+        Self { title, verdict, notes, map, plays, above: Vec::new(), below: Vec::new() }
     }
 
     pub fn run(run: &Run, play: Play) -> Self {
@@ -77,7 +84,9 @@ impl Page {
             Section::table("Creatures", &[], text::run::fates(run)),
             Section::table("Rooms", &text::run::ROOM_HEADER, text::run::rooms(run)),
         ];
-        Self { below, ..Self::new(&run.scenario, text::run::headline(run), vec![play]) }
+        let one_roll = run.by_chance.then(|| Note::plain(text::run::ONE_ROLL));
+        let notes = one_roll.into_iter().chain(run.followed_to.map(doubts::followed_to)).collect();
+        Self { below, ..Self::new(&run.scenario, text::run::headline(run), notes, vec![play]) }
     }
 
     pub fn to_html(&self) -> String {

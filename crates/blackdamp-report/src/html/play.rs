@@ -5,6 +5,7 @@ use blackdamp_sim::Snapshot;
 use blackdamp_study::{Error, Run, Study};
 use serde::Serialize;
 
+use super::layout::Map;
 use crate::text::timeline::{self, Line};
 
 /// Numbers in all the frames of a report's play. Each takes at most about five bytes.
@@ -13,6 +14,8 @@ const NUMBERS: usize = 600_000;
 #[derive(Serialize)]
 pub struct Play {
     label: String,
+    /// Its dungeon, unless that is the same as the page's.
+    pub(super) map: Option<Map>,
     gases: Vec<String>,
     /// The strength above which each is dangerous.
     dangers: Vec<f64>,
@@ -112,6 +115,7 @@ impl Play {
         })?;
         Ok(Self {
             label: label.to_owned(),
+            map: Some(Map::of(scenario)),
             gases: scenario.gases.iter().map(|gas| gas.name.clone()).collect(),
             dangers: scenario
                 .gases

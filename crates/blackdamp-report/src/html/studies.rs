@@ -1,14 +1,16 @@
 //! The pages of the studies.
 
 use blackdamp_scenario::{Round, Scenario};
-use blackdamp_study::{Odds, Sweep, Tuned, WhatIf};
+use blackdamp_study::{Collapses, Odds, Outcome, Sweep, Tuned, WhatIf};
 
 use super::{Page, Play, Section};
+use crate::text::doubts::Note;
 use crate::text::words::{count, number, party};
-use crate::text::{odds, sweep, tune, whatif};
+use crate::text::{cave_in, odds, sweep, tune, whatif};
 
 /// More lines than this cannot be told apart.
 const MOST_CURVES: usize = 6;
+const COMPARED: &str = "Compared on the same dice";
 
 /// Shares that hold from each round on, drawn as steps up to `end`.
 fn survival<'a>(title: &str, end: Round, curves: impl Iterator<Item = (&'a str, &'a Vec<(Round, f64)>)>) -> Section {
@@ -24,53 +26,56 @@ fn survival<'a>(title: &str, end: Round, curves: impl Iterator<Item = (&'a str, 
     Section { title: title.to_owned(), curves, ..Section::default() }
 }
 
+fn all_alive<'a>(baseline: &'a Odds, others: impl Iterator<Item = &'a Outcome>) -> Section {
+    let others = others.map(|outcome| (outcome.name.as_str(), &outcome.odds.all_alive));
+    let curves = [("baseline", &baseline.all_alive)].into_iter().chain(others);
+    survival("Percent of trials in which everyone is alive", baseline.rounds, curves)
+}
+
 impl Page {
     pub fn odds(scenario: &Scenario, found: &Odds, plays: Vec<Play>) -> Self {
         let parties = found.parties.0.iter().map(|(name, odds)| (party(name), &odds.alive));
-        let above = vec![
-            survival("Percent alive over time", found.rounds, parties),
-            Section::table(
-                &format!("Creatures, over {}", count(found.trials as usize, "trial")),
-                &odds::CREATURE_HEADER,
-                odds::creatures(scenario, found, false),
-            ),
-        ];
+        let (header, rows) = odds::creatures(scenario, found, false);
+        let notes = odds::footnote(&rows).into_iter().collect();
+        let title = format!("Creatures, over {}", count(found.trials as usize, "trial"));
+        let creatures = Section { notes, ..Section::table(&title, &header, rows) };
         Self {
-            above,
+            above: vec![survival("Percent alive over time", found.rounds, parties), creatures],
             below: vec![Section::table("Rooms", &odds::ROOM_HEADER, odds::rooms(found))],
-            ..Self::new(scenario, odds::headline(found), plays)
+            ..Self::new(scenario, odds::headline(found), odds::notes(found), plays)
         }
     }
 
     pub fn whatif(scenario: &Scenario, found: &WhatIf, plays: Vec<Play>) -> Self {
-        let mut page = Self::new(scenario, whatif::headline(found), plays);
         let (header, rows) = whatif::table(found);
-        let variants = found.variants.iter().map(|outcome| (outcome.name.as_str(), &outcome.odds.all_alive));
-        let curves = survival(
-            "Percent of trials in which everyone is alive",
-            found.baseline.rounds,
-            [("baseline", &found.baseline.all_alive)].into_iter().chain(variants),
-        );
-        let sections = vec![Section::table("Compared on the same dice", &header, rows), curves];
+        let above = vec![Section::table(COMPARED, &header, rows), all_alive(&found.baseline, found.variants.iter())];
+        let notes = whatif::chances(found).map(Note::plain).into_iter().chain(whatif::notes(found)).collect();
+        Self { above, ..Self::new(scenario, whatif::headline(found), notes, plays) }
+    }
+
+    pub fn cave_ins(scenario: &Scenario, found: &Collapses, plays: Vec<Play>) -> Self {
+        let (header, rows) = cave_in::table(found, scenario, false);
+        let below = vec![
+            Section { notes: cave_in::folded(found), ..Section::table(COMPARED, &header, rows) },
+            all_alive(&found.baseline, cave_in::notable(found, false).map(|(outcome, _)| outcome)),
+        ];
+        let mut page =
+            Self { below, ..Self::new(scenario, cave_in::headline(found, scenario), cave_in::notes(found), plays) };
         let mut losses = std::collections::HashMap::new();
-        // The worst comes first, so in pairs a vent keeps the worst that it has a part in.
-        for (outcome, collapse) in
-            found.variants.iter().filter_map(|outcome| Some((outcome, outcome.collapse.as_ref()?)))
-        {
-            let (all, added) =
-                (scenario.creatures.len().max(1) as f64, (outcome.odds.deaths - found.baseline.deaths).max(0.0));
+        // The worst comes first, so a vent keeps the worst that it is needed for.
+        for (outcome, collapse) in cave_in::each(found).filter(|(_, collapse)| collapse.no_worse_than.is_none()) {
+            let added = outcome.lost_difference.mean.max(0.0);
             let badness = if added > 0.0 {
-                0.6 + 0.4 * added / all
+                0.6 + 0.4 * added / scenario.creatures.len() as f64
             } else if collapse.cut_off.is_empty() {
                 0.0
             } else {
                 0.35
             };
-            let words =
-                format!("its loss cuts off {} and on average kills {} more", collapse.cut_off.len(), number(added));
+            let (name, cut_off, added) = (&outcome.name, collapse.cut_off.len(), number(added));
+            let words = format!("The loss of {name} cuts off {cut_off}, and on average kills or dooms {added} more.");
             collapse.vents.iter().for_each(|vent| _ = losses.entry(vent).or_insert((badness, words.clone())));
         }
-        *if losses.is_empty() { &mut page.above } else { &mut page.below } = sections;
         page.map.vents.iter_mut().for_each(|vent| vent.loss = losses.remove(&vent.name));
         page
     }
@@ -80,7 +85,7 @@ impl Page {
             Section::table("Values", &tune::VALUE_HEADER, tune::values(tuned)),
             Section::table("Goals, before and after", &tune::GOAL_HEADER, tune::goals(tuned)),
         ];
-        Self { above, ..Self::new(scenario, tune::headline(tuned), plays) }
+        Self { above, ..Self::new(scenario, tune::headline(tuned), tune::notes(tuned), plays) }
     }
 
     pub fn sweep(scenario: &Scenario, found: &Sweep, plays: Vec<Play>) -> Self {
@@ -126,7 +131,7 @@ impl Page {
         };
         Self {
             above: sweep::measures(found).into_iter().map(section).collect(),
-            ..Self::new(scenario, sweep::headline(found), plays)
+            ..Self::new(scenario, sweep::headline(found), sweep::notes(found), plays)
         }
     }
 }

@@ -4,7 +4,7 @@ use blackdamp_scenario::AirClass;
 use blackdamp_study::Survey;
 
 use super::words::{clock_or, count, list, number};
-use super::{BAD, GOOD, MOST_ROWS, Page, most};
+use super::{BAD, DOUBTFUL, GOOD, MOST_ROWS, Page, most};
 
 pub fn report(survey: &Survey, all: bool) -> String {
     let (mut page, rooms, vents) = (Page::default(), &survey.rooms.0, &survey.vents.0);
@@ -17,6 +17,9 @@ pub fn report(survey: &Survey, all: bool) -> String {
             BAD,
             format!("{valid} As it starts, the air goes stale in {}.", list(failing.iter().map(|(name, _)| name), 4)),
         );
+    }
+    if survey.by_chance {
+        page.styled(DOUBTFUL, "Dice decide some of these figures, so another `--seed` gives others.");
     }
     let lacks = failing.iter().map(|(name, room)| {
         vec![

@@ -2,8 +2,11 @@
 
 pub mod air;
 pub mod batch;
+pub mod cave_in;
+mod changes;
 mod chart;
 pub mod check;
+pub mod doubts;
 pub mod import;
 pub mod odds;
 pub mod problems;
@@ -39,6 +42,10 @@ impl Page {
 
     fn styled(&mut self, style: Style, text: impl AsRef<str>) {
         self.0.push_str(&format!("{style}{}{style:#}\n", printable(text.as_ref()).trim_end()));
+    }
+
+    fn notes(&mut self, notes: impl IntoIterator<Item = doubts::Note>) {
+        notes.into_iter().for_each(|note| self.styled(if note.warns { DOUBTFUL } else { DIM }, note.text));
     }
 
     fn gap(&mut self) {

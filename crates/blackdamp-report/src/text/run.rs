@@ -5,15 +5,16 @@ use std::collections::BTreeMap;
 use blackdamp_scenario::{Round, Scenario};
 use blackdamp_sim::creature::Condition;
 use blackdamp_sim::{Cause, Snapshot, What};
-use blackdamp_study::{RoomStory, Run, Stay};
+use blackdamp_study::{Fate, RoomStory, Run, Stay};
 
 use super::timeline::{self, in_place, of_cause};
 use super::words::{clock, count, list, number, sentence};
-use super::{BAD, DIM, DOUBTFUL, GOOD, MOST_ROWS, Page, most};
+use super::{BAD, DIM, DOUBTFUL, GOOD, MOST_ROWS, Page, doubts, most};
 
 /// With more creatures than this, those of one fate are summed up.
 const FEW_CREATURES: usize = 12;
 const MOST_LINES: usize = 80;
+pub(crate) const ONE_ROLL: &str = "That is one roll of the dice.";
 
 /// "at 3h", or "between 3h and 4h".
 fn between(rounds: impl IntoIterator<Item = Round>) -> String {
@@ -22,29 +23,52 @@ fn between(rounds: impl IntoIterator<Item = Round>) -> String {
     if first == last { format!("at {}", clock(first)) } else { format!("between {} and {}", clock(first), clock(last)) }
 }
 
+/// A creature, and when and of what it dies.
+type Death = (usize, (Round, Cause));
+
+fn deaths(run: &Run, of: fn(&Fate) -> Option<(Round, Cause)>) -> Vec<Death> {
+    run.story.fates.iter().enumerate().filter_map(|(one, fate)| Some((one, of(fate)?))).collect()
+}
+
+/// "from smoke between 3h and 4h".
+fn how_and_when(deaths: &[Death], scenario: &Scenario) -> String {
+    let mut causes: Vec<Cause> = deaths.iter().map(|(_, (_, cause))| *cause).collect();
+    causes.sort_unstable();
+    causes.dedup();
+    let causes = list(causes.into_iter().map(|cause| of_cause(cause, scenario)), 3);
+    format!("{causes} {}", between(deaths.iter().map(|(_, (round, _))| *round)))
+}
+
 /// The answer, in a sentence or two.
 pub fn headline(run: &Run) -> String {
     let (scenario, states) = (&run.scenario, &run.end.creatures);
-    let dead: Vec<_> = run.story.fates.iter().enumerate().filter_map(|(one, fate)| Some((one, fate.died?))).collect();
+    let (dead, doomed) = (deaths(run, |fate| fate.died), deaths(run, |fate| fate.doomed));
     let mut parts = Vec::new();
     if !dead.is_empty() {
-        let mut causes: Vec<Cause> = dead.iter().map(|(_, (_, cause))| *cause).collect();
-        causes.sort_unstable();
-        causes.dedup();
         let who = match (dead.len(), states.len()) {
             (1, 1) => format!("{} dies", scenario.creatures[0].name),
             (1, all) => format!("1 of {} dies: {},", number(all as f64), scenario.creatures[dead[0].0].name),
             (some, all) if some == all => format!("All {} die", number(all as f64)),
             (some, all) => format!("{} of {} die", number(some as f64), number(all as f64)),
         };
-        let causes = list(causes.into_iter().map(|cause| of_cause(cause, scenario)), 3);
-        parts.push(format!("{who} {causes} {}.", between(dead.iter().map(|(_, (round, _))| *round))));
-    } else if !states.is_empty() {
-        parts.push(format!("Everyone is alive after {}.", clock(run.end.round)));
+        parts.push(format!("{who} {}.", how_and_when(&dead, scenario)));
+    }
+    let alive = format!("Everyone is alive after {}", clock(run.end.round));
+    if !doomed.is_empty() {
+        let who = match doomed[..] {
+            [(one, _)] => format!("{} is", scenario.creatures[one].name),
+            _ if doomed.len() == states.len() => format!("all {} are", number(doomed.len() as f64)),
+            _ if dead.is_empty() => format!("{} are", number(doomed.len() as f64)),
+            _ => format!("{} more are", number(doomed.len() as f64)),
+        };
+        let lead = if dead.is_empty() { format!("{alive}, but ") } else { String::new() };
+        parts.push(format!("{lead}{who} doomed to die {} if nothing changes.", how_and_when(&doomed, scenario)));
+    } else if dead.is_empty() && !states.is_empty() {
+        parts.push(format!("{alive}."));
     }
     let plights: [(&str, fn(&blackdamp_sim::CreatureState) -> bool); 3] = [
-        ("dying of poison", |state| state.doom.is_some()),
-        ("unconscious", |state| state.condition == Condition::Unconscious && state.doom.is_none()),
+        ("dying of poison", |state| state.poisoned.is_some()),
+        ("unconscious", |state| state.condition == Condition::Unconscious && state.poisoned.is_none()),
         ("still trapped", |state| state.trapped),
     ];
     for (plight, suffers) in plights {
@@ -102,23 +126,26 @@ pub fn fates(run: &Run) -> Vec<Vec<String>> {
             state.hp,
             state.full_hp,
             state.place,
-            fate.died,
+            (fate.died, fate.doomed),
             fate.fell,
             fate.fled,
             (!state.afflictions.is_empty()).then_some(one),
         );
         let who = (spec.party.index, (!crowd).then_some(particulars));
         let lot = (
-            fate.died.map(|died| died.1),
+            fate.died.or(fate.doomed).map(|death| death.1),
             state.condition as u8,
             state.trapped,
-            state.doom.is_some(),
+            state.poisoned.is_some(),
             fate.fled.is_some() && state.is_alive(),
         );
         alike.entry((state.is_alive(), who, lot)).or_default().push(one);
     }
     let mut groups: Vec<Vec<usize>> = alike.into_values().collect();
-    groups.sort_by_key(|members| run.story.fates[members[0]].died.map_or(Round::MAX, |died| died.0));
+    groups.sort_by_key(|members| {
+        let fate = &run.story.fates[members[0]];
+        fate.died.or(fate.doomed).map_or(Round::MAX, |death| death.0)
+    });
     groups.iter().map(|members| vec![timeline::creatures(scenario, members), fate(run, members)]).collect()
 }
 
@@ -133,15 +160,20 @@ fn fate(run: &Run, members: &[usize]) -> String {
     } else {
         list(places.iter().map(|&place| in_place(place, scenario)), 3)
     };
-    let when = |round: fn(&blackdamp_study::Fate) -> Option<Round>| {
-        between(members.iter().filter_map(|&one| round(&fates[one])))
-    };
+    let when = |round: fn(&Fate) -> Option<Round>| between(members.iter().filter_map(|&one| round(&fates[one])));
     let s = if alone { "s" } else { "" };
     let mut parts = vec![match first.died {
         Some((_, cause)) => {
             format!("die{s} {} {}, {place}", of_cause(cause, scenario), when(|fate| Some(fate.died?.0)))
         }
-        None => format!("live{s}, {}{place}", if state.trapped { "trapped " } else { "" }),
+        None => {
+            let lot = if first.doomed.is_some() {
+                format!("{} doomed", if alone { "is" } else { "are" })
+            } else {
+                format!("live{s}")
+            };
+            format!("{lot}, {}{place}", if state.trapped { "trapped " } else { "" })
+        }
     }];
     if alone && state.is_alive() {
         parts[0] += &format!(", with {} of {} hp", state.hp, state.full_hp);
@@ -172,11 +204,13 @@ fn fate(run: &Run, members: &[usize]) -> String {
     if alone && state.is_alive() && !state.afflictions.is_empty() {
         parts.push(format!("has {}", list(&state.afflictions, 3)));
     }
-    if let Some((gas, _)) = state.doom {
+    if let Some((_, cause)) = first.doomed {
+        parts.push(format!("will die {} {}", of_cause(cause, scenario), when(|fate| Some(fate.doomed?.0))));
+    } else if let Some((gas, _)) = state.poisoned {
         parts.push(format!(
             "will die of {} {}",
             scenario.gases[gas].name,
-            between(members.iter().filter_map(|&one| Some(states[one].doom?.1)))
+            between(members.iter().filter_map(|&one| Some(states[one].poisoned?.1)))
         ));
     }
     parts.join("; ")
@@ -253,8 +287,9 @@ fn snapshot(page: &mut Page, scenario: &Scenario, now: &Snapshot, all: bool) {
 /// `odds` is the command that would give the odds of this scenario.
 pub fn report(run: &Run, all: bool, odds: &str) -> String {
     let (mut page, scenario, states) = (Page::default(), &*run.scenario, &run.end.creatures);
-    let grave = states.iter().any(|state| state.trapped || state.doom.is_some() || state.condition != Condition::Awake);
-    let style = if states.iter().any(|state| !state.is_alive()) {
+    let grave =
+        states.iter().any(|state| state.trapped || state.poisoned.is_some() || state.condition != Condition::Awake);
+    let style = if run.story.fates.iter().any(|fate| fate.died.or(fate.doomed).is_some()) {
         BAD
     } else if grave {
         DOUBTFUL
@@ -266,6 +301,7 @@ pub fn report(run: &Run, all: bool, odds: &str) -> String {
         scenario.name.iter().cloned().chain(scenario.variant.iter().map(|variant| format!("variant \"{variant}\"")));
     let facts = [clock(run.end.round), format!("seed {}", run.seed), format!("trial {}", run.trial)];
     page.styled(DIM, title.chain(facts).collect::<Vec<_>>().join(", "));
+    page.notes(run.followed_to.map(doubts::followed_to));
     if !states.is_empty() {
         page.heading("Creatures");
         page.table(&[], fates(run), most(all, MOST_ROWS));
@@ -305,9 +341,9 @@ pub fn report(run: &Run, all: bool, odds: &str) -> String {
             page.styled(DIM, format!("  {} left out; `--all` shows them", count(left_out, "line")));
         }
     }
-    if run.by_chance && !states.is_empty() {
+    if run.by_chance {
         page.gap();
-        page.styled(DIM, format!("That is one roll of the dice. For the odds: {odds}"));
+        page.styled(DIM, format!("{ONE_ROLL} For the odds: {odds}"));
     }
     page.0
 }

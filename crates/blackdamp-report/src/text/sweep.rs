@@ -1,8 +1,9 @@
 //! A sweep as a table with bars, or as heat maps.
 
-use blackdamp_study::{Point, Sweep};
+use blackdamp_study::{GoalResult, Point, Sweep};
 
-use super::words::{clock_or, list, number, percent};
+use super::doubts::{self, Note};
+use super::words::{clock, clock_or, list, number, percent};
 use super::{BOLD, DIM, Page, batch, chart};
 
 /// One thing measured at every point.
@@ -27,9 +28,16 @@ pub fn measures(sweep: &Sweep) -> Vec<Measure> {
     };
     let goals = sweep.points[0].goals.iter().enumerate().map(|(at, goal)| {
         let by_share = sweep.points.iter().any(|point| ![0.0, 1.0].contains(&point.goals[at].found.p));
-        let value = |point: &Point| match &point.goals[at] {
-            goal if by_share => (Some(goal.found.p), percent(goal.found.p)),
-            goal => (goal.figure, goal.detail.clone()),
+        let value = |point: &Point| {
+            let goal = &point.goals[at];
+            let (value, words) =
+                if by_share { (Some(goal.found.p), percent(goal.found.p)) } else { (goal.figure, goal.detail.clone()) };
+            (
+                value,
+                words
+                    + if goal.decided { "" } else { " ?" }
+                    + &batch::doom(goal).map_or(String::new(), |doom| format!(", {doom}")),
+            )
         };
         let name =
             if goal.wanted.0 == 1.0 { goal.goal.clone() } else { format!("{} in {}", goal.goal, batch::wanted(goal)) };
@@ -41,14 +49,41 @@ pub fn measures(sweep: &Sweep) -> Vec<Measure> {
     });
     let time = |round: Option<u64>| (round.map(|round| round as f64), clock_or(round, "never"));
     let others = [
-        measure("all live", &|point| (Some(point.all_survive.p), percent(point.all_survive.p))),
-        measure("air spent", &|point| time(point.air_spent)),
-        measure("all clear", &|point| time(point.all_clear)),
+        measure("all live", &|point| (Some(point.all_safe.p), lives(point))),
+        measure("air spent (median)", &|point| time(point.air_spent)),
+        measure("all clear (median)", &|point| time(point.all_clear)),
         measure("least oxygen", &|point| (Some(point.least_oxygen), format!("{:.3}", point.least_oxygen))),
     ];
     let changing = others.iter().filter(|measure| measure.values.iter().any(|value| value.1 != measure.values[0].1));
     let measures: Vec<_> = goals.chain(changing.cloned()).collect();
     if measures.is_empty() { others.into() } else { measures }
+}
+
+/// The chance that nobody is dead or doomed, with what the end of the clock hides.
+fn lives(point: &Point) -> String {
+    let hidden = point.doom_round.filter(|_| point.all_survive.p > point.all_safe.p);
+    let hidden = hidden
+        .map(|round| format!(" ({} doomed, at {})", percent(point.all_survive.p - point.all_safe.p), clock(round)));
+    percent(point.all_safe.p) + &hidden.unwrap_or_default()
+}
+
+/// How sure its figures are.
+pub fn notes(sweep: &Sweep) -> Vec<Note> {
+    let goals = || sweep.points.iter().flat_map(|point| &point.goals);
+    let shown =
+        sweep.points.iter().flat_map(|point| [point.all_survive, point.all_safe]).chain(goals().map(|goal| goal.found));
+    let by_chance = sweep.points.iter().filter(|point| !point.certain);
+    let counts = by_chance.flat_map(|point| point.goals.iter().map(|goal| goal.trials).chain([point.trials]));
+    let mut notes = vec![doubts::of_trials(counts.clone().min().zip(counts.max()), shown, false)];
+    if goals().any(|goal| !goal.decided) {
+        notes.push(Note::warning("Where a goal has a ? it is too close to call."));
+    }
+    let hollow = sweep.points.iter().filter(|point| point.goals.iter().any(GoalResult::is_met_only_by_the_clock));
+    let hollow = list(hollow.map(|point| point.values.iter().map(f64::to_string).collect::<Vec<_>>().join(" by ")), 5);
+    if !hollow.is_empty() {
+        notes.push(Note::warning(format!("At {hollow}, those who meet a goal to survive are doomed after the end.")));
+    }
+    notes
 }
 
 pub fn headline(sweep: &Sweep) -> String {
@@ -101,6 +136,7 @@ impl Measure {
 pub fn report(sweep: &Sweep) -> String {
     let mut page = Page::default();
     page.styled(BOLD, headline(sweep));
+    page.notes(notes(sweep));
     let (first, measures) = (&sweep.over[0], measures(sweep));
     for measure in &measures {
         page.heading(&measure.name);

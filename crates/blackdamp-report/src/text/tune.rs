@@ -2,13 +2,29 @@
 
 use blackdamp_study::Tuned;
 
-use super::words::{list, number};
+use super::doubts::{self, Note};
+use super::words::{count, list, number};
 use super::{BAD, DIM, GOOD, Page, batch};
 
+fn settings(tuned: &Tuned) -> String {
+    list(tuned.values.0.iter().map(|(field, value)| format!("{field} = {value}")), 3)
+}
+
 pub fn headline(tuned: &Tuned) -> String {
-    let values = list(tuned.values.0.iter().map(|(field, value)| format!("{field} = {value}")), 3);
+    let values = settings(tuned);
+    let met = format!("Every goal is met with {values}, at a cost of {}", number(tuned.cost));
+    if let Some(for_good) = &tuned.for_good {
+        let doom =
+            tuned.goals.iter().find(|goal| goal.is_met_only_by_the_clock()).and_then(batch::doom).unwrap_or_default();
+        let cure = if for_good.met {
+            format!("To save them takes {}, at a cost of {}.", settings(for_good), number(for_good.cost))
+        } else {
+            "No values that were tried save them.".to_owned()
+        };
+        return format!("{met}, but only because the clock stops: they are {doom}. {cure}");
+    }
     if tuned.met {
-        return format!("Every goal is met with {values}, at a cost of {}.", number(tuned.cost));
+        return format!("{met}.");
     }
     let missed = tuned
         .goals
@@ -16,6 +32,18 @@ pub fn headline(tuned: &Tuned) -> String {
         .filter(|goal| !goal.passed)
         .map(|goal| format!("\"{}\" ({})", goal.goal, batch::found(goal)));
     format!("No values that were tried meet every goal. The nearest, {values}, still miss {}.", list(missed, 2))
+}
+
+/// How sure the answer is.
+pub fn notes(tuned: &Tuned) -> Vec<Note> {
+    let counts = tuned.goals.iter().filter(|goal| goal.found.doubt() > 0.0).map(|goal| goal.trials);
+    let shown = tuned.goals.iter().chain(&tuned.before).map(|goal| goal.found);
+    let precision = counts.clone().min().zip(counts.max()).map(|trials| doubts::of_trials(Some(trials), shown, false));
+    let search = format!(
+        "These are the best of {} tried; a better one may lie between them.",
+        count(tuned.evaluations, "design")
+    );
+    precision.into_iter().chain([Note::plain(search)]).collect()
 }
 
 pub const VALUE_HEADER: [&str; 3] = ["field", "was", "now"];
@@ -33,7 +61,7 @@ pub fn goals(tuned: &Tuned) -> Vec<Vec<String>> {
         let [was, is] =
             [before, after].map(|goal| format!("{} {}", if goal.passed { "✓" } else { "✗" }, batch::found(goal)));
         let standing = match (after.passed, binds) {
-            (false, _) => "cannot be met".to_owned(),
+            (false, _) => "not met".to_owned(),
             (true, true) => "binds".to_owned(),
             (true, false) => format!("margin {:.2}", after.margin.max(0.0)),
         };
@@ -45,7 +73,8 @@ pub fn goals(tuned: &Tuned) -> Vec<Vec<String>> {
 /// `written` is where the tuned copy went, if anywhere.
 pub fn report(tuned: &Tuned, written: Option<&str>) -> String {
     let mut page = Page::default();
-    page.styled(if tuned.met { GOOD } else { BAD }, headline(tuned));
+    page.styled(if tuned.met && tuned.for_good.is_none() { GOOD } else { BAD }, headline(tuned));
+    page.notes(notes(tuned));
     page.heading("Values");
     page.table(&VALUE_HEADER, values(tuned), usize::MAX);
     page.heading("Goals");

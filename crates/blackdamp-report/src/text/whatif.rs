@@ -1,200 +1,146 @@
-//! Variants and collapses compared.
+//! Variants compared, and which to choose.
 
-use blackdamp_study::{Chance, Odds, Outcome, WhatIf};
+use blackdamp_study::{Advice, Chance, Odds, Outcome, Reason, WhatIf};
 
-use super::words::{clock, clock_or, count, in_trials, interval, list, number, percent};
-use super::{BOLD, DIM, MOST_ROWS, Page, most, odds};
+use super::doubts::{self, Note};
+use super::words::{clock, in_trials, interval, list, number, percent, timing};
+use super::{BOLD, MOST_ROWS, Page, most, odds};
 
-fn is_collapses(whatif: &WhatIf) -> bool {
-    whatif.passed_over.is_some() || whatif.variants.iter().any(|variant| variant.collapse.is_some())
+/// The baseline's odds, and then each variant's.
+fn choices(whatif: &WhatIf) -> impl Iterator<Item = &Odds> + Clone {
+    [&whatif.baseline].into_iter().chain(whatif.variants.iter().map(|variant| &variant.odds))
 }
 
-/// Higher is better: everyone living (unless that is hopeless), then fewer deaths, then fewer left trapped.
-fn merit(odds: &Odds) -> [f64; 3] {
-    [odds.all_survive.p.max(0.05), -odds.deaths, -odds.any_trapped.p]
+/// What a reason comes to in a variant, and in the baseline: a clause about whichever is spoken of first, and the
+/// bare figure for the other.
+fn contrast(whatif: &WhatIf, variant: usize, reason: Reason, variant_first: bool) -> [String; 2] {
+    let outcome = &whatif.variants[variant];
+    let whom = whatif.cared_for.as_ref().map_or("everyone".to_owned(), |names| list(names, 3));
+    let shares = |lead: String, shares: [f64; 2]| (lead, shares.map(|share| format!("in {}", in_trials(share))));
+    let (lead, [here, baseline]) = match reason {
+        Reason::Aim(aim) => {
+            let aim = &whatif.aims[aim];
+            let lead =
+                aim.saves.as_ref().map_or(format!("it meets the goal ({})", aim.aim), |who| format!("it saves {who}"));
+            shares(lead, [aim.found[variant + 1].p, aim.found[0].p])
+        }
+        Reason::AllSaved => shares(format!("it saves {whom}"), [outcome.saved.p, whatif.baseline_saved.p]),
+        Reason::FewerTrapped => shares(
+            "as many live, and it leaves someone trapped".to_owned(),
+            [outcome.odds.any_trapped.p, whatif.baseline.any_trapped.p],
+        ),
+        Reason::FewerLost => ("on average it loses".to_owned(), [outcome.lost, whatif.baseline_lost].map(number)),
+    };
+    let [first, second] = if variant_first { [here, baseline] } else { [baseline, here] };
+    let unit = if reason == Reason::FewerLost { format!(" lives among {whom}") } else { String::new() };
+    [format!("{lead} {first}{}", unit.trim_end_matches(" among everyone")), second]
 }
 
 /// The advice.
 pub fn headline(whatif: &WhatIf) -> String {
-    if is_collapses(whatif) {
-        return worst_collapse(whatif);
-    }
-    let baseline = &whatif.baseline;
-    let by_merit =
-        |a: &&Outcome, b: &&Outcome| merit(&a.odds).partial_cmp(&merit(&b.odds)).unwrap_or(std::cmp::Ordering::Equal);
-    let (Some(best), Some(worst)) =
-        (whatif.variants.iter().rev().max_by(by_merit), whatif.variants.iter().min_by(by_merit))
-    else {
-        return odds::headline(baseline);
-    };
-    let lives = |odds: &Odds| in_trials(odds.all_survive.p);
-    // A tenth of a life, or a tenth of the trials, is enough to tell apart choices that tie on everyone living.
-    let tied = best.difference.low <= 0.0 && best.difference.high >= 0.0;
-    let hopeless = best.odds.all_survive.p.max(baseline.all_survive.p) < 0.05;
-    if baseline.creatures.0.is_empty() {
-        "There is nobody here to live or die; see how the air differs below.".to_owned()
-    } else if best.difference.low > 0.0 && !hopeless {
-        format!(
-            "Choose \"{}\": it saves everyone in {}; the baseline, in {}.",
-            best.name,
-            lives(&best.odds),
-            lives(baseline)
-        )
-    } else if (tied || hopeless) && best.odds.deaths < baseline.deaths - 0.1 {
-        let (fewer, usual) = (number(best.odds.deaths), number(baseline.deaths));
-        format!("Choose \"{}\": on average {fewer} die, against {usual} in the baseline.", best.name)
-    } else if tied && best.odds.any_trapped.p < baseline.any_trapped.p - 0.1 {
-        let (fewer, usual) = (in_trials(best.odds.any_trapped.p), in_trials(baseline.any_trapped.p));
-        format!(
-            "Choose \"{}\": as many live, and it leaves someone trapped in {fewer}; the baseline, in {usual}.",
-            best.name
-        )
-    } else if hopeless && worst.odds.deaths > baseline.deaths + 0.1 {
-        let (usual, more) = (number(baseline.deaths), number(worst.odds.deaths));
-        format!("Keep to the baseline: on average {usual} die, against {more} with \"{}\".", worst.name)
-    } else if worst.difference.high < 0.0 {
-        format!(
-            "Keep to the baseline: it saves everyone in {}; \"{}\", in {}.",
-            lives(baseline),
-            worst.name,
-            lives(&worst.odds)
-        )
-    } else {
-        format!("No variant makes a clear difference: everyone lives in {}.", lives(baseline))
+    let everyone = whatif.baseline.creatures.0.len();
+    match whatif.advice {
+        Advice::Choose { variant, reason } => {
+            let [why, baseline] = contrast(whatif, variant, reason, true);
+            format!("Choose \"{}\": {why}; the baseline, {baseline}.", whatif.variants[variant].name)
+        }
+        Advice::Keep { variant, reason } => {
+            let [why, other] = contrast(whatif, variant, reason, false);
+            format!("Keep to the baseline: {why}; \"{}\", {other}.", whatif.variants[variant].name)
+        }
+        Advice::Hopeless => {
+            let (whom, who) = match (&whatif.cared_for, &whatif.baseline.creatures.0[..]) {
+                (_, [(name, _)]) => ("anyone".to_owned(), format!("{name} dies")),
+                (Some(names), _) if choices(whatif).any(|odds| odds.lost() < everyone as f64 - 1e-9) => {
+                    (list(names, 3), "they die".to_owned())
+                }
+                _ => ("anyone".to_owned(), format!("all {} die", number(everyone as f64))),
+            };
+            let latest = choices(whatif).filter_map(|odds| Some(odds.doom_round?.p50)).max();
+            let doomed = latest.map_or(String::new(), |round| {
+                let (end, when) = (clock(whatif.baseline.rounds), clock(round));
+                format!(" Any still alive at {end} are doomed, and with the best choice die at about {when}.")
+            });
+            format!("No choice saves {whom}: {who} either way.{doomed}")
+        }
+        Advice::NoDifference if everyone == 0 => {
+            "There is nobody here to live or die; see how the air differs below.".to_owned()
+        }
+        Advice::NoDifference if whatif.aims.is_empty() => {
+            "No variant makes a clear difference to who lives.".to_owned()
+        }
+        Advice::NoDifference => "No variant makes a clear difference to the goals.".to_owned(),
     }
 }
 
-fn worst_collapse(whatif: &WhatIf) -> String {
-    let Some((worst, collapse)) = whatif.variants.first().and_then(|worst| Some((worst, worst.collapse.as_ref()?)))
-    else {
-        return "No collapse that was tried cuts anyone off.".to_owned();
-    };
-    if whatif.baseline.creatures.0.is_empty() {
-        return "There is nobody here for a collapse to trap; add `creatures:` to rank them.".to_owned();
+/// The chance that everyone lives with each choice, unless the advice has said it all.
+pub fn chances(whatif: &WhatIf) -> Option<String> {
+    if whatif.baseline.creatures.0.is_empty() || whatif.advice == Advice::Hopeless {
+        return None;
     }
-    let deadlier = worst.odds.deaths > whatif.baseline.deaths;
-    if collapse.cut_off.is_empty() && !deadlier {
-        return "No collapse cuts anyone off or adds to the deaths.".to_owned();
-    }
-    let mut parts = Vec::new();
-    if !collapse.cut_off.is_empty() {
-        parts.push(format!("it cuts off {} with air for {}", list(&collapse.cut_off, 3), air_lasts(collapse)));
-    }
-    parts.push(if worst.odds.deaths > 0.0 {
-        format!("on average {} die", number(worst.odds.deaths))
-    } else {
-        format!("nobody has died by {}", clock(worst.odds.rounds))
-    });
-    format!("The worst collapse is {}: {}.", worst.name, parts.join(", and "))
+    let each =
+        whatif.variants.iter().map(|variant| format!("{} with \"{}\"", percent(variant.odds.all_safe.p), variant.name));
+    let proviso = if choices(whatif).any(|odds| odds.doomed > 0.0) { ", counting the doomed as dead," } else { "" };
+    let as_it_stands = percent(whatif.baseline.all_safe.p);
+    Some(format!("The chance that everyone lives{proviso} is {as_it_stands} as it stands; {}.", list(each, 3)))
 }
 
-fn air_lasts(collapse: &blackdamp_study::Collapse) -> String {
-    let over = collapse.air_lasts_over.map_or("a year".to_owned(), clock);
-    collapse.air_lasts.map_or(format!("over {over}"), clock)
+pub(super) fn points(difference: Chance) -> String {
+    let [p, low, high] = [difference.p, difference.low, difference.high].map(|share| share * 100.0);
+    match difference {
+        _ if difference == Chance::default() => "none".to_owned(),
+        _ if low == high => format!("{p:+.1} points"),
+        _ if high - low < 0.2 => format!("{p:+.2} points ({low:+.2} to {high:+.2})"),
+        _ => format!("{p:+.1} points ({low:+.1} to {high:+.1})"),
+    }
 }
 
-fn points(difference: Chance) -> String {
-    if difference == Chance::default() {
-        return "none".to_owned();
-    }
-    format!("{:+.1} points ({:+.1} to {:+.1})", difference.p * 100.0, difference.low * 100.0, difference.high * 100.0)
+/// How many are doomed on average, and when they die.
+pub(super) fn doomed(odds: &Odds) -> String {
+    odds.doom_round.map_or("0".to_owned(), |times| format!("{}, at {}", number(odds.doomed), clock(times.p50)))
 }
 
 /// The header, and a row for the baseline and each variant.
 pub fn table(whatif: &WhatIf) -> (Vec<&'static str>, Vec<Vec<String>>) {
-    let collapses = is_collapses(whatif);
+    let any_doomed = choices(whatif).any(|odds| odds.doomed > 0.0);
     let row = |name: &str, odds: &Odds, outcome: Option<&Outcome>| {
         let difference = outcome.map_or(String::new(), |outcome| points(outcome.difference));
-        let mut cells = vec![
-            name.to_owned(),
-            percent(odds.all_survive.p),
-            difference,
-            number(odds.deaths),
-            percent(odds.any_trapped.p),
-        ];
-        if collapses {
-            let collapse = outcome
-                .and_then(|outcome| outcome.collapse.as_ref())
-                .filter(|collapse| !collapse.cut_off.is_empty() || collapse.air_lasts.is_some());
-            cells.extend(
-                collapse.map_or([String::new(), String::new()], |fall| [list(&fall.cut_off, 2), air_lasts(fall)]),
-            );
-        } else {
-            cells.insert(2, interval(odds.all_survive));
-            let first = |timing: fn(&blackdamp_study::RoomOdds) -> blackdamp_study::Timing| {
-                clock_or(odds.rooms.0.iter().filter_map(|(_, room)| Some(timing(room).round?.p50)).min(), "never")
-            };
-            cells.extend([
-                first(|room| room.air_spent),
-                first(|room| room.smoke_arrived),
-                first(|room| room.gas_arrived),
-            ]);
-        }
+        let mut cells = vec![name.to_owned(), percent(odds.all_survive.p), interval(odds.all_survive), difference];
+        cells.push(number(odds.deaths));
+        cells.extend(any_doomed.then(|| doomed(odds)));
+        cells.push(percent(odds.any_trapped.p));
+        cells.extend(
+            [odds.anywhere.air_spent, odds.anywhere.smoke_arrived, odds.anywhere.gas_arrived].iter().map(timing),
+        );
         cells
     };
-    let header = if collapses {
-        vec!["collapse", "all live", "difference", "deaths", "still trapped", "cut off", "their air lasts"]
-    } else {
-        vec![
-            "variant",
-            "all live",
-            "95% interval",
-            "difference",
-            "deaths",
-            "still trapped",
-            "air spent",
-            "smoke",
-            "gas",
-        ]
-    };
+    let mut header = vec!["variant", if any_doomed { "all alive at the end" } else { "all live" }];
+    header.extend(["95% interval", "difference", "deaths"]);
+    header.extend(any_doomed.then_some("doomed"));
+    header.extend(["still trapped", "air spent", "smoke", "gas"]);
     let rows = whatif.variants.iter().map(|outcome| row(&outcome.name, &outcome.odds, Some(outcome)));
-    (
-        header,
-        [row(if collapses { "(none)" } else { "(baseline)" }, &whatif.baseline, None)]
-            .into_iter()
-            .chain(rows)
-            .collect(),
+    (header, [row("(baseline)", &whatif.baseline, None)].into_iter().chain(rows).collect())
+}
+
+pub fn notes(whatif: &WhatIf) -> Vec<Note> {
+    let of_lives = choices(whatif).flat_map(odds::of_everyone);
+    let of_air = choices(whatif)
+        .flat_map(|odds| [odds.anywhere.air_spent, odds.anywhere.smoke_arrived, odds.anywhere.gas_arrived]);
+    let of_variants = whatif.variants.iter().flat_map(|variant| [variant.difference, variant.saved]);
+    let of_aims = whatif.aims.iter().flat_map(|aim| aim.found.iter().copied());
+    doubts::precision(
+        choices(whatif),
+        of_lives.chain(of_air.map(|timing| timing.chance)).chain(of_variants).chain(of_aims),
     )
 }
 
-/// `watch` is a command that plays the worst collapse, if these are collapses.
-pub fn report(whatif: &WhatIf, all: bool, stopped: bool, watch: Option<String>) -> String {
+pub fn report(whatif: &WhatIf, all: bool) -> String {
     let mut page = Page::default();
-    let each = whatif
-        .variants
-        .iter()
-        .map(|outcome| format!("{} with \"{}\"", percent(outcome.odds.all_survive.p), outcome.name));
-    let chances = format!(
-        "The chance that everyone lives is {} as it stands, and {}.",
-        percent(whatif.baseline.all_survive.p),
-        list(each, 3)
-    );
-    page.styled(
-        BOLD,
-        if is_collapses(whatif) || whatif.baseline.creatures.0.is_empty() { headline(whatif) } else { chances },
-    );
-    let first = whatif.variants.first().map_or(&whatif.baseline, |outcome| &outcome.odds);
-    if is_collapses(whatif) && first.deaths == 0.0 && !stopped {
-        page.styled(DIM, "Each was tried a few times, or hundreds if the air troubled anyone.");
-    } else {
-        odds::footing(&mut page, first, stopped);
-    }
+    page.styled(BOLD, headline(whatif));
+    chances(whatif).into_iter().for_each(|chances| page.line(chances));
+    page.notes(notes(whatif));
     page.gap();
     let (header, rows) = table(whatif);
     page.table(&header, rows, most(all, MOST_ROWS));
-    if let Some(pairs @ 1..) = whatif.passed_over {
-        page.styled(
-            DIM,
-            format!(
-                "  {} that cut nobody off, or no more than one vent alone does, were not tried.",
-                count(pairs as usize, "pair")
-            ),
-        );
-    }
-    page.gap();
-    match watch {
-        Some(command) => page.styled(DIM, format!("To watch the worst: {command}")),
-        None => page.line(format!("Advice: {}", headline(whatif))),
-    }
     page.0
 }

@@ -1,7 +1,7 @@
 //! Numbers and lists as people say them.
 
 use blackdamp_scenario::{Clock, Round};
-use blackdamp_study::{Chance, Times};
+use blackdamp_study::{Chance, Times, Timing};
 
 /// Text with its control codes made visible, so that it cannot steer a terminal.
 pub fn printable(text: &str) -> String {
@@ -68,6 +68,15 @@ pub fn spread(times: Times) -> String {
     }
 }
 
+/// When something usually happens, with its chance unless that is every trial.
+pub fn timing(timing: &Timing) -> String {
+    match timing.round {
+        None => "never".to_owned(),
+        Some(times) if timing.chance.p == 1.0 => clock(times.p50),
+        Some(times) => format!("{} at {}", percent(timing.chance.p), clock(times.p50)),
+    }
+}
+
 /// "A, B and C", or "A, B, C and 4 more".
 pub fn list<S: AsRef<str>>(items: impl IntoIterator<Item = S>, most: usize) -> String {
     let mut items = items.into_iter();
@@ -84,6 +93,11 @@ pub fn list<S: AsRef<str>>(items: impl IntoIterator<Item = S>, most: usize) -> S
 /// "1 room", "3 rooms".
 pub fn count(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", number(count as f64), if count == 1 { "" } else { "s" })
+}
+
+/// The first of two forms for one, and the second for any other number.
+pub fn agree<'a>(count: usize, one: &'a str, several: &'a str) -> &'a str {
+    if count == 1 { one } else { several }
 }
 
 pub fn party(name: &str) -> &str {

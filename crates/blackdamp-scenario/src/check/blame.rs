@@ -60,7 +60,7 @@ impl<'a> Blame<'a> {
         let text = file.parsed.text.as_deref().unwrap_or(&file.source.text);
         let unwritten = match file.source.role {
             Role::Scenario => 0,
-            Role::Rules => 1,
+            Role::Rules | Role::Rulebook => 1,
             Role::Event => 2,
         };
         let mut value = text;

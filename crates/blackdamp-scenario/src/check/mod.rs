@@ -1,6 +1,7 @@
 //! From documents to a [`Scenario`]: merging files, resolving names and working out geometry.
 
 mod blame;
+mod dice_key;
 mod geometry;
 mod resolve;
 mod script;
@@ -125,11 +126,12 @@ pub(crate) fn scenario(project: &Project) -> Result<Scenario, Problems> {
         surface: last(project, |file| file.surface).unwrap_or_default(),
         events: script.events,
         variants: project.variants().map(|variant| variant.name.clone()).collect(),
-        variant: project.variant.clone(),
+        variant: project.variant.as_ref().or(project.kept_variant()).cloned(),
         goals: script.goals,
         vary: script.vary,
         rolls: script.rolls,
         played_to: last(project, |file| file.played_to),
+        seed: project.seed(),
         rules,
     })
 }

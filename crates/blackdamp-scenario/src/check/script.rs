@@ -2,10 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::{Origin, Resolver, gather, plain};
+use super::{Origin, Resolver, dice_key, gather, plain};
 use crate::format::List;
 use crate::syntax::Step::{self, Field, Item};
-use crate::{Action, Diagnostic, Event, FixedRoll, Goal, Kind, Project, Ref, Room, Terrain, Test, Vary, Vent, fold};
+use crate::{
+    Action, Diagnostic, Event, FixedRoll, Goal, Kind, Project, Ref, Room, Rule, Terrain, Test, Vary, Vent,
+    did_you_mean, fold,
+};
 
 pub(super) struct Script {
     pub events: Vec<Event>,
@@ -82,11 +85,15 @@ pub(super) fn check(project: &Project, names: &mut Resolver<'_>) -> Script {
     let mut rolls = gather(project, List::Rolls, |file| &file.rolls);
     for (origin, roll) in &mut rolls {
         names.resolve(*origin, &[Field("who")], Kind::Creature, &mut roll.who);
+        if Rule::named(&roll.rule).is_none() {
+            let problem = Diagnostic::new(format!("`rolls` names no rule `{}`", roll.rule));
+            names.blame.item(*origin, &[Field("rule")], problem.hint(did_you_mean(&roll.rule, Rule::names())));
+        }
     }
     Script { events, goals: plain(goals), vary: plain(vary), rolls: plain(rolls) }
 }
 
-/// Checks every variant, and returns the events of the one in force.
+/// Checks every variant, and returns the events of those in force.
 fn variant_events(project: &Project, names: &mut Resolver<'_>) -> Vec<Event> {
     let (mut chosen, mut seen) = (Vec::new(), HashSet::new());
     for (origin, mut variant) in gather(project, List::Variants, |file| &file.variants) {
@@ -94,7 +101,8 @@ fn variant_events(project: &Project, names: &mut Resolver<'_>) -> Vec<Event> {
             let problem = Diagnostic::new(format!("two variants are named `{}`", variant.name)).hint("rename one");
             names.blame.item(origin, &[Field("name")], problem);
         }
-        let in_force = project.variant.as_ref() == Some(&variant.name);
+        let mut asked_for = project.variant.iter().chain(project.kept_variant());
+        let in_force = asked_for.any(|name| fold(name) == fold(&variant.name));
         if project.variant.is_none() && names.blame.is_clear() {
             let mut changed = project.clone();
             for (at, change) in variant.set.iter().enumerate() {
@@ -110,7 +118,7 @@ fn variant_events(project: &Project, names: &mut Resolver<'_>) -> Vec<Event> {
         for (at, event) in events {
             check_event(names, origin, &[Field("events"), Item(at)], event);
         }
-        if in_force { chosen = variant.events } else { names.gases.truncate(gases) }
+        if in_force { chosen.extend(variant.events) } else { names.gases.truncate(gases) }
     }
     chosen
 }
@@ -165,7 +173,7 @@ fn check_event(names: &mut Resolver<'_>, origin: Origin, path: &[Step<'static>],
 /// Keys each event by what it says, not by where it stands, and puts them in the order in which they act.
 fn order(events: &mut [Event]) {
     for event in events.iter_mut() {
-        event.key = event.name.clone().unwrap_or_else(|| ron::to_string(event).expect("an event can be written"));
+        event.key = dice_key::of(event);
     }
     // Events are large, and this sort moves each only once.
     events.sort_by_cached_key(|event| (event.then.unwrap_or(0), event.action.rank(), event.key.clone()));

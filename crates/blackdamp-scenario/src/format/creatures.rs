@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Dice, Ref, Smell, names, number};
 
 /// Someone who breathes, or a group of them that checking splits up.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Creature {
     #[serde(deserialize_with = "names::name")]

@@ -3,7 +3,7 @@ use serde::Deserialize;
 use crate::{Ref, Time, names, number};
 
 /// A flame, in a room or in someone's hand (O2).
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Fire {
     #[serde(deserialize_with = "names::name")]
@@ -41,7 +41,7 @@ pub enum FireKind {
 }
 
 /// A steady flow of gas into a room (O4).
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct GasSource {
     #[serde(deserialize_with = "names::name")]

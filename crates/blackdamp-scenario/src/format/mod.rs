@@ -18,7 +18,35 @@ pub use vents::*;
 
 use crate::limits::{items, things};
 pub use crate::number::{Amount, Coordinate, Finite, Share, Size};
-use crate::{HouseRules, Time};
+use crate::{HouseRules, KeptOptions, Time};
+
+/// The version that a saved game states. Reading one refuses a version that this release does not know.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(try_from = "u32")]
+pub struct Format(pub u32);
+
+impl Format {
+    /// It added `options` and `history`.
+    pub const LATEST: Self = Self(2);
+}
+
+impl Default for Format {
+    /// The first format stated no version.
+    fn default() -> Self {
+        Self(1)
+    }
+}
+
+impl TryFrom<u32> for Format {
+    type Error = String;
+
+    fn try_from(version: u32) -> Result<Self, String> {
+        if version > Self::LATEST.0 {
+            return Err(format!("format {version} is newer than this blackdamp's; upgrade blackdamp to open it"));
+        }
+        Ok(Self(version))
+    }
+}
 
 macro_rules! document {
     ($($list:ident $field:ident: $item:ty = $limit:literal,)*) => {
@@ -26,6 +54,8 @@ macro_rules! document {
         #[derive(Clone, Debug, Default, serde::Deserialize)]
         #[serde(rename = "Scenario", default, deny_unknown_fields)]
         pub(crate) struct Document {
+            #[serde(rename = "format")]
+            pub _format: Format,
             #[serde(deserialize_with = "crate::names::name")]
             pub name: Option<String>,
             pub duration: Option<Time>,
@@ -41,6 +71,10 @@ macro_rules! document {
             #[serde(deserialize_with = "crate::number::fixed_time")]
             pub played_to: Option<u64>,
             pub seed: Option<u64>,
+            pub options: KeptOptions,
+            /// A saved game's undo and redo, which only the workbench reads.
+            #[serde(rename = "history")]
+            pub _history: Option<Box<ron::value::RawValue>>,
         }
 
         /// The lists of a file.

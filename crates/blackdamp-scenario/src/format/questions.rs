@@ -5,7 +5,7 @@ use super::{Event, Share};
 use crate::{Ref, Round, names, number};
 
 /// A named change to the scenario, to be compared with it.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Variant {
     #[serde(deserialize_with = "names::name")]
@@ -17,7 +17,7 @@ pub struct Variant {
 }
 
 /// Something that should hold in some share of trials.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(from = "WrittenGoal")]
 pub struct Goal {
     pub test: Test,
@@ -32,7 +32,7 @@ pub struct Goal {
 macro_rules! tests {
     ($($name:ident { $($field:ident: $type:ty $(= $check:literal)?),* })*) => {
         /// What a goal asks of one trial.
-        #[derive(Clone, Debug)]
+        #[derive(Clone, Debug, PartialEq)]
         pub enum Test {
             $($name { $($field: $type),* },)*
         }
@@ -74,7 +74,7 @@ tests! {
 }
 
 /// A value that `tune` may choose.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Vary {
     /// One `name.field`, or several that share the value.

@@ -4,7 +4,7 @@ use super::{Amount, Coordinate, Size};
 use crate::{Round, names, number};
 
 /// A well-mixed volume of air.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Room {
     #[serde(deserialize_with = "names::name")]
@@ -40,7 +40,7 @@ pub struct Room {
     pub shape: Shape,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub enum Floor {
     Round {
@@ -52,7 +52,7 @@ pub enum Floor {
 }
 
 /// A room's measurements, however they were stated.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Shape {
     pub floor_ft2: f64,
     pub height_ft: f64,

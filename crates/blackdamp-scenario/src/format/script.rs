@@ -4,30 +4,27 @@ use super::{Activity, Compass, Posture};
 use crate::{Dice, Kind, Ref, Round, Time, names, number};
 
 /// Something that happens at a time, or when a condition is met.
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Event {
-    #[serde(default, deserialize_with = "names::name", skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "names::name")]
     pub name: Option<String>,
     /// When it happens; with `when`, the earliest that it can.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub at: Option<Time>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub when: Option<Condition>,
     /// The delay from the condition to the action.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub after: Option<Time>,
-    #[serde(default, deserialize_with = "number::span", skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "number::span")]
     pub every: Option<Time>,
     /// The most times that it takes effect.
-    #[serde(default, deserialize_with = "number::count", skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "number::count")]
     pub times: Option<u32>,
-    #[serde(default, deserialize_with = "number::fixed_time", skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "number::fixed_time")]
     pub until: Option<Round>,
-    #[serde(default, deserialize_with = "number::share", skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "number::share")]
     pub chance: Option<f64>,
     /// Among the events of one round, those with a higher number act later.
-    #[serde(default, deserialize_with = "number::whole", skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "number::whole")]
     pub then: Option<u32>,
     pub action: Action,
     /// Filled in by checking: what its dice are keyed on. It is the name, or else the event written out.
@@ -35,7 +32,7 @@ pub struct Event {
     pub key: String,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub enum Condition {
     Enters { room: Ref, who: Option<Ref> },
@@ -49,7 +46,7 @@ pub enum Condition {
     Notices { who: Ref },
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub enum Action {
     SetSurface {
@@ -167,6 +164,9 @@ pub enum Action {
         /// Carry on past the crawlway until the whole opening is clear.
         #[serde(default)]
         widen: bool,
+        /// Only those who are trapped dig, and only if this vent is the first thing to clear on their way out.
+        #[serde(default)]
+        to_escape: bool,
     },
     Rescue {
         who: Ref,

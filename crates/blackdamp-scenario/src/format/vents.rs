@@ -4,7 +4,7 @@ use super::Compass;
 use crate::{Dice, Ref, names, number};
 
 /// A way for air between two rooms, or a room and the outside (V3).
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Vent {
     #[serde(deserialize_with = "names::name")]

@@ -189,7 +189,7 @@ impl Rulebook {
     pub fn all_tables(&self) -> impl Iterator<Item = &Table> {
         static BUILT_IN: LazyLock<Rulebook> = LazyLock::new(|| {
             let mut rules = Rulebook::default();
-            rules.apply(&crate::parse::value(TABLES).expect("the built-in tables are tested"));
+            rules.apply(&crate::parse::value(TABLES).expect("the built-in tables are tested"), None);
             rules
         });
         let kept = |table: &&Table| !self.tables.iter().any(|own| fold(&own.name) == table.name);

@@ -17,7 +17,7 @@ pub use airflow::{Airflow, RoomFlow, VentFlow};
 pub(crate) use bands::Bands;
 pub use outlook::Outlook;
 pub use transport::Airways;
-pub use vents::{Rubble, Vent};
+pub use vents::{Heap, Rubble, Vent};
 
 /// A room. The outside is an entity like a room, but without this.
 #[derive(Component, Clone, Debug)]

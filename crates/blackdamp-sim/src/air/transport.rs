@@ -17,6 +17,8 @@ pub struct Airways {
     /// For each place, whether anything depends on its air: in this round, and in every round.
     attended: Vec<bool>,
     always_attended: Vec<bool>,
+    /// Whether the least oxygen of every room is wanted.
+    pub(crate) follows_all_oxygen: bool,
 }
 
 impl Airways {
@@ -55,6 +57,9 @@ impl Airways {
     pub(crate) fn restart(&mut self, dungeon: &Dungeon, airflow: &Airflow) {
         self.transport.reset(dungeon.gases.len() + 1, dungeon.rooms.len());
         self.reroute(airflow);
+        if self.follows_all_oxygen {
+            (0..dungeon.outside()).for_each(|room| self.transport.tracers[0].keep_peak(room));
+        }
         for goal in &dungeon.goals {
             let (room, tracers) = match &goal.test {
                 Test::OxygenAbove { room, .. } | Test::AirLasts { room, .. } => (room, 0..1),

@@ -1,12 +1,14 @@
 //! Vents, and the actions that open, shut and collapse them (V3, C5).
 
+use std::ops::{Deref, DerefMut};
+
 use bevy_ecs::prelude::*;
 use blackdamp_scenario::{Dice, Opening, VentState};
 
 use super::Room;
 use crate::creature::{Body, Creature};
 use crate::dungeon::SPAWNED;
-use crate::{Cause, Chronicle, Dungeon, Luck, Rule, Subject, What};
+use crate::{Cause, Chronicle, Dungeon, Luck, Rolled, Rule, Subject, What};
 
 /// A vent as it now is. Changing it reroutes the air in the next round.
 #[derive(Component, Clone, Debug)]
@@ -24,7 +26,25 @@ pub struct Vent {
 
 /// What diggers must shift to open a vent.
 #[derive(Component, Clone, Debug, Default)]
-pub struct Rubble {
+pub struct Rubble(Rolled<Heap>);
+
+impl Deref for Rubble {
+    type Target = Heap;
+
+    fn deref(&self) -> &Heap {
+        &self.0
+    }
+}
+
+impl DerefMut for Rubble {
+    fn deref_mut(&mut self) -> &mut Heap {
+        &mut self.0
+    }
+}
+
+/// The amounts in a vent's [`Rubble`].
+#[derive(Clone, Debug, Default)]
+pub struct Heap {
     /// Before there is a crawlway.
     pub loose_ft: f64,
     /// Before the whole opening is clear.
@@ -68,11 +88,13 @@ impl Rubble {
     }
 
     /// Adds a fall of loose rubble. A crawlway leaves the rest of the opening's cross-section to be mined.
-    pub(crate) fn add(&mut self, feet: f64, vent: usize, dungeon: &Dungeon) {
+    pub(crate) fn add(&mut self, feet: &Rolled<f64>, vent: usize, dungeon: &Dungeon) {
         let crawlway_ft2 = dungeon.rules.crawlway.0.0 * dungeon.rules.crawlway.1.0;
         let area_ft2 = dungeon.vents[vent].opening.map_or(0.0, |opening| opening.width_ft * opening.height_ft);
-        self.loose_ft += feet;
-        self.solid_ft3 += feet * (area_ft2 - crawlway_ft2).max(0.0);
+        self.0.fold_in(feet, |heap, feet| {
+            heap.loose_ft += feet;
+            heap.solid_ft3 += feet * (area_ft2 - crawlway_ft2).max(0.0);
+        });
     }
 }
 
@@ -122,13 +144,17 @@ pub(crate) fn cave_in(
     for &index in fallen {
         let (mut vent, mut heap, mut luck) = vents.get_mut(dungeon.vent_entities[index]).expect(SPAWNED);
         let hopeless = vent.state == VentState::Blocked && !heap.is_diggable();
-        let feet = rubble.as_ref().filter(|_| !hopeless).map(|dice| luck.roll(&mut chronicle, Rule::Rubble, dice));
-        match feet {
-            Some(feet) => heap.add(feet.into(), index, &dungeon),
+        let feet = rubble
+            .as_ref()
+            .filter(|_| !hopeless)
+            .map(|dice| chronicle.roll_ahead(|chronicle| f64::from(luck.roll(chronicle, Rule::Rubble, dice))));
+        match &feet {
+            Some(feet) => heap.add(feet, index, &dungeon),
             None => *heap = Rubble::default(),
         }
         vent.state = VentState::Blocked;
-        chronicle.tell(Subject::Vent(index), What::CaveIn { rubble: feet.unwrap_or(0) as u32 });
+        let told_ft = chronicle.influence.observe(|| feet.map_or(0, |feet| *feet as u32));
+        chronicle.tell(Subject::Vent(index), What::CaveIn { rubble: told_ft });
     }
     let Some(damage) = damage else { return };
     for (creature, mut body, mut luck) in &mut creatures {

@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 use blackdamp_scenario::{Class, Dice, Rulebook};
 
 use crate::dungeon::SPAWNED;
-use crate::{Cause, Chronicle, Dungeon, Luck, Rule, Subject, What};
+use crate::{Cause, Chronicle, Dungeon, Luck, Rolled, Rule, Subject, What};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ability {
@@ -31,9 +31,9 @@ pub enum Condition {
 pub struct Body {
     subject: Subject,
     pub condition: Condition,
-    pub full_hp: i32,
+    pub full_hp: Rolled<i32>,
     /// In the order of [`Ability`], before any loss.
-    pub scores: [i32; 6],
+    pub scores: Rolled<[i32; 6]>,
     pub(crate) bonus: i32,
     pub wounds: i32,
     pub smoke_damage: i32,
@@ -52,9 +52,13 @@ impl Body {
         Self {
             subject: Subject::Creature(index),
             condition: Condition::Awake,
-            full_hp: luck.roll(chronicle, Rule::HitPoints, spec.hp.as_ref().unwrap_or(&rules.default_hp)),
-            scores: scores
-                .map(|score| luck.roll(chronicle, Rule::Abilities, score.as_ref().unwrap_or(&rules.default_score))),
+            full_hp: chronicle.roll_ahead(|chronicle| {
+                luck.roll(chronicle, Rule::HitPoints, spec.hp.as_ref().unwrap_or(&rules.default_hp))
+            }),
+            scores: chronicle.roll_ahead(|chronicle| {
+                scores
+                    .map(|score| luck.roll(chronicle, Rule::Abilities, score.as_ref().unwrap_or(&rules.default_score)))
+            }),
             bonus: spec.bonus,
             wounds: 0,
             smoke_damage: 0,
@@ -82,7 +86,7 @@ impl Body {
     }
 
     pub(crate) fn best_score(&self) -> i32 {
-        self.scores.into_iter().max().unwrap_or(0)
+        self.scores.iter().copied().max().unwrap_or(0)
     }
 
     /// The number to roll at or under in a check. A score of 0 always fails, whatever the bonus.
@@ -137,7 +141,6 @@ impl Body {
 
     /// Follows any loss of hit points but suffocation's.
     pub(crate) fn review_damage(&mut self, cause: Cause, rules: &Rulebook, chronicle: &mut Chronicle) {
-        chronicle.by_chance = true;
         if self.hp() <= rules.death_at { self.die(cause, chronicle) } else { self.review(cause, chronicle) }
     }
 

@@ -27,7 +27,6 @@ impl Lungs {
         if creature.exertion(body) == Activity::Strenuous {
             rounds = (rounds * rules.working_breath).ceil();
         }
-        chronicle.by_chance = true;
         *self = Self::Holding { until: chronicle.now + rounds as Round };
         body.tell(What::HeldBreath, chronicle);
     }

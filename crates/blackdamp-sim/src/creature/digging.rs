@@ -23,9 +23,28 @@ impl Dig {
     }
 }
 
-/// The action `Dig`, or with no vent, `StopDigging`.
+/// What the action `Dig` asks for.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Job {
+    pub vent: usize,
+    pub widen: bool,
+    pub to_escape: bool,
+}
+
+/// Whether a creature is trapped, and `vent` is the first that it must clear on its shortest way out. One that could
+/// not get out by any digging would dig for air.
+fn bars_escape(vent: usize, creature: &Creature, ways: &mut Ways, heaps: &Query<&Rubble>, dungeon: &Dungeon) -> bool {
+    if ways.way_to_nearest(creature, |place| place == dungeon.outside()).is_some() {
+        return false;
+    }
+    let is_diggable = |vent: usize| heaps.get(dungeon.vent_entities[vent]).expect(SPAWNED).is_diggable();
+    ways.way_out_by_digging(creature, is_diggable)
+        .is_none_or(|route| route.into_iter().rfind(|&vent| ways.vent(vent).state == VentState::Blocked) == Some(vent))
+}
+
+/// The action `Dig`, or with no job, `StopDigging`.
 pub(crate) fn order(
-    In((who, job)): In<(usize, Option<(usize, bool)>)>,
+    In((who, job)): In<(usize, Option<Job>)>,
     mut creatures: Query<(&Creature, &Body, &mut Errand)>,
     heaps: Query<&Rubble>,
     mut ways: Ways,
@@ -34,12 +53,15 @@ pub(crate) fn order(
 ) {
     for entity in dungeon.who(who) {
         let (creature, body, mut errand) = creatures.get_mut(entity).expect(SPAWNED);
-        let Some((vent, widen)) = job else {
+        let Some(Job { vent, widen, to_escape }) = job else {
             if matches!(errand.task, Task::Dig(_)) {
                 errand.give_up();
             }
             continue;
         };
+        if to_escape && !bars_escape(vent, creature, &mut ways, &heaps, &dungeon) {
+            continue;
+        }
         let dig = Dig { vent, widen: widen || ways.vent(vent).state != VentState::Blocked, turn_ends: None };
         let at_it = matches!(errand.task, Task::Dig(old) if old.vent == vent && old.widen == dig.widen);
         let (soft, ..) = dungeon.species_of(creature.index).mining;
@@ -50,6 +72,7 @@ pub(crate) fn order(
         let ends = dungeon.vents[vent].ends();
         match ways.way_to_nearest(creature, |place| ends.contains(&place)).filter(|_| has_work) {
             Some(route) => errand.start(Task::Dig(dig), route),
+            None if to_escape => {}
             None => body.tell(What::CannotDig { vent }, &mut chronicle),
         }
     }

@@ -42,7 +42,7 @@ fn heeds(errand: &Errand, trouble: Cause) -> bool {
     }
 }
 
-fn may_flee(creature: &Creature, body: &Body, dungeon: &Dungeon) -> bool {
+pub(crate) fn may_flee(creature: &Creature, body: &Body, dungeon: &Dungeon) -> bool {
     dungeon.creatures[creature.index].reaction == Reaction::Flee && is_mobile(creature, body, dungeon)
 }
 

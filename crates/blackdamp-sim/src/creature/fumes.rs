@@ -107,9 +107,9 @@ pub(crate) fn plan(
     let catalogue = &dungeon.catalogue;
     let now = chronicle.now;
     for (body, breathing, drowsiness) in creatures.iter().filter(|(body, ..)| body.is_alive()) {
-        let noxious = if can_sicken(body) { catalogue.noxious } else { 0 };
+        let sickens = breathing.inhales & catalogue.noxious != 0 && can_sicken(body);
         let knockout = if body.asleep { 0 } else { catalogue.knockout };
-        if breathing.inhales & (catalogue.irritant | noxious | knockout) != 0 {
+        if sickens || breathing.inhales & (catalogue.irritant | knockout) != 0 {
             chronicle.stir();
         }
         if let Some(since) = breathing.fresh_since.filter(|_| body.nausea > 0) {

@@ -5,7 +5,7 @@
 
 use bevy_ecs::prelude::*;
 use blackdamp_flow::graph::Lists;
-use blackdamp_scenario::{Condition, FireKind, Mask, Scenario, Smell, Wind};
+use blackdamp_scenario::{FireKind, Mask, Scenario, Smell, Wind};
 
 use super::{Ability, Body, Breathing, Creature};
 use crate::air::{Air, Airflow, Room, bits};
@@ -228,9 +228,6 @@ pub(crate) fn notice(
             distance_at(&scent.field, place).into_iter().for_each(|distance_ft| meet(index, distance_ft));
         }
     }
-    let gas_to_smell = scents.keys().any(|key| matches!(key.0, Origin::Gas(gas) if catalogue.strong >> gas & 1 == 1));
-    let awaited = || dungeon.events.iter().any(|event| matches!(event.when, Some(Condition::Notices { .. })));
-    chronicle.by_chance |= gas_to_smell || (seen_changes.is_none() && awaited());
     *seen_changes = Some(chronicle.changes);
 }
 
@@ -308,7 +305,6 @@ fn sniff(
         _ => 0,
     };
     let bonus = i32::from(modifier) + of_gas;
-    chronicle.by_chance |= matches!(origin, Origin::Gas(_));
     let target = if keen { rules.keen_wis + bonus } else { body.target(Ability::Wis, bonus) };
     let noticed = luck.check(chronicle, rules, Rule::Odour, target);
     nose.tried[at].1 = if noticed { NOTICED } else { modifier };

@@ -29,7 +29,7 @@ struct Course {
 
 impl Poisoning {
     /// The gas that it is dying of, and when.
-    pub fn doom(&self) -> Option<(usize, Round)> {
+    pub fn prognosis(&self) -> Option<(usize, Round)> {
         self.course.map(|course| (course.gas, course.dies_at))
     }
 }

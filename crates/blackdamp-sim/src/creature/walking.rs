@@ -2,7 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
-use blackdamp_scenario::Round;
+use blackdamp_scenario::{Round, VentState};
 use smallvec::SmallVec;
 
 use super::digging::Dig;
@@ -102,6 +102,19 @@ impl Ways<'_, '_> {
         let open =
             |vent: usize| vents.get(dungeon.vent_entities[vent]).expect(SPAWNED).admits(dungeon, creature.height_ft);
         paths.way_to_nearest(dungeon, creature.place, open, wanted)
+    }
+
+    /// The vents on the shortest way outside, last first, if blocked vents that are `diggable` were open.
+    pub fn way_out_by_digging(&mut self, creature: &Creature, diggable: impl Fn(usize) -> bool) -> Option<Vec<usize>> {
+        let Self { dungeon, vents, paths } = self;
+        let open = |index: usize| {
+            let mut vent = vents.get(dungeon.vent_entities[index]).expect(SPAWNED).clone();
+            if vent.state == VentState::Blocked && diggable(index) {
+                vent.state = VentState::Open;
+            }
+            vent.admits(dungeon, creature.height_ft)
+        };
+        paths.way_to_nearest(dungeon, creature.place, open, |place| place == dungeon.outside()).map(|route| route.1)
     }
 
     /// One round's walk, which passes at most one vent. A way that has shut is searched for again.

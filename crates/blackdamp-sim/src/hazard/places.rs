@@ -93,7 +93,7 @@ pub(super) fn strike(
                 let (mut vent, mut rubble) = vents.get_mut(dungeon.vent_entities[index]).expect(SPAWNED);
                 if vent.state != VentState::Blocked && (!vent.crawlway || starting) {
                     vent.state = VentState::Blocked;
-                    rubble.add(hazards.drift_ft.max(feet).ceil(), index, &dungeon);
+                    rubble.add(&hazards.drift_ft.max(feet).ceil().into(), index, &dungeon);
                     chronicle.epoch += 1;
                     chronicle.tell(Subject::Vent(index), What::Buried);
                 }

@@ -3,10 +3,10 @@
 use bevy_ecs::prelude::*;
 use blackdamp_scenario::{AirClass, Round, SealedSmoke};
 
-use super::{Smoke, depth_at};
+use super::{Settling, Smoke, depth_at};
 use crate::air::{Airflow, Room, RoomFlow};
 use crate::dungeon::SPAWNED;
-use crate::{Chronicle, Dungeon, Luck, Rule, SLACK, Subject, What};
+use crate::{Chronicle, Dungeon, Luck, Rolled, Rule, SLACK, Subject, What};
 
 pub(crate) fn stack(
     mut rooms: Query<(&Room, &mut Smoke, &mut Luck)>,
@@ -25,10 +25,14 @@ pub(crate) fn stack(
         } else if chronicle.span > 0 {
             smoke.mix_in(feed_ft * rounds, 1.0);
         }
-        let roll = || luck.time(&mut chronicle, Rule::Settling, &dungeon.rules.smoke_settles);
-        let lingers = *smoke.lingers.get_or_insert_with(roll);
-        smoke.settles_at = smoke.settles_at.max(chronicle.now + lingers);
+        let Smoke { lingers, settling, .. } = &mut *smoke;
+        let lingers = lingers.get_or_insert_with(|| roll_lingering(&mut luck, &dungeon, &mut chronicle));
+        settling.put_off(chronicle.now, lingers, dungeon.rules.smoke_settles.range().0);
     }
+}
+
+fn roll_lingering(luck: &mut Luck, dungeon: &Dungeon, chronicle: &mut Chronicle) -> Rolled<Round> {
+    chronicle.roll_ahead(|chronicle| luck.time(chronicle, Rule::Settling, &dungeon.rules.smoke_settles))
 }
 
 fn settles(flow: &RoomFlow, dungeon: &Dungeon) -> bool {
@@ -39,7 +43,7 @@ pub(crate) fn thin(
     mut rooms: Query<(&Room, &mut Smoke)>,
     dungeon: Res<Dungeon>,
     airflow: Res<Airflow>,
-    mut chronicle: ResMut<Chronicle>,
+    chronicle: Res<Chronicle>,
 ) {
     for (room, mut smoke) in rooms.iter_mut().filter(|(_, smoke)| smoke.depth_ft > 0.0) {
         // What a full room could not pass on is lost into the rock.
@@ -50,10 +54,9 @@ pub(crate) fn thin(
         }
         let flow = &airflow.rooms[room.index];
         smoke.density *= libm::exp(-flow.changes * chronicle.span as f64);
-        chronicle.smoke_by_chance |= settles(flow, &dungeon);
         let bearable = smoke.density <= dungeon.rules.smoke_bearable + SLACK;
-        if bearable || (settles(flow, &dungeon) && chronicle.now >= smoke.settles_at) {
-            (smoke.depth_ft, smoke.density, smoke.settles_at) = (0.0, 0.0, 0);
+        if bearable || (settles(flow, &dungeon) && chronicle.now >= smoke.settling.not_before(chronicle.now)) {
+            (smoke.depth_ft, smoke.density, smoke.settling) = (0.0, 0.0, Settling::default());
         }
     }
 }
@@ -96,7 +99,7 @@ pub(crate) fn plan(
             continue;
         }
         if settles(flow, &dungeon) {
-            chronicle.need(smoke.settles_at);
+            chronicle.need(smoke.settling.not_before(now));
         }
         let rounds = libm::log(smoke.density / (rules.smoke_bearable + SLACK)) / flow.changes;
         chronicle.need(now.saturating_add(rounds as Round));
@@ -113,6 +116,6 @@ pub(crate) fn fill(
     let (mut smoke, mut luck) = rooms.get_mut(dungeon.place_entities[room]).expect(SPAWNED);
     let height_ft = dungeon.height_ft(room);
     (smoke.depth_ft, smoke.deepest_ft, smoke.density) = (height_ft, height_ft, 1.0);
-    let lingers = luck.time(&mut chronicle, Rule::Settling, &dungeon.rules.smoke_settles);
-    smoke.settles_at = smoke.settles_at.max(chronicle.now + lingers);
+    let lingers = roll_lingering(&mut luck, &dungeon, &mut chronicle);
+    smoke.settling.put_off(chronicle.now, &lingers, dungeon.rules.smoke_settles.range().0);
 }

@@ -12,7 +12,7 @@ use blackdamp_scenario::Round;
 use crate::air::airflow::Drivers;
 use crate::air::{RoomFlow, VentFlow};
 use crate::chronicle::Spell;
-use crate::{Dungeon, SLACK};
+use crate::{Dungeon, Rolled, SLACK};
 
 /// The smoke in a place.
 #[derive(Component, Clone, Debug, Default)]
@@ -24,9 +24,9 @@ pub struct Smoke {
     /// The draught is bringing in enough to choke everyone (S3).
     pub choking: bool,
     /// When it settles, if the air is still (S5).
-    pub(crate) settles_at: Round,
+    pub(crate) settling: Settling,
     /// How long after its last feeding that is; rolled when a feeding starts.
-    pub(crate) lingers: Option<Round>,
+    pub(crate) lingers: Option<Rolled<Round>>,
     /// What fires add to the layer each round.
     pub(crate) feed_ft: f64,
     /// What the draught brings next round, from small and from large fires.
@@ -36,6 +36,33 @@ pub struct Smoke {
     /// There is smoke whose going is worth telling: it was made here, or it reached heads.
     pub(crate) noticeable: Spell,
     pub(crate) gone: bool,
+}
+
+/// When a layer of smoke settles.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Settling {
+    /// The soonest that it could be, whatever was rolled. Until then the roll need not be read.
+    soonest: Round,
+    at: Rolled<Round>,
+}
+
+impl Settling {
+    /// Puts it off until at least `lingers` from now. `shortest` is the least that `lingers` could have been.
+    pub fn put_off(&mut self, now: Round, lingers: &Rolled<Round>, shortest: Round) {
+        self.soonest = self.soonest.max(now + shortest);
+        self.at.fold_in(lingers, |at, lingers| *at = (now + lingers).max(*at));
+    }
+
+    /// Takes the later of two layers that have mixed.
+    pub fn merge(&mut self, other: &Self) {
+        self.soonest = self.soonest.max(other.soonest);
+        self.at.fold_in(&other.at, |at, other| *at = (*at).max(*other));
+    }
+
+    /// A time no later than it settles, which is that very time if it has come.
+    pub fn not_before(&self, now: Round) -> Round {
+        if now < self.soonest { self.soonest } else { *self.at }
+    }
 }
 
 impl Smoke {

@@ -3,7 +3,7 @@
 use bevy_ecs::prelude::*;
 use blackdamp_flow::level::{Basin, Spill};
 
-use super::{Flue, Smoke};
+use super::{Flue, Settling, Smoke};
 use crate::air::{Airflow, Room};
 use crate::dungeon::SPAWNED;
 use crate::{Chronicle, Dungeon};
@@ -63,7 +63,7 @@ pub(crate) fn spill(
     dungeon: Res<Dungeon>,
     airflow: Res<Airflow>,
     mut basins: Local<Vec<Basin>>,
-    mut moves: Local<Vec<(Spill, f64, u64)>>,
+    mut moves: Local<Vec<(Spill, f64, Settling)>>,
 ) {
     if !survey(&mut basins, &dungeon, rooms.iter(), |smoke| smoke.depth_ft) {
         return;
@@ -71,7 +71,7 @@ pub(crate) fn spill(
     for up_shafts in [true, false] {
         let laden = |spill: Spill| {
             let (_, smoke) = rooms.get(dungeon.place_entities[spill.from]).expect(SPAWNED);
-            (spill, smoke.density, smoke.settles_at)
+            (spill, smoke.density, smoke.settling.clone())
         };
         if up_shafts {
             moves.extend(rising(&airflow.smoke(&dungeon).flues, &basins).into_iter().map(laden));
@@ -85,10 +85,10 @@ pub(crate) fn spill(
             smoke.depth_ft = if left_ft < 1e-12 { 0.0 } else { left_ft };
             basins[from].depth_ft = smoke.depth_ft;
         }
-        for (Spill { to, ft3, .. }, density, settles_at) in moves.drain(..) {
+        for (Spill { to, ft3, .. }, density, settling) in moves.drain(..) {
             if let (true, Ok((_, mut smoke))) = (ft3 > 0.0, rooms.get_mut(dungeon.place_entities[to])) {
                 smoke.mix_in(ft3 / basins[to].area_ft2, density);
-                smoke.settles_at = smoke.settles_at.max(settles_at);
+                smoke.settling.merge(&settling);
                 basins[to].depth_ft = smoke.depth_ft;
             }
         }

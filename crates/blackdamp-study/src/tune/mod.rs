@@ -6,13 +6,16 @@ mod space;
 use blackdamp_scenario::{Diagnostic, Project, Test};
 use serde::Serialize;
 
-use crate::{Error, GoalResult, Named, Study, goals};
+use crate::goals::{self, Deaths, Judging};
+use crate::{Error, GoalResult, Named, Study};
 use search::Search;
 use space::Space;
 
 const MOST_FIELDS: usize = 20;
 /// Fresh dice are trials from here on, which no search or batch reaches.
 const FRESH: u64 = 1 << 40;
+/// The most trials on which a design is confirmed. One that they cannot decide is too near the edge.
+const MOST_CONFIRMING: u64 = 10_000;
 /// A goal binds if cheapening one value by this share of itself would break it.
 const BINDING_STEP: f64 = 0.02;
 
@@ -31,6 +34,9 @@ pub struct Tuned {
     /// With the scenario's own values.
     pub before: Vec<GoalResult>,
     pub evaluations: usize,
+    /// Where those values only put deaths past the end: the cheapest that leave nobody doomed, or the nearest to that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub for_good: Option<Box<Tuned>>,
 }
 
 impl Tuned {
@@ -41,8 +47,21 @@ impl Tuned {
 }
 
 impl Study {
-    /// Searches on fixed dice, then confirms on `trials` fresh ones and on those that `batch` uses.
-    pub fn tune(&self, project: &Project, trials: u64) -> Result<Tuned, Error> {
+    /// Searches on fixed dice, then confirms on fresh ones and on those that `batch` uses: on `trials` of each, or else
+    /// until every goal is decided.
+    pub fn tune(&self, project: &Project, trials: Option<u64>) -> Result<Tuned, Error> {
+        let mut tuned = self.tune_for(project, trials, Deaths::Reported)?;
+        if tuned.met && tuned.goals.iter().any(GoalResult::is_met_only_by_the_clock) {
+            tuned.for_good = Some(Box::new(self.tune_for(project, trials, Deaths::Counted)?));
+        }
+        Ok(tuned)
+    }
+
+    fn tune_for(&self, project: &Project, exactly: Option<u64>, late_deaths: Deaths) -> Result<Tuned, Error> {
+        let stages = goals::stages(&exactly);
+        let stages = &stages[..stages.partition_point(|&stage| stage <= MOST_CONFIRMING).max(1)];
+        let (judging, trials) = (Judging { first_trial: 0, stages, late_deaths }, stages[0]);
+        let searching = if late_deaths == Deaths::Counted { late_deaths } else { Deaths::Ignored };
         let scenario = project.scenario()?;
         let lack = |what: &str, hint: &str| Err(Diagnostic::new(format!("the scenario has {what}")).hint(hint).into());
         match (scenario.vary.len(), scenario.goals.len()) {
@@ -53,29 +72,31 @@ impl Study {
             (fields, _) if fields > MOST_FIELDS => return lack("too much to `vary`", "the limit is 20 values"),
             _ => {}
         }
-        let before = self.goals(project, 0..trials)?;
+        let before = self.judge(project, judging)?;
         let space = Space::new(project, &scenario.vary)?;
         let uncertain =
             |goal| !matches!(goals::wanted(goal), (1.0, _) | (_, 0.0)) || matches!(goal.test, Test::Survives { .. });
-        let mut search = Search::new(self, &space, if scenario.goals.iter().any(uncertain) { trials } else { 1 });
+        let mut search =
+            Search::new(self, &space, if scenario.goals.iter().any(uncertain) { trials } else { 1 }, searching);
         let mut best = search.run()?;
-        let mut confirmed = self.confirm(&space, &best, trials)?;
+        let mut confirmed = self.confirm(&space, &best, judging)?;
         if search.trials < trials && search.is_feasible(&best)? && !confirmed.0 {
             // One trial was not typical of the rest, so the dice have a say after all.
-            search = Search::new(self, &space, trials.min(50));
+            search = Search::new(self, &space, trials.min(50), searching);
             best = search.run()?;
-            confirmed = self.confirm(&space, &best, trials)?;
+            confirmed = self.confirm(&space, &best, judging)?;
         }
         // A search leans on the luck of its own dice. Back away from the edge until fresh ones agree.
         let (edge, safest, feasible) = (best.clone(), search.safest(), search.is_feasible(&best)?);
         for doubling in (0..=10).take_while(|_| feasible) {
             let safer = space.between(&edge, &safest, f64::from(1 << doubling) / 1024.0);
             if !confirmed.0 && safer != best {
-                (confirmed, best) = (self.confirm(&space, &safer, trials)?, safer);
+                (confirmed, best) = (self.confirm(&space, &safer, judging)?, safer);
             }
         }
 
-        let (met, goals) = confirmed;
+        let goals = confirmed.1;
+        let met = goals.iter().all(|goal| goal.passed);
         let mut binds = vec![false; goals.len()];
         for field in (0..best.len()).filter(|_| met) {
             let margins = search.margins(&space.cheaper(&edge, field, BINDING_STEP))?;
@@ -95,15 +116,25 @@ impl Study {
             binds,
             before,
             evaluations: search.evaluations(),
+            for_good: None,
         })
     }
 
-    /// Whether the goals pass on fresh dice and on `batch`'s, and the results that show it.
-    fn confirm(&self, space: &Space<'_>, values: &[f64], trials: u64) -> Result<(bool, Vec<GoalResult>), Error> {
+    /// Whether the goals clearly pass on fresh dice and on `batch`'s, and the results that show it.
+    fn confirm(
+        &self,
+        space: &Space<'_>,
+        values: &[f64],
+        judging: Judging<'_>,
+    ) -> Result<(bool, Vec<GoalResult>), Error> {
         let project = space.project(values)?;
-        let passes = |results: &[GoalResult]| results.iter().all(|result| result.passed);
-        let fresh = self.goals(&project, FRESH..FRESH + trials)?;
-        let usual = if passes(&fresh) { self.goals(&project, 0..trials)? } else { Vec::new() };
-        Ok(if passes(&usual) { (passes(&fresh), fresh) } else { (false, usual) })
+        // With a fixed number of trials there is no deciding, and a pass must do.
+        let is_clear = |result: &GoalResult| result.passed && (result.decided || judging.stages.len() == 1);
+        let fresh = self.judge(&project, Judging { first_trial: FRESH, ..judging })?;
+        if !fresh.iter().all(is_clear) {
+            return Ok((false, fresh));
+        }
+        let usual = self.judge(&project, judging)?;
+        Ok(if usual.iter().all(is_clear) { (true, fresh) } else { (false, usual) })
     }
 }

@@ -7,6 +7,7 @@ use basin::{Cobyla, ConstraintSet, ConstraintSolveError, EvaluationKind, Executo
 use rayon::prelude::*;
 
 use super::space::Space;
+use crate::goals::{Deaths, Judging};
 use crate::{Error, Study};
 
 /// The margin of values that make no valid scenario.
@@ -22,6 +23,7 @@ pub(super) struct Search<'a> {
     study: &'a Study,
     space: &'a Space<'a>,
     pub trials: u64,
+    late_deaths: Deaths,
     /// Each point tried, by its bits, with its margins. Empty margins mean an invalid scenario.
     tried: BTreeMap<Vec<u64>, (Vec<f64>, Vec<f64>)>,
     goals: usize,
@@ -36,8 +38,8 @@ fn key(values: &[f64]) -> Vec<u64> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(study: &'a Study, space: &'a Space<'a>, trials: u64) -> Self {
-        Self { study, space, trials, tried: BTreeMap::new(), goals: 0 }
+    pub fn new(study: &'a Study, space: &'a Space<'a>, trials: u64, late_deaths: Deaths) -> Self {
+        Self { study, space, trials, late_deaths, tried: BTreeMap::new(), goals: 0 }
     }
 
     pub fn evaluations(&self) -> usize {
@@ -47,12 +49,13 @@ impl<'a> Search<'a> {
     fn try_all(&mut self, mut points: Vec<Vec<f64>>) -> Result<(), Error> {
         points.retain(|values| !self.tried.contains_key(&key(values)));
         points.dedup();
+        let judging = Judging { first_trial: 0, stages: &[self.trials], late_deaths: self.late_deaths };
         let evaluate = |values: Vec<f64>| {
             let results = self
                 .space
                 .project(&values)
                 .map_err(Error::from)
-                .and_then(|project| self.study.goals(&project, 0..self.trials));
+                .and_then(|project| self.study.judge(&project, judging));
             self.study.progress.advance(1);
             match results {
                 Ok(results) => Ok((values, results.iter().map(|result| result.margin).collect())),

@@ -4,7 +4,7 @@ use blackdamp_report::text;
 use blackdamp_scenario::Project;
 use blackdamp_study::AirSupply;
 
-use crate::args::{self, Setup};
+use crate::args::Setup;
 use crate::failure::Result;
 use crate::terminal;
 
@@ -58,8 +58,7 @@ fn size(text: &str) -> std::result::Result<[f64; 3], &'static str> {
 }
 
 pub fn run(args: &Args) -> Result {
-    let mut house = Project::default();
-    args::add_rules(&mut house, &args.setup.rules)?;
+    let house = args.setup.changes.house_rules()?;
     let (activity, ventilation) = (format!("{:?}", args.activity), format!("{:?}", args.ventilation));
     let source = AirSupply::scenario(args.room, &args.with, &activity, &ventilation, &house.rules())?;
     let project = args.setup.change(Project::from_sources([source])?)?;

@@ -4,14 +4,14 @@ use std::process::ExitCode;
 use std::sync::atomic::Ordering::Relaxed;
 
 use blackdamp_report::{Checked, csv, json, junit, text};
-use blackdamp_scenario::{Diagnostic, HouseRules, Problems, Project, Role, Source, from_ron};
-use blackdamp_study::Progress;
+use blackdamp_scenario::{Diagnostic, HouseRules, Project, Role, Source, from_ron};
+use blackdamp_study::{Progress, Study};
 use rayon::prelude::*;
 
-use super::replay::{self, EXTENSION};
 use crate::args::{self, GoalTrials, Output, Setup, Threads};
-use crate::failure::{BAD_INPUT, Failure, Result, verdict};
-use crate::{files, terminal};
+use crate::failure::{BAD_INPUT, Result, verdict};
+use crate::guard::{self, Kind};
+use crate::{files, output, recordings, terminal};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -51,7 +51,7 @@ fn partition(text: &str) -> std::result::Result<(usize, usize), &'static str> {
 
 pub fn run(args: &Args) -> Result {
     args.threads.start()?;
-    args::add_rules(&mut Project::default(), &args.setup.rules)?;
+    args.setup.changes.house_rules()?;
     if let Some(folder) = args.against.as_ref().filter(|folder| !folder.is_dir()) {
         return Err(Diagnostic::new(format!("{} is not a folder", folder.display()))
             .hint("make it with `--record`")
@@ -59,39 +59,43 @@ pub fn run(args: &Args) -> Result {
     }
     let found = files::find(&args.paths, "ron")?;
     let (scenarios, included) = scenarios_among(&found);
-    files::guard(
-        found.iter().chain(&included).chain(&args.setup.rules).map(PathBuf::as_path),
-        &[&args.junit, &args.csv],
-    )?;
+    let inputs = found.iter().chain(&included).chain(&args.setup.changes.rules).map(PathBuf::as_path);
+    guard::outputs(inputs, &[(args.junit.as_ref(), Kind::Report), (args.csv.as_ref(), Kind::Report)])?;
     if scenarios.is_empty() {
         return Err(Diagnostic::new("there are no scenarios there, only house rules or files to include").into());
     }
     let (part, parts) = args.partition;
-    let ours: Vec<&PathBuf> = scenarios.into_iter().skip(part - 1).step_by(parts).collect();
-    let (root, progress) = (common_folder(&args.paths), Progress::default());
+    let ours: Vec<Job> = jobs(&scenarios, args)?.into_iter().skip(part - 1).step_by(parts).collect();
+    let progress = Progress::default();
     progress.total.store(ours.len() as u64, Relaxed);
-    let one = |path: &&PathBuf| {
-        let checked = check(path, &root, args)
+    let one = |job: &Job| {
+        let checked = check(job, args)
             .unwrap_or_else(|failure| Checked { error: Some(failure.problems()), ..Checked::default() });
         progress.done.fetch_add(1, Relaxed);
-        Checked { path: path.to_string_lossy().into_owned(), ..checked }
+        Checked { path: job.path.to_string_lossy().into_owned(), ..checked }
     };
     let results: Vec<Checked> = terminal::with_progress(&progress, "scenarios", || ours.par_iter().map(one).collect());
     if let Some(path) = &args.junit {
-        files::write(path, |out| Ok(junit::batch(out, &results)?))?;
+        output::write(path, |out| Ok(junit::batch(out, &results)?))?;
     }
     if let Some(path) = &args.csv {
-        files::write(path, |out| Ok(csv::batch(out, &results)?))?;
+        output::write(path, |out| Ok(csv::batch(out, &results)?))?;
     }
-    finish(&results, ("scenario", "scenarios"), args.against.is_some(), &args.output)
+    let json = json::batch(&results, "scenarios", Checked::has_failed);
+    finish(&results, &args.output, &json, || {
+        text::batch::report(&results, "scenario", args.against.is_some(), args.output.all)
+    })
 }
 
 /// Prints results, and gives the exit status that they call for.
-pub fn finish(results: &[Checked], (noun, key): (&str, &'static str), changes_only: bool, output: &Output) -> Result {
+pub fn finish(
+    results: &[Checked],
+    output: &Output,
+    json: &impl serde::Serialize,
+    text: impl FnOnce() -> String,
+) -> Result {
     results.iter().filter_map(|file| file.error.as_ref()).for_each(terminal::complain);
-    terminal::answer(output.json, &json::batch(results, key), || {
-        text::batch::report(results, noun, changes_only, output.all)
-    })?;
+    terminal::answer(output.json, json, text)?;
     let broken = results.iter().any(|file| file.error.is_some());
     Ok(if broken { ExitCode::from(BAD_INPUT) } else { verdict(results.iter().all(|file| file.passed)) })
 }
@@ -121,49 +125,51 @@ fn scenarios_among(found: &[PathBuf]) -> (Vec<&PathBuf>, HashSet<PathBuf>) {
     (wanted.map(|(path, _)| path).collect(), included)
 }
 
-/// The folder that holds all of `paths`. Recordings are named by their place under it.
-fn common_folder(paths: &[PathBuf]) -> PathBuf {
-    let folders = paths.iter().map(|path| absolute(if path.is_dir() { path } else { files::folder_of(path) }));
-    let shared = |a: PathBuf, b: PathBuf| {
-        a.components().zip(b.components()).take_while(|(a, b)| a == b).map(|pair| pair.0).collect()
+/// One scenario, the recording that it is compared with, and where it is recorded.
+struct Job<'a> {
+    path: &'a Path,
+    against: Option<PathBuf>,
+    record: Option<PathBuf>,
+}
+
+fn jobs<'a>(scenarios: &[&'a PathBuf], args: &Args) -> Result<Vec<Job<'a>>> {
+    let names = recordings::new_names(&args.paths, scenarios);
+    let against = args.against.as_ref().map(|folder| recordings::find(folder, scenarios, &names));
+    if let Some(folder) = args.against.as_ref().filter(|_| against.iter().flatten().all(Option::is_none)) {
+        let message =
+            format!("nothing can be compared: {} has no recording of any of these scenarios", folder.display());
+        return Err(Diagnostic::new(message).hint("make some with `--record`").into());
+    }
+    let record = args.record.as_ref().map(|folder| recordings::places(folder, scenarios, &names));
+    let job = |(at, path): (usize, &&'a PathBuf)| Job {
+        path,
+        against: against.as_ref().and_then(|found| found[at].clone()),
+        record: record.as_ref().map(|places| places[at].clone()),
     };
-    folders.reduce(shared).unwrap_or_default()
+    Ok(scenarios.iter().enumerate().map(job).collect())
 }
 
-fn absolute(path: &Path) -> PathBuf {
-    std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
-}
-
-fn check(path: &Path, root: &Path, args: &Args) -> Result<Checked> {
-    let project = args.setup.read(path)?;
-    let (study, scenario, mut checked) =
-        (args.setup.study(&project), args::scenario(&project, None)?, Checked::default());
-    let variants: Vec<_> = [None].into_iter().chain(scenario.variants.into_iter().map(Some)).collect();
-    let (recording, goals) = study.record(&project, &variants, 0, Some(args.goals.trials))?;
-    let whole = absolute(path);
-    let under_root = whole
-        .strip_prefix(root)
-        .unwrap_or(&whole)
-        .components()
-        .filter(|part| matches!(part, std::path::Component::Normal(_)));
-    let name = under_root.collect::<PathBuf>().with_extension(EXTENSION);
-    if let Some(old) = args.against.as_ref().map(|folder| folder.join(&name)) {
-        if old.exists() {
-            let old = replay::read(&old)?;
-            checked.difference = old.difference(&recording);
-            checked.note = replay::remark(&old);
-        } else {
-            checked.note = Some("new: it has no recording".to_owned());
-        }
+fn check(job: &Job<'_>, args: &Args) -> Result<Checked> {
+    let project = args.setup.read(job.path)?;
+    guard::outputs(args::inputs(&project), &[(job.record.as_ref(), Kind::Recording)])?;
+    let study = args.setup.study(&project);
+    let variants: Vec<_> = [None].into_iter().chain(project.scenario()?.variants.into_iter().map(Some)).collect();
+    let goals = study.goals(&project, args.goals.trials)?;
+    let recording = study.record(&project, &variants, 0, args.goals.trials.or(Some(Study::GOAL_TRIALS)), &goals)?;
+    let mut checked = Checked { goals, ..Checked::default() };
+    if let Some(old) = &job.against {
+        let old = recordings::read(old)?;
+        checked.difference = old.difference(&recording);
+        checked.note = recordings::remark(&old);
+    } else if args.against.is_some() {
+        checked.unrecorded = true;
+        checked.note = Some("new: it has no recording".to_owned());
     }
-    if let Some(new) = args.record.as_ref().map(|folder| folder.join(&name)) {
-        let folder = files::folder_of(&new);
-        let unmade = |error| {
-            Failure::from(Problems::from(Diagnostic::new(format!("cannot make {}: {error}", folder.display()))))
-        };
-        std::fs::create_dir_all(folder).map_err(unmade)?;
-        files::guard(args::inputs(&project), &[&Some(new.clone())])?;
-        files::write_text(&new, &recording.to_text())?;
+    if let Some(new) = &job.record {
+        let folder = files::folder_of(new);
+        std::fs::create_dir_all(folder)
+            .map_err(|error| Diagnostic::new(format!("cannot make {}: {error}", folder.display())))?;
+        output::write_text(new, &recording.to_text())?;
     }
-    Ok(Checked { passed: checked.difference.is_none() && goals.iter().all(|goal| goal.passed), goals, ..checked })
+    Ok(Checked { passed: checked.difference.is_none() && !checked.has_failed(), ..checked })
 }

@@ -7,7 +7,8 @@ use blackdamp_scenario::{Diagnostic, Scenario};
 
 use crate::args::{command_line, path_word};
 use crate::failure::Result;
-use crate::{files, terminal};
+use crate::guard::{self, Kind};
+use crate::{files, output, terminal};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,6 +17,9 @@ pub struct Args {
     /// Where to write the scenario
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    /// Let `--out` overwrite a scenario that this command did not write, or that was edited since
+    #[arg(long, requires = "out")]
+    force: bool,
     /// The side of a cell [default: 10 for donjon, otherwise 5]
     #[arg(long, value_name = "FT", value_parser = feet, allow_hyphen_values = true)]
     cell: Option<f64>,
@@ -32,14 +36,17 @@ fn feet(text: &str) -> std::result::Result<f64, &'static str> {
 }
 
 pub fn run(args: &Args) -> Result {
-    files::guard([args.map.as_path()], &[&Some(args.out.clone())])?;
+    guard::outputs(
+        [args.map.as_path()],
+        &[(Some(&args.out), Kind::Scenario { command: "import", force: args.force })],
+    )?;
     let scale = Scale { cell_ft: args.cell, ceiling_ft: args.ceiling };
     let map =
         blackdamp_import::read(&args.map.to_string_lossy(), &files::read(&args.map).map_err(Diagnostic::new)?, scale)?;
     let (ron, summary) = (map.to_ron(), map.summary());
     // A file that would not run must not replace one that does.
     Scenario::from_ron(&ron)?;
-    files::write_text(&args.out, &ron)?;
+    output::write_text(&args.out, &guard::sealed(&ron, "import"))?;
     let next = command_line(["check".to_owned(), path_word(&args.out)]);
     terminal::answer(args.json, &summary, || text::import::report(&summary, &args.out.to_string_lossy(), &next))?;
     Ok(ExitCode::SUCCESS)

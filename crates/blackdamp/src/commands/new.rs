@@ -6,7 +6,7 @@ use blackdamp_scenario::Diagnostic;
 
 use crate::args::{command_line, path_word};
 use crate::failure::Result;
-use crate::{files, terminal};
+use crate::{output, terminal};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,7 +20,7 @@ pub fn run(args: &Args) -> Result {
             .hint("choose another name")
             .into());
     }
-    files::write_text(&args.file, include_str!("starter.ron"))?;
+    output::write_text(&args.file, include_str!("starter.ron"))?;
     let next = command_line(["run".to_owned(), path_word(&args.file)]);
     terminal::print(&(printable(&format!("Wrote {}. Next: {next}", args.file.display())) + "\n"))?;
     Ok(ExitCode::SUCCESS)

@@ -1,15 +1,12 @@
 use std::path::{Path, PathBuf};
 
-use blackdamp_report::Checked;
-use blackdamp_scenario::Diagnostic;
-use blackdamp_study::{Recording, Study};
+use blackdamp_report::{Checked, json, text};
+use blackdamp_study::Study;
 use rayon::prelude::*;
 
-use crate::args::{Output, Threads};
+use crate::args::{Changes, Output, Threads};
 use crate::failure::Result;
-use crate::files;
-
-pub const EXTENSION: &str = "recording";
+use crate::{files, recordings};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,33 +17,38 @@ pub struct Args {
     #[arg(long)]
     every_round: bool,
     #[command(flatten)]
+    changes: Changes,
+    #[command(flatten)]
     threads: Threads,
     #[command(flatten)]
     output: Output,
 }
 
-pub fn read(path: &Path) -> Result<Recording> {
-    Ok(Recording::from_text(&path.to_string_lossy(), &files::read(path).map_err(Diagnostic::new)?)?)
-}
-
-pub fn remark(recording: &Recording) -> Option<String> {
-    recording.is_edited().then(|| "the recording was edited after it was made".to_owned())
-}
-
 pub fn run(args: &Args) -> Result {
     args.threads.start()?;
+    args.changes.house_rules()?;
+    let changes = args.changes.read()?;
     let mut study = Study::default();
     study.options.every_round = args.every_round;
     let replay = |path: &Path| -> Result<Checked> {
-        let recording = read(path)?;
-        let difference = study.replay(&recording)?;
-        Ok(Checked { passed: difference.is_none(), difference, note: remark(&recording), ..Checked::default() })
+        let recording = recordings::read(path)?;
+        let difference = study.replay(&recording, &changes)?;
+        Ok(Checked {
+            passed: difference.is_none(),
+            difference,
+            note: recordings::remark(&recording),
+            ..Checked::default()
+        })
     };
     let one = |path: PathBuf| {
         let checked =
             replay(&path).unwrap_or_else(|failure| Checked { error: Some(failure.problems()), ..Checked::default() });
         Checked { path: path.to_string_lossy().into_owned(), ..checked }
     };
-    let results: Vec<Checked> = files::find(&args.paths, EXTENSION)?.into_par_iter().map(one).collect();
-    super::batch::finish(&results, ("recording", "recordings"), false, &args.output)
+    let results: Vec<Checked> = files::find(&args.paths, recordings::EXTENSION)?.into_par_iter().map(one).collect();
+    // To play the same is all that is asked of a recording, so one that has changed has failed.
+    let json = json::batch(&results, "recordings", |file| !file.passed);
+    super::batch::finish(&results, &args.output, &json, || {
+        text::batch::report(&results, "recording", false, args.output.all)
+    })
 }

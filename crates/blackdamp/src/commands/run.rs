@@ -8,8 +8,9 @@ use blackdamp_study::{Run, Study};
 
 use crate::args::{self, Output, Setup};
 use crate::failure::Result;
+use crate::guard::{self, Kind};
 use crate::page::Html;
-use crate::{files, terminal};
+use crate::{output, terminal};
 
 /// Unless `--every` says otherwise, a CSV has at most this many times, and about this many rows.
 const CSV_TIMES: u64 = 2880;
@@ -50,16 +51,17 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result {
     let project = args.setup.read(&args.file)?;
-    files::guard(args::inputs(&project), &[&args.html.path, &args.csv, &args.record])?;
+    let outputs = [args.html.output(), (args.csv.as_ref(), Kind::Report), (args.record.as_ref(), Kind::Recording)];
+    guard::outputs(args::inputs(&project), &outputs)?;
     let mut study = args.setup.study(&project);
     study.options.rolls = args.rolls;
     let run = study.run(args::scenario(&project, args.variant.as_ref())?.into(), args.trial, &args.at)?;
     if let Some(path) = &args.csv {
-        files::write(path, |out| write_csv(out, &study, &run, args.every))?;
+        output::write(path, |out| write_csv(out, &study, &run, args.every))?;
     }
     if let Some(path) = &args.record {
-        let (recording, _) = study.record(&project, std::slice::from_ref(&args.variant), args.trial, None)?;
-        files::write_text(path, &recording.to_text())?;
+        let recording = study.record(&project, std::slice::from_ref(&args.variant), args.trial, None, &[])?;
+        output::write_text(path, &recording.to_text())?;
     }
     let odds = args.setup.again("odds", &args.file, args.variant.clone().map(|name| ("--variant", name)));
     args.html.write(

@@ -17,6 +17,9 @@ const USUAL_PORT: u16 = 7413;
 pub struct Args {
     /// The scenario, or a saved game. The game is kept beside the scenario, as NAME.game.ron
     file: PathBuf,
+    /// Play this variant
+    #[arg(long, value_name = "NAME")]
+    variant: Option<String>,
     /// The port on 127.0.0.1; 0 takes any that is free [default: 7413, if it is free]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
@@ -25,15 +28,17 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result {
-    let table = Table::open(&args.file, args.setup.clone())?;
+    let table = Table::open(&args.file, args.setup.clone(), args.variant.as_ref())?;
     let listen = |port: u16| tiny_http::Server::http((Ipv4Addr::LOCALHOST, port));
     let server = args.port.map_or_else(|| listen(USUAL_PORT).or_else(|_| listen(0)), listen);
     let server =
         server.map_err(|error| Diagnostic::new(format!("cannot listen: {error}")).hint("choose another `--port`"))?;
     let port = server.server_addr().to_ip().map_or(0, |address| address.port());
+    let address = format!("http://127.0.0.1:{port}/");
+    table.lock.announce(&address);
     let saved = printable(&table.path().to_string_lossy());
     terminal::print(&format!(
-        "The workbench is at http://127.0.0.1:{port}/\nThe game is saved as it goes in {saved}. Ctrl-C stops.\n"
+        "The workbench is at {address}\nThe game is saved as it goes in {saved}. Ctrl-C stops.\n"
     ))?;
     workbench::serve(&server, port, table);
     Ok(ExitCode::SUCCESS)

@@ -7,8 +7,9 @@ use blackdamp_study::Axis;
 
 use crate::args::{self, GoalTrials, Setup, Threads};
 use crate::failure::Result;
+use crate::guard::{self, Kind};
 use crate::page::Html;
-use crate::{files, terminal};
+use crate::{output, terminal};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,14 +36,14 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result {
     let project = args.setup.read(&args.file)?;
-    files::guard(args::inputs(&project), &[&args.html.path, &args.csv])?;
+    guard::outputs(args::inputs(&project), &[args.html.output(), (args.csv.as_ref(), Kind::Report)])?;
     let study = args.setup.study(&project);
     args.threads.start()?;
     let sweep = terminal::with_progress(&study.progress, "points", || {
         study.sweep(&project, args.over.clone(), args.goals.trials)
     })?;
     if let Some(path) = &args.csv {
-        files::write(path, |out| Ok(csv::sweep(out, &sweep)?))?;
+        output::write(path, |out| Ok(csv::sweep(out, &sweep)?))?;
     }
     let as_written = || Ok(vec![("As written".to_owned(), project.scenario()?.into(), 0)]);
     args.html.write(&study, as_written, |scenario, plays| Page::sweep(scenario, &sweep, plays))?;

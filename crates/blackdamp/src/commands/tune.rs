@@ -5,8 +5,9 @@ use blackdamp_report::text;
 
 use crate::args::{self, GoalTrials, Setup, Threads};
 use crate::failure::{Result, verdict};
+use crate::guard::{self, Kind};
 use crate::page::Html;
-use crate::{files, terminal};
+use crate::{files, output, terminal};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,6 +16,9 @@ pub struct Args {
     /// Write a copy with only the tuned values changed
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// Let `--out` overwrite a scenario that this command did not write, or that was edited since
+    #[arg(long, requires = "out")]
+    force: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -30,13 +34,17 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result {
     let project = args.setup.read(&args.file)?;
-    files::guard(args::inputs(&project), &[&args.html.path, &args.out])?;
+    let copy = (args.out.as_ref(), Kind::Scenario { command: "tune", force: args.force });
+    guard::outputs(args::inputs(&project), &[args.html.output(), copy])?;
     let study = args.setup.study(&project);
     args.threads.start()?;
     let tuned = terminal::with_progress(&study.progress, "designs tried", || study.tune(&project, args.goals.trials))?;
     let out = args.out.as_ref().filter(|_| tuned.met);
     if let Some(out) = out {
-        files::write_text(out, &project.copy_with(&tuned.changes(), |include| relocate(include, &args.file, out))?)?;
+        let mut changes = args.setup.changes.to_keep()?;
+        changes.set.extend(tuned.changes());
+        let copy = project.copy_with(&changes, |include| relocate(include, &args.file, out))?;
+        output::write_text(out, &guard::sealed(&copy, "tune"))?;
     }
     let after_and_before = || {
         let mut after = project.clone();

@@ -4,20 +4,20 @@ use std::process::ExitCode;
 use blackdamp_report::html::Page;
 use blackdamp_report::text;
 use blackdamp_scenario::{Dice, Project, Round};
-use blackdamp_study::{CaveIns, WhatIf};
+use blackdamp_study::{CaveIns, Odds, Outcome, Study};
 
 use crate::args::{self, Output, Precision, Setup, Threads};
 use crate::failure::Result;
 use crate::page::{Html, Showing};
-use crate::{files, terminal};
+use crate::{guard, interrupt, terminal};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The scenario
     file: PathBuf,
-    /// In place of the variants, collapse each vent, or each pair of vents, and rank them
-    #[arg(long, value_enum, value_name = "WHICH")]
-    cave_in: Option<Which>,
+    /// In place of the variants, rank collapses: each, pairs, a vent's name, or "adit + shaft" together; repeatable
+    #[arg(long, value_name = "WHICH")]
+    cave_in: Vec<String>,
     /// When the roof falls [default: the start]
     #[arg(long, value_name = "TIME", value_parser = args::time, requires = "cave_in")]
     at: Option<Round>,
@@ -36,52 +36,53 @@ pub struct Args {
     setup: Setup,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Which {
-    Each,
-    Pairs,
-}
-
 fn rubble(text: &str) -> std::result::Result<Dice, String> {
     let dice: Dice = text.parse()?;
     if dice.range().0 < 1 { Err("rubble must always come to at least 1 ft".to_owned()) } else { Ok(dice) }
 }
 
+/// Trials besides the baseline's that a page shows.
+const MOST_SHOWN: usize = 4;
+
 pub fn run(args: &Args) -> Result {
     let project = args.setup.read(&args.file)?;
-    files::guard(args::inputs(&project), &[&args.html.path])?;
-    let (study, effort) = (args.setup.study(&project), args.precision.effort());
+    guard::outputs(args::inputs(&project), &[args.html.output()])?;
+    let study = args.setup.study(&project);
     args.threads.start()?;
-    terminal::stop_on_interrupt(&study.progress);
-    let whatif = match args.cave_in {
-        None => {
-            terminal::with_progress(&study.progress, "trials", || study.whatif(&project, effort.unwrap_or_default()))
-        }
-        Some(which) => {
-            let plan =
-                CaveIns { pairs: which == Which::Pairs, at: args.at.unwrap_or(0), rubble: args.rubble.clone(), effort };
-            terminal::with_progress(&study.progress, "collapses", || study.cave_ins(&project, &plan))
-        }
-    }?;
-    let worst = whatif.variants.first().and_then(|outcome| outcome.collapse.as_ref());
-    let watch = worst
-        .map(|fall| args.setup.again("run", &args.file, fall.events.iter().map(|event| ("--event", event.clone()))));
-    args.html.write(
-        &study,
-        || showings(&project, &whatif),
-        |scenario, plays| Page::whatif(scenario, &whatif, plays),
-    )?;
-    terminal::answer(args.output.json, &whatif, || {
-        text::whatif::report(&whatif, args.output.all, study.progress.is_stopped(), watch)
-    })?;
+    interrupt::stops(&study.progress);
+    if args.cave_in.is_empty() { variants(args, &project, &study) } else { collapses(args, &project, &study) }?;
     Ok(ExitCode::SUCCESS)
 }
 
-/// The median trial of the baseline and of the first few variants.
-fn showings(project: &Project, whatif: &WhatIf) -> Result<Vec<Showing>> {
-    const MOST: usize = 4;
-    let mut all = vec![("Baseline".to_owned(), project.scenario()?.into(), whatif.baseline.watch.median)];
-    for outcome in whatif.variants.iter().take(MOST) {
+fn variants(args: &Args, project: &Project, study: &Study) -> Result<()> {
+    let found = terminal::with_progress(&study.progress, "trials", || study.whatif(project, args.precision.effort()))?;
+    let shown = || medians(project, &found.baseline, found.variants.iter());
+    args.html.write(study, shown, |scenario, plays| Page::whatif(scenario, &found, plays))?;
+    terminal::answer(args.output.json, &found, || text::whatif::report(&found, args.output.all))
+}
+
+fn collapses(args: &Args, project: &Project, study: &Study) -> Result<()> {
+    let plan = CaveIns {
+        which: args.cave_in.clone(),
+        at: args.at,
+        rubble: args.rubble.clone(),
+        effort: args.precision.effort(),
+    };
+    let found = terminal::with_progress(&study.progress, "collapses", || study.cave_ins(project, &plan))?;
+    let shown = || medians(project, &found.baseline, text::cave_in::notable(&found, false).map(|(outcome, _)| outcome));
+    args.html.write(study, shown, |scenario, plays| Page::cave_ins(scenario, &found, plays))?;
+    let watch = text::cave_in::worst(&found).map(|(outcome, collapse)| {
+        let events = collapse.events.iter().map(|event| ("--event", event.clone()));
+        args.setup.again("run", &args.file, events.chain([("--trial", outcome.odds.watch.median.to_string())]))
+    });
+    let scenario = project.scenario()?;
+    terminal::answer(args.output.json, &found, || text::cave_in::report(&found, &scenario, args.output.all, watch))
+}
+
+/// The median trial of the baseline and of the first few others.
+fn medians<'a>(project: &Project, baseline: &Odds, others: impl Iterator<Item = &'a Outcome>) -> Result<Vec<Showing>> {
+    let mut all = vec![("Baseline".to_owned(), project.scenario()?.into(), baseline.watch.median)];
+    for outcome in others.take(MOST_SHOWN) {
         let scenario = match &outcome.collapse {
             Some(collapse) => collapse.scenario(project)?,
             None => project.variant(&outcome.name)?.scenario()?.into(),

@@ -1,10 +1,11 @@
 //! The workbench's server. It answers only its own page, and serves nothing from disk.
 
+mod lock;
 mod table;
 
 use std::io::Read;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use blackdamp_report::{html, text};
@@ -51,21 +52,46 @@ fn is_ours(request: &Request, port: u16) -> bool {
         && header(request, "Sec-Fetch-Site").is_none_or(|site| ["same-origin", "none"].contains(&site))
 }
 
-pub fn serve(server: &Server, port: u16, mut table: Table) {
-    let mut odds = Arc::<Progress>::default();
-    for mut request in server.incoming_requests() {
-        match (request.method(), request.url()) {
-            _ if !is_ours(&request, port) => refuse(request, 403, "The workbench answers only its own page."),
-            (Method::Get, "/") => respond(request, 200, "text/html; charset=utf-8", html::workbench()),
-            (Method::Get, "/version") => json(request, &table.version()),
-            (Method::Get, "/state") => json(request, &table.sitting(None)),
-            (Method::Get, "/odds") => {
-                std::mem::take(&mut odds).stop.store(true, Relaxed);
-                match table.load() {
-                    Ok((study, scenario)) => answer_odds(request, Study { progress: odds.clone(), ..study }, scenario),
-                    Err(_) => json(request, &""),
-                }
+/// What all requests share.
+struct Workbench {
+    port: u16,
+    table: Mutex<Table>,
+    /// Of the odds that are being worked out, which any change makes stale.
+    odds: Mutex<Arc<Progress>>,
+}
+
+/// Answers each request on a thread of its own, so that a slow or stalled one keeps no other waiting.
+pub fn serve(server: &Server, port: u16, table: Table) {
+    let workbench = Workbench { port, table: Mutex::new(table), odds: Mutex::default() };
+    std::thread::scope(|scope| {
+        for request in server.incoming_requests() {
+            if let Err(error) = std::thread::Builder::new().spawn_scoped(scope, || workbench.answer(request)) {
+                tracing::warn!(%error, "a request was dropped");
             }
+        }
+    });
+}
+
+impl Workbench {
+    /// Uses the table. Nothing is read from or written to the network meanwhile.
+    fn at_table<T>(&self, work: impl FnOnce(&mut Table) -> T) -> T {
+        work(&mut self.table.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// Stops the odds that are being worked out, and gives the progress for the next.
+    fn restart_odds(&self) -> Arc<Progress> {
+        let mut odds = self.odds.lock().unwrap_or_else(PoisonError::into_inner);
+        std::mem::take(&mut *odds).stop.store(true, Relaxed);
+        odds.clone()
+    }
+
+    fn answer(&self, mut request: Request) {
+        match (request.method(), request.url()) {
+            _ if !is_ours(&request, self.port) => refuse(request, 403, "The workbench answers only its own page."),
+            (Method::Get, "/") => respond(request, 200, "text/html; charset=utf-8", html::workbench()),
+            (Method::Get, "/version") => json(request, &self.at_table(|table| table.version())),
+            (Method::Get, "/state") => json(request, &self.at_table(|table| table.sitting(None))),
+            (Method::Get, "/odds") => json(request, &self.odds_from_here()),
             (Method::Post, "/act") if request.body_length().is_none_or(|bytes| bytes > MOST_BODY_BYTES) => {
                 refuse(request, 413, "A request must state its length, of at most 16 KB.");
             }
@@ -74,29 +100,27 @@ pub fn serve(server: &Server, port: u16, mut table: Table) {
             }
             (Method::Post, "/act") => match serde_json::from_reader(request.as_reader().take(MOST_BODY_BYTES as u64)) {
                 Ok(wish) => {
-                    odds.stop.store(true, Relaxed);
-                    let refused = table.grant(wish).err().map(crate::failure::Failure::problems);
-                    json(request, &table.sitting(refused));
+                    self.restart_odds();
+                    let sitting = self.at_table(|table| {
+                        let refused = table.grant(wish).err().map(crate::failure::Failure::problems);
+                        table.sitting(refused)
+                    });
+                    json(request, &sitting);
                 }
                 Err(error) => refuse(request, 400, &format!("That is not a request that the workbench knows: {error}")),
             },
             _ => refuse(request, 404, "There is nothing here."),
         }
     }
-}
 
-/// Works out the odds on another thread, so that the next click does not wait for them.
-fn answer_odds(request: Request, study: Study, scenario: Arc<blackdamp_scenario::Scenario>) {
-    let progress = study.progress.clone();
-    std::thread::spawn(move || {
-        std::thread::sleep(ODDS.1);
-        progress.stop.store(true, Relaxed);
-    });
-    std::thread::spawn(move || {
-        let words = match study.odds_from_here(scenario, ODDS.0) {
-            Ok(odds) => text::odds::from_here(&odds),
-            Err(error) => error.to_string(),
-        };
-        json(request, &words);
-    });
+    fn odds_from_here(&self) -> String {
+        let progress = self.restart_odds();
+        let Ok((study, scenario)) = self.at_table(|table| table.load()) else { return String::new() };
+        let study = Study { progress: progress.clone(), ..study };
+        std::thread::spawn(move || {
+            std::thread::sleep(ODDS.1);
+            progress.stop.store(true, Relaxed);
+        });
+        study.odds(scenario, ODDS.0).map_or_else(|error| error.to_string(), |odds| text::odds::from_here(&odds))
+    }
 }

@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use blackdamp_report::html::{Page, Play};
 use blackdamp_report::text;
-use blackdamp_scenario::{Diagnostic, FixedRoll, Problems, Project, Round, Scenario};
+use blackdamp_scenario::{Diagnostic, FixedRoll, Problems, Project, Round, Scenario, fold};
 use blackdamp_study::{DueCheck, Game, Stride, Study};
 use serde::{Deserialize, Serialize};
 
+use super::lock::Lock;
 use crate::args::{self, Setup};
 use crate::failure::{Failure, Result};
-use crate::files;
+use crate::{files, output};
 
 /// Few enough that a click is answered at once.
 const FRAMES: usize = 80;
@@ -20,7 +21,9 @@ pub struct Table {
     path: PathBuf,
     setup: Setup,
     game: Game,
-    earlier: Vec<Game>,
+    /// What its file held when it was last read or written here.
+    on_disk: Option<String>,
+    pub lock: Lock,
 }
 
 /// What the page can ask for.
@@ -35,6 +38,7 @@ pub enum Wish {
     Action(String),
     Roll(FixedRoll),
     Undo,
+    Redo,
 }
 
 /// What the page is told.
@@ -45,46 +49,65 @@ pub struct Sitting {
     due: Option<(Round, Vec<DueCheck>)>,
     error: Option<String>,
     can_undo: bool,
+    can_redo: bool,
+}
+
+fn read_if_there(path: &Path) -> Result<Option<String>> {
+    Ok(path.exists().then(|| files::read(path)).transpose().map_err(Diagnostic::new)?)
 }
 
 impl Table {
     /// Resumes a saved game, given its own file or its scenario's, or starts one.
-    pub fn open(file: &Path, setup: Setup) -> Result<Self> {
-        let saved =
-            |path: &Path| Game::from_text(&path.to_string_lossy(), &files::read(path).map_err(Diagnostic::new)?);
+    pub fn open(file: &Path, setup: Setup, variant: Option<&String>) -> Result<Self> {
+        let text = files::read(file).map_err(Diagnostic::new)?;
         let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let beside = file.with_extension("game.ron");
-        let (path, game) = match saved(file) {
-            Ok(game) => (file.to_owned(), game),
-            Err(problems) if name.ends_with(".game.ron") => return Err(problems.into()),
+        let is_game = name.ends_with(".game.ron") || Game::from_text("", &text).is_ok();
+        let path = if is_game { file.to_owned() } else { file.with_extension("game.ron") };
+        let lock = Lock::take(&path)?;
+        let on_disk = read_if_there(&path)?;
+        let game = match &on_disk {
             // A file there that is not a game of ours is somebody's work, and is not written over.
-            Err(_) if beside.symlink_metadata().is_ok() => (beside.clone(), saved(&beside)?),
-            Err(_) => (
-                beside,
-                Game::new(
-                    name.clone(),
-                    setup.seed.or(setup.read(file).ok().and_then(|project| project.seed())).unwrap_or(0),
-                ),
-            ),
+            Some(text) => Game::from_text(&path.to_string_lossy(), text)?,
+            None => {
+                let project = setup.read(file).ok();
+                let mut game =
+                    Game::new(name.clone(), setup.seed.or(project.as_ref().and_then(Project::seed)).unwrap_or(0));
+                project.zip(variant).map(|(project, name)| project.variant(name)).transpose()?;
+                game.options.variant = variant.cloned();
+                game
+            }
         };
-        files::read(file).map_err(Diagnostic::new)?;
-        if (path != file && game.include[0] != name) || setup.seed.is_some_and(|seed| seed != game.seed) {
-            let message = format!("{} is a game of {} with seed {}", path.display(), game.include[0], game.seed);
+        let played = game.options.variant.as_deref();
+        let is_another = (!is_game && game.include[0] != name)
+            || setup.seed.is_some_and(|seed| seed != game.seed)
+            || variant.is_some_and(|asked| played.map(fold) != Some(fold(asked)));
+        if is_another {
+            let variant = played.map_or("no variant".to_owned(), |name| format!("the variant `{name}`"));
+            let message =
+                format!("{} is a game of {} with seed {} and {variant}", path.display(), game.include[0], game.seed);
             return Err(Diagnostic::new(message).hint("rename it to start another").into());
         }
-        Ok(Self { earlier: game.history(), path, setup, game })
+        Ok(Self { path, setup, game, on_disk, lock })
     }
 
     pub fn path(&self) -> &Path {
         &self.path
     }
 
+    /// A game with the options of this sitting added to those that it has kept.
+    fn with_options(&self, game: &Game) -> std::result::Result<Game, Problems> {
+        let mut game = game.clone();
+        game.options.extend(&self.setup.changes.to_keep()?);
+        Ok(game)
+    }
+
     /// Reads a game's files afresh. `seen` is given each text, even if it turns out to be wrong.
     fn project(&self, game: &Game, mut seen: impl FnMut(&str)) -> std::result::Result<Project, Problems> {
+        let game = self.with_options(game)?;
         let mut text_of = |path: &Path| {
             if path == self.path { Ok(game.to_text()) } else { files::read(path) }.inspect(|text| seen(text))
         };
-        self.setup.change(Project::read(&self.path, &mut text_of)?)
+        Project::read(&self.path, &mut text_of)
     }
 
     fn load_game(&self, game: &Game) -> Result<(Study, Arc<Scenario>)> {
@@ -98,41 +121,52 @@ impl Table {
 
     /// Changes whenever the game or any of its files does.
     pub fn version(&self) -> String {
-        let mut all: String = self.setup.rules.iter().filter_map(|path| files::read(path).ok()).collect();
+        let mut all = String::new();
         drop(self.project(&self.game, |text| all.push_str(text)));
         format!("{:x}", blackdamp_sim::stable_hash(&all))
     }
 
     /// Makes a change, if the game still runs with it and can be saved.
     pub fn grant(&mut self, wish: Wish) -> Result<()> {
-        let (mut next, undoing) = (self.game.clone(), matches!(wish, Wish::Undo));
+        // Undoing must work even when the scenario no longer fits the game, since it is the way to mend that.
+        let (mut next, must_run) = (self.game.clone(), !matches!(wish, Wish::Undo));
         match wish {
             Wish::Advance { by, own_dice } => {
                 let (study, scenario) = self.load()?;
-                next.played_to = study.stride(&scenario, by, own_dice)?;
-                if next.played_to == self.game.played_to {
+                let round = study.stride(&scenario, by, own_dice)?;
+                if round == next.played_to {
                     return Err(Diagnostic::new("the scenario has reached its end")
                         .hint("lengthen its `duration` to go on")
                         .into());
                 }
+                next.advance_to(round);
             }
             Wish::Action(action) => next.act(&action)?,
             Wish::Roll(roll) => next.enter(roll),
-            Wish::Undo => {
-                next = self.earlier.last().cloned().ok_or_else(|| Diagnostic::new("there is nothing to undo"))?
-            }
+            Wish::Undo if next.can_undo() => next.undo(),
+            Wish::Redo if next.can_redo() => next.redo(),
+            Wish::Undo => return Err(Diagnostic::new("there is nothing to undo").into()),
+            Wish::Redo => return Err(Diagnostic::new("there is nothing to redo").into()),
         }
-        // Undoing must work even when the scenario no longer fits the game, since it is the way to mend that.
-        if !undoing {
-            self.load_game(&next)?;
+        match self.load_game(&next) {
+            // Options are kept only once they are known to work.
+            Ok(_) => next = self.with_options(&next)?,
+            Err(failure) if must_run => return Err(failure),
+            Err(_) => {}
         }
-        files::write_text(&self.path, &next.to_text())?;
-        let before = std::mem::replace(&mut self.game, next);
-        if undoing {
-            drop(self.earlier.pop())
-        } else {
-            self.earlier.push(before)
+        self.save(next)
+    }
+
+    fn save(&mut self, game: Game) -> Result<()> {
+        if read_if_there(&self.path)?.is_some_and(|text| Some(text) != self.on_disk) {
+            let message =
+                format!("{} has been changed by something else, so this move was not made", self.path.display());
+            let hint = "start `blackdamp serve` again to go on from that file, or move it away to go on from here";
+            return Err(Diagnostic::new(message).hint(hint).into());
         }
+        let text = game.to_text();
+        output::write_text(&self.path, &text)?;
+        (self.game, self.on_disk) = (game, Some(text));
         Ok(())
     }
 
@@ -153,7 +187,8 @@ impl Table {
             page,
             due,
             error: problems.map(|problems| text::problems::render(&problems, false)),
-            can_undo: !self.earlier.is_empty(),
+            can_undo: self.game.can_undo(),
+            can_redo: self.game.can_redo(),
         }
     }
 }

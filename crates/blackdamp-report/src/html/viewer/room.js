@@ -99,6 +99,6 @@ function ventPanel(dungeon, frame, vent) {
         ? `${figure(Math.abs(cfm))} ft³ a minute blows toward ${cfm > 0 ? to : from}.`
         : "No draught blows through it.",
     ]),
-    loss && html("p", {}, [`If it falls: ${loss[1]}.`]),
+    loss && html("p", {}, [loss[1]]),
   ];
 }

@@ -1,7 +1,12 @@
 // Tables, charts and heat maps.
 
+/** @param {Note} note */
+function noteOf({ text, warns }) {
+  return html("p", { class: warns ? "warning" : "quiet" }, [text]);
+}
+
 /** @param {Section} section */
-function sectionOf({ title, header, rows, shades, curves, across, misses }) {
+function sectionOf({ title, header, rows, shades, curves, across, misses, notes }) {
   const drawn = curves.some((curve) => curve[1].length > 0);
   if (rows.length === 0 && !drawn) return null;
   const cell = (/** @type {string} */ text, /** @type {number | undefined} */ badness) => {
@@ -37,5 +42,6 @@ function sectionOf({ title, header, rows, shades, curves, across, misses }) {
       drawn && chart(title, curves, { width: rows.length > 0 ? 700 : 1000, height: 240, across, misses }),
       rows.length > 0 && html("div", { class: "scroll", tabindex: 0 }, [table]),
     ]),
+    ...notes.map(noteOf),
   ]);
 }

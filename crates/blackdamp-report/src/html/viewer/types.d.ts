@@ -26,8 +26,14 @@ interface Frame {
   weather: string;
 }
 
+interface Note {
+  text: string;
+  warns: boolean;
+}
+
 interface Play {
   label: string;
+  map: Dungeon | null;
   gases: string[];
   dangers: number[];
   creatures: string[];
@@ -44,11 +50,13 @@ interface Section {
   curves: [string, Point[]][];
   across: string | null;
   misses: number[];
+  notes: Note[];
 }
 
 interface Page {
   title: string;
   verdict: string;
+  notes: Note[];
   map: Dungeon;
   plays: Play[];
   above: Section[];
@@ -81,5 +89,6 @@ interface Sitting {
   page: Page | null;
   error: string | null;
   can_undo: boolean;
+  can_redo: boolean;
   due: [number, DueCheck[]] | null;
 }

@@ -33,36 +33,44 @@ class Viewer {
     ]);
   }
 
-  /** Shows a page, keeping the view and the choice if the map is the same. @param {Page} page */
+  /** @param {Page} page */
   load(page) {
     document.title = page.title;
-    this.heading.replaceChildren(html("p", { class: "quiet" }, [page.title]), html("h1", {}, [page.verdict]));
+    this.heading.replaceChildren(
+      html("p", { class: "quiet" }, [page.title]),
+      html("h1", {}, [page.verdict]),
+      ...page.notes.map(noteOf),
+    );
     for (const side of /** @type {const} */ (["above", "below"]))
       this[side].replaceChildren(...page[side].map(sectionOf).filter((section) => section !== null));
-    if (!this.map || JSON.stringify(this.map.dungeon) !== JSON.stringify(page.map)) {
-      this.map = new DungeonMap(page.map, (choice) => {
-        this.chosen = choice;
-        this.draw();
-      });
-      this.stage.replaceChildren(this.map.picture);
-      const [first] = page.plays;
-      const places = [
-        ...first.frames[first.frames.length - 1].creatures.map((creature) => creature[0]),
-        ...first.lines.map((line) => line.room ?? Infinity),
-        0,
-      ];
-      this.chosen = { room: places.find((place) => place < page.map.rooms.length) ?? 0 };
-    }
-    this.watch(page, this.map, 0);
+    this.watch(page, 0);
   }
 
-  /** Shows one of the page's trials: a game at its present, and a report at its worst. @param {Page} page @param {DungeonMap} map @param {number} index */
-  watch(page, map, index) {
+  /** The map of a trial, which keeps the view and the choice if it is the one on show. @param {Dungeon} dungeon @param {Play} play */
+  mapOf(dungeon, play) {
+    if (this.map && JSON.stringify(this.map.dungeon) === JSON.stringify(dungeon)) return this.map;
+    this.map = new DungeonMap(dungeon, (choice) => {
+      this.chosen = choice;
+      this.draw();
+    });
+    this.stage.replaceChildren(this.map.picture);
+    const places = [
+      ...play.frames[play.frames.length - 1].creatures.map((creature) => creature[0]),
+      ...play.lines.map((line) => line.room ?? Infinity),
+    ];
+    this.chosen = { room: places.find((place) => place < dungeon.rooms.length) ?? 0 };
+    return this.map;
+  }
+
+  /** Shows one of the page's trials: a game at its present, and a report at its worst. @param {Page} page @param {number} index */
+  watch(page, index) {
     const play = page.plays[index];
-    const all = quantities(page.map, play);
+    const dungeon = play.map ?? page.map;
+    const map = this.mapOf(dungeon, play);
+    const all = quantities(dungeon, play);
     const worst = all.map((quantity) =>
       play.frames.reduce(
-        (most, frame) => page.map.rooms.reduce((most, _, room) => Math.max(most, quantity.badness(frame, room)), most),
+        (most, frame) => dungeon.rooms.reduce((most, _, room) => Math.max(most, quantity.badness(frame, room)), most),
         0,
       ),
     );
@@ -73,14 +81,14 @@ class Viewer {
       [state.quantity, this.shadeBy] = [all[at], all[at].name];
       this.draw();
     };
-    const levels = page.map.levels;
+    const levels = dungeon.levels;
     this.tools.replaceChildren();
     fill(this.tools, {}, [
       page.plays.length > 1 &&
         menu(
           "Trial",
           page.plays.map((other) => other.label),
-          (at) => this.watch(page, map, at),
+          (at) => this.watch(page, at),
           index,
         ),
       menu(
@@ -100,7 +108,7 @@ class Viewer {
     this.timeline.replaceChildren();
     for (const { round, text, room } of play.lines) {
       const jump = () => {
-        if (room !== null && room < page.map.rooms.length) this.chosen = { room };
+        if (room !== null && room < dungeon.rooms.length) this.chosen = { room };
         this.scrubber.value = String(play.frames.findIndex((frame) => frame.round >= round));
         this.draw();
       };
@@ -112,7 +120,7 @@ class Viewer {
     }
     if (play.lines.length === 0) this.timeline.append(html("p", { class: "quiet" }, ["Nothing has happened."]));
     const foulness = play.frames.map((frame) =>
-      page.map.rooms.reduce((sum, _, room) => sum + state.quantity.badness(frame, room), 0),
+      dungeon.rooms.reduce((sum, _, room) => sum + state.quantity.badness(frame, room), 0),
     );
     this.scrubber.max = String(play.frames.length - 1);
     this.scrubber.value = this.actions ? this.scrubber.max : String(foulness.lastIndexOf(Math.max(...foulness)));

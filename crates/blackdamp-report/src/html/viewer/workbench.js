@@ -8,6 +8,7 @@ class Workbench {
     this.version = "";
     this.ownDice = html("input", { type: "checkbox", change: () => this.showChecks() });
     this.undo = button("Undo", () => this.act("undo"));
+    this.redo = button("Redo", () => this.act("redo"));
     this.error = html("pre", { class: "error", role: "alert" });
     this.odds = html("p", { class: "odds", role: "status" });
     this.checks = html("div");
@@ -29,6 +30,7 @@ class Workbench {
     const bar = html("div", { class: "row controls" }, [
       ...steps,
       this.undo,
+      this.redo,
       html("label", {}, [this.ownDice, " Players roll their own dice"]),
     ]);
     this.viewer.heading.after(html("section", { class: "card" }, [bar, this.odds, this.checks, this.error]));
@@ -68,11 +70,10 @@ class Workbench {
       /** @type {Sitting | null} */
       const sitting = await this.ask(path, options);
       if (!sitting) return;
-      [this.version, this.error.textContent, this.undo.disabled] = [
-        sitting.version,
-        sitting.error ?? "",
-        !sitting.can_undo,
-      ];
+      this.version = sitting.version;
+      this.error.textContent = sitting.error ?? "";
+      this.undo.disabled = !sitting.can_undo;
+      this.redo.disabled = !sitting.can_redo;
       if (!sitting.page) return;
       this.due = sitting.due;
       this.viewer.load(sitting.page);

@@ -1,0 +1,115 @@
+//! Looking past the end of a trial, for those who are alive only because the clock stopped.
+
+use blackdamp_scenario::Round;
+use blackdamp_sim::{Cause, CreatureState, Fault, RoomState, Simulation, Snapshot, Subject, What};
+
+const DAY: Round = 1440;
+/// How far past the end a trial is followed.
+const HORIZON: Round = 365 * DAY;
+/// Rounds that are run in full between looks at whether it is worth going on, and the most looks.
+const STRETCH: usize = 100;
+const MOST_STRETCHES: usize = 200;
+
+/// A death that comes after the end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Doom {
+    pub creature: usize,
+    pub round: Round,
+    pub cause: Cause,
+}
+
+/// What follows the end of a trial if nothing changes.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Aftermath {
+    /// Earliest first.
+    pub doomed: Vec<Doom>,
+    /// Whether dice had any influence, before the end or after it.
+    pub by_chance: bool,
+    /// Where it had to stop, if someone was still in danger then.
+    pub gave_up_at: Option<Round>,
+}
+
+impl Aftermath {
+    /// Plays on from the end of `trial` with none of the scenario's later events. `inspect` sees how that went.
+    ///
+    /// Those events may be what saves someone, as a door that is opened every hour would. So if there are any, the
+    /// trial is played again with them, and only those who die both ways are doomed.
+    pub fn of(simulation: &mut Simulation, trial: u64, inspect: impl FnOnce(&Simulation)) -> Result<Self, Fault> {
+        let end = simulation.now();
+        let had_events = simulation.cancel_events();
+        let mut aftermath = play_on(simulation, end + HORIZON);
+        inspect(simulation);
+        if let Some(last) = aftermath.doomed.last().filter(|_| had_events) {
+            let until = last.round + (last.round - end) + DAY;
+            simulation.run(trial)?;
+            let with_events = play_on(simulation, until);
+            let dying: foldhash::HashSet<usize> = with_events.doomed.iter().map(|doom| doom.creature).collect();
+            aftermath.doomed.retain(|doom| dying.contains(&doom.creature));
+            aftermath.by_chance |= with_events.by_chance;
+        }
+        Ok(aftermath)
+    }
+}
+
+/// Goes on until `until`, or until nobody is left in danger.
+fn play_on(simulation: &mut Simulation, until: Round) -> Aftermath {
+    let died = simulation.events().iter().filter(|event| matches!(event.what, What::Died { .. })).count();
+    let living = simulation.scenario().creatures.len() - died;
+    let mut aftermath = Aftermath::default();
+    let (mut seen, mut earlier) = (simulation.events().len(), None::<(usize, Snapshot)>);
+    for step in 1.. {
+        if aftermath.doomed.len() == living {
+            break;
+        }
+        match simulation.skip_ahead(until) {
+            Ok(true) => {}
+            Ok(false) => break,
+            // The trial itself was whole, so a fault beyond its end only limits what is known.
+            Err(_) => {
+                aftermath.gave_up_at = Some(simulation.now());
+                break;
+            }
+        }
+        for event in &simulation.events()[seen..] {
+            if let (Subject::Creature(creature), What::Died { cause }) = (event.subject, event.what) {
+                aftermath.doomed.push(Doom { creature, round: event.round, cause });
+            }
+        }
+        seen = simulation.events().len();
+        if step % STRETCH == 0 {
+            let now = simulation.snapshot();
+            let at_rest = earlier.is_some_and(|(told, before)| told == seen && is_no_worse(&before, &now));
+            if at_rest || !now.creatures.iter().any(is_at_risk) {
+                break;
+            }
+            if step == STRETCH * MOST_STRETCHES {
+                aftermath.gave_up_at = Some(now.round);
+                break;
+            }
+            earlier = Some((seen, now));
+        }
+    }
+    aftermath.by_chance = simulation.by_chance();
+    aftermath
+}
+
+/// One who is well, in fresh air, and free to run for the open is not sure to die, whatever comes.
+fn is_at_risk(creature: &CreatureState) -> bool {
+    let is_free = creature.can_flee && !creature.trapped && creature.in_fresh_air && creature.poisoned.is_none();
+    creature.is_alive() && !is_free
+}
+
+fn is_no_worse(before: &Snapshot, now: &Snapshot) -> bool {
+    /// A change this small between two looks would come to nothing in a year.
+    const STILL: f64 = 1e-7;
+    let room_holds = |(before, now): (&RoomState, &RoomState)| {
+        let gases = now.strengths.iter().zip(&before.strengths).map(|(now, before)| now - before);
+        let layers = [now.smoke_depth_ft - before.smoke_depth_ft, now.water_depth_ft - before.water_depth_ft];
+        gases.chain(layers).chain([before.oxygen - now.oxygen]).all(|rise| rise <= STILL)
+    };
+    let creature_holds = |(before, now): (&CreatureState, &CreatureState)| {
+        !now.is_alive() || (now.hp >= before.hp && now.in_fresh_air && now.poisoned.is_none())
+    };
+    before.rooms.iter().zip(&now.rooms).all(room_holds)
+        && before.creatures.iter().zip(&now.creatures).all(creature_holds)
+}

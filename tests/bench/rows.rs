@@ -33,9 +33,9 @@ pub const ROWS: &[Row] = &[
     Row("odds: 100 trials of a party with a torch in # rooms", &[100, 1000], "odds party@.ron --trials 100"),
     Row("whatif: dig or wait, # trials", &[1000, 10_000], "whatif {root}/scenarios/dig-or-wait.ron --trials @"),
     Row(
-        "whatif --cave-in each: that party in # rooms",
+        "whatif --cave-in each: 20 trials of that party in # rooms",
         &[10, 100],
-        "whatif party@.ron --cave-in each --at 1h --rubble 4d10",
+        "whatif party@.ron --cave-in each --at 1h --rubble 4d10 --trials 20",
     ),
     Row(
         "sweep: 20 by # points",

@@ -106,7 +106,7 @@ test("a report shows its doubts, and each variant in its own dungeon", async (t)
   blackdamp("whatif", "lofty.ron", "--html", "lofty.html");
   const variants = await open(t, pathToFileURL(path.join(folder, "lofty.html")).href);
   assert.match(await variants.locator("aside").textContent(), /7 ft/);
-  await variants.getByLabel("Trial").selectOption("lofty");
+  await variants.getByLabel("Trial", { exact: true }).selectOption("lofty");
   assert.match(await variants.locator("aside").textContent(), /31 ft/);
 });
 

@@ -1,4 +1,4 @@
-//! What is told between whole rounds: it costs no round, and those who step through a game still stop at it.
+//! Only rounds in which something is due are run, and those who step through a game stop at each.
 
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use crate::support::generate::{Draw, Plan};
 use crate::support::*;
 
 #[test]
-fn gas_arriving_in_empty_rooms_takes_no_rounds() {
+fn spreading_gas_takes_only_the_rounds_in_which_it_arrives() {
     let mut simulation =
         Simulation::new(scenario(&Plan::grid(2000, &mut Draw::new(3)).text()).into(), Options::default());
     simulation.start(0).unwrap();
@@ -18,7 +18,7 @@ fn gas_arriving_in_empty_rooms_takes_no_rounds() {
     let mut times: Vec<u64> = arrivals.map(|event| event.round).collect();
     times.dedup();
     // The first and the last are always run.
-    assert!(rounds == 2 && times.len() > 10, "{rounds} rounds for {times:?}");
+    assert!(rounds == times.len() + 2 && times.len() > 10, "{rounds} rounds for {times:?}");
 }
 
 #[test]

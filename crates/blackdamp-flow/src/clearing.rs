@@ -9,7 +9,7 @@ use num_complex::Complex64;
 
 use crate::factors::{eliminate, inverse_diagonal};
 use crate::laplace::{Inverse, SAMPLES, Window};
-use crate::{Crossing, Factors, Medium, Rates, Transport};
+use crate::{Factors, Medium, Rates, Transport};
 
 /// Times looked at in each window, to find the last at which the dose is above the level.
 const LOOKS: u64 = 12;
@@ -64,16 +64,18 @@ fn follow(media: &mut [Medium; 1], node: usize, level: f64, horizon: u64) -> u64
     const DOSE: f64 = 0.5;
     let (above, below) = ([DOSE * level, 1.0], [0.0, DOSE * level]);
     let mut transport = Transport::default();
-    transport.reset(1, media[0].rates().len());
-    transport.tracers[0].values[node] = DOSE;
-    transport.tracers[0].bands[node] = above;
-    let mut last = horizon;
-    transport.coast(media, horizon, &mut |Crossing { minutes, tracers, .. }| {
-        let is_above = tracers[0].values[node] > DOSE * level;
-        tracers[0].bands[node] = if is_above { above } else { below };
-        last = if is_above { horizon } else { minutes - 1 };
-        true
-    });
+    transport.grow(1, media[0].rates().len());
+    transport.set_value(0, node, DOSE);
+    transport.watch(0, node, above);
+    let (mut now, mut last) = (transport.coast(media, horizon), horizon);
+    while now < horizon {
+        transport.step(media);
+        let is_above = transport.value(0, node) > DOSE * level;
+        last = if is_above { horizon } else { now.min(last) };
+        transport.unwatch(node);
+        transport.watch(0, node, if is_above { above } else { below });
+        now += 1 + transport.coast(media, horizon - now - 1);
+    }
     last
 }
 
@@ -99,11 +101,11 @@ mod tests {
     /// The same answer, found by stepping one dose through the network a minute at a time.
     fn by_stepping(rates: &Rates, node: usize, minutes: u64) -> u64 {
         let (mut transport, mut media) = (Transport::default(), [Medium::new(rates.clone())]);
-        transport.reset(1, rates.len());
-        transport.tracers[0].values[node] = 0.5;
+        transport.grow(1, rates.len());
+        transport.set_value(0, node, 0.5);
         let above = (1..=minutes).filter(|_| {
             transport.step(&mut media);
-            transport.tracers[0].values[node] > 0.5 * LEVEL
+            transport.value(0, node) > 0.5 * LEVEL
         });
         above.fold(0, u64::max) + 1
     }

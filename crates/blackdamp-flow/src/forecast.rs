@@ -21,7 +21,7 @@ const MOST_TERMS: usize = 64;
 /// A forecast with no more terms than this could have had four times the γ.
 const FEW_TERMS: usize = 16;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Forecast {
     start: u64,
     /// The last step that it covers.
@@ -44,7 +44,7 @@ fn laguerre(s: f64) -> impl Iterator<Item = f64> {
 }
 
 /// A spell in which only the equations have changed the values, and what it has shown about forecasting them.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Calm {
     since: u64,
     next_try: u64,

@@ -34,7 +34,7 @@ pub fn bridges(nodes: usize, edges: &[(usize, usize)]) -> Vec<bool> {
 }
 
 /// Values grouped by node, stored flat.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Lists<T> {
     starts: Vec<u32>,
     items: Vec<T>,

@@ -15,14 +15,24 @@ const OVER_CEILING: f64 = 1.0 + 2e-11;
 /// A tracer that can move no further than this in the time left is at rest.
 const AT_REST: f64 = 1e-13;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Lanes {
     /// The same tracer twice, if there is only one.
     pub tracers: [usize; 2],
+    /// The tracers that it is about to be given.
+    pub wanted: [usize; 2],
     /// Whether a step uses a stored propagator, and not the series.
     pub stored: bool,
+    /// The present values, unless `behind`.
     pub x: Vec<Pair>,
+    /// The values that a step or leap would lead to.
     pub next: Vec<Pair>,
+    /// The values before the last step, unless that went along the forecast.
+    before: Vec<Pair>,
+    /// The weights of the forecast's terms now and a step ago, if the last step went along it. Otherwise empty.
+    along: [Vec<f64>; 2],
+    /// Whether steps have gone along the forecast since `x` was worked out.
+    behind: bool,
     /// Whether the ceiling had a say in `next`.
     capped: bool,
     sources: Vec<Pair>,
@@ -78,6 +88,7 @@ impl Lanes {
         held.for_each(|node| self.sources[node] = [0.0; 2]);
         refill(&mut self.x, a.values.iter().zip(&b.values).map(|(&a, &b)| [a, b]));
         self.next.resize(self.x.len(), [0.0; 2]);
+        self.before.resize(self.x.len(), [0.0; 2]);
         self.gain.resize(self.x.len(), [0.0; 2]);
         self.calm.get_or_insert(Calm::since(step));
     }
@@ -141,13 +152,51 @@ impl Lanes {
 
     /// Makes `next` the present.
     pub fn accept(&mut self, tracers: &mut [Tracer]) {
+        std::mem::swap(&mut self.before, &mut self.x);
         std::mem::swap(&mut self.x, &mut self.next);
-        for (lane, &index) in self.members().iter().enumerate() {
-            tracers[index].peaks.iter_mut().for_each(|(node, peak)| *peak = peak.max(self.x[*node][lane]));
-        }
+        self.along.iter_mut().for_each(Vec::clear);
+        self.raise_all_peaks(tracers);
         if self.capped {
             // The equations alone know nothing of the ceiling.
             (self.calm, self.forecast) = (None, None);
+        }
+    }
+
+    fn raise_all_peaks(&self, tracers: &mut [Tracer]) {
+        for (lane, &index) in self.members().iter().enumerate() {
+            tracers[index].peaks.iter_mut().for_each(|(node, peak)| *peak = peak.max(self.x[*node][lane]));
+        }
+    }
+
+    /// Goes along the forecast to `step`, without working out any node.
+    pub fn move_along(&mut self, step: u64) {
+        let forecast = self.forecast.as_ref().expect("only a forecast is followed");
+        refill(&mut self.along[0], forecast.weights(step));
+        refill(&mut self.along[1], forecast.weights(step - 1));
+        self.behind = true;
+    }
+
+    /// Brings `x` up to `step`, which is the present.
+    pub fn catch_up(&mut self, tracers: &mut [Tracer], step: u64) {
+        if let Some(forecast) = self.forecast.as_ref().filter(|_| self.behind) {
+            forecast.state(step, &mut self.x);
+            self.x.as_flattened_mut().iter_mut().for_each(|value| *value = tidy(*value));
+            self.raise_all_peaks(tracers);
+            self.behind = false;
+        }
+    }
+
+    pub fn value(&self, node: usize) -> Pair {
+        match &self.forecast {
+            Some(forecast) if self.behind => forecast.node(&self.along[0], node).map(tidy),
+            _ => self.x[node],
+        }
+    }
+
+    pub fn previous(&self, node: usize) -> Pair {
+        match &self.forecast {
+            Some(forecast) if !self.along[1].is_empty() => forecast.node(&self.along[1], node).map(tidy),
+            _ => self.before[node],
         }
     }
 
@@ -203,10 +252,10 @@ impl Lanes {
         })
     }
 
-    /// Hands each tracer its value in `next` at these nodes.
-    pub fn show(&self, tracers: &mut [Tracer], nodes: &[usize], each: impl Fn(&mut Tracer, usize, f64)) {
+    /// Raises the peaks of these nodes to their values in `next`.
+    pub fn raise_peaks(&self, tracers: &mut [Tracer], nodes: &[usize]) {
         for (lane, &index) in self.members().iter().enumerate() {
-            nodes.iter().for_each(|&node| each(&mut tracers[index], node, self.next[node][lane]));
+            nodes.iter().for_each(|&node| tracers[index].raise_peak(node, self.next[node][lane]));
         }
     }
 

@@ -48,9 +48,9 @@ impl Basin {
     }
 }
 
-/// Sets each weir's `crowding`. The basin `sink` is endless, so its weirs do not crowd one another.
-pub fn crowd(weirs: &mut [Weir], sink: usize) {
-    let mut count = vec![0.0_f64; sink + 1];
+/// Sets the `crowding` of the weirs among so many basins. The basin `sink` is endless, so its weirs do not crowd.
+pub fn crowd(weirs: &mut [Weir], basins: usize, sink: usize) {
+    let mut count = vec![0.0_f64; basins];
     for end in weirs.iter().flat_map(|weir| weir.ends).filter(|&end| end != sink) {
         count[end] += 1.0;
     }

@@ -26,5 +26,4 @@ pub use clearing::clearing_times;
 pub use factors::Factors;
 pub use rates::Rates;
 pub use stepper::Medium;
-pub use tracer::{Tracer, UNBOUNDED};
-pub use transport::{Crossing, Transport};
+pub use transport::Transport;

@@ -1,39 +1,40 @@
 //! One thing that the air carries.
 
-use crate::matrix::{Pair, refill};
+use crate::matrix::Pair;
 use crate::rates::Rates;
 use crate::stepper::{Medium, Stepper};
 
 /// The band of a node that nobody watches.
-pub const UNBOUNDED: Pair = [f64::NEG_INFINITY, f64::INFINITY];
+pub(crate) const UNBOUNDED: Pair = [f64::NEG_INFINITY, f64::INFINITY];
 
 /// Something that the air carries, as a share from 0 to 1 of each node's air.
 ///
 /// A node that starts a step at 1 and would rise further is held there; one that ends a step above 1 is set to 1.
 #[derive(Clone, Debug, Default)]
-pub struct Tracer {
+pub(crate) struct Tracer {
     /// Which of the media it moves through.
     pub medium: usize,
+    /// Its pair of lanes and its place in that, if it could change when the tracers were last packed.
+    pub lane: Option<(usize, usize)>,
+    /// Out of date while it is in a lane.
     pub values: Vec<f64>,
     /// What each node gains in a minute.
     pub sources: Vec<f64>,
-    /// For each node, the lowest and highest value that coasting may take it to without asking.
+    /// For each node, the lowest and highest value that is not a crossing.
     pub bands: Vec<[f64; 2]>,
     /// The nodes whose highest value is wanted, sorted, with that value.
-    pub(crate) peaks: Vec<(usize, f64)>,
-    pub(crate) held: Vec<u32>,
+    pub peaks: Vec<(usize, f64)>,
+    pub held: Vec<u32>,
     /// Steps taken by the series since its equations last changed.
-    pub(crate) series_steps: u64,
+    pub series_steps: u64,
 }
 
 impl Tracer {
-    /// Starts again, empty and unwatched, over `nodes` nodes.
-    pub(crate) fn reset(&mut self, nodes: usize) {
-        refill(&mut self.values, std::iter::repeat_n(0.0, nodes));
-        refill(&mut self.sources, std::iter::repeat_n(0.0, nodes));
-        refill(&mut self.bands, std::iter::repeat_n(UNBOUNDED, nodes));
-        self.peaks.clear();
-        self.held.clear();
+    /// Adds empty, unwatched nodes until there are this many.
+    pub fn grow(&mut self, nodes: usize) {
+        self.values.resize(nodes, 0.0);
+        self.sources.resize(nodes, 0.0);
+        self.bands.resize(nodes, UNBOUNDED);
     }
 
     fn find_peak(&self, node: usize) -> Result<usize, usize> {
@@ -52,23 +53,23 @@ impl Tracer {
         self.find_peak(node).ok().map(|at| self.peaks[at].1)
     }
 
-    pub(crate) fn raise_peak(&mut self, node: usize, value: f64) {
+    pub fn raise_peak(&mut self, node: usize, value: f64) {
         if let Ok(at) = self.find_peak(node) {
             self.peaks[at].1 = self.peaks[at].1.max(value);
         }
     }
 
-    pub(crate) fn stepper<'a>(&self, media: &'a mut [Medium]) -> &'a mut Stepper {
+    pub fn stepper<'a>(&self, media: &'a mut [Medium]) -> &'a mut Stepper {
         media[self.medium].holding(&self.held)
     }
 
     /// How fast a node at the ceiling would rise, with each other node at `value`.
-    pub(crate) fn pressure(&self, rates: &Rates, node: usize, value: impl Fn(usize) -> f64) -> f64 {
+    pub fn pressure(&self, rates: &Rates, node: usize, value: impl Fn(usize) -> f64) -> f64 {
         rates.slope(node, 1.0, value) + self.sources[node]
     }
 
     /// Finds the nodes that press against the ceiling. Returns whether they are not those that were held.
-    pub(crate) fn hold(&mut self, medium: &Medium, value: impl Fn(usize) -> f64) -> bool {
+    pub fn hold(&mut self, medium: &Medium, value: impl Fn(usize) -> f64) -> bool {
         if self.held.is_empty() && (0..self.sources.len()).fold(true, |all, node| all & (value(node) < 1.0)) {
             return false;
         }

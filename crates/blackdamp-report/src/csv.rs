@@ -35,7 +35,7 @@ impl<'a, W: Write> Rooms<'a, W> {
     }
 
     pub fn add(&mut self, now: &Snapshot) -> Result<()> {
-        for (spec, room) in self.1.rooms.iter().zip(&now.rooms) {
+        for (spec, room) in self.1.rooms.iter().zip(&now.rooms).filter(|(_, room)| room.present) {
             self.0.serialize((
                 now.round,
                 text(&spec.name),

@@ -83,7 +83,7 @@ struct State<'a> {
 }
 
 fn state<'a>(scenario: &'a Scenario, now: &Snapshot) -> State<'a> {
-    let rooms = scenario.rooms.iter().zip(&now.rooms).map(|(spec, room)| {
+    let rooms = scenario.rooms.iter().zip(&now.rooms).filter(|(_, room)| room.present).map(|(spec, room)| {
         let gases = scenario.gases.iter().zip(&room.strengths).map(|(gas, &strength)| (gas.name.as_str(), strength));
         let room = Room {
             oxygen: room.oxygen,
@@ -98,14 +98,14 @@ fn state<'a>(scenario: &'a Scenario, now: &Snapshot) -> State<'a> {
         };
         (spec.name.as_str(), room)
     });
-    let vents = scenario.vents.iter().zip(&now.vents).map(|(spec, vent)| {
+    let vents = scenario.vents.iter().zip(&now.vents).filter(|(_, vent)| vent.present).map(|(spec, vent)| {
         let rubble = (vent.rubble_ft > 0.0).then_some(vent.rubble_ft);
         (spec.name.as_str(), Vent { cfm: vent.cfm, state: vent.state, crawlway: vent.crawlway, rubble })
     });
-    let fires = scenario.fires.iter().zip(&now.fires);
+    let fires = scenario.fires.iter().zip(&now.fires).filter(|(_, fire)| fire.present);
     let fires =
         fires.map(|(spec, fire)| (spec.name.as_str(), Fire { room: scenario.place_name(fire.place), lit: fire.lit }));
-    let creatures = scenario.creatures.iter().zip(&now.creatures).map(|(spec, one)| {
+    let creatures = scenario.creatures.iter().zip(&now.creatures).filter(|(_, one)| one.present).map(|(spec, one)| {
         let (room, alive) = (scenario.place_name(one.place), one.is_alive());
         (
             spec.name.as_str(),

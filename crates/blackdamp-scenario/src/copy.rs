@@ -44,7 +44,7 @@ impl Project {
             (include != document.include).then(|| ("include", list(&include))),
             (options != document.options).then(|| ("options", options.to_ron())),
         ];
-        let mut text = alone.files[0].source.text.clone();
+        let mut text = alone.files[0].source().text.clone();
         for (field, value) in changed.into_iter().flatten() {
             text = syntax::splice(&text, &text, Step::Field(field), &value)
                 .ok_or_else(|| Diagnostic::new(format!("cannot write `{field}` into the copy")))?;

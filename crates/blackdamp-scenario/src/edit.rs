@@ -1,13 +1,13 @@
-//! `name.field=value`: changing one value by splicing the text, which keeps every comment.
+//! `name.field=value`: changing one value. Only the item that holds it is read again, and every comment is kept.
 
 use ron::error::{Error, SpannedResult};
 use ron::value::RawValue;
 
-use crate::format::{Document, List, Surface};
+use crate::file::File;
+use crate::format::{Address, Document, Item, Surface};
 use crate::parse::{self, describe};
-use crate::project::File;
 use crate::syntax::{self, Parts, Step};
-use crate::{Diagnostic, HouseRules, Problems, Project, Role, Source, did_you_mean, fold, quote};
+use crate::{Action, Diagnostic, HouseRules, Problems, Project, Role, Source, did_you_mean, fold, quote};
 
 /// Fields whose own fields can be set as if they were the item's.
 const NESTED: [&str; 3] = ["kind", "floor", "action"];
@@ -16,80 +16,96 @@ impl Project {
     /// Makes one change, written `name.field=value`. The name may also be `surface` or `rules`, or be left out
     /// for a field of the scenario itself.
     pub fn set(&mut self, change: &str) -> Result<(), Problems> {
+        let refuse = |problem: Diagnostic| {
+            Problems::from(Diagnostic { message: format!("cannot set `{change}`: {}", problem.message), ..problem })
+        };
+        let (target, new) = change.split_once('=').ok_or_else(|| refuse(misshapen()))?;
+        let (name, field) = split(target);
+        if field.is_empty() || !field.chars().all(|character| character.is_alphanumeric() || character == '_') {
+            return Err(refuse(misshapen()));
+        }
+        let section = name.map(fold);
+        if let Some(name) = name.filter(|_| !matches!(section.as_deref(), Some("surface" | "rules"))) {
+            let (index, address) = self.find(name).map_err(refuse)?;
+            let (text, item) = changed_item(&self.files[index], address, &field, new.trim()).map_err(refuse)?;
+            let adds = matches!(&item, Item::Events(event) if matches!(event.action, Action::Add { .. }));
+            let renames = field == "name" || field == "action" || (adds && address.added.is_none());
+            let file = &mut self.files[index];
+            File::replace(file, address.list, address.item, text, item)?;
+            return if renames { File::read_again(file) } else { Ok(()) };
+        }
         // In a saved rulebook a figure that equals the built-in one would give way to the scenario's own.
-        if is_to_rules(change) && self.last_rules_file().is_some_and(|at| self.files[at].source.role == Role::Rulebook)
-        {
+        if is_to_rules(change) && self.last_rules_file().is_some_and(|at| self.files[at].role() == Role::Rulebook) {
             self.add(Source::new("--set", Role::Rules, "()"))?;
         }
-        let (index, text) = self.changed(change).map_err(|problem| Diagnostic {
-            message: format!("cannot set `{change}`: {}", problem.message),
-            ..problem
-        })?;
-        self.files[index] = File::new(Source { text, ..self.files[index].source.clone() })?;
+        let (index, text) = self.changed_section(section.as_deref(), &field, new.trim()).map_err(refuse)?;
+        self.files[index] = self.files[index].with_text(text)?;
         Ok(())
     }
 
     /// The text of the value at `name.field`, if the scenario states one.
     pub fn stated(&self, field: &str) -> Option<&str> {
         let (name, field) = split(field);
-        let (_, item, _) = self.item(name?).ok()?;
-        places(item, &field).into_iter().find_map(|(value, step)| syntax::find(value, &[step])).map(syntax::bare)
+        let (index, address) = self.find(name?).ok()?;
+        let (_, thing) = text_at(&self.files[index], address)?;
+        places(thing, &field).into_iter().find_map(|place| place.stated).map(syntax::bare)
     }
 
-    /// Which file changes, and its new text.
-    pub(crate) fn changed(&self, change: &str) -> Result<(usize, String), Diagnostic> {
-        let form = || Diagnostic::new("a change has three parts").hint("write name.field=value, as in Brom.hp=20");
-        let (target, new) = change.split_once('=').ok_or_else(form)?;
-        let ((name, field), new) = (split(target), new.trim());
-        if field.is_empty() || !field.chars().all(|character| character.is_alphanumeric() || character == '_') {
-            return Err(form());
-        }
+    /// Which file a change to `surface`, `rules` or the scenario itself is made in, and its new text.
+    fn changed_section(&self, section: Option<&str>, field: &str, new: &str) -> Result<(usize, String), Diagnostic> {
         let main = self.main_index().ok_or_else(|| Diagnostic::new("there is no scenario to change"))?;
-        let text_of = |index: usize| self.files[index].source.text.as_str();
-        let section = |index: usize, section: &str, check: fn(&str) -> SpannedResult<()>| {
-            let (text, step) = (text_of(index), Step::Field(section));
-            let changed = with_value(syntax::find(text, &[step]).map_or("()", syntax::bare), &field, new, check)?;
-            Ok((index, syntax::splice(text, text, step, &changed).ok_or_else(form)?))
+        let text_of = |index: usize| self.files[index].source().text.as_str();
+        let whole = |index: usize, check: fn(&str) -> SpannedResult<()>| {
+            let text = text_of(index);
+            Ok((index, with_value(text, text, field, new, check)?.0))
         };
-        match name.map(fold).as_deref() {
-            None => Ok((main, with_value(text_of(main), &field, new, fits::<Document>)?)),
+        let part = |index: usize, section: &str, check: fn(&str) -> SpannedResult<()>| {
+            let (text, step) = (text_of(index), Step::Field(section));
+            let old = syntax::find(text, &[step]).map_or("()", syntax::bare);
+            let (changed, ()) = with_value(old, old, field, new, check)?;
+            Ok((index, syntax::splice(text, text, step, &changed).ok_or_else(misshapen)?))
+        };
+        match section {
+            None => whole(main, fits::<Document>),
             Some("surface") => {
                 let stated = self.files.iter().rposition(|file| file.parsed.document.surface.is_some());
-                section(stated.unwrap_or(main), "surface", fits::<Surface>)
+                part(stated.unwrap_or(main), "surface", fits::<Surface>)
             }
-            Some("rules") => match self.last_rules_file().filter(|&index| index > main) {
-                Some(index) => Ok((index, with_value(text_of(index), &field, new, fits::<HouseRules>)?)),
-                None => section(main, "rules", fits::<HouseRules>),
+            Some(_) => match self.last_rules_file().filter(|&index| index > main) {
+                Some(index) => whole(index, fits::<HouseRules>),
+                None => part(main, "rules", fits::<HouseRules>),
             },
-            Some(_) => {
-                let (index, item, list) = self.item(name.unwrap_or_default())?;
-                let mut text = text_of(index).to_owned();
-                let changed = with_value(item, &field, new, |item| list.try_item(item))?;
-                text.replace_range(syntax::span_of(text_of(index), item), &changed);
-                Ok((index, text))
-            }
         }
     }
 
     fn last_rules_file(&self) -> Option<usize> {
-        self.files.iter().rposition(|file| matches!(file.source.role, Role::Rules | Role::Rulebook))
+        self.files.iter().rposition(|file| matches!(file.role(), Role::Rules | Role::Rulebook))
     }
 
-    /// The file, text and list of the item called `name`.
-    fn item(&self, name: &str) -> Result<(usize, &str, List), Diagnostic> {
-        let folded = fold(name);
-        for (index, file) in self.files.iter().enumerate() {
-            let text = file.source.text.as_str();
-            if let Some((list, at, _)) = file.parsed.document.names().find(|named| fold(named.2) == folded) {
-                let path = [Step::Field(list.field()), Step::Item(at)];
-                let item = if file.source.role == Role::Event { Some(text) } else { syntax::find(text, &path) };
-                return item.map(|item| (index, item, list)).ok_or_else(|| Diagnostic::new("the file has errors"));
-            }
-        }
-        let names = self.files.iter().flat_map(|file| file.parsed.document.names()).map(|named| named.2);
-        let hint = did_you_mean(name, names.chain(["surface", "rules"]));
-        Err(Diagnostic::new(format!("nothing is named `{name}`")).hint(hint))
+    /// The file that declares `name`, and where.
+    fn find(&self, name: &str) -> Result<(usize, Address), Diagnostic> {
+        self.files.iter().enumerate().find_map(|(index, file)| Some((index, file.find(name)?))).ok_or_else(|| {
+            let names = self.files.iter().flat_map(|file| file.parsed.document.names()).map(|named| named.1);
+            let hint = did_you_mean(name, names.chain(["surface", "rules"]));
+            Diagnostic::new(format!("nothing is named `{name}`")).hint(hint)
+        })
     }
+}
+
+fn misshapen() -> Diagnostic {
+    Diagnostic::new("a change has three parts").hint("write name.field=value, as in Brom.hp=20")
+}
+
+/// The text of the item at an address, and of the thing within it. They differ only for what an event adds.
+fn text_at(file: &File, address: Address) -> Option<(&str, &str)> {
+    let item = file.item(address.list, address.item)?;
+    let Some((list, at)) = address.added else { return Some((item, item)) };
+    Some((item, syntax::find(item, &[Step::Field("action"), Step::Field(list.field()), Step::Item(at)])?))
+}
+
+fn changed_item(file: &File, address: Address, field: &str, new: &str) -> Result<(String, Item), Diagnostic> {
+    let (item, thing) = text_at(file, address).ok_or_else(|| Diagnostic::new("the file has errors"))?;
+    with_value(item, thing, field, new, |text| address.list.read(text))
 }
 
 fn split(target: &str) -> (Option<&str>, String) {
@@ -106,33 +122,48 @@ fn fits<T: serde::de::DeserializeOwned>(text: &str) -> SpannedResult<()> {
     parse::value::<T>(text).map(drop)
 }
 
-/// Where `field` could go in `item`, those that already hold it first.
-fn places<'a, 'f>(item: &'a str, field: &'f str) -> Vec<(&'a str, Step<'f>)> {
-    let parts = Parts::of(item).unwrap_or_default();
-    let side = ["length", "width", "height"].iter().position(|side| *side == field).map(Step::Item);
-    let area = (field == "area").then_some(Step::Item(0));
-    let mut places: Vec<_> = parts.get(Step::Field("size")).zip(side).into_iter().collect();
-    places.extend(parts.get(Step::Field("floor")).filter(|floor| syntax::start(floor).starts_with("Area")).zip(area));
-    places.push((item, Step::Field(field)));
-    places.extend(NESTED.iter().filter_map(|name| Some((parts.get(Step::Field(name))?, Step::Field(field)))));
-    places.sort_by_key(|&(value, step)| syntax::find(value, &[step]).is_none());
+/// Somewhere that a field could go.
+struct Place<'a, 'f> {
+    /// The struct or tuple that would hold it.
+    within: &'a str,
+    step: Step<'f>,
+    /// Its text, if it is there already.
+    stated: Option<&'a str>,
+}
+
+/// Where `field` could go in `thing`, those that already hold it first.
+fn places<'a, 'f>(thing: &'a str, field: &'f str) -> Vec<Place<'a, 'f>> {
+    let parts = Parts::of(thing).unwrap_or_default();
+    let inner = |within: &'a str, step| Place { within, step, stated: syntax::find(within, &[step]) };
+    let side = ["length", "width", "height"].iter().position(|side| *side == field);
+    let area =
+        parts.get(Step::Field("floor")).filter(|floor| field == "area" && syntax::start(floor).starts_with("Area"));
+    let mut places = Vec::new();
+    places.extend(parts.get(Step::Field("size")).zip(side).map(|(size, side)| inner(size, Step::Item(side))));
+    places.extend(area.map(|floor| inner(floor, Step::Item(0))));
+    places.push(Place { within: thing, step: Step::Field(field), stated: parts.get(Step::Field(field)) });
+    places.extend(NESTED.iter().filter_map(|name| Some(inner(parts.get(Step::Field(name))?, Step::Field(field)))));
+    places.sort_by_key(|place| place.stated.is_none());
     places
 }
 
-/// `item` with `field` set, in the first place and spelling (bare, then quoted) that `check` accepts.
-fn with_value(
-    item: &str,
+/// `text` with `field` of `thing`, a part of it, set in the first place and spelling (bare, then quoted) that `read`
+/// accepts; and what `read` made of that.
+fn with_value<T>(
+    text: &str,
+    thing: &str,
     field: &str,
     new: &str,
-    check: impl Fn(&str) -> SpannedResult<()>,
-) -> Result<String, Diagnostic> {
+    read: impl Fn(&str) -> SpannedResult<T>,
+) -> Result<(String, T), Diagnostic> {
     let bare = RawValue::from_ron(new).is_ok().then(|| syntax::bare(new).to_owned());
     let (mut errors, mut fields) = (Vec::new(), Vec::new());
-    for (value, step) in places(item, field) {
-        for spelling in bare.iter().cloned().chain([quote(new)]) {
-            let Some(changed) = syntax::splice(item, value, step, &spelling) else { continue };
-            match check(&changed).map_err(|error| error.code) {
-                Ok(()) => return Ok(changed),
+    for Place { within, step, stated } in places(thing, field) {
+        for spelling in bare.iter().cloned().chain(std::iter::once_with(|| quote(new))) {
+            let replaced = stated.map(|old| syntax::replace(text, old, &spelling));
+            let Some(changed) = replaced.or_else(|| syntax::splice(text, within, step, &spelling)) else { continue };
+            match read(&changed).map_err(|error| error.code) {
+                Ok(value) => return Ok((changed, value)),
                 Err(Error::NoSuchStructField { expected, found, .. }) if found == field => fields.extend(expected),
                 Err(code) => errors.push(code),
             }

@@ -29,14 +29,28 @@ pub enum Kind {
     /// The index is into [`crate::Rulebook::all_tables`].
     Table,
     Variant,
+    /// Checking turns this into `Room`, `Vent`, `Source`, `Fires` or `Who`.
+    Thing,
 }
 
 /// A name in a file that stands for something else. Checking fills in the rest and mends the spelling.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, Eq)]
 pub struct Ref {
     pub name: String,
     pub kind: Kind,
     pub index: usize,
+}
+
+impl Ref {
+    /// The `who` that stands for every creature.
+    pub const EVERYONE: &str = "everyone";
+}
+
+/// The index is left out, because adding an event to a scenario can renumber its sets.
+impl PartialEq for Ref {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name && self.kind == other.kind
+    }
 }
 
 impl<'de> Deserialize<'de> for Ref {

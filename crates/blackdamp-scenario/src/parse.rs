@@ -28,6 +28,7 @@ pub fn opening_word(text: &str) -> Option<&str> {
 }
 
 /// A file that was read, perhaps without the items that were wrong.
+#[derive(Clone)]
 pub(crate) struct Parsed {
     pub document: Document,
     /// The text that `document` came from: the file's own, with wrong items blanked out.
@@ -65,7 +66,7 @@ fn salvage(source: &Source, first: &SpannedError) -> Result<Parsed, Problems> {
     for list in List::ALL {
         let items = top.get(Step::Field(list.field())).and_then(|items| Parts::of(items).ok()).unwrap_or_default();
         for (_, item) in items.0 {
-            let Err(error) = list.try_item(item) else { continue };
+            let Err(error) = list.read(item) else { continue };
             problems.push(explain(source, item, &error));
             if problems.len() == PROBLEMS {
                 return Err(Problems(problems));

@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::file::File;
 use crate::format::Document;
 use crate::limits::{FILES, NESTING};
-use crate::parse::{self, Parsed};
-use crate::syntax::{self, Step};
 use crate::{Diagnostic, Problems, Rulebook, Scenario, Variant, check, did_you_mean, fold};
 
 /// What a piece of text is.
@@ -38,23 +37,6 @@ pub struct Source {
 impl Source {
     pub fn new(path: impl Into<String>, role: Role, text: impl Into<String>) -> Self {
         Self { path: path.into(), role, text: text.into() }
-    }
-}
-
-pub(crate) struct File {
-    pub source: Source,
-    pub parsed: Parsed,
-}
-
-impl File {
-    pub fn new(source: Source) -> Result<Arc<Self>, Problems> {
-        Ok(Arc::new(Self { parsed: parse::file(&source)?, source }))
-    }
-
-    fn blame(&self, list: &str, index: usize, problem: Diagnostic) -> Problems {
-        let text = &self.source.text;
-        let written = syntax::find(text, &[Step::Field(list), Step::Item(index)]).unwrap_or(text);
-        problem.at(&self.source, syntax::span_of(text, syntax::bare(written))).into()
     }
 }
 
@@ -99,7 +81,7 @@ impl Project {
                 let limits = format!("the limits are {NESTING} levels of nesting and {FILES} files");
                 return Err(blame(Diagnostic::new("too many includes").hint(limits)));
             }
-            if !self.sources().any(|source| tidy(Path::new(&source.path)) == identity) {
+            if !self.files.iter().any(|file| tidy(Path::new(file.path())) == identity) {
                 let hint = "an include's path starts from the folder of the file that names it";
                 let text = text_of(&included).map_err(|why| blame(Diagnostic::new(why).hint(hint)))?;
                 self.include(&included, text, open, text_of)?;
@@ -134,16 +116,16 @@ impl Project {
 
     /// Its texts, with every change made so far. Includes come before the file that names them.
     pub fn sources(&self) -> impl DoubleEndedIterator<Item = &Source> {
-        self.files.iter().map(|file| &file.source)
+        self.files.iter().map(|file| file.source())
     }
 
     pub(crate) fn main_index(&self) -> Option<usize> {
-        self.files.iter().rposition(|file| file.source.role == Role::Scenario)
+        self.files.iter().rposition(|file| file.role() == Role::Scenario)
     }
 
     /// The scenario file itself, as opposed to its includes.
     pub fn main(&self) -> Option<&Source> {
-        self.main_index().map(|index| &self.files[index].source)
+        self.main_index().map(|index| self.files[index].source())
     }
 
     /// Whether it has a `duration` and `goals`, so that it is worth running even if another file includes it.
@@ -171,6 +153,16 @@ impl Project {
         self.files.iter().flat_map(|file| &file.parsed.document.variants)
     }
 
+    /// Whether a variant's events are added.
+    pub(crate) fn is_in_force(&self, variant: &Variant) -> bool {
+        self.variant.iter().chain(self.kept_variant()).any(|name| fold(name) == fold(&variant.name))
+    }
+
+    /// The names of its files, in the order of [`Self::sources`].
+    pub fn paths(&self) -> impl Iterator<Item = (&str, Role)> {
+        self.files.iter().map(|file| (file.path(), file.role()))
+    }
+
     /// The project with the named variant's changes made and its events added.
     pub fn variant(&self, name: &str) -> Result<Self, Problems> {
         let variant = self.variants().find(|variant| fold(&variant.name) == fold(name)).ok_or_else(|| {
@@ -186,7 +178,7 @@ impl Project {
     pub fn rules(&self) -> Arc<Rulebook> {
         let mut rules = Rulebook::standard();
         for file in self.files.iter().filter(|file| !file.parsed.document.rules.is_empty()) {
-            let unchanged = (file.source.role == Role::Rulebook).then(Rulebook::standard);
+            let unchanged = (file.role() == Role::Rulebook).then(Rulebook::standard);
             Arc::make_mut(&mut rules).apply(&file.parsed.document.rules, unchanged.as_deref());
         }
         rules

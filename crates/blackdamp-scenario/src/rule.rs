@@ -1,75 +1,113 @@
 //! What dice are rolled for. Recordings rely on these names and on the hash, so neither may ever change.
 
-macro_rules! rules {
-    ($($variant:ident $name:literal,)*) => {
-        /// What a die is rolled for.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub enum Rule {
-            $($variant,)*
-        }
+use std::hash::{Hash, Hasher};
 
-        const RULES: &[(Rule, &str, u64)] = &[$((Rule::$variant, $name, stable_hash($name)),)*];
+/// What a die is rolled for. Each rule has its own series of rolls, so that no rule's dice disturb another's.
+///
+/// ```
+/// use blackdamp_scenario::{Rule, RuleName};
+///
+/// const FROSTBITE: Rule = Rule(&RuleName::new("frostbite"));
+/// assert_eq!(FROSTBITE.name(), "frostbite");
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Rule(pub &'static RuleName);
+
+/// The name of a [`Rule`], with its hash.
+#[derive(Debug)]
+pub struct RuleName {
+    name: &'static str,
+    key: u64,
+}
+
+impl RuleName {
+    pub const fn new(name: &'static str) -> Self {
+        Self { name, key: stable_hash(name) }
+    }
+}
+
+macro_rules! rules {
+    ($($constant:ident $name:literal,)*) => {
+        impl Rule {
+            $(pub const $constant: Self = Self(&RuleName::new($name));)*
+
+            /// Those that a scenario's `rolls` can name.
+            const BUILT_IN: &[Self] = &[$(Self::$constant,)*];
+        }
     };
 }
 
 rules! {
-    Duration "duration",
-    Timing "timing",
-    Chance "chance",
-    Ventilation "ventilation",
-    Rubble "rubble",
-    Fuel "fuel",
-    HitPoints "hit points",
-    Abilities "abilities",
-    Suffocation "suffocation",
-    Smoke "smoke",
-    SmokeDamage "smoke damage",
-    SmokeRecovery "smoke recovery",
-    SmokeHealing "smoke healing",
-    Settling "settling",
-    Poison "poison",
-    Onset "onset",
-    Noxious "noxious",
-    Irritant "irritant",
-    Knockout "knockout",
-    Sleep "sleep",
-    Explosion "explosion",
-    Whiff "whiff",
-    Cloud "cloud",
-    Mask "mask",
-    Odour "odour",
-    Reek "reek",
-    Breath "breath",
-    Digging "digging",
-    Damage "damage",
-    Healing "healing",
-    Table "table",
-    Hit "hit",
-    Dodge "dodge",
-    Illness "illness",
+    DURATION "duration",
+    TIMING "timing",
+    CHANCE "chance",
+    VENTILATION "ventilation",
+    RUBBLE "rubble",
+    FUEL "fuel",
+    HIT_POINTS "hit points",
+    ABILITIES "abilities",
+    SUFFOCATION "suffocation",
+    SMOKE "smoke",
+    SMOKE_DAMAGE "smoke damage",
+    SMOKE_RECOVERY "smoke recovery",
+    SMOKE_HEALING "smoke healing",
+    SETTLING "settling",
+    POISON "poison",
+    ONSET "onset",
+    NOXIOUS "noxious",
+    IRRITANT "irritant",
+    KNOCKOUT "knockout",
+    SLEEP "sleep",
+    EXPLOSION "explosion",
+    WHIFF "whiff",
+    CLOUD "cloud",
+    MASK "mask",
+    ODOUR "odour",
+    REEK "reek",
+    BREATH "breath",
+    DIGGING "digging",
+    DAMAGE "damage",
+    HEALING "healing",
+    TABLE "table",
+    HIT "hit",
+    DODGE "dodge",
+    ILLNESS "illness",
 }
 
 impl Rule {
-    /// How many rules there are. `rule as usize` is below this.
-    pub const COUNT: usize = RULES.len();
-
     /// The hash of its name.
     #[inline]
     pub fn key(self) -> u64 {
-        RULES[self as usize].2
+        self.0.key
     }
 
     /// As `--rolls` and a scenario's `rolls` name it.
     pub fn name(self) -> &'static str {
-        RULES[self as usize].1
+        self.0.name
     }
 
+    /// The built-in rule of this name, in any letter case.
     pub fn named(name: &str) -> Option<Self> {
-        RULES.iter().find(|rule| rule.1.eq_ignore_ascii_case(name.trim())).map(|rule| rule.0)
+        Self::BUILT_IN.iter().copied().find(|rule| rule.name().eq_ignore_ascii_case(name.trim()))
     }
 
+    /// The names of the built-in rules.
     pub fn names() -> impl Iterator<Item = &'static str> {
-        RULES.iter().map(|rule| rule.1)
+        Self::BUILT_IN.iter().map(|rule| rule.name())
+    }
+}
+
+impl PartialEq for Rule {
+    fn eq(&self, other: &Self) -> bool {
+        self.key() == other.key()
+    }
+}
+
+impl Eq for Rule {}
+
+impl Hash for Rule {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.key().hash(state);
     }
 }
 

@@ -4,11 +4,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::{
-    Creature, Event, Fire, FixedRoll, Gas, GasSource, Goal, Problems, Project, Ref, Role, Room, Round, Rulebook,
+    Creature, Event, Fire, FixedRoll, Gas, GasSource, Goal, Kind, Problems, Project, Ref, Role, Room, Round, Rulebook,
     Source, Surface, Time, Vary, Vent,
 };
 
 /// Everything a run needs. Each list is in name order and every reference is resolved.
+///
+/// The lists hold what `Add` events bring in too, marked `added`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scenario {
     pub name: Option<String>,
@@ -22,8 +24,6 @@ pub struct Scenario {
     pub groups: Vec<(String, Range<usize>)>,
     /// Each party's name and members. The unnamed party's name is empty.
     pub parties: Vec<(String, Vec<usize>)>,
-    /// Each party with each place in which a member starts, sorted.
-    pub party_starts: Vec<(usize, usize)>,
     /// The members of each `who`, and of each reference to fires.
     pub sets: Vec<Vec<usize>>,
     /// The gases that can appear in it.
@@ -42,6 +42,45 @@ pub struct Scenario {
     /// The seed that its files ask for. A saved game was played with it.
     pub seed: Option<u64>,
     pub rules: Arc<Rulebook>,
+}
+
+/// Something in the dungeon, by its place in one of a scenario's lists. Each kind can depend on those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Thing {
+    Room(usize),
+    Vent(usize),
+    Creature(usize),
+    Fire(usize),
+    Source(usize),
+}
+
+/// A scenario with nothing in it, under the built-in rules. A game that builds its own dungeon starts from this.
+impl Default for Scenario {
+    fn default() -> Self {
+        Self {
+            name: None,
+            duration: Time::default(),
+            rooms: Vec::new(),
+            vents: Vec::new(),
+            fires: Vec::new(),
+            gas_sources: Vec::new(),
+            creatures: Vec::new(),
+            groups: Vec::new(),
+            parties: Vec::new(),
+            sets: Vec::new(),
+            gases: Vec::new(),
+            surface: Surface::default(),
+            events: Vec::new(),
+            variants: Vec::new(),
+            variant: None,
+            goals: Vec::new(),
+            vary: Vec::new(),
+            rolls: Vec::new(),
+            played_to: None,
+            seed: None,
+            rules: Rulebook::standard(),
+        }
+    }
 }
 
 impl Scenario {
@@ -63,5 +102,34 @@ impl Scenario {
     /// The creatures of a `who`, or the fires of a reference to fires.
     pub fn members(&self, set: &Ref) -> &[usize] {
         &self.sets[set.index]
+    }
+
+    /// What a reference in a `Remove` stands for.
+    pub fn things(&self, name: &Ref) -> Vec<Thing> {
+        match name.kind {
+            Kind::Room => vec![Thing::Room(name.index)],
+            Kind::Vent => vec![Thing::Vent(name.index)],
+            Kind::Source => vec![Thing::Source(name.index)],
+            Kind::Fires => self.members(name).iter().copied().map(Thing::Fire).collect(),
+            Kind::Who => self.members(name).iter().copied().map(Thing::Creature).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// A checked reference to a vent, for a new event.
+    pub fn vent_ref(&self, index: usize) -> Ref {
+        Ref { name: self.vents[index].name.clone(), kind: Kind::Vent, index }
+    }
+
+    /// A checked reference to every creature, for a new event.
+    pub fn everyone(&mut self) -> Ref {
+        self.sets.push((0..self.creatures.len()).collect());
+        Ref { name: Ref::EVERYONE.to_owned(), kind: Kind::Who, index: self.sets.len() - 1 }
+    }
+
+    /// Adds events whose references are already checked. They play just as they would if the file had them.
+    pub fn add_events(&mut self, events: impl IntoIterator<Item = Event>) {
+        self.events.extend(events);
+        crate::check::order_events(&mut self.events);
     }
 }

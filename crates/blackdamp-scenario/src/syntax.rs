@@ -79,6 +79,10 @@ pub(crate) fn start(text: &str) -> &str {
 
 /// A value without the comments and space around it.
 pub(crate) fn bare(value: &str) -> &str {
+    // Most values have no comment and no `#![enable]` header.
+    if !value.contains(['/', '#']) {
+        return value.trim();
+    }
     let value = start(value);
     let Ok(mut reader) = ron::Deserializer::from_str_with_options(value, &options()) else { return value };
     IgnoredAny::deserialize(&mut reader).map_or(value, |_| value[..value.len() - reader.remainder().len()].trim_end())
@@ -95,11 +99,17 @@ pub(crate) fn span_of(text: &str, part: &str) -> Range<usize> {
     start..start + part.len()
 }
 
+/// `text` with `new` in place of the value `old`, a slice of it. The comments around that are kept.
+pub(crate) fn replace(text: &str, old: &str, new: &str) -> String {
+    let span = span_of(text, bare(old));
+    [&text[..span.start], new, &text[span.end..]].concat()
+}
+
 /// `text` with the part at `step` of its struct or tuple `value` set to `new`. A missing field is added.
 pub(crate) fn splice(text: &str, value: &str, step: Step<'_>, new: &str) -> Option<String> {
     let parts = Parts::of(value).ok()?;
     let (span, new) = match (parts.get(step), step, parts.0.last()) {
-        (Some(old), ..) => (span_of(text, bare(old)), new.to_owned()),
+        (Some(old), ..) => return Some(replace(text, old, new)),
         (None, Step::Field(field), Some((name, last))) if !name.is_empty() => {
             let end = span_of(text, bare(last)).end;
             (end..end, format!(", {field}: {new}"))

@@ -1,20 +1,38 @@
-//! Flames: the oxygen that they use, and what puts them out (O2, O4, N2).
+//! Flames: the oxygen that they use, the chimneys that they warm, and what puts them out (O2, O4, V4, N2).
 
 use bevy_ecs::prelude::*;
-use blackdamp_scenario::{FireKind, Flames, Round};
+use blackdamp_scenario::{FireKind, Flames, Round, Rule, Rulebook, Time};
 
-use crate::air::{Air, Airflow, Airways};
-use crate::creature::Creature;
-use crate::dungeon::SPAWNED;
-use crate::{Chronicle, Dungeon, Luck, Rule, SLACK, Snuffed, Subject, What};
+use crate::air::{Airflow, Airways, Atmosphere, Gases, Load};
+use crate::engine::{
+    Act, Change, Context, Kind, Location, Luck, RuleDef, SLACK, Snuffed, Subject, What, on_arrival, on_departure,
+};
 
-#[derive(Component, Clone, Debug)]
+/// A flame. Give it an [`crate::InRoom`] or a [`crate::CarriedBy`].
+#[derive(Component, Clone, Debug, PartialEq)]
+#[require(Name, Luck)]
+#[component(on_add = on_arrival::<{ Kind::Fire as usize }>, on_remove = on_departure::<{ Kind::Fire as usize }>)]
 pub struct Fire {
-    pub index: usize,
-    pub place: usize,
+    /// What burns, and how large it is.
+    pub kind: FireKind,
+    /// Whether it is alight.
     pub lit: bool,
-    /// While it is lit, when its fuel ends; while it is out, the rounds of fuel left. `None` is kept fed.
-    pub fuel: Option<Round>,
+    /// Whether it makes smoke.
+    pub smoky: bool,
+    /// How long its fuel lasts. Without this, it is kept fed, unless it is a flask of oil.
+    pub burns_for: Option<Time>,
+    /// Food is cooking on it, which is smelt further away than its smoke (N1).
+    pub cooking: bool,
+    /// It burns coal or creosote, which smell like oil (N1).
+    pub coal: bool,
+    fuel: Fuel,
+}
+
+/// `None` is fuel that does not run out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Fuel {
+    Burning { until: Option<Round> },
+    Out { rounds_left: Option<Round> },
 }
 
 /// How many small fires a flame counts as, by one of the rulebook's tables.
@@ -29,7 +47,7 @@ pub(crate) fn size(kind: FireKind, flames: &Flames) -> f64 {
 }
 
 /// The fresh air that a flame uses.
-pub fn air_cfm(kind: FireKind, rules: &blackdamp_scenario::Rulebook) -> f64 {
+pub fn air_cfm(kind: FireKind, rules: &Rulebook) -> f64 {
     size(kind, &rules.flames) * rules.air_cube / rules.fire_spends_cube as f64
 }
 
@@ -38,101 +56,134 @@ pub(crate) fn is_large(kind: FireKind) -> bool {
 }
 
 impl Fire {
-    /// Lights it. One that burnt out is given fresh fuel.
-    pub(crate) fn light(&mut self, luck: &mut Luck, dungeon: &Dungeon, chronicle: &mut Chronicle) {
-        let spec = &dungeon.fires[self.index];
-        let left = self.fuel.filter(|&left| left > 0).or_else(|| match &spec.burns_for {
-            Some(time) => Some(luck.time(chronicle, Rule::Fuel, time)),
-            None => (spec.kind == FireKind::Oil).then_some(dungeon.rules.oil_burns),
-        });
-        (self.lit, self.fuel) = (true, left.map(|left| chronicle.now + left));
+    /// A smoky flame that is lit.
+    pub fn new(kind: FireKind) -> Self {
+        let fuel = Fuel::Out { rounds_left: None };
+        Self { kind, lit: true, smoky: true, burns_for: None, cooking: false, coal: false, fuel }
     }
 
-    pub(crate) fn snuff(&mut self, why: Snuffed, chronicle: &mut Chronicle) {
-        (self.lit, self.fuel) = (false, self.fuel.map(|end| end.saturating_sub(chronicle.now)));
-        chronicle.epoch += 1;
+    /// Starts or stops the burning of its fuel, to agree with `lit`. One that burnt out is given fresh fuel.
+    fn follow_flame(&mut self, cx: &mut Context, luck: &mut Luck) {
+        match self.fuel {
+            Fuel::Out { rounds_left } if self.lit => {
+                let left = rounds_left.filter(|&left| left > 0).or_else(|| match &self.burns_for {
+                    Some(time) => Some(luck.time(cx, Rule::FUEL, time)),
+                    None => (self.kind == FireKind::Oil).then_some(cx.rules.oil_burns),
+                });
+                self.fuel = Fuel::Burning { until: left.map(|left| cx.now + left) };
+            }
+            _ if !self.lit => self.keep_fuel(cx.now),
+            _ => {}
+        }
+    }
+
+    fn keep_fuel(&mut self, now: Round) {
+        if let Fuel::Burning { until } = self.fuel {
+            self.fuel = Fuel::Out { rounds_left: until.map(|end| end.saturating_sub(now)) };
+        }
+    }
+
+    /// Puts out the fire with this id.
+    pub(crate) fn snuff(&mut self, cx: &mut Context, id: usize, why: Snuffed) {
+        self.lit = false;
+        self.keep_fuel(cx.now);
+        cx.tell(Subject::Fire(id), What::FireOut { why });
+        cx.notify(Change::Fire, id);
+        cx.disturb();
         // It may have been warming a chimney.
-        chronicle.unsettled = true;
-        chronicle.tell(Subject::Fire(self.index), What::FireOut { why });
+        cx.unsettle();
     }
 }
 
-pub(crate) fn follow_bearers(mut fires: Query<&mut Fire>, creatures: Query<&Creature>, dungeon: Res<Dungeon>) {
-    for mut fire in &mut fires {
-        let Some(bearer) = &dungeon.fires[fire.index].carried_by else { continue };
-        let place = creatures.get(dungeon.creature_entities[bearer.index]).expect(SPAWNED).place;
-        if fire.place != place {
-            fire.place = place;
+pub(crate) fn kindle_rule() -> RuleDef {
+    RuleDef::new(Kind::Fire, kindle).on(&[Change::FireEdited]).saves::<Fire>()
+}
+
+fn kindle(mut cx: Context, mut fires: Query<(&mut Fire, &mut Luck)>) {
+    for (_, entity) in cx.due() {
+        if let Ok((mut fire, mut luck)) = fires.get_mut(entity) {
+            fire.follow_flame(&mut cx, &mut luck);
         }
     }
 }
 
-pub(crate) fn consume(fires: Query<&Fire>, dungeon: Res<Dungeon>, mut airways: ResMut<Airways>) {
-    for fire in fires.iter().filter(|fire| fire.lit) {
-        airways.attend(fire.place);
-        airways.draw(fire.place, air_cfm(dungeon.fires[fire.index].kind, &dungeon.rules));
+pub(crate) fn draw_rule() -> RuleDef {
+    RuleDef::new(Kind::Fire, draw).on(&[Change::Fire])
+}
+
+fn draw(mut cx: Context, fires: Query<(&Fire, Location)>, mut airways: ResMut<Airways>) {
+    let rules = cx.rules;
+    for (id, entity) in cx.due() {
+        let load = fires.get(entity).ok().filter(|(fire, _)| fire.lit).map(|(fire, location)| {
+            let is_hearth = matches!(fire.kind, FireKind::Wood { .. } | FireKind::Oil);
+            let chimney_warming = if is_hearth { rules.chimney_warming * size(fire.kind, &rules.flames) } else { 0.0 };
+            Load {
+                place: cx.place(location),
+                oxygen_cfm: air_cfm(fire.kind, rules),
+                chimney_warming,
+                ..Load::default()
+            }
+        });
+        airways.set_load(&mut cx, Subject::Fire(id), load.unwrap_or_default());
     }
 }
 
-pub(crate) fn go_out(
-    mut fires: Query<&mut Fire>,
-    places: Query<&Air>,
-    dungeon: Res<Dungeon>,
+pub(crate) fn go_out_rule() -> RuleDef {
+    RuleDef::new(Kind::Fire, go_out).on(&[Change::Fire, Change::AirLevel, Change::AirState, Change::Airflow])
+}
+
+fn go_out(
+    mut cx: Context,
+    mut fires: Query<(&mut Fire, Location)>,
+    mut atmosphere: Atmosphere,
+    gases: Res<Gases>,
     airflow: Res<Airflow>,
-    mut chronicle: ResMut<Chronicle>,
 ) {
-    let catalogue = &dungeon.catalogue;
-    let rules = &dungeon.rules;
-    for mut fire in fires.iter_mut().filter(|fire| fire.lit) {
-        let air = places.get(dungeon.place_entities[fire.place]).expect(SPAWNED);
-        let withstands_mph = match dungeon.fires[fire.index].kind {
+    let rules = cx.rules;
+    for (id, entity) in cx.due() {
+        let Ok((mut fire, location)) = fires.get_mut(entity) else { continue };
+        let place = cx.place(location);
+        let (Fuel::Burning { until }, Some(mut air)) = (fire.fuel, atmosphere.of(&cx, place)) else { continue };
+        let withstands_mph = match fire.kind {
             FireKind::Candle => rules.candles_blow_out,
             kind if kind == FireKind::Lantern || is_large(kind) => f64::INFINITY,
             _ => rules.torches_blow_out,
         };
+        let most_inert = rules.inert_puts_out - SLACK;
         let reasons = [
-            (fire.fuel.is_some_and(|end| end <= chronicle.now), Snuffed::NoFuel),
-            (air.share_of(catalogue.inert) >= rules.inert_puts_out - SLACK, Snuffed::InertGas),
+            (until.is_some_and(|end| end <= cx.now), Snuffed::NoFuel),
+            (air.share_of(gases.inert) >= most_inert, Snuffed::InertGas),
             (air.spent, Snuffed::NoAir),
-            (airflow.rooms[fire.place].wind_mph >= withstands_mph - SLACK, Snuffed::Wind),
+            (airflow.rooms[place].wind_mph >= withstands_mph - SLACK, Snuffed::Wind),
         ];
         if let Some((_, why)) = reasons.into_iter().find(|reason| reason.0) {
-            fire.snuff(why, &mut chronicle);
+            fire.snuff(&mut cx, id, why);
+        } else {
+            air.watch_total(gases.inert, most_inert);
+            cx.wake_at(id, until.unwrap_or(Round::MAX));
         }
     }
 }
 
-pub(crate) fn plan(
-    fires: Query<&Fire>,
-    places: Query<&Air>,
-    dungeon: Res<Dungeon>,
-    mut airways: ResMut<Airways>,
-    mut chronicle: ResMut<Chronicle>,
-) {
-    let catalogue = &dungeon.catalogue;
-    for fire in fires.iter().filter(|fire| fire.lit) {
-        fire.fuel.inspect(|&end| chronicle.need(end));
-        if catalogue.inert != 0 && fire.place != dungeon.outside() {
-            let air = places.get(dungeon.place_entities[fire.place]).expect(SPAWNED);
-            airways.bands().watch_total(catalogue.inert, fire.place, air, dungeon.rules.inert_puts_out - SLACK);
-        }
-    }
+/// Lights or douses some fires.
+#[derive(Clone, Debug)]
+pub struct SetLit {
+    /// The fires.
+    pub fires: Vec<Entity>,
+    /// Whether they are to be alight.
+    pub lit: bool,
 }
 
-/// The actions `Light` and `Douse`.
-pub(crate) fn tend(
-    In((set, lit)): In<(usize, bool)>,
-    mut fires: Query<(&mut Fire, &mut Luck)>,
-    dungeon: Res<Dungeon>,
-    mut chronicle: ResMut<Chronicle>,
-) {
-    for &index in &dungeon.sets[set] {
-        let (mut fire, mut luck) = fires.get_mut(dungeon.fire_entities[index]).expect(SPAWNED);
-        if lit && !fire.lit {
-            fire.light(&mut luck, &dungeon, &mut chronicle);
-            chronicle.tell(Subject::Fire(index), What::FireLit);
-        } else if !lit && fire.lit {
-            fire.snuff(Snuffed::Doused, &mut chronicle);
+pub(crate) fn set_lit(Act(mut cx, action): Act<SetLit>, mut fires: Query<(&mut Fire, &mut Luck)>) {
+    for (id, entity) in cx.roster.sorted(Kind::Fire, action.fires) {
+        let Ok((mut fire, mut luck)) = fires.get_mut(entity) else { continue };
+        if action.lit && !fire.lit {
+            fire.lit = true;
+            fire.follow_flame(&mut cx, &mut luck);
+            cx.tell(Subject::Fire(id), What::FireLit);
+            cx.notify(Change::Fire, id);
+        } else if !action.lit && fire.lit {
+            fire.snuff(&mut cx, id, Snuffed::Doused);
         }
     }
 }

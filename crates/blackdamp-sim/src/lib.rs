@@ -16,42 +16,76 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! A game with a `World` of its own calls [`install`] and [`spawn`], then runs the [`Round`] schedule. It can add
-//! systems between the [`Phase`]s; see `examples/game.rs`. This crate writes no prose and touches no files.
+//! A game with a `World` of its own calls [`install`], and [`spawn`] if it has a scenario. It can then spawn, change and
+//! despawn rooms, vents, fires, sources and creatures as it likes, queue [`actions`], and read [`Happened`] messages.
+//! It passes time with [`advance`], or by running the [`Round`] schedule.
+//!
+//! ```
+//! use bevy_ecs::prelude::*;
+//! use blackdamp_sim::air::{Air, Room};
+//! use blackdamp_sim::creature::Creature;
+//! use blackdamp_sim::scenario::{Scenario, Shape};
+//! use blackdamp_sim::{InRoom, Rules};
+//!
+//! let mut world = World::new();
+//! blackdamp_sim::install(&mut world, Scenario::default().into());
+//! let cell = world.spawn(Room::new(Shape::cuboid(10.0, 10.0, 10.0))).id();
+//! let human = Creature::of_species("human", world.resource::<Rules>()).unwrap();
+//! world.spawn((Name::new("Prisoner"), human, InRoom(cell)));
+//! blackdamp_sim::advance(&mut world, 720);
+//! assert!((world.get::<Air>(cell).unwrap().oxygen - 0.5).abs() < 1e-9);
+//! ```
+//!
+//! With the feature `bevy_app`, `BlackdampPlugin` does the same for an `App`; see `examples/game.rs`. This crate writes
+//! no prose and touches no files.
 
-mod agenda;
+#![warn(missing_docs)]
+
+// The layers, from the bottom up. Each uses only those before it, and a test holds them to that.
+mod engine;
+
+mod place;
+
 pub mod air;
-mod chronicle;
-mod coast;
-pub mod creature;
-mod dungeon;
-mod event;
+
 pub mod fire;
-pub mod gas;
-mod hazard;
-mod influence;
-mod luck;
-mod needs;
-mod paths;
-mod schedule;
-mod simulation;
+
+pub mod source;
+
 pub mod smoke;
-mod snapshot;
-mod spawn;
+
 pub mod water;
 
+pub mod creature;
+
+mod hazard;
+
+mod snapshot;
+
+mod script;
+
+mod schedule;
+
+mod game;
+
+mod simulation;
+
+#[cfg(feature = "bevy_app")]
+mod plugin;
+
+#[cfg(feature = "bevy_app")]
+pub use bevy_app;
 pub use bevy_ecs;
 pub use blackdamp_scenario as scenario;
 pub use blackdamp_scenario::{Rule, stable_hash};
-pub use chronicle::{Chronicle, Fault};
-pub use dungeon::Dungeon;
-pub use event::{Cause, Detail, Event, Snuffed, Subject, What};
-pub use influence::Rolled;
-pub use luck::Luck;
-pub use schedule::{Phase, Round, install};
-pub use simulation::{Extremes, Options, Simulation};
-pub use snapshot::{CreatureState, RoomState, Snapshot, VentStatus, ways_out};
-pub use spawn::spawn;
-
-/// Every threshold is given this much room, so that rounding never moves a result by a round.
-pub const SLACK: f64 = 1e-9;
+pub use engine::{
+    CarriedBy, Carrying, Cause, Clock, Detail, Event, Fault, Happened, InRoom, Log, LooseDice, Occupants, Phase,
+    Rolled, Roster, Rules, SLACK, Scheduler, Snuffed, Subject, What,
+};
+pub use game::{Round, advance, find, install, spawn};
+#[cfg(feature = "bevy_app")]
+pub use plugin::{BlackdampPlugin, PassTime, PendingRounds};
+pub use script::actions;
+pub use script::level::LoadLevel;
+pub use simulation::{Checkpoint, Extremes, Options, Simulation};
+pub use snapshot::{CreatureState, FireState, RoomState, Snapshot, VentStatus};

@@ -1,26 +1,33 @@
-//! The state at one time, as plain data in the scenario's order.
+//! The state at one time, as plain data. Things are in the order of their ids, which for a scenario's is its own.
 
 use bevy_ecs::prelude::*;
-use blackdamp_scenario::{AirClass, Round, VentState};
+use blackdamp_scenario::{AirClass, Round, Rulebook, VentState};
 
-use crate::air::{Air, Airflow, Room, Rubble, Vent, Weather};
-use crate::creature::fleeing::may_flee;
+use crate::air::{Air, Airflow, Airways, Gases, Weather};
 use crate::creature::poison::Poisoning;
 use crate::creature::{Ability, Body, Breathing, Condition, Creature};
-use crate::dungeon::SPAWNED;
+use crate::engine::{Clock, Kind, Location, Roster, Rules};
 use crate::fire::Fire;
-use crate::hazard::Hazards;
+use crate::hazard::exposure::Exposure;
+use crate::hazard::tables::Hazards;
+use crate::place::{Land, Layout, Room, Rubble, Vent};
 use crate::smoke::Smoke;
 use crate::water::Water;
-use crate::{Chronicle, Dungeon};
 
+/// The state at one time. Each list also has an entry, not `present`, for what has yet to be added or has gone.
 #[derive(Clone, Debug)]
 pub struct Snapshot {
+    /// The time.
     pub round: Round,
+    /// Each room.
     pub rooms: Vec<RoomState>,
+    /// Each vent.
     pub vents: Vec<VentStatus>,
-    pub fires: Vec<Fire>,
+    /// Each flame.
+    pub fires: Vec<FireState>,
+    /// Each creature.
     pub creatures: Vec<CreatureState>,
+    /// The weather at the mouths.
     pub weather: Weather,
     /// How far one can see outside, if not as far as ever.
     pub sight_ft: Option<f64>,
@@ -28,41 +35,79 @@ pub struct Snapshot {
     pub drift_ft: f64,
 }
 
-#[derive(Clone, Debug)]
+/// A room at one time.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct RoomState {
+    /// Whether it is there.
+    pub present: bool,
+    /// From 1, fresh, to 0.
     pub oxygen: f64,
+    /// Whether its air can no longer be breathed.
     pub spent: bool,
+    /// Down from the ceiling.
     pub smoke_depth_ft: f64,
+    /// With new smoke as 1.
     pub smoke_density: f64,
+    /// Whether the draught brings in enough smoke to choke everyone.
     pub choking: bool,
-    /// Of each gas. A magical cloud counts as 1.
+    /// Of each gas, with a full dose as 1. A magical cloud counts as 1.
     pub strengths: Vec<f64>,
+    /// How well it is aired.
     pub class: AirClass,
+    /// Up from the floor.
     pub water_depth_ft: f64,
-    /// Through fog or smoke.
+    /// How far one can see, if there is fog or smoke.
     pub sight_ft: Option<f64>,
+    /// In °F.
     pub temperature: f64,
 }
 
-#[derive(Clone, Debug)]
+/// A vent at one time.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct VentStatus {
+    /// Whether it is there.
+    pub present: bool,
     /// One way, positive from `from` to `to`.
     pub cfm: f64,
+    /// Open, closed or blocked.
     pub state: VentState,
+    /// Whether all that is open of it is what diggers made.
     pub crawlway: bool,
+    /// What must be dug before there is a crawlway.
     pub rubble_ft: f64,
 }
 
-#[derive(Clone, Debug)]
-pub struct CreatureState {
+/// A flame at one time.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct FireState {
+    /// Whether it is there.
+    pub present: bool,
+    /// Its room, or the outside.
     pub place: usize,
+    /// Whether it is alight.
+    pub lit: bool,
+}
+
+/// A creature at one time. One that has been removed is as it was then, but is in no danger.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct CreatureState {
+    /// Whether it is there.
+    pub present: bool,
+    /// Its room, or the outside.
+    pub place: usize,
+    /// Its hit points now.
     pub hp: i32,
+    /// Its hit points before any loss.
     pub full_hp: i32,
+    /// Its CON now.
     pub con: i32,
+    /// Whether it can act.
     pub condition: Condition,
+    /// Above the floor.
     pub head_ft: f64,
     /// The fresh air that it is using.
     pub air_cfm: f64,
+    /// It is alive, and has nothing bad to breathe.
     pub in_fresh_air: bool,
     /// It is alive, and no way that it could take leads outside.
     pub trapped: bool,
@@ -75,104 +120,191 @@ pub struct CreatureState {
 }
 
 impl CreatureState {
+    /// Whether it has not died. That holds for one that has yet to be added.
     pub fn is_alive(&self) -> bool {
         self.condition != Condition::Dead
     }
 }
 
-fn part<C: Component>(world: &World, entity: Entity) -> &C {
-    world.get(entity).expect(SPAWNED)
+/// The last state of each creature that a `Remove` event has taken, by id.
+#[derive(Resource, Clone, Default)]
+pub(crate) struct Departed(pub foldhash::HashMap<usize, CreatureState>);
+
+impl Departed {
+    pub fn remember(&mut self, id: usize, place: usize, body: &Body) {
+        let (hp, full_hp, con) = (body.hp(), *body.full_hp, body.score(Ability::Con));
+        self.0
+            .insert(id, CreatureState { place, hp, full_hp, con, condition: body.condition, ..absent_creature(place) });
+    }
+}
+
+fn absent_creature(place: usize) -> CreatureState {
+    CreatureState { place, in_fresh_air: true, can_flee: true, ..CreatureState::default() }
 }
 
 impl Snapshot {
-    /// Reads a world in which a scenario has been spawned.
+    /// Reads a world in which the rules are installed.
     pub fn of(world: &World) -> Self {
-        world.resource::<Chronicle>().influence.observe(|| Self::read(world))
+        let (roster, rules) = (world.resource(), world.resource::<Rules>());
+        Scene { world, roster, rules, queries: &Queries::new(world) }.snapshot(world.resource::<Clock>().now())
+    }
+}
+
+type RoomParts = (&'static Room, &'static Air, &'static Smoke, &'static Water);
+type CreatureParts =
+    (&'static Creature, &'static Body, &'static Breathing, &'static Exposure, &'static Poisoning, Location);
+
+/// The queries that a snapshot needs. They are worth keeping, since making them costs more than a small snapshot.
+pub(crate) struct Queries {
+    rooms: QueryState<RoomParts>,
+    vents: QueryState<(&'static Vent, &'static Rubble)>,
+    fires: QueryState<(&'static Fire, Location)>,
+    creatures: QueryState<CreatureParts>,
+}
+
+impl Queries {
+    /// Registers the components that they read.
+    pub fn register(world: &mut World) {
+        world.query::<(RoomParts, &Vent, &Rubble, &Fire, CreatureParts)>();
     }
 
-    fn read(world: &World) -> Self {
-        let (dungeon, airflow) = (world.resource::<Dungeon>(), world.resource::<Airflow>());
-        let hazards = world.resource::<Hazards>();
-        let rooms = dungeon.place_entities.iter().zip(&airflow.rooms).take(dungeon.outside()).map(|(&entity, flow)| {
-            let (room, air, smoke) =
-                (part::<Room>(world, entity), part::<Air>(world, entity), part::<Smoke>(world, entity));
+    pub fn new(world: &World) -> Self {
+        const REGISTERED: &str = "`install` comes first";
+        Self {
+            rooms: world.try_query().expect(REGISTERED),
+            vents: world.try_query().expect(REGISTERED),
+            fires: world.try_query().expect(REGISTERED),
+            creatures: world.try_query().expect(REGISTERED),
+        }
+    }
+
+    /// Call this after the world has changed, and before they are next used.
+    pub fn update(&mut self, world: &World) {
+        self.rooms.update_archetypes(world);
+        self.vents.update_archetypes(world);
+        self.fires.update_archetypes(world);
+        self.creatures.update_archetypes(world);
+    }
+}
+
+/// A world to be read, with the resources that a `Simulation` keeps outside its own.
+#[derive(Clone, Copy)]
+pub(crate) struct Scene<'a> {
+    pub world: &'a World,
+    pub roster: &'a Roster,
+    pub rules: &'a Rulebook,
+    pub queries: &'a Queries,
+}
+
+impl Scene<'_> {
+    pub fn snapshot(self, round: Round) -> Snapshot {
+        let Self { world, roster, queries, .. } = self;
+        let (airflow, hazards) = (world.resource::<Airflow>(), world.resource::<Hazards>());
+        let (vents, fires) = (queries.vents.query_manual(world), queries.fires.query_manual(world));
+        let vent = |(id, &entity): (usize, &Entity)| match vents.get(entity).ok().zip(airflow.vents.get(id)) {
+            Some(((vent, rubble), flow)) => VentStatus {
+                present: true,
+                cfm: flow.cfm,
+                state: vent.state,
+                crawlway: vent.crawlway,
+                rubble_ft: rubble.loose_ft,
+            },
+            None => VentStatus { state: VentState::Blocked, ..VentStatus::default() },
+        };
+        let fire = |&entity: &Entity| match fires.get(entity) {
+            Ok((fire, location)) => FireState { present: true, place: roster.place(location), lit: fire.lit },
+            Err(_) => FireState { present: false, place: roster.outside, lit: false },
+        };
+        Snapshot {
+            round,
+            rooms: self.rooms(),
+            vents: roster.all(Kind::Vent).iter().enumerate().map(vent).collect(),
+            fires: roster.all(Kind::Fire).iter().map(fire).collect(),
+            creatures: self.creatures(),
+            weather: *world.resource(),
+            sight_ft: hazards.sight_ft(roster.outside),
+            drift_ft: hazards.drift_ft,
+        }
+    }
+
+    fn rooms(self) -> Vec<RoomState> {
+        let Self { world, roster, rules, queries } = self;
+        let (airflow, airways) = (world.resource::<Airflow>(), world.resource::<Airways>());
+        let (gases, hazards) = (world.resource::<Gases>(), world.resource::<Hazards>());
+        let rock_temperature = world.resource::<Land>().rock_temperature;
+        let rooms = queries.rooms.query_manual(world);
+        let state = |(place, &entity): (usize, &Entity)| {
+            let Some(((room, air, smoke, water), flow)) = rooms.get(entity).ok().zip(airflow.rooms.get(place)) else {
+                return RoomState { oxygen: 1.0, strengths: vec![0.0; gases.count()], ..RoomState::default() };
+            };
             let strength =
-                |gas: usize| (air.gases[gas].share / dungeon.gases[gas].dose).max((air.clouds >> gas & 1) as f64);
+                |gas: usize| (airways.share(gas, place, air) / gases[gas].dose).max((air.clouds >> gas & 1) as f64);
+            let through_smoke = smoke.at_heads.is_on().then_some(rules.smoke_sight);
             RoomState {
-                oxygen: air.oxygen,
+                present: true,
+                oxygen: airways.oxygen(place, air),
                 spent: air.spent,
                 smoke_depth_ft: smoke.depth_ft,
                 smoke_density: if smoke.depth_ft > 0.0 { smoke.density } else { 0.0 },
                 choking: smoke.choking,
-                strengths: (0..air.gases.len()).map(strength).collect(),
+                strengths: (0..gases.count()).map(strength).collect(),
                 class: flow.class,
-                water_depth_ft: part::<Water>(world, entity).depth_ft,
-                sight_ft: (smoke
-                    .at_heads
-                    .is_on()
-                    .then_some(dungeon.rules.smoke_sight)
-                    .into_iter()
-                    .chain(hazards.sight_ft(room.index)))
-                .reduce(f64::min),
-                temperature: room.temperature,
+                water_depth_ft: water.depth_ft,
+                sight_ft: through_smoke.into_iter().chain(hazards.sight_ft(place)).reduce(f64::min),
+                temperature: room.temperature.unwrap_or(rock_temperature),
             }
-        });
-        let vents = dungeon.vent_entities.iter().zip(&airflow.vents).map(|(&entity, flow)| {
-            let (vent, rubble) = (part::<Vent>(world, entity), part::<Rubble>(world, entity));
-            VentStatus { cfm: flow.cfm, state: vent.state, crawlway: vent.crawlway, rubble_ft: rubble.loose_ft }
-        });
-        Self {
-            round: world.resource::<Chronicle>().now,
-            rooms: rooms.collect(),
-            vents: vents.collect(),
-            fires: dungeon.fire_entities.iter().map(|&entity| part::<Fire>(world, entity).clone()).collect(),
-            creatures: creatures(world),
-            weather: *world.resource(),
-            sight_ft: hazards.sight_ft(dungeon.outside()),
-            drift_ft: hazards.drift_ft,
-        }
-    }
-}
-
-/// For each place, whether a creature of this height could get outside from it.
-pub fn ways_out(world: &World, height_ft: f64) -> Vec<bool> {
-    let dungeon = world.resource::<Dungeon>();
-    let vents = dungeon.vent_entities.iter().map(|&entity| part::<Vent>(world, entity));
-    let open = vents.filter(|vent| vent.admits(dungeon, height_ft)).map(|vent| dungeon.vents[vent.index].ends());
-    let group = blackdamp_flow::graph::groups(dungeon.outside() + 1, open.map(|[a, b]| (a, b)));
-    group.iter().map(|&label| label == group[dungeon.outside()]).collect()
-}
-
-pub(crate) fn creatures(world: &World) -> Vec<CreatureState> {
-    world.resource::<Chronicle>().influence.observe(|| read_creatures(world))
-}
-
-fn read_creatures(world: &World) -> Vec<CreatureState> {
-    let dungeon = world.resource::<Dungeon>();
-    let hazards = world.resource::<Hazards>();
-    let mut free: foldhash::HashMap<u64, Vec<bool>> = foldhash::HashMap::default();
-    let state = |&entity: &Entity| {
-        let (creature, body) = (part::<Creature>(world, entity), part::<Body>(world, entity));
-        let carrier = creature.bearer.map_or(entity, |bearer| dungeon.creature_entities[bearer]);
-        let walker = part::<Creature>(world, carrier);
-        let alive = body.is_alive();
-        let mut can_leave = || {
-            free.entry(walker.height_ft.to_bits()).or_insert_with(|| ways_out(world, walker.height_ft))[creature.place]
         };
-        CreatureState {
-            place: creature.place,
-            hp: body.hp(),
-            full_hp: *body.full_hp,
-            con: body.score(Ability::Con),
-            condition: body.condition,
-            head_ft: creature.head_ft(body, dungeon),
-            air_cfm: creature.air_cfm(body, &dungeon.rules),
-            in_fresh_air: alive && (!creature.breathes() || part::<Breathing>(world, entity).fresh_since.is_some()),
-            trapped: alive && !can_leave(),
-            can_flee: alive && may_flee(walker, part(world, carrier), dungeon),
-            afflictions: hazards.afflictions(creature.index),
-            poisoned: if alive { part::<Poisoning>(world, entity).prognosis() } else { None },
-        }
-    };
-    dungeon.creature_entities.iter().map(state).collect()
+        let places = roster.all(Kind::Place);
+        // The outside has an entry only if a game has added rooms after it.
+        let listed = if roster.outside + 1 == places.len() { &places[..roster.outside] } else { places };
+        listed.iter().enumerate().map(state).collect()
+    }
+
+    /// For each place, whether a creature of this height could get outside from it.
+    pub fn ways_out(self, height_ft: f64) -> Vec<bool> {
+        let (layout, vents) = (self.world.resource::<Layout>(), self.queries.vents.query_manual(self.world));
+        let open = layout.ways().filter(|&(id, way)| {
+            vents.get(self.roster.get(Kind::Vent, id)).is_ok_and(|(vent, _)| vent.admits(way, self.rules, height_ft))
+        });
+        let group = blackdamp_flow::graph::groups(layout.place_count(), open.map(|(_, way)| way.ends.into()));
+        group.iter().map(|&label| label == group[layout.outside]).collect()
+    }
+
+    pub fn creatures(self) -> Vec<CreatureState> {
+        let Self { world, roster, rules, queries } = self;
+        let (layout, creatures) = (world.resource::<Layout>(), queries.creatures.query_manual(world));
+        let mut free: foldhash::HashMap<u64, Vec<bool>> = foldhash::HashMap::default();
+        let state = |(id, &entity): (usize, &Entity)| {
+            let Ok((creature, body, breathing, exposure, poisoning, location)) = creatures.get(entity) else {
+                return world
+                    .resource::<Departed>()
+                    .0
+                    .get(&id)
+                    .cloned()
+                    .unwrap_or_else(|| absent_creature(roster.outside));
+            };
+            let place = roster.place(location);
+            let bearer = creature.bearer.id().and_then(|bearer| creatures.get(roster.get(Kind::Creature, bearer)).ok());
+            let (walker, walkers_body) = bearer.map_or((creature, body), |(bearer, body, ..)| (bearer, body));
+            let alive = body.is_alive();
+            let mut can_leave =
+                || free.entry(walker.height_ft.to_bits()).or_insert_with(|| self.ways_out(walker.height_ft))[place];
+            CreatureState {
+                present: true,
+                place,
+                hp: body.hp(),
+                full_hp: *body.full_hp,
+                con: body.score(Ability::Con),
+                condition: body.condition,
+                head_ft: creature.head_ft(body, layout.height_ft(place), rules),
+                air_cfm: creature.air_cfm(body, rules),
+                in_fresh_air: alive && (!creature.breathes() || breathing.is_fresh()),
+                trapped: alive && !can_leave(),
+                can_flee: alive && walker.may_flee(walkers_body),
+                afflictions: exposure.afflictions(),
+                poisoned: if alive { poisoning.prognosis() } else { None },
+            }
+        };
+        roster.all(Kind::Creature).iter().enumerate().map(state).collect()
+    }
 }

@@ -4,13 +4,12 @@ use std::cmp::Reverse;
 use std::sync::{Arc, Mutex};
 
 use blackdamp_flow::graph;
-use blackdamp_scenario::{
-    self as scenario, Diagnostic, KeptOptions, Project, Round, Scenario, did_you_mean, fold, quote,
-};
+use blackdamp_scenario::{self as scenario, Diagnostic, Project, Round, Scenario, did_you_mean, fold};
 use blackdamp_sim::{Fault, Simulation};
 use rayon::prelude::*;
 use serde::Serialize;
 
+use crate::fall::Fall;
 use crate::paired::Paired;
 use crate::tally::{Ending, Questions, Tally};
 use crate::trials::{Dice, Gather, Trials};
@@ -69,14 +68,15 @@ pub struct Collapse {
     pub no_worse_than: Option<String>,
     /// The events that make it, as `--event` takes them.
     pub events: Vec<String>,
+    /// What those are made from.
+    #[serde(skip)]
+    fall: Fall,
 }
 
 impl Collapse {
     /// A project's scenario with this collapse in it.
     pub fn scenario(&self, project: &Project) -> Result<Arc<Scenario>, Error> {
-        let mut project = project.clone();
-        project.apply(&KeptOptions { events: self.events.clone(), ..KeptOptions::default() })?;
-        Ok(project.scenario()?.into())
+        Ok(self.fall.added_to(&project.scenario()?).0)
     }
 }
 
@@ -119,7 +119,6 @@ impl Gather for BesideBaseline<'_> {
 /// What all the collapses of one study share.
 struct Site<'a> {
     study: &'a Study,
-    project: &'a Project,
     plan: &'a CaveIns,
     at: Round,
     baseline: Arc<Scenario>,
@@ -128,8 +127,10 @@ struct Site<'a> {
 
 impl Site<'_> {
     /// `None` if the study was stopped before its trials were done.
-    fn play(&self, collapse: &Collapse) -> Result<Option<(Outcome, Paired)>, Error> {
-        let scenarios = [self.baseline.clone(), collapse.scenario(self.project)?];
+    fn play(&self, collapse: &mut Collapse) -> Result<Option<(Outcome, Paired)>, Error> {
+        let (fallen, events) = collapse.fall.added_to(&self.baseline);
+        collapse.events = events;
+        let scenarios = [self.baseline.clone(), fallen];
         let tally = Tally::new(&scenarios[1], Questions { collapse_at: Some(self.at), ..Questions::default() });
         let empty = BesideBaseline { paired: Paired::new(tally), baseline: &self.endings };
         let mut trials = Trials::new(self.study, &scenarios, empty);
@@ -141,10 +142,9 @@ impl Site<'_> {
 
     fn try_collapse(&self, fall: &[usize]) -> Result<Option<Outcome>, Error> {
         let vents: Vec<String> = fall.iter().map(|&vent| self.baseline.vents[vent].name.clone()).collect();
-        let rubble = self.plan.rubble.as_ref().map_or(String::new(), |dice| format!(", rubble: \"{dice}\""));
-        let falling = |vent: &String| format!("(at: {}, action: CaveIn(target: {}{rubble}))", self.at, quote(vent));
-        let mut collapse = Collapse { events: vents.iter().map(falling).collect(), vents, ..Collapse::default() };
-        let Some((mut outcome, mut paired)) = self.play(&collapse)? else { return Ok(None) };
+        let fall = Fall { vents: fall.to_vec(), at: self.at, rubble: self.plan.rubble.clone(), digging: false };
+        let mut collapse = Collapse { vents, fall, ..Collapse::default() };
+        let Some((mut outcome, mut paired)) = self.play(&mut collapse)? else { return Ok(None) };
         let tally = &paired.tally;
         collapse.cut_off = paired.cut_off.keys().map(|&one| self.baseline.creatures[one].name.clone()).collect();
         collapse.cuts_off = tally.by_end(paired.any_cut_off, outcome.odds.trials);
@@ -153,25 +153,14 @@ impl Site<'_> {
         collapse.air_lasts_over =
             tally.gave_up_at.filter(|_| collapse.air_lasts.is_none()).map(|round| round - self.at);
         if self.plan.rubble.is_some() && tally.entombed + paired.any_cut_off > 0 {
-            collapse.events.extend(digging(&collapse.vents, self.at));
-            let Some(dug) = self.play(&collapse)? else { return Ok(None) };
+            collapse.fall.digging = true;
+            let Some(dug) = self.play(&mut collapse)? else { return Ok(None) };
             (outcome, paired) = dug;
         }
         collapse.harmless = paired.any_cut_off == 0 && paired.deadlier == 0;
         self.study.progress.advance(1);
         Ok(Some(Outcome { collapse: Some(collapse), ..outcome }))
     }
-}
-
-/// Orders for the trapped to dig at whichever fallen vent bars their way, and at the next once that is open.
-fn digging(vents: &[String], at: Round) -> Vec<String> {
-    let dig = |vent: &String| format!("action: Dig(who: \"everyone\", vent: {}, to_escape: true)", quote(vent));
-    let first = vents.iter().map(|vent| format!("(at: {at}, {})", dig(vent)));
-    let then = vents.iter().flat_map(|open| {
-        let others = vents.iter().filter(move |next| *next != open);
-        others.map(move |next| format!("(when: Reopened(vent: {}), {})", quote(open), dig(next)))
-    });
-    first.chain(then).collect()
 }
 
 /// The sets of vents that are asked for, each sorted.
@@ -275,7 +264,7 @@ impl Study {
         let unchanged = self.odds(baseline.clone(), plan.effort)?;
         self.progress.restart(falls.len() as u64);
 
-        let site = Site { study: self, project, plan, at, baseline, endings: Mutex::default() };
+        let site = Site { study: self, plan, at, baseline, endings: Mutex::default() };
         let unstopped = falls.iter().enumerate().take_while(|_| !self.progress.is_stopped());
         let mut tried: Vec<_> = unstopped.par_bridge().map(|(at, fall)| (at, site.try_collapse(fall))).collect();
         tried.sort_by_key(|result| result.0);

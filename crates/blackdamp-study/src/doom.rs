@@ -56,38 +56,38 @@ fn play_on(simulation: &mut Simulation, until: Round) -> Aftermath {
     let died = simulation.events().iter().filter(|event| matches!(event.what, What::Died { .. })).count();
     let living = simulation.scenario().creatures.len() - died;
     let mut aftermath = Aftermath::default();
-    let (mut seen, mut earlier) = (simulation.events().len(), None::<(usize, Snapshot)>);
-    for step in 1.. {
+    let mut earlier = None::<(usize, Snapshot)>;
+    for stretch in 1.. {
         if aftermath.doomed.len() == living {
             break;
         }
-        match simulation.skip_ahead(until) {
-            Ok(true) => {}
-            Ok(false) => break,
-            // The trial itself was whole, so a fault beyond its end only limits what is known.
-            Err(_) => {
-                aftermath.gave_up_at = Some(simulation.now());
-                break;
+        let mut rounds = 0;
+        let went = simulation.skip_while(until, |events| {
+            for event in events {
+                if let (Subject::Creature(creature), What::Died { cause }) = (event.subject, event.what) {
+                    aftermath.doomed.push(Doom { creature, round: event.round, cause });
+                }
             }
+            rounds += 1;
+            rounds < STRETCH && aftermath.doomed.len() < living
+        });
+        // The trial itself was whole, so a fault beyond its end only limits what is known.
+        if went.is_err() {
+            aftermath.gave_up_at = Some(simulation.now());
         }
-        for event in &simulation.events()[seen..] {
-            if let (Subject::Creature(creature), What::Died { cause }) = (event.subject, event.what) {
-                aftermath.doomed.push(Doom { creature, round: event.round, cause });
-            }
+        if went.is_err() || rounds < STRETCH {
+            break;
         }
-        seen = simulation.events().len();
-        if step % STRETCH == 0 {
-            let now = simulation.snapshot();
-            let at_rest = earlier.is_some_and(|(told, before)| told == seen && is_no_worse(&before, &now));
-            if at_rest || !now.creatures.iter().any(is_at_risk) {
-                break;
-            }
-            if step == STRETCH * MOST_STRETCHES {
-                aftermath.gave_up_at = Some(now.round);
-                break;
-            }
-            earlier = Some((seen, now));
+        let (told, now) = (simulation.events().len(), simulation.snapshot());
+        let at_rest = earlier.is_some_and(|(told_before, before)| told_before == told && is_no_worse(&before, &now));
+        if at_rest || !now.creatures.iter().any(is_at_risk) {
+            break;
         }
+        if stretch == MOST_STRETCHES {
+            aftermath.gave_up_at = Some(now.round);
+            break;
+        }
+        earlier = Some((told, now));
     }
     aftermath.by_chance = simulation.by_chance();
     aftermath

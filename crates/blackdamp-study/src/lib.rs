@@ -18,6 +18,7 @@
 mod advice;
 mod cave_in;
 mod doom;
+mod fall;
 mod game;
 mod goals;
 mod odds;
@@ -48,7 +49,7 @@ pub use odds::{CreatureOdds, Notable, Odds, PartyOdds, RoomOdds};
 pub use paired::Outcome;
 pub use recording::{Change, Difference, FORMAT, Recording};
 pub use run::Run;
-pub use sitting::{DueCheck, Stride};
+pub use sitting::{Checkpoints, DueCheck, Stride};
 pub use stats::{Chance, Mean, Named, Times, Timing};
 pub use story::{Fate, RoomStory, Stay, Story};
 pub use supply::AirSupply;
@@ -63,6 +64,8 @@ pub use whatif::WhatIf;
 pub struct Study {
     pub options: Options,
     pub progress: Arc<Progress>,
+    /// Share these among the studies of one game, so that each goes on from where the last had got to.
+    pub checkpoints: Arc<Checkpoints>,
 }
 
 /// Why a study gave no answer.

@@ -36,6 +36,9 @@ pub struct Fate {
     pub fled: Option<Round>,
     pub rescued: Option<(Round, usize)>,
     pub last_moved: Option<Round>,
+    /// When an `Add` event first brought it in, and when a `Remove` last took it.
+    pub added: Option<Round>,
+    pub removed: Option<Round>,
 }
 
 #[derive(Clone, Debug)]
@@ -110,6 +113,8 @@ impl Story {
                 {
                     (fate.fell, fate.recovered) = (Some((round, cause)), None);
                 }
+                What::Added => (fate.added, fate.removed) = (fate.added.or(Some(round)), None),
+                What::Removed => fate.removed = Some(round),
                 What::Recovered => fate.recovered = Some(round),
                 What::Fled { .. } => fate.fled = fate.fled.or(Some(round)),
                 What::Rescued { by } => fate.rescued = Some((round, by)),

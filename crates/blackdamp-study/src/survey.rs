@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use blackdamp_flow::graph::{self, Lists};
 use blackdamp_scenario::{AirClass, Round, Scenario, SealedSmoke, VentState, Ventilation};
-use blackdamp_sim::{SLACK, Simulation, ways_out};
+use blackdamp_sim::{SLACK, Simulation};
 use serde::Serialize;
 
 use crate::{Error, Named, Study};
@@ -68,12 +68,12 @@ impl Study {
         let mut simulation = Simulation::new(scenario.clone(), self.options);
         simulation.start(0)?;
         let (outlook, now, rules) = (simulation.outlook(), simulation.snapshot(), &scenario.rules);
-        let (airflow, free) = (simulation.airflow(), ways_out(simulation.world(), rules.standing_head));
+        let (airflow, free) = (simulation.airflow(), simulation.ways_out(rules.standing_head));
         let mut residents = vec![0; scenario.outside() + 1];
-        now.creatures.iter().for_each(|creature| residents[creature.place] += 1);
+        now.creatures.iter().filter(|creature| creature.present).for_each(|creature| residents[creature.place] += 1);
 
-        let rooms = scenario.rooms.iter().zip(outlook).enumerate().map(|(index, (room, outlook))| {
-            let flow = &airflow.rooms[index];
+        let rooms = outlook.into_iter().map(|(index, outlook)| {
+            let (room, flow) = (&scenario.rooms[index], &airflow.rooms[index]);
             let thins =
                 (flow.changes > 0.0).then(|| (-libm::log(rules.smoke_bearable + SLACK) / flow.changes).ceil() as Round);
             let stays = flow.class == AirClass::Sealed && rules.sealed_smoke == SealedSmoke::Stays;
@@ -106,24 +106,26 @@ impl Study {
         let passing: Vec<bool> =
             airflow.vents.iter().map(|flow| flow.cfm.abs() + flow.mixing_cfm >= rules.least_flow).collect();
         let sealed = sealed_by_loss(&scenario, &passing, &residents);
-        let vents = scenario.vents.iter().enumerate().map(|(index, vent)| {
-            let volume = vent.opening.map_or(0.0, |opening| opening.width_ft * opening.height_ft * opening.length_ft);
-            let rooms = vent.ends().into_iter().filter_map(|end| scenario.rooms.get(end));
-            let joined: f64 = rooms.map(|room| room.shape.volume_ft3).sum();
-            let indoors = !vent.ends().contains(&scenario.outside());
-            let survey = VentSurvey {
-                from: vent.from.name.clone(),
-                to: vent.to.name.clone(),
-                kind: vent.kind.name(),
-                state: now.vents[index].state,
-                cfm: now.vents[index].cfm,
-                mixing_cfm: airflow.vents[index].mixing_cfm,
-                seals: sealed[index].0,
-                seals_residents: sealed[index].1,
-                uncounted_volume: (indoors && volume > NOTABLE_SHARE * joined).then_some(volume),
-            };
-            (vent.name.clone(), survey)
-        });
+        let vents =
+            scenario.vents.iter().enumerate().filter(|(index, _)| now.vents[*index].present).map(|(index, vent)| {
+                let volume =
+                    vent.opening.map_or(0.0, |opening| opening.width_ft * opening.height_ft * opening.length_ft);
+                let rooms = vent.ends().into_iter().filter_map(|end| scenario.rooms.get(end));
+                let joined: f64 = rooms.map(|room| room.shape.volume_ft3).sum();
+                let indoors = !vent.ends().contains(&scenario.outside());
+                let survey = VentSurvey {
+                    from: vent.from.name.clone(),
+                    to: vent.to.name.clone(),
+                    kind: vent.kind.name(),
+                    state: now.vents[index].state,
+                    cfm: now.vents[index].cfm,
+                    mixing_cfm: airflow.vents[index].mixing_cfm,
+                    seals: sealed[index].0,
+                    seals_residents: sealed[index].1,
+                    uncounted_volume: (indoors && volume > NOTABLE_SHARE * joined).then_some(volume),
+                };
+                (vent.name.clone(), survey)
+            });
         Ok(Survey { rooms: Named(rooms), vents: vents.collect(), by_chance: simulation.by_chance() })
     }
 }

@@ -174,7 +174,8 @@ impl Tally {
             simulation.follow_all_oxygen();
         }
         let _span = tracing::debug_span!("trial", trial).entered();
-        simulation.start(trial)?;
+        // A collapse must be looked at when it happens, so then the trial cannot start after that.
+        if self.questions.collapse_at.is_some() { simulation.resume(trial) } else { simulation.start_late(trial) }?;
         let end = simulation.duration();
         let (mut trapped_at_collapse, mut tombs, mut spent_at) = (Vec::new(), Vec::new(), None);
         if let Some(collapse_at) = self.questions.collapse_at {

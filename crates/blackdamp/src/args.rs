@@ -127,7 +127,7 @@ impl Changes {
 
 /// The files that a project was read from.
 pub fn inputs(project: &Project) -> impl Iterator<Item = &Path> {
-    project.sources().filter(|source| source.role != Role::Event).map(|source| Path::new(&source.path))
+    project.paths().filter(|(_, role)| *role != Role::Event).map(|(path, _)| Path::new(path))
 }
 
 /// A command line that can be pasted into a shell.

@@ -38,6 +38,10 @@ To begin:
 
 Exit status: 0 whoever died, 1 for a goal not met or a replay that differs, 2 for bad input.";
 
+/// Studies make and drop many small lists, and large dungeons touch much fresh memory. It is quicker at both.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let cli = Cli::parse();
     let asked =

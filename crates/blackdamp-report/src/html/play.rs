@@ -37,13 +37,16 @@ struct Frame {
     /// The rooms that the draught is choking, and those with a short view, and how short.
     choking: Vec<usize>,
     sight: Vec<(usize, i64)>,
+    /// The rooms that are not there.
+    absent: Vec<usize>,
     cfm: Vec<i64>,
-    /// A letter for each vent: Open, Closed, Blocked or craWlway.
+    /// A letter for each vent: Open, Closed, Blocked, craWlway, or a dash if it is not there.
     vents: String,
     /// Each creature's place, head height, hit points, and 0 to 3 for awake, helpless, unconscious or dead.
+    /// The place of a creature or fire that is not there is -1.
     creatures: Vec<[i64; 4]>,
     /// Each fire's place, and whether it is lit.
-    fires: Vec<(usize, bool)>,
+    fires: Vec<(i64, bool)>,
     weather: String,
 }
 
@@ -54,13 +57,14 @@ impl Frame {
         };
         let gases = 0..now.rooms[0].strengths.len();
         let letter = |vent: &blackdamp_sim::VentStatus| match vent.state as usize {
+            _ if !vent.present => '-',
             0 if vent.crawlway => 'W',
             state => ['O', 'C', 'B'][state],
         };
-        let creatures = now
-            .creatures
-            .iter()
-            .map(|one| [one.place as i64, (one.head_ft * 10.0).round() as i64, one.hp.into(), one.condition as i64]);
+        let place = |present: bool, place: usize| if present { place as i64 } else { -1 };
+        let creatures = now.creatures.iter().map(|one| {
+            [place(one.present, one.place), (one.head_ft * 10.0).round() as i64, one.hp.into(), one.condition as i64]
+        });
         let weather = now.weather;
         let wind = if weather.wind_mph > 0.0 {
             format!("wind {:.0} mph from the {:?}", weather.wind_mph, weather.wind_from).to_lowercase()
@@ -82,10 +86,11 @@ impl Frame {
                 .enumerate()
                 .filter_map(|(index, room)| Some((index, room.sight_ft?.round() as i64)))
                 .collect(),
+            absent: (0..now.rooms.len()).filter(|&room| !now.rooms[room].present).collect(),
             cfm: now.vents.iter().map(|vent| vent.cfm.round() as i64).collect(),
             vents: now.vents.iter().map(letter).collect(),
             creatures: creatures.collect(),
-            fires: now.fires.iter().map(|fire| (fire.place, fire.lit)).collect(),
+            fires: now.fires.iter().map(|fire| (place(fire.present, fire.place), fire.lit)).collect(),
             weather: format!("Outside: {wind}, {:.0} °F{sight}{drift}", weather.temperature),
         }
     }
@@ -120,7 +125,7 @@ impl Play {
             dangers: scenario
                 .gases
                 .iter()
-                .map(|gas| (blackdamp_sim::gas::danger_share(gas, &scenario.rules) / gas.dose).min(1.0))
+                .map(|gas| (blackdamp_sim::air::danger_share(gas, &scenario.rules) / gas.dose).min(1.0))
                 .collect(),
             creatures: scenario.creatures.iter().map(|creature| creature.name.clone()).collect(),
             fires: scenario.fires.iter().map(|fire| fire.name.clone()).collect(),

@@ -39,14 +39,21 @@ fn how_and_when(deaths: &[Death], scenario: &Scenario) -> String {
     format!("{causes} {}", between(deaths.iter().map(|(_, (round, _))| *round)))
 }
 
+/// The creatures that were there at any time. An `Add` event may never have happened.
+fn cast(run: &Run) -> impl Iterator<Item = usize> {
+    (0..run.end.creatures.len())
+        .filter(|&one| !run.scenario.creatures[one].added || run.story.fates[one].added.is_some())
+}
+
 /// The answer, in a sentence or two.
 pub fn headline(run: &Run) -> String {
-    let (scenario, states) = (&run.scenario, &run.end.creatures);
+    let scenario = &run.scenario;
+    let states: Vec<_> = cast(run).map(|one| &run.end.creatures[one]).collect();
     let (dead, doomed) = (deaths(run, |fate| fate.died), deaths(run, |fate| fate.doomed));
     let mut parts = Vec::new();
     if !dead.is_empty() {
         let who = match (dead.len(), states.len()) {
-            (1, 1) => format!("{} dies", scenario.creatures[0].name),
+            (1, 1) => format!("{} dies", scenario.creatures[dead[0].0].name),
             (1, all) => format!("1 of {} dies: {},", number(all as f64), scenario.creatures[dead[0].0].name),
             (some, all) if some == all => format!("All {} die", number(all as f64)),
             (some, all) => format!("{} of {} die", number(some as f64), number(all as f64)),
@@ -68,7 +75,7 @@ pub fn headline(run: &Run) -> String {
     }
     let plights: [(&str, fn(&blackdamp_sim::CreatureState) -> bool); 3] = [
         ("dying of poison", |state| state.poisoned.is_some()),
-        ("unconscious", |state| state.condition == Condition::Unconscious && state.poisoned.is_none()),
+        ("unconscious", |state| state.present && state.condition == Condition::Unconscious && state.poisoned.is_none()),
         ("still trapped", |state| state.trapped),
     ];
     for (plight, suffers) in plights {
@@ -119,8 +126,8 @@ fn air_news(run: &Run) -> Vec<String> {
 pub fn fates(run: &Run) -> Vec<Vec<String>> {
     let (scenario, crowd) = (&*run.scenario, run.end.creatures.len() > FEW_CREATURES);
     let mut alike: BTreeMap<_, Vec<usize>> = BTreeMap::new();
-    for (one, (state, fate)) in run.end.creatures.iter().zip(&run.story.fates).enumerate() {
-        let spec = &scenario.creatures[one];
+    for one in cast(run) {
+        let (spec, state, fate) = (&scenario.creatures[one], &run.end.creatures[one], &run.story.fates[one]);
         let particulars = (
             spec.group,
             state.hp,
@@ -135,7 +142,7 @@ pub fn fates(run: &Run) -> Vec<Vec<String>> {
         let lot = (
             fate.died.or(fate.doomed).map(|death| death.1),
             state.condition as u8,
-            state.trapped,
+            (state.present || !state.is_alive(), state.trapped),
             state.poisoned.is_some(),
             fate.fled.is_some() && state.is_alive(),
         );
@@ -165,6 +172,9 @@ fn fate(run: &Run, members: &[usize]) -> String {
     let mut parts = vec![match first.died {
         Some((_, cause)) => {
             format!("die{s} {} {}, {place}", of_cause(cause, scenario), when(|fate| Some(fate.died?.0)))
+        }
+        None if !state.present => {
+            format!("{} gone {}, last seen {place}", if alone { "is" } else { "are" }, when(|fate| fate.removed))
         }
         None => {
             let lot = if first.doomed.is_some() {
@@ -254,7 +264,10 @@ pub fn rooms(run: &Run) -> impl Iterator<Item = Vec<String>> {
             stay(story.spent),
             stay(story.smoke),
             gases,
-            format!("oxygen {:.2}{}", run.end.rooms[room].oxygen, water(&run.end.rooms[room])),
+            match &run.end.rooms[room] {
+                state if state.present => format!("oxygen {:.2}{}", state.oxygen, water(state)),
+                _ => "not there".to_owned(),
+            },
         ]
     })
 }
@@ -265,22 +278,24 @@ fn snapshot(page: &mut Page, scenario: &Scenario, now: &Snapshot, all: bool) {
     now.creatures
         .iter()
         .enumerate()
-        .filter(|(_, state)| state.is_alive())
+        .filter(|(_, state)| state.present && state.is_alive())
         .for_each(|(one, state)| present[state.place].push(one));
-    let rows = scenario.rooms.iter().zip(&now.rooms).zip(&present).map(|((room, state), present)| {
-        let gases = scenario.gases.iter().zip(&state.strengths).filter(|(_, strength)| **strength >= 5e-5);
-        let gases: Vec<_> = gases.map(|(gas, strength)| format!("{} {}", gas.name, number(*strength))).collect();
-        let smoke = format!("{} ft{}", number(state.smoke_depth_ft), if state.choking { ", choking" } else { "" })
-            + &water(state);
-        vec![
-            room.name.clone(),
-            format!("{:?}", state.class),
-            format!("{:.3}", state.oxygen),
-            smoke,
-            gases.join(", "),
-            timeline::creatures(scenario, present),
-        ]
-    });
+    let rows = scenario.rooms.iter().zip(&now.rooms).zip(&present).filter(|((_, state), _)| state.present).map(
+        |((room, state), present)| {
+            let gases = scenario.gases.iter().zip(&state.strengths).filter(|(_, strength)| **strength >= 5e-5);
+            let gases: Vec<_> = gases.map(|(gas, strength)| format!("{} {}", gas.name, number(*strength))).collect();
+            let smoke = format!("{} ft{}", number(state.smoke_depth_ft), if state.choking { ", choking" } else { "" })
+                + &water(state);
+            vec![
+                room.name.clone(),
+                format!("{:?}", state.class),
+                format!("{:.3}", state.oxygen),
+                smoke,
+                gases.join(", "),
+                timeline::creatures(scenario, present),
+            ]
+        },
+    );
     page.table(&["room", "ventilation", "oxygen", "smoke", "gas strength", "who"], rows, most(all, MOST_ROWS));
 }
 
@@ -302,7 +317,7 @@ pub fn report(run: &Run, all: bool, odds: &str) -> String {
     let facts = [clock(run.end.round), format!("seed {}", run.seed), format!("trial {}", run.trial)];
     page.styled(DIM, title.chain(facts).collect::<Vec<_>>().join(", "));
     page.notes(run.followed_to.map(doubts::followed_to));
-    if !states.is_empty() {
+    if cast(run).next().is_some() {
         page.heading("Creatures");
         page.table(&[], fates(run), most(all, MOST_ROWS));
     }

@@ -13,6 +13,29 @@ pub(super) struct Origin {
     pub file: usize,
     pub list: List,
     pub item: usize,
+    /// If it is in an `Add` event, which is then the item or one of its events.
+    pub added: Option<Added>,
+}
+
+/// Where a thing was written within an event, or within a variant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Added {
+    /// Which of the variant's events it is in.
+    pub event: Option<usize>,
+    pub list: List,
+    pub item: usize,
+}
+
+impl Origin {
+    /// The list for the kind of thing that it is.
+    pub fn kind(self) -> List {
+        self.added.map_or(self.list, |added| added.list)
+    }
+
+    /// Whether it is a room, vent, fire, source or creature that is there at the start.
+    pub fn is_at_start(self) -> bool {
+        matches!(self.list, List::Rooms | List::Vents | List::Fires | List::Sources | List::Creatures)
+    }
 }
 
 pub(super) struct Blame<'a> {
@@ -48,7 +71,17 @@ impl<'a> Blame<'a> {
 
     /// A problem at `path` within an item.
     pub fn item(&mut self, origin: Origin, path: &[Step<'_>], problem: Diagnostic) {
-        self.path(origin.file, &[&[Step::Field(origin.list.field()), Step::Item(origin.item)], path].concat(), problem);
+        let mut steps = vec![Step::Field(origin.list.field()), Step::Item(origin.item)];
+        if let Some(Added { event, list, item }) = origin.added {
+            steps.extend(event.into_iter().flat_map(|event| [Step::Field("events"), Step::Item(event)]));
+            steps.extend([Step::Field("action"), Step::Field(list.field()), Step::Item(item)]);
+        }
+        self.path(origin.file, &[&steps, path].concat(), problem);
+    }
+
+    /// Problems that already have their places.
+    pub fn extend(&mut self, problems: Problems) {
+        self.problems.extend(problems.0);
     }
 
     /// A problem at `path` within a file, or as far along it as the text goes.
@@ -57,8 +90,8 @@ impl<'a> Blame<'a> {
             return;
         }
         let file = &self.project.files[index];
-        let text = file.parsed.text.as_deref().unwrap_or(&file.source.text);
-        let unwritten = match file.source.role {
+        let text = file.parsed.text.as_deref().unwrap_or(&file.source().text);
+        let unwritten = match file.role() {
             Role::Scenario => 0,
             Role::Rules | Role::Rulebook => 1,
             Role::Event => 2,
@@ -71,7 +104,7 @@ impl<'a> Blame<'a> {
             value = part;
         }
         let value = if path.is_empty() { syntax::start(value) } else { syntax::bare(value) };
-        self.problems.push(problem.at(&file.source, syntax::span_of(text, value)));
+        self.problems.push(problem.at(file.source(), syntax::span_of(text, value)));
     }
 
     pub fn finish(mut self) -> Result<(), Problems> {

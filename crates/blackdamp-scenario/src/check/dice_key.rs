@@ -18,8 +18,9 @@ fn unless_default<T: Serialize + Default + PartialEq>(name: &str, value: &T) -> 
 
 /// Writes an enum's value as `Variant(field:value,...)`.
 macro_rules! key_of {
-    ($value:expr, $enum:ident { $($variant:ident($($always:ident),* $(; $($added:ident),*)?),)* }) => {
+    ($value:expr, $enum:ident { $($variant:ident($($always:ident),* $(; $($added:ident),*)?),)* } $(, $other:pat => $key:expr)?) => {
         match $value {
+            $($other => $key,)?
             $($enum::$variant { $($always,)* $($($added,)*)? } => {
                 let always = [$(field(stringify!($always), $always)),*];
                 let added: &[Option<String>] = &[$($(unless_default(stringify!($added), $added)),*)?];
@@ -45,7 +46,14 @@ fn condition_key(condition: &Condition) -> String {
 }
 
 fn action_key(action: &Action) -> String {
+    // Only the names of what is added count, so that changing a size rerolls nothing.
+    let added = || {
+        let mut names: Vec<&str> = action.additions().into_iter().map(|(.., name)| name).collect();
+        names.sort_unstable();
+        format!("Add({})", field("names", &names))
+    };
     key_of!(action, Action {
+        Remove(name),
         SetSurface(wind_mph, wind_from, temperature),
         Unlock(vent),
         Open(vent),
@@ -76,7 +84,7 @@ fn action_key(action: &Action) -> String {
         Heal(who, amount),
         SlowPoison(who, level),
         NeutralizePoison(who),
-    })
+    }, Action::Add { .. } => added())
 }
 
 /// The event's name, or else the event written out.

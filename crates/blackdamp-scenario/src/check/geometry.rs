@@ -1,6 +1,6 @@
 //! Rooms' measurements, and openings clipped to them (V3).
 
-use crate::{Coordinate, Diagnostic, Floor, Opening, Room, Rulebook, Shape, Vent, VentKind, VentState};
+use crate::{Coordinate, Diagnostic, Floor, Opening, Room, Rulebook, Shape, Vent, VentState};
 
 /// The field at fault, and what is wrong with it.
 type Fault = (&'static str, Box<Diagnostic>);
@@ -13,7 +13,10 @@ pub(super) fn shape(room: &Room, rules: &Rulebook) -> Result<Shape, Fault> {
     const FORMS: &str = "give either `size: (20, 10, 8)`, or a `floor` and a `height`";
     let stated_ft3 = room.air.map(|rounds| rounds as f64 * rules.human_cfm());
     let (floor_ft2, length_ft, height_ft) = match (room.size, &room.floor, room.height, stated_ft3) {
-        (Some((length, width, height)), None, None, _) => (length.0 * width.0, length.0.max(width.0), height.0),
+        (Some((length, width, height)), None, None, _) => {
+            let Shape { floor_ft2, length_ft, height_ft, .. } = Shape::cuboid(length.0, width.0, height.0);
+            (floor_ft2, length_ft, height_ft)
+        }
         (None, Some(floor), Some(height), _) => {
             let (area, length) = measure(floor)?;
             (area, length, height.0)
@@ -64,27 +67,13 @@ pub(super) fn opening(vent: &Vent, rooms: &[Room]) -> Result<Option<Opening>, Fa
     // Each end's floor and ceiling; the outside has neither.
     let ends =
         vent.ends().map(|end| rooms.get(end).map(|room| (room.elevation, room.elevation + room.shape.height_ft)));
-    let (width_ft, height, length_ft) = match vent.kind {
-        VentKind::Fan { .. } | VentKind::Exchange { .. } => return Ok(None),
-        VentKind::Shaft { width, length } => {
-            let (ceiling, floor) = (ends[0].map(|end| end.1), ends[1].map(|end| end.0));
-            let bottom = ceiling.or(floor.map(|floor| floor - length)).unwrap_or_default();
-            let sill_ft = [bottom, floor.unwrap_or(bottom + length)];
-            return Ok(Some(Opening { width_ft: width, height_ft: width, length_ft: length, sill_ft, is_shaft: true }));
-        }
-        VentKind::Passage { width, height, length } | VentKind::Door { width, height, length } => {
-            (width, height, length)
-        }
-    };
-    let higher_floor = ends.iter().flatten().map(|end| end.0).fold(f64::MIN, f64::max);
-    let sill_ft = ends.map(|end| end.filter(|_| vent.stairs).map_or(higher_floor, |end| end.0) + vent.sill);
-    let headroom = ends.iter().zip(sill_ft).filter_map(|(end, sill)| Some(end.as_ref()?.1 - sill));
-    let height_ft = headroom.fold(height, f64::min);
+    let opening = Opening::clipped(vent.kind, vent.sill, vent.stairs, ends);
+    let misses = opening.is_some_and(|opening| opening.height_ft < crate::limits::LENGTH_FT.0 / 2.0);
     // A room with no height has been blamed already.
-    if height_ft < crate::limits::LENGTH_FT.0 / 2.0 && ends.iter().flatten().all(|end| end.1 > end.0) {
+    if misses && ends.iter().flatten().all(|end| end.1 > end.0) {
         let message =
             format!("this opening misses `{}` or `{}`: it starts above a ceiling", vent.from.name, vent.to.name);
         return fault("kind", message, "lower its `sill`, add `stairs: true`, or make it a `Shaft`");
     }
-    Ok(Some(Opening { width_ft, height_ft, length_ft, sill_ft, is_shaft: false }))
+    Ok(opening)
 }

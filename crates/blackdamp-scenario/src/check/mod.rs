@@ -1,13 +1,16 @@
 //! From documents to a [`Scenario`]: merging files, resolving names and working out geometry.
 
+mod additions;
 mod blame;
 mod dice_key;
 mod geometry;
 mod resolve;
 mod script;
 
+use additions::Additions;
 use blame::{Blame, Origin};
 use resolve::Resolver;
+pub(crate) use script::order_events;
 
 use crate::format::{Document, List};
 use crate::syntax::Step::Field;
@@ -22,7 +25,10 @@ fn written<'a, T: 'a>(
     of: fn(&Document) -> &Vec<T>,
 ) -> impl Iterator<Item = (Origin, &'a T)> {
     project.files.iter().enumerate().flat_map(move |(file, from)| {
-        of(&from.parsed.document).iter().enumerate().map(move |(item, value)| (Origin { file, list, item }, value))
+        of(&from.parsed.document)
+            .iter()
+            .enumerate()
+            .map(move |(item, value)| (Origin { file, list, item, added: None }, value))
     })
 }
 
@@ -51,16 +57,22 @@ fn last<T>(project: &Project, of: impl Fn(&Document) -> Option<T>) -> Option<T> 
 
 pub(crate) fn scenario(project: &Project) -> Result<Scenario, Problems> {
     let mut blame = Blame::new(project);
-    within_limits(project)?;
     let rules = project.rules();
     let cave = script::found_cave(project);
     let found_room = cave.iter().map(|(origin, room, _)| (Origin { list: List::Rooms, ..*origin }, room));
     let found_mouth = cave.iter().map(|(origin, _, mouth)| (Origin { list: List::Vents, ..*origin }, mouth));
-    let rooms = by_name(written(project, List::Rooms, |file| &file.rooms).chain(found_room), |room| &room.name);
-    let vents = by_name(written(project, List::Vents, |file| &file.vents).chain(found_mouth), |vent| &vent.name);
-    let sources = by_name(written(project, List::Sources, |file| &file.gas_sources), |source| &source.name);
-    let fires = by_name(written(project, List::Fires, |file| &file.fires), |fire| &fire.name);
-    let creatures = by_name(written(project, List::Creatures, |file| &file.creatures), |creature| &creature.name);
+    let added = Additions::of(project);
+    let rooms = written(project, List::Rooms, |file| &file.rooms).chain(found_room).chain(added.rooms);
+    let vents = written(project, List::Vents, |file| &file.vents).chain(found_mouth).chain(added.vents);
+    let sources = written(project, List::Sources, |file| &file.gas_sources).chain(added.sources);
+    let fires = written(project, List::Fires, |file| &file.fires).chain(added.fires);
+    let creatures = written(project, List::Creatures, |file| &file.creatures).chain(added.creatures);
+    let rooms = by_name(rooms, |room| &room.name);
+    let vents = by_name(vents, |vent| &vent.name);
+    let sources = by_name(sources, |source| &source.name);
+    let fires = by_name(fires, |fire| &fire.name);
+    let creatures = by_name(creatures, |creature| &creature.name);
+    within_limits(project, rooms.len(), &creatures, &fires)?;
     let duration = last(project, |file| file.duration.clone());
     if duration.is_none() {
         blame.whole(Diagnostic::new("the scenario has no `duration`").hint("add one, such as `duration: \"24h\",`"));
@@ -76,6 +88,7 @@ pub(crate) fn scenario(project: &Project) -> Result<Scenario, Problems> {
     let (mut rooms, mut vents, mut sources) = (copied(rooms), copied(vents), copied(sources));
     let (mut fires, mut creatures) = (copied(fires), copied(creatures));
     for (origin, room) in &mut rooms {
+        room.added = origin.added.is_some();
         room.shape = geometry::shape(room, &rules).unwrap_or_else(|(field, problem)| {
             names.blame.item(*origin, &[Field(field)], *problem);
             crate::Shape::default()
@@ -83,6 +96,7 @@ pub(crate) fn scenario(project: &Project) -> Result<Scenario, Problems> {
     }
     let rooms = plain(rooms);
     for (origin, vent) in &mut vents {
+        vent.added = origin.added.is_some();
         let known = [("from", &mut vent.from), ("to", &mut vent.to)]
             .map(|(field, end)| names.resolve(*origin, &[Field(field)], Kind::Place, end));
         if known == [true; 2] {
@@ -93,23 +107,28 @@ pub(crate) fn scenario(project: &Project) -> Result<Scenario, Problems> {
         }
     }
     for (origin, source) in &mut sources {
+        source.added = origin.added.is_some();
         names.resolve(*origin, &[Field("room")], Kind::Room, &mut source.room);
-        names.resolve(*origin, &[Field("gas")], Kind::Gas, &mut source.gas);
+        if !source.added {
+            names.resolve(*origin, &[Field("gas")], Kind::Gas, &mut source.gas);
+        }
     }
     for (origin, fire) in &mut fires {
+        fire.added = origin.added.is_some();
         names.whereabouts(*origin, &mut fire.room, &mut fire.carried_by, false);
     }
     names.creatures(&mut creatures);
     let script = script::check(project, &mut names);
+    // Gases are numbered as they are met. One that is added later comes last, so that it reorders nothing before then.
+    for (origin, source) in sources.iter_mut().filter(|(_, source)| source.added) {
+        names.resolve(*origin, &[Field("gas")], Kind::Gas, &mut source.gas);
+    }
     names.house_rules();
 
     let fires = split(plain(fires), |fire: &mut Fire| (&mut fire.name, fire.count));
     let creatures = split(plain(creatures), |creature: &mut Creature| (&mut creature.name, creature.count));
     let Resolver { blame, groups, parties, sets, gases, .. } = names;
     blame.finish()?;
-    let mut party_starts: Vec<_> = creatures.iter().map(|creature| (creature.party.index, creature.place())).collect();
-    party_starts.sort_unstable();
-    party_starts.dedup();
     Ok(Scenario {
         name: last(project, |file| file.name.clone()),
         duration: duration.unwrap_or_default(),
@@ -120,7 +139,6 @@ pub(crate) fn scenario(project: &Project) -> Result<Scenario, Problems> {
         creatures,
         groups,
         parties,
-        party_starts,
         sets,
         gases,
         surface: last(project, |file| file.surface).unwrap_or_default(),
@@ -158,12 +176,16 @@ fn split<T: Clone>(items: Vec<T>, name_and_count: impl Fn(&mut T) -> (&mut Strin
     all
 }
 
-fn within_limits(project: &Project) -> Result<(), Problems> {
-    let total = |of: fn(&Document) -> usize| project.files.iter().map(|file| of(&file.parsed.document)).sum::<usize>();
+fn within_limits(
+    project: &Project,
+    rooms: usize,
+    creatures: &Items<&Creature>,
+    fires: &Items<&Fire>,
+) -> Result<(), Problems> {
     let counts = [
-        ("rooms", total(|file| file.rooms.len())),
-        ("creatures", total(|file| file.creatures.iter().map(|one| size(one.count)).sum())),
-        ("fires", total(|file| file.fires.iter().map(|one| size(one.count)).sum())),
+        ("rooms", rooms),
+        ("creatures", creatures.iter().map(|(_, one)| size(one.count)).sum()),
+        ("fires", fires.iter().map(|(_, one)| size(one.count)).sum()),
     ];
     let mut blame = Blame::new(project);
     if let Some((what, count)) = counts.into_iter().find(|&(_, count)| count > limits::THINGS) {

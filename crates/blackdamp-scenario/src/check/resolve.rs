@@ -10,8 +10,8 @@ use super::{Blame, Items, Origin, member_name, size};
 use crate::format::List;
 use crate::syntax::Step::{self, Field, Item};
 use crate::{
-    Creature, Diagnostic, Fire, Gas, GasSource, Kind, Project, Ref, Room, Rulebook, Table, Vent, did_you_mean, fold,
-    hazard, limits,
+    Action, Creature, Diagnostic, Fire, Gas, GasSource, Kind, Project, Ref, Room, Rulebook, Table, Thing, Vent,
+    did_you_mean, fold, hazard, limits,
 };
 
 /// A name as declared, and the things in its list that it stands for.
@@ -19,6 +19,8 @@ struct Named<'a> {
     name: Cow<'a, str>,
     list: List,
     members: Range<usize>,
+    /// An `Add` event brings it in.
+    added: bool,
 }
 
 pub(super) struct Resolver<'a> {
@@ -29,6 +31,7 @@ pub(super) struct Resolver<'a> {
     party_index: HashMap<String, usize>,
     set_index: HashMap<(bool, String), usize>,
     rooms: usize,
+    has_additions: bool,
     pub has_found_cave: bool,
     pub groups: Vec<(String, Range<usize>)>,
     pub parties: Vec<(String, Vec<usize>)>,
@@ -46,6 +49,7 @@ impl<'a> Resolver<'a> {
             party_index: HashMap::new(),
             set_index: HashMap::new(),
             rooms: 0,
+            has_additions: false,
             has_found_cave: false,
             groups: Vec::new(),
             parties: Vec::new(),
@@ -84,6 +88,7 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn declare_one(&mut self, origin: Origin, name: Cow<'a, str>, members: Range<usize>) {
+        self.has_additions |= origin.added.is_some();
         let folded = match &name {
             Cow::Borrowed(name) => fold(name),
             Cow::Owned(name) => fold(name).into_owned().into(),
@@ -93,7 +98,7 @@ impl<'a> Resolver<'a> {
         } else {
             match self.names.entry(folded) {
                 Entry::Vacant(slot) => {
-                    slot.insert(Named { name, list: origin.list, members });
+                    slot.insert(Named { name, list: origin.kind(), members, added: origin.added.is_some() });
                     return;
                 }
                 Entry::Occupied(first) => Diagnostic::new(format!("the name `{name}` is used twice")).hint(format!(
@@ -108,7 +113,11 @@ impl<'a> Resolver<'a> {
 
     /// Points `reference` at its target, or blames the text at `path`. Returns whether it was found.
     pub fn resolve(&mut self, origin: Origin, path: &[Step<'_>], kind: Kind, reference: &mut Ref) -> bool {
+        let is_added = || self.names.get(fold(&reference.name).as_ref()).is_some_and(|named| named.added);
+        let too_early = self.has_additions && origin.is_at_start() && kind != Kind::Gas && is_added();
         let problem = match self.find(kind, &reference.name) {
+            Some((.., name)) if too_early => Diagnostic::new(format!("`{name}` is not there at the start"))
+                .hint("put this in the `Add` event that brings it in"),
             Some((_, index, _)) if kind == Kind::Gas && index >= limits::GASES => {
                 Diagnostic::new("too many gases").hint(format!("the limit is {} in one scenario", limits::GASES))
             }
@@ -130,6 +139,23 @@ impl<'a> Resolver<'a> {
         false
     }
 
+    /// Where the things that an `Add` brings in are in the scenario's lists, sorted.
+    pub fn things(&self, action: &Action) -> Vec<Thing> {
+        let named = action.additions().into_iter().filter_map(|(.., name)| self.names.get(fold(name).as_ref()));
+        let things = named.flat_map(|named| {
+            named.members.clone().map(match named.list {
+                List::Rooms => Thing::Room,
+                List::Vents => Thing::Vent,
+                List::Fires => Thing::Fire,
+                List::Sources => Thing::Source,
+                _ => Thing::Creature,
+            })
+        });
+        let mut things: Vec<Thing> = things.collect();
+        things.sort_unstable();
+        things
+    }
+
     /// Whether the name is that of an item that could not be read, or of one of its members.
     fn was_lost(&self, name: &str) -> bool {
         let name = fold(name);
@@ -141,6 +167,13 @@ impl<'a> Resolver<'a> {
     fn find(&mut self, kind: Kind, name: &str) -> Option<(Kind, usize, &str)> {
         let folded = fold(name);
         let named = self.names.get(folded.as_ref());
+        let kind = match (kind, named.map(|named| named.list)) {
+            (Kind::Thing, Some(List::Rooms | List::Vents)) => Kind::RoomOrVent,
+            (Kind::Thing, Some(List::Fires)) => Kind::Fires,
+            (Kind::Thing, Some(List::Sources)) => Kind::Source,
+            (Kind::Thing, _) => Kind::Who,
+            _ => kind,
+        };
         let single = |list: List, kind: Kind| {
             let named = named.filter(|named| named.list == list && named.members.len() == 1)?;
             Some((kind, named.members.start, &*named.name))
@@ -151,6 +184,7 @@ impl<'a> Resolver<'a> {
             Kind::Vent => single(List::Vents, kind),
             Kind::RoomOrVent => single(List::Rooms, Kind::Room).or(single(List::Vents, Kind::Vent)),
             Kind::Source => single(List::Sources, kind),
+            Kind::Thing => None,
             Kind::Creature => single(List::Creatures, kind),
             Kind::Fires | Kind::Who => {
                 let list = if kind == Kind::Who { List::Creatures } else { List::Fires };
@@ -159,7 +193,7 @@ impl<'a> Resolver<'a> {
                 let (name, members): (&str, Box<dyn Iterator<Item = usize>>) = match (named, party) {
                     (Some(named), _) if named.list == list => (&named.name, Box::new(named.members.clone())),
                     (_, Some((name, members))) if kind == Kind::Who => (name, Box::new(members.iter().copied())),
-                    _ if kind == Kind::Who && folded == "everyone" => ("everyone", Box::new(everyone)),
+                    _ if kind == Kind::Who && folded == Ref::EVERYONE => (Ref::EVERYONE, Box::new(everyone)),
                     _ => return None,
                 };
                 let index = *self.set_index.entry((kind == Kind::Who, folded.into_owned())).or_insert_with(|| {
@@ -205,7 +239,7 @@ impl<'a> Resolver<'a> {
             self.names.values().filter(move |named| lists.contains(&named.list)).map(|named| &*named.name)
         };
         let (what, choices): (&str, Vec<&str>) = match kind {
-            Kind::Room if fold(name) == "outside" => {
+            Kind::Room | Kind::Thing if fold(name) == "outside" => {
                 return Diagnostic::new("this cannot be outside").hint("name a room");
             }
             Kind::Creature if listed(&[List::Creatures]).any(|group| fold(group) == fold(name)) => {
@@ -222,6 +256,10 @@ impl<'a> Resolver<'a> {
             Kind::Who => {
                 let parties = self.parties.iter().map(|party| party.0.as_str()).filter(|name| !name.is_empty());
                 ("creature or party", listed(&[List::Creatures]).chain(parties).chain(["everyone"]).collect())
+            }
+            Kind::Thing => {
+                let lists = &[List::Rooms, List::Vents, List::Fires, List::Sources, List::Creatures];
+                ("room, vent, fire, gas source or creature", listed(lists).collect())
             }
             Kind::Gas => ("gas", self.rules.gases.iter().map(|gas| gas.name.as_str()).collect()),
             Kind::Cloud => ("cloud", self.rules.clouds.iter().map(|cloud| cloud.name.as_str()).collect()),
@@ -247,11 +285,22 @@ impl<'a> Resolver<'a> {
 
     /// Resolves the creatures, and forms their groups and parties.
     pub fn creatures(&mut self, creatures: &mut Items<Creature>) {
+        // Parties that arrive later are numbered last, so that they reorder nothing before then.
+        for later in [false, true] {
+            for (_, creature) in creatures.iter_mut().filter(|(origin, _)| origin.added.is_some() == later) {
+                let party = &mut creature.party;
+                party.index = *self.party_index.entry(fold(&party.name).into_owned()).or_insert_with(|| {
+                    self.parties.push((party.name.clone(), Vec::new()));
+                    self.parties.len() - 1
+                });
+            }
+        }
         let mut next = 0;
         for (group, (origin, creature)) in creatures.iter_mut().enumerate() {
             let members = next..next + size(creature.count);
             next = members.end;
             creature.group = group;
+            creature.added = origin.added.is_some();
             self.whereabouts(*origin, &mut creature.room, &mut creature.carried_by, true);
             for (field, place) in [("flee_to", &mut creature.flee_to), ("lair", &mut creature.lair)] {
                 if let Some(place) = place {
@@ -267,10 +316,6 @@ impl<'a> Resolver<'a> {
                     self.blame.item(*origin, &[Field("species")], problem.hint(hint));
                 }
             }
-            party.index = *self.party_index.entry(fold(&party.name).into_owned()).or_insert_with(|| {
-                self.parties.push((party.name.clone(), Vec::new()));
-                self.parties.len() - 1
-            });
             self.parties[party.index].1.extend(members.clone());
             self.groups.push((creature.name.clone(), members));
         }

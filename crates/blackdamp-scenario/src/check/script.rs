@@ -31,7 +31,7 @@ pub(super) fn found_cave(project: &Project) -> Option<(Origin, Room, Vent)> {
         r#"(name: "{FOUND_CAVE} mouth", from: "outside", to: "{FOUND_CAVE}", kind: Passage(width: 4, height: 5, length: 5))"#
     );
     let cave = (
-        Origin { file, list: List::Events, item: 0 },
+        Origin { file, list: List::Events, item: 0, added: None },
         crate::parse::value(&room).ok()?,
         crate::parse::value(&mouth).ok()?,
     );
@@ -50,7 +50,7 @@ pub(super) fn check(project: &Project, names: &mut Resolver<'_>) -> Script {
     }
     let mut events = plain(events);
     events.extend(variant_events(project, names));
-    order(&mut events);
+    order_events(&mut events);
 
     let mut goals = gather(project, List::Goals, |file| &file.goals);
     for (origin, goal) in &mut goals {
@@ -101,8 +101,7 @@ fn variant_events(project: &Project, names: &mut Resolver<'_>) -> Vec<Event> {
             let problem = Diagnostic::new(format!("two variants are named `{}`", variant.name)).hint("rename one");
             names.blame.item(origin, &[Field("name")], problem);
         }
-        let mut asked_for = project.variant.iter().chain(project.kept_variant());
-        let in_force = asked_for.any(|name| fold(name) == fold(&variant.name));
+        let in_force = project.is_in_force(&variant);
         if project.variant.is_none() && names.blame.is_clear() {
             let mut changed = project.clone();
             for (at, change) in variant.set.iter().enumerate() {
@@ -110,6 +109,16 @@ fn variant_events(project: &Project, names: &mut Resolver<'_>) -> Vec<Event> {
                     names.blame.item(origin, &[Field("set"), Item(at)], problem);
                 }
             }
+        }
+        // What a variant adds has names only in that variant, so it is checked as a scenario of its own.
+        if !in_force && variant.events.iter().any(|event| matches!(event.action, Action::Add { .. })) {
+            if project.variant.is_none()
+                && names.blame.is_clear()
+                && let Err(problems) = project.variant(&variant.name).and_then(|project| project.scenario())
+            {
+                names.blame.extend(problems);
+            }
+            continue;
         }
         // A gas that only another variant releases must cost this run nothing.
         let gases = names.gases.len();
@@ -144,9 +153,18 @@ fn check_event(names: &mut Resolver<'_>, origin: Origin, path: &[Step<'static>],
     {
         known &= names.resolve(origin, &within(&[Field(part), Field(field)]), kind, reference);
     }
+    let added = names.things(&event.action);
+    let adds_nothing = event.action.additions().is_empty();
     let mut blame = |path: &[Step<'static>], message: String, hint: String| {
         names.blame.item(origin, &within(path), Diagnostic::new(message).hint(hint));
     };
+    if let Action::Add { things, .. } = &mut event.action {
+        *things = added;
+        if adds_nothing {
+            let hint = "list some `rooms`, `vents`, `fires`, `gas_sources` or `creatures` in it";
+            blame(&[Field("action")], "this adds nothing".into(), hint.into());
+        }
+    }
     if event.at.is_none() && event.when.is_none() && event.every.is_none() {
         blame(&[], "this event has no time".into(), "add `at: \"1h\"`, `every` or `when`".into());
     }
@@ -171,7 +189,7 @@ fn check_event(names: &mut Resolver<'_>, origin: Origin, path: &[Step<'static>],
 }
 
 /// Keys each event by what it says, not by where it stands, and puts them in the order in which they act.
-fn order(events: &mut [Event]) {
+pub(crate) fn order_events(events: &mut [Event]) {
     for event in events.iter_mut() {
         event.key = dice_key::of(event);
     }

@@ -74,6 +74,9 @@ pub struct Creature {
     /// Filled in by checking: its index in [`crate::Scenario::groups`].
     #[serde(skip)]
     pub group: usize,
+    /// Filled in by checking: an `Add` event brings it in, so it is not there at the start.
+    #[serde(skip)]
+    pub added: bool,
 }
 
 fn human() -> Ref {

@@ -25,6 +25,9 @@ pub struct Fire {
     /// It burns coal or creosote, which smell like oil (N1).
     #[serde(default)]
     pub coal: bool,
+    /// Filled in by checking: an `Add` event brings it in, so it is not there at the start.
+    #[serde(skip)]
+    pub added: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -52,4 +55,7 @@ pub struct GasSource {
     pub cfm: f64,
     #[serde(default = "super::yes")]
     pub running: bool,
+    /// Filled in by checking: an `Add` event brings it in, so it is not there at the start.
+    #[serde(skip)]
+    pub added: bool,
 }

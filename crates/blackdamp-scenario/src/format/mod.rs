@@ -92,10 +92,24 @@ macro_rules! document {
                 }
             }
 
-            /// Whether `text` is a good item for this list.
-            pub fn try_item(self, text: &str) -> ron::error::SpannedResult<()> {
+            /// Reads an item of this list.
+            pub fn read(self, text: &str) -> ron::error::SpannedResult<Item> {
                 match self {
-                    $(Self::$list => crate::parse::value::<$item>(text).map(drop),)*
+                    $(Self::$list => crate::parse::value(text).map(|item| Item::$list(Box::new(item))),)*
+                }
+            }
+        }
+
+        /// An item of any list.
+        pub(crate) enum Item {
+            $($list(Box<$item>),)*
+        }
+
+        impl Document {
+            /// Puts an item in place of the one at this place in its list.
+            pub fn replace(&mut self, at: usize, item: Item) {
+                match item {
+                    $(Item::$list(item) => self.$field[at] = *item,)*
                 }
             }
         }
@@ -116,22 +130,44 @@ document! {
 }
 
 impl Document {
-    /// The things that `name.field=value` can change: each one's list, place in it and name.
-    pub fn names(&self) -> impl Iterator<Item = (List, usize, &str)> {
-        fn of<'a, T>(
-            list: List,
-            items: &'a [T],
-            name: fn(&'a T) -> Option<&'a String>,
-        ) -> impl Iterator<Item = (List, usize, &'a str)> {
-            items.iter().enumerate().filter_map(move |(at, item)| Some((list, at, name(item)?.as_str())))
-        }
-        of(List::Rooms, &self.rooms, |room| Some(&room.name))
-            .chain(of(List::Vents, &self.vents, |vent| Some(&vent.name)))
-            .chain(of(List::Fires, &self.fires, |fire| Some(&fire.name)))
-            .chain(of(List::Sources, &self.gas_sources, |source| Some(&source.name)))
-            .chain(of(List::Creatures, &self.creatures, |creature| Some(&creature.name)))
-            .chain(of(List::Events, &self.events, |event| event.name.as_ref()))
+    /// The things that `name.field=value` can change, with their names.
+    pub fn names(&self) -> impl Iterator<Item = (Address, &str)> {
+        let things = names_of_things(&self.rooms, &self.vents, &self.fires, &self.gas_sources, &self.creatures);
+        let events = self.events.iter().enumerate().flat_map(|(item, event)| {
+            let address = move |added| Address { list: List::Events, item, added };
+            let added = event.action.additions().into_iter();
+            let added = added.map(move |(list, at, name)| (address(Some((list, at))), name));
+            event.name.as_deref().map(|name| (address(None), name)).into_iter().chain(added)
+        });
+        things.map(|(list, item, name)| (Address { list, item, added: None }, name)).chain(events)
     }
+}
+
+/// Where something is written in a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Address {
+    pub list: List,
+    pub item: usize,
+    /// If that item is an `Add` event, the list within it and the place in that.
+    pub added: Option<(List, usize)>,
+}
+
+/// Each thing's list, place in that, and name.
+fn names_of_things<'a>(
+    rooms: &'a [Room],
+    vents: &'a [Vent],
+    fires: &'a [Fire],
+    sources: &'a [GasSource],
+    creatures: &'a [Creature],
+) -> impl Iterator<Item = (List, usize, &'a str)> {
+    fn of<T>(list: List, items: &[T], name: fn(&T) -> &str) -> impl Iterator<Item = (List, usize, &str)> {
+        items.iter().enumerate().map(move |(at, item)| (list, at, name(item)))
+    }
+    of(List::Rooms, rooms, |room| &room.name)
+        .chain(of(List::Vents, vents, |vent| &vent.name))
+        .chain(of(List::Fires, fires, |fire| &fire.name))
+        .chain(of(List::Sources, sources, |source| &source.name))
+        .chain(of(List::Creatures, creatures, |creature| &creature.name))
 }
 
 fn yes() -> bool {

@@ -38,6 +38,9 @@ pub struct Room {
     /// Worked out by checking.
     #[serde(skip)]
     pub shape: Shape,
+    /// Filled in by checking: an `Add` event brings it in, so it is not there at the start.
+    #[serde(skip)]
+    pub added: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -60,6 +63,14 @@ pub struct Shape {
     pub length_ft: f64,
     /// The air that it holds.
     pub volume_ft3: f64,
+}
+
+impl Shape {
+    /// A room with a rectangular floor.
+    pub fn cuboid(length_ft: f64, width_ft: f64, height_ft: f64) -> Self {
+        let floor_ft2 = length_ft * width_ft;
+        Self { floor_ft2, height_ft, length_ft: length_ft.max(width_ft), volume_ft3: floor_ft2 * height_ft }
+    }
 }
 
 /// Shorthand for an exchange with the outside (V5).

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
-use super::{Activity, Compass, Posture};
-use crate::{Dice, Kind, Ref, Round, Time, names, number};
+use super::{Activity, Compass, Creature, Fire, GasSource, List, Posture, Room, Vent};
+use crate::{Dice, Kind, Ref, Round, Thing, Time, names, number};
 
 /// Something that happens at a time, or when a condition is met.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -49,6 +49,26 @@ pub enum Condition {
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub enum Action {
+    /// Brings in things that were not there. Each list is written as the scenario's own is.
+    Add {
+        #[serde(default)]
+        rooms: Vec<Room>,
+        #[serde(default)]
+        vents: Vec<Vent>,
+        #[serde(default)]
+        fires: Vec<Fire>,
+        #[serde(default)]
+        gas_sources: Vec<GasSource>,
+        #[serde(default)]
+        creatures: Vec<Creature>,
+        /// Filled in by checking: where those are in the scenario's lists.
+        #[serde(skip)]
+        things: Vec<Thing>,
+    },
+    /// Takes away a room, vent, fire, source, creature, group or party.
+    Remove {
+        name: Ref,
+    },
     SetSurface {
         #[serde(default, deserialize_with = "number::wind")]
         wind_mph: Option<f64>,
@@ -205,10 +225,45 @@ macro_rules! refs {
     ($($field:ident: $kind:ident),*) => { slots([$((stringify!($field), Kind::$kind, $field.into())),*]) };
 }
 
+impl Event {
+    /// An event that happens once, at this time.
+    pub fn at(round: Round, action: Action) -> Self {
+        Self { at: Some(round.into()), ..Self::untimed(action) }
+    }
+
+    /// An event that happens once, when a condition is met.
+    pub fn when(condition: Condition, action: Action) -> Self {
+        Self { when: Some(condition), ..Self::untimed(action) }
+    }
+
+    fn untimed(action: Action) -> Self {
+        Self {
+            name: None,
+            at: None,
+            when: None,
+            after: None,
+            every: None,
+            times: None,
+            until: None,
+            chance: None,
+            then: None,
+            action,
+            key: String::new(),
+        }
+    }
+}
+
 impl Action {
+    /// What it adds: each thing's list, place in that, and name.
+    pub(crate) fn additions(&self) -> Vec<(List, usize, &str)> {
+        let Self::Add { rooms, vents, fires, gas_sources, creatures, .. } = self else { return Vec::new() };
+        super::names_of_things(rooms, vents, fires, gas_sources, creatures).collect()
+    }
+
     pub(crate) fn refs(&mut self) -> Vec<Slot<'_>> {
         match self {
-            Self::SetSurface { .. } => Vec::new(),
+            Self::SetSurface { .. } | Self::Add { .. } => Vec::new(),
+            Self::Remove { name } => refs!(name: Thing),
             Self::Unlock { vent } | Self::Open { vent } | Self::Close { vent } => refs!(vent: Vent),
             Self::Lock { vent } | Self::Block { vent } => refs!(vent: Vent),
             Self::CaveIn { target, .. } => refs!(target: RoomOrVent),
@@ -231,9 +286,11 @@ impl Action {
     }
 
     /// Events of one round take effect in this order, so that their order in the file means nothing:
-    /// ways open, people move, ways shut, the air changes, people take orders, harm, and cures.
-    pub(crate) fn rank(&self) -> u8 {
+    /// things arrive, ways open, people move, ways shut, the air changes, people take orders, harm, cures, and things go.
+    pub(crate) fn rank(&self) -> i8 {
         match self {
+            Self::Add { .. } => -1,
+            Self::Remove { .. } => 13,
             Self::SetSurface { .. } | Self::Unlock { .. } | Self::Open { .. } => 0,
             Self::Place { .. } => 1,
             Self::Move { .. } => 2,

@@ -42,6 +42,9 @@ pub struct Vent {
     /// Worked out by checking; `None` for a fan or exchange.
     #[serde(skip)]
     pub opening: Option<Opening>,
+    /// Filled in by checking: an `Add` event brings it in, so it is not there at the start.
+    #[serde(skip)]
+    pub added: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -106,6 +109,30 @@ pub struct Opening {
     /// The elevation of its lower edge at `from` and at `to`.
     pub sill_ft: [f64; 2],
     pub is_shaft: bool,
+}
+
+impl Opening {
+    /// The hole that a vent makes, or `None` for a fan or exchange. Its height is 0 or less if it starts above a ceiling.
+    ///
+    /// `ends` are the elevations of the floor and ceiling at `from` and at `to`. The outside has neither.
+    pub fn clipped(kind: VentKind, sill: f64, stairs: bool, ends: [Option<(f64, f64)>; 2]) -> Option<Self> {
+        match kind {
+            VentKind::Fan { .. } | VentKind::Exchange { .. } => None,
+            VentKind::Shaft { width, length } => {
+                let (ceiling, floor) = (ends[0].map(|end| end.1), ends[1].map(|end| end.0));
+                let bottom = ceiling.or(floor.map(|floor| floor - length)).unwrap_or_default();
+                let sill_ft = [bottom, floor.unwrap_or(bottom + length)];
+                Some(Self { width_ft: width, height_ft: width, length_ft: length, sill_ft, is_shaft: true })
+            }
+            VentKind::Passage { width, height, length } | VentKind::Door { width, height, length } => {
+                let higher_floor = ends.iter().flatten().map(|end| end.0).fold(f64::MIN, f64::max);
+                let sill_ft = ends.map(|end| end.filter(|_| stairs).map_or(higher_floor, |end| end.0) + sill);
+                let headroom = ends.iter().zip(sill_ft).filter_map(|(end, sill)| Some(end.as_ref()?.1 - sill));
+                let height_ft = headroom.fold(height, f64::min);
+                Some(Self { width_ft: width, height_ft, length_ft: length, sill_ft, is_shaft: false })
+            }
+        }
+    }
 }
 
 impl VentKind {

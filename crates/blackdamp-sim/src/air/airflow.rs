@@ -1,20 +1,19 @@
 //! Solving the airflow when anything that drives it changes, and remembering it for later rounds and trials.
 
-use std::sync::OnceLock;
+use std::ops::Deref;
+use std::sync::{Arc, Weak};
 
 use bevy_ecs::prelude::*;
 use blackdamp_flow::Medium;
-use blackdamp_scenario::{AirClass, FireKind, Opening};
+use blackdamp_scenario::{AirClass, Opening, Rulebook};
 
-use super::{Airways, Room, Vent, Weather, classes, draughts, transport};
-use crate::fire::Fire;
-use crate::gas::Source;
-use crate::smoke::SmokeWays;
-use crate::water::Water;
-use crate::{Chronicle, Dungeon};
+use super::media::Media;
+use super::{Airways, Gases, Weather, classes, draughts};
+use crate::engine::{Change, Context, Kind, RuleDef};
+use crate::place::{Airspace, Land, Layout, Room, Vent, Way};
 
-/// Earlier solutions are forgotten when they come to this much.
-const CACHE_BYTES: usize = 32 << 20;
+/// A room that is all but full of water keeps this share of its air, so that its equations stay finite.
+const LEAST_AIR: f64 = 1e-3;
 
 /// The air passing through a vent.
 #[derive(Clone, Copy, Debug, Default)]
@@ -25,194 +24,281 @@ pub struct VentFlow {
     pub mixing_cfm: f64,
 }
 
+/// A vent's one-way flow, between its ends in the direction that it runs.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Draught {
+    pub from: usize,
+    pub to: usize,
+    pub cfm: f64,
+}
+
 impl VentFlow {
-    /// The vent's ends in the direction of flow, and the size of the flow.
-    pub(crate) fn downwind(self, [from, to]: [usize; 2]) -> (usize, usize, f64) {
-        if self.cfm < 0.0 { (to, from, -self.cfm) } else { (from, to, self.cfm) }
+    pub(crate) fn draught(self, way: &Way) -> Draught {
+        let [from, to] = way.ends;
+        if self.cfm < 0.0 {
+            Draught { from: to, to: from, cfm: -self.cfm }
+        } else {
+            Draught { from, to, cfm: self.cfm }
+        }
+    }
+
+    pub(crate) fn passes_air(self) -> bool {
+        self.cfm != 0.0 || self.mixing_cfm > 0.0
     }
 }
 
 /// The air passing through a place.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct RoomFlow {
+    /// How well it is aired (V5).
     pub class: AirClass,
     /// One way, from anywhere.
     pub inflow_cfm: f64,
+    /// Each way, with the outside.
     pub outside_mixing_cfm: f64,
     /// What counts toward its class.
     pub supply_cfm: f64,
     /// Air changes a minute: V5's k.
     pub changes: f64,
+    /// The speed of the draught across it.
     pub wind_mph: f64,
     /// Whether it is so still that smoke settles (S5).
     pub smoke_settles: bool,
 }
 
 /// Everything that the airflow depends on.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct Drivers {
     /// Of all the rooms. It comes first, so that comparing two rounds of a flood stops here.
     volume_ft3: f64,
-    /// Each vent's open share and present opening.
-    pub vents: Vec<(f64, Option<Opening>)>,
+    pub vents: Vec<VentDriver>,
     pub rooms: Vec<RoomDriver>,
     pub weather: Weather,
     pub rock_temperature: f64,
+    pub layout: Layout,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct VentDriver {
+    /// The share of its area, or of its rated flow, that air can use.
+    pub open_share: f64,
+    /// The hole that it now is.
+    pub opening: Option<Opening>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct RoomDriver {
+    /// Of its air.
     pub volume_ft3: f64,
     pub exchange_cfm: f64,
-    /// Of gas from sources.
+    /// By gas from sources.
     pub displaced_cfm: f64,
     pub temperature: f64,
     pub chimney_warming: f64,
+}
+
+impl RoomDriver {
+    /// For the outside, and for a room that has gone but is still a node of the transport.
+    const NO_ROOM: Self =
+        Self { volume_ft3: 1.0, exchange_cfm: 0.0, displaced_cfm: 0.0, temperature: 0.0, chimney_warming: 0.0 };
 }
 
 impl Drivers {
     /// Whether the draughts are the same, as they are when only a source or the depth of water has changed.
     fn drive_alike(&self, other: &Self) -> bool {
         let warmth = |room: &RoomDriver| (room.temperature, room.chimney_warming);
-        (&self.vents, self.weather) == (&other.vents, other.weather)
+        self.vents == other.vents
+            && (self.weather, self.rock_temperature) == (other.weather, other.rock_temperature)
             && self.rooms.iter().map(warmth).eq(other.rooms.iter().map(warmth))
+            && self.layout == other.layout
     }
 }
 
-/// The airflow as it now is.
-#[derive(Resource, Default)]
-pub struct Airflow {
+/// One solution of the airflow. Vents and places are numbered as in [`crate::Subject`].
+#[derive(Default)]
+pub struct Flows {
+    /// Through each vent.
     pub vents: Vec<VentFlow>,
-    /// The rooms, and then the outside.
+    /// Through each room, and the outside.
     pub rooms: Vec<RoomFlow>,
     pub(crate) drivers: Drivers,
-    pub(crate) media: Vec<Medium>,
-    /// The medium of oxygen, and then of each gas.
-    pub(crate) medium_of: Vec<usize>,
-    smoke: OnceLock<SmokeWays>,
-    /// Differs between any two solutions.
-    pub(crate) serial: u64,
+}
+
+impl Flows {
+    /// The geometry that it was solved for.
+    pub(crate) fn layout(&self) -> &Layout {
+        &self.drivers.layout
+    }
+
+    /// The air that a room holds, above any water.
+    pub(crate) fn volume_ft3(&self, place: usize) -> f64 {
+        self.drivers.rooms[place].volume_ft3
+    }
+}
+
+/// The airflow as it now is. It reads as its [`Flows`], and copies share their memory.
+#[derive(Resource, Clone, Default)]
+pub struct Airflow(Arc<Flows>);
+
+impl Deref for Airflow {
+    type Target = Flows;
+
+    fn deref(&self) -> &Flows {
+        &self.0
+    }
 }
 
 impl Airflow {
-    pub(crate) fn smoke(&self, dungeon: &Dungeon) -> &SmokeWays {
-        self.smoke.get_or_init(|| SmokeWays::new(dungeon, &self.drivers, &self.vents, &self.rooms))
+    /// Whether two are the very same solution.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 
-    fn bytes(&self) -> usize {
-        200 * (self.vents.len() + self.rooms.len()) + self.media.iter().map(Medium::bytes).sum::<usize>()
+    /// A key for what is worked out from it, which does not keep it in memory.
+    pub(crate) fn key(&self) -> Weak<Flows> {
+        Arc::downgrade(&self.0)
+    }
+
+    pub(crate) fn has_key(&self, key: &Weak<Flows>) -> bool {
+        std::ptr::eq(Arc::as_ptr(&self.0), key.as_ptr())
     }
 }
 
-/// Solutions that may be wanted again, the most recent last.
-#[derive(Default)]
-pub(crate) struct Cache {
-    solved: Vec<(Airflow, usize)>,
-    drivers: Drivers,
-}
-
-/// Kept in the world because two schedules run [`solve`].
+/// Solutions that may be wanted again, the most recently used last.
 #[derive(Resource, Default)]
-pub(crate) struct Remembered {
-    cache: Cache,
-    solutions: u64,
+pub(crate) struct Solutions(Vec<Solution>);
+
+struct Solution {
+    airflow: Airflow,
+    media: Option<Media>,
 }
 
-impl Cache {
+impl Solution {
+    fn bytes(&self) -> usize {
+        let media = self.media.iter().flat_map(|media| &media.list).map(Medium::bytes);
+        200 * (self.airflow.vents.len() + self.airflow.rooms.len()) + media.sum::<usize>()
+    }
+}
+
+impl Solutions {
     /// Searching is linear, so the list is short.
     const MOST: usize = 64;
+    const MOST_BYTES: usize = 32 << 20;
 
-    fn keep(&mut self, airflow: Airflow) {
-        let bytes = airflow.bytes();
-        self.solved.push((airflow, bytes));
-        while self.solved.len() > Self::MOST || self.solved.iter().map(|kept| kept.1).sum::<usize>() > CACHE_BYTES {
-            self.solved.remove(0);
+    /// Makes the solution that `is_wanted` the most recent. Returns whether there is one.
+    fn promote(&mut self, is_wanted: impl Fn(&Airflow) -> bool) -> bool {
+        let found = self.0.iter().rposition(|solution| is_wanted(&solution.airflow));
+        found.inspect(|&at| self.0[at..].rotate_left(1)).is_some()
+    }
+
+    fn add(&mut self, airflow: Airflow) {
+        let mut bytes: usize = self.0.iter().map(Solution::bytes).sum();
+        while self.0.len() >= Self::MOST || bytes > Self::MOST_BYTES {
+            bytes -= self.0.remove(0).bytes();
         }
+        self.0.push(Solution { airflow, media: None });
+    }
+
+    /// The equations of transport over `nodes`. They hold their propagators, and so are worth keeping.
+    pub(super) fn media(
+        &mut self,
+        airflow: &Airflow,
+        nodes: &Arc<[usize]>,
+        gases: &Gases,
+        rules: &Rulebook,
+    ) -> &mut Media {
+        let is_current = self.0.last().is_some_and(|last| last.airflow.is_same(airflow));
+        if !is_current && !self.promote(|known| known.is_same(airflow)) {
+            self.add(airflow.clone());
+        }
+        let kept = &mut self.0.last_mut().expect("it has just been put last").media;
+        let same_nodes = |media: &Media| Arc::ptr_eq(&media.nodes, nodes) || media.nodes == *nodes;
+        kept.take_if(|media| media.of_tracer.len() != gases.count() + 1 || !same_nodes(media));
+        let media = kept.get_or_insert_with(|| Media::new(airflow, nodes.clone(), gases, rules));
+        if !Arc::ptr_eq(&media.nodes, nodes) {
+            media.nodes = nodes.clone();
+        }
+        media
     }
 }
 
-pub(crate) fn solve(
-    changed: Query<(), Or<(Changed<Vent>, Changed<Room>, Changed<Fire>, Changed<Source>, Changed<Water>)>>,
-    things: (Query<&Vent>, Query<(&Room, &Water)>, Query<&Fire>, Query<&Source>),
-    weather: Res<Weather>,
-    dungeon: Res<Dungeon>,
+pub(crate) fn rule() -> RuleDef {
+    RuleDef::new(Kind::World, solve)
+        .on(&[Change::Layout, Change::Drivers, Change::Room, Change::Vent])
+        .keeps_resource::<Airflow>()
+        .keeps_resource::<Weather>()
+        .caches::<Solutions>()
+}
+
+fn solve(
+    mut cx: Context,
+    vents: Query<(Entity, &Vent)>,
+    rooms: Query<(Entity, &Room, &Airspace)>,
+    (layout, weather, land, airways): (Res<Layout>, Res<Weather>, Res<Land>, Res<Airways>),
     mut airflow: ResMut<Airflow>,
-    mut remembered: ResMut<Remembered>,
-    mut airways: ResMut<Airways>,
-    mut chronicle: ResMut<Chronicle>,
+    mut solutions: ResMut<Solutions>,
+    mut drivers: Local<Drivers>,
 ) {
-    if changed.is_empty() && !weather.is_changed() {
+    drivers.layout.clone_from(&layout);
+    drivers.weather = *weather;
+    drivers.rock_temperature = land.rock_temperature;
+    gather(&mut drivers, &cx, vents, rooms, &airways);
+    if *drivers == airflow.drivers {
         return;
     }
-    let Remembered { cache, solutions } = &mut *remembered;
-    gather(&mut cache.drivers, &dungeon, *weather, things);
-    if cache.drivers == airflow.drivers {
-        return;
+    if !solutions.promote(|known| known.drivers == *drivers) {
+        let _span = tracing::debug_span!("airflow", round = cx.now).entered();
+        let mut drivers = drivers.clone();
+        let alike = drivers.drive_alike(&airflow.drivers);
+        let solved = if alike { Ok(airflow.vents.clone()) } else { draughts::solve(&drivers, cx.rules) };
+        let vents = solved.unwrap_or_else(|unsettled| {
+            cx.fail(unsettled.into());
+            // This equals nothing, so the failure is found again and not remembered as still air.
+            drivers.rock_temperature = f64::NAN;
+            vec![VentFlow::default(); layout.vent_count()]
+        });
+        tracing::debug!(largest_cfm = vents.iter().map(|flow| flow.cfm.abs()).fold(0.0, f64::max), "solved");
+        let rooms = classes::classify(&drivers, &vents, cx.rules);
+        solutions.add(Airflow(Arc::new(Flows { vents, rooms, drivers })));
     }
-    let next = match cache.solved.iter().rposition(|kept| kept.0.drivers == cache.drivers) {
-        Some(at) => cache.solved.remove(at).0,
-        None => {
-            let _span = tracing::debug_span!("airflow", round = chronicle.now).entered();
-            let drivers = cache.drivers.clone();
-            let solved = if drivers.drive_alike(&airflow.drivers) {
-                Ok(airflow.vents.clone())
-            } else {
-                draughts::solve(&dungeon, &drivers)
-            };
-            let vents = solved.unwrap_or_else(|unsettled| {
-                chronicle.fault = Some(unsettled.into());
-                vec![VentFlow::default(); dungeon.vents.len()]
-            });
-            let rooms = classes::classify(&dungeon, &drivers, &vents);
-            let (media, medium_of) = transport::media(&dungeon, &drivers, &vents, &rooms);
-            tracing::debug!(largest_cfm = vents.iter().map(|flow| flow.cfm.abs()).fold(0.0, f64::max), "solved");
-            *solutions += 1;
-            // A failure must be found again, not remembered as still air.
-            let drivers = if chronicle.fault.is_some() { Drivers::default() } else { drivers };
-            Airflow { vents, rooms, drivers, media, medium_of, smoke: OnceLock::new(), serial: *solutions }
-        }
-    };
-    cache.keep(std::mem::replace(&mut *airflow, next));
-    airways.reroute(&airflow);
-    chronicle.changes += 1;
-    chronicle.stir();
+    *airflow = solutions.0.last().expect("it has just been put last").airflow.clone();
+    cx.notify_all(Change::Airflow);
 }
 
+/// Reads the rooms and vents into `drivers`, which already has the layout.
 fn gather(
     drivers: &mut Drivers,
-    dungeon: &Dungeon,
-    weather: Weather,
-    (vents, rooms, fires, sources): (Query<&Vent>, Query<(&Room, &Water)>, Query<&Fire>, Query<&Source>),
+    cx: &Context,
+    vents: Query<(Entity, &Vent)>,
+    rooms: Query<(Entity, &Room, &Airspace)>,
+    airways: &Airways,
 ) {
-    let rules = &dungeon.rules;
-    drivers.weather = weather;
-    drivers.rock_temperature = dungeon.surface.rock_temperature.unwrap_or(rules.temperature);
-    drivers.vents.resize(dungeon.vents.len(), (0.0, None));
-    for vent in vents {
-        drivers.vents[vent.index] =
-            (if vent.submerged { 0.0 } else { vent.open_share(dungeon) }, vent.opening(dungeon));
+    let (layout, rules) = (&drivers.layout, cx.rules);
+    drivers.vents.clear();
+    drivers.vents.resize(layout.vent_count(), VentDriver::default());
+    for (entity, vent) in vents {
+        let Some((id, way)) = cx.roster.id(Kind::Vent, entity).and_then(|id| Some((id, layout.way(id)?))) else {
+            continue;
+        };
+        let open_share = if vent.submerged { 0.0 } else { vent.open_share(way, rules) };
+        drivers.vents[id] = VentDriver { open_share, opening: vent.opening(way, rules) };
     }
-    drivers.rooms.resize(dungeon.rooms.len(), RoomDriver::default());
-    for (&Room { index, exchange_cfm, temperature }, water) in rooms {
-        let volume_ft3 = dungeon.rooms[index].shape.volume_ft3 * water.air_share(index, dungeon);
-        let exchange_cfm = if water.is_full(index, dungeon) { 0.0 } else { exchange_cfm };
-        drivers.rooms[index] = RoomDriver { volume_ft3, exchange_cfm, temperature, ..RoomDriver::default() };
+    drivers.rooms.clear();
+    drivers.rooms.resize(layout.place_count(), RoomDriver::NO_ROOM);
+    for (entity, room, airspace) in rooms {
+        let Some((place, space)) = cx.roster.id(Kind::Place, entity).and_then(|id| Some((id, layout.room(id)?))) else {
+            continue;
+        };
+        let loads = airways.loads.on(place);
+        let warming = loads.chimney_warming.get();
+        let has_chimney = || layout.ways_of(place).any(|(_, way)| way.ends[0] == place && way.is_shaft());
+        drivers.rooms[place] = RoomDriver {
+            volume_ft3: space.shape.volume_ft3 * (1.0 - airspace.flooded_share).max(LEAST_AIR),
+            exchange_cfm: if airspace.is_full_of_water { 0.0 } else { airspace.exchange_cfm },
+            displaced_cfm: loads.displaced_cfm.get(),
+            temperature: room.temperature.unwrap_or(drivers.rock_temperature),
+            chimney_warming: if warming > 0.0 && has_chimney() { warming.min(rules.chimney_most) } else { 0.0 },
+        };
     }
     drivers.volume_ft3 = drivers.rooms.iter().map(|room| room.volume_ft3).sum();
-    for source in sources.iter().filter(|source| source.running) {
-        let spec = &dungeon.gas_sources[source.index];
-        drivers.rooms[spec.room.index].displaced_cfm += spec.cfm;
-    }
-    for fire in fires.iter().filter(|fire| fire.lit && fire.place != dungeon.outside()) {
-        let is_chimney = |&vent: &usize| {
-            dungeon.vents[vent].from.index == fire.place && drivers.vents[vent].1.is_some_and(|hole| hole.is_shaft)
-        };
-        let kind = dungeon.fires[fire.index].kind;
-        if matches!(kind, FireKind::Wood { .. } | FireKind::Oil) && dungeon.vents_of(fire.place).iter().any(is_chimney)
-        {
-            let warming = &mut drivers.rooms[fire.place].chimney_warming;
-            *warming =
-                (*warming + rules.chimney_warming * crate::fire::size(kind, &rules.flames)).min(rules.chimney_most);
-        }
-    }
 }

@@ -2,15 +2,18 @@
 
 use bevy_ecs::prelude::*;
 use blackdamp_flow::{Factors, clearing_times, steady};
-use blackdamp_scenario::{AirClass, Round, limits};
+use blackdamp_scenario::{AirClass, Round, Rulebook, limits};
 
-use super::{Airflow, Airways};
-use crate::{Dungeon, SLACK};
+use super::media::{self, Behaviour};
+use super::{Air, Airflow, Airways};
+use crate::engine::{Kind, Roster, SLACK};
 
+/// Where a room's air would end up if nothing changed.
 #[derive(Clone, Copy, Debug)]
 pub struct Outlook {
     /// What those in the room are using.
     pub demand_cfm: f64,
+    /// Where its oxygen would settle.
     pub steady_oxygen: f64,
     /// The exchange with the outside that would air it as well as all its vents together do.
     pub purging_cfm: f64,
@@ -20,27 +23,30 @@ pub struct Outlook {
     pub gas_clears: Option<Round>,
 }
 
-pub(crate) fn outlook(world: &World) -> Vec<Outlook> {
-    let (dungeon, airflow) = (world.resource::<Dungeon>(), world.resource::<Airflow>());
-    let sources = &world.resource::<Airways>().transport.tracers[0].sources;
-    let rates = airflow.media[0].rates();
-    let factors = Factors::new(rates);
-    let uncapped = factors.solve(sources);
-    let used = steady::capped(rates, sources, &uncapped);
-    let gas_clears = clearing_times(rates, &factors, dungeon.rules.gas_safe + SLACK, limits::ROUNDS);
-    let rooms = factors.purging_rates().into_iter().enumerate().map(|(room, rate)| {
-        let (volume_ft3, sealed) =
-            (airflow.drivers.rooms[room].volume_ft3, airflow.rooms[room].class == AirClass::Sealed);
-        let untouched = sealed && used[room] == 0.0;
-        Outlook {
-            demand_cfm: sources[room] * volume_ft3,
-            steady_oxygen: if untouched { dungeon.rooms[room].oxygen } else { 1.0 - used[room] },
+/// Each room that is there, with its id.
+pub(crate) fn outlook(world: &World, roster: &Roster, rules: &Rulebook) -> Vec<(usize, Outlook)> {
+    let (airflow, airways) = (world.resource::<Airflow>(), world.resource::<Airways>());
+    let places: Vec<usize> = airflow.layout().rooms().map(|(place, _)| place).collect();
+    let demand_cfm = |place: usize| airways.loads.on(place).oxygen_cfm.get();
+    let sources: Vec<f64> = places.iter().map(|&place| demand_cfm(place) / airflow.volume_ft3(place)).collect();
+    let rates = media::rates(airflow, &places, Behaviour::default(), rules);
+    let factors = Factors::new(&rates);
+    let uncapped = factors.solve(&sources);
+    let used = steady::capped(&rates, &sources, &uncapped);
+    let gas_clears = clearing_times(&rates, &factors, rules.gas_safe + SLACK, limits::ROUNDS);
+    let rooms = places.iter().zip(factors.purging_rates()).enumerate().map(|(node, (&place, rate))| {
+        let volume_ft3 = airflow.volume_ft3(place);
+        let sealed = airflow.rooms[place].class == AirClass::Sealed;
+        let untouched = world.get::<Air>(roster.get(Kind::Place, place)).filter(|_| sealed && used[node] == 0.0);
+        let shortfall = (uncapped[node] / (1.0 - rules.stale_at).max(SLACK) - 1.0).max(0.0);
+        let outlook = Outlook {
+            demand_cfm: demand_cfm(place),
+            steady_oxygen: untouched.map_or(1.0 - used[node], |air| air.oxygen),
             purging_cfm: if sealed { 0.0 } else { rate * volume_ft3 },
-            lacking_cfm: (uncapped[room] / (1.0 - dungeon.rules.stale_at).max(SLACK) - 1.0).max(0.0)
-                * rate
-                * volume_ft3,
-            gas_clears: gas_clears[room],
-        }
+            lacking_cfm: shortfall * rate * volume_ft3,
+            gas_clears: gas_clears[node],
+        };
+        (place, outlook)
     });
     rooms.collect()
 }

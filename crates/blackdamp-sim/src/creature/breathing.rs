@@ -1,26 +1,28 @@
 //! What is at each creature's head, and what of it gets past a mask (C2, G7, G10).
 
 use bevy_ecs::prelude::*;
-use blackdamp_scenario::{Mask, Round};
+use blackdamp_scenario::{Mask, Round, Rule};
 
 use super::{Body, Creature};
-use crate::air::{Air, bits};
-use crate::chronicle::Spell;
-use crate::dungeon::SPAWNED;
-use crate::gas::reaching;
+use crate::air::{Atmosphere, Gases};
+use crate::engine::{Cause, Change, Context, Debounce, Kind, Location, Luck, RuleDef, Subject, What, bits};
+use crate::place::Layout;
 use crate::smoke::{Smoke, depth_at};
-use crate::{Cause, Chronicle, Dungeon, Luck, Rule, Subject, What};
 
 /// The air at a creature's head. The other rules read this, and not the room.
 #[derive(Component, Clone, Debug, Default)]
 pub struct Breathing {
+    /// What it wears against gas and smoke (G10).
+    pub mask: Option<Mask>,
     /// When it first found itself in spent air, if it still is.
-    pub spent_since: Option<Round>,
+    pub(crate) spent_since: Option<Round>,
     /// When it first found itself in fresh air, if it still is.
-    pub fresh_since: Option<Round>,
-    pub in_smoke: bool,
+    pub(crate) fresh_since: Option<Round>,
+    pub(crate) in_smoke: bool,
+    /// The level has no opening at all, so there is nowhere to run from spent air.
+    pub(crate) is_sealed_in: bool,
     /// A bit for each harmful gas.
-    pub in_gases: u64,
+    pub(crate) in_gases: u64,
     /// There is nothing to breathe at all, and this is what it will die of.
     pub(crate) airless: Option<Cause>,
     /// What it takes in this round, after its mask and its held breath.
@@ -30,15 +32,29 @@ pub struct Breathing {
     pub(crate) clouds: u64,
     /// Strong gases that it has smelt, and will hold its breath against (N3).
     pub(crate) wary: u64,
-    pub(crate) mask: Option<Mask>,
     /// What harmed, tested or alarmed it in the last round (C3).
     pub(crate) troubled: Option<Cause>,
-    told_of_smoke: Spell,
+    told_of_smoke: Debounce,
 }
 
 impl Breathing {
-    pub(crate) fn new(mask: Option<Mask>) -> Self {
+    /// For a creature that arrives wearing a mask.
+    pub fn masked(mask: Option<Mask>) -> Self {
         Self { mask, ..Self::default() }
+    }
+
+    /// Whether it has neither spent air, smoke, harmful gas nor water at its head.
+    pub fn is_fresh(&self) -> bool {
+        self.fresh_since.is_some()
+    }
+
+    /// Whether its head is in smoke.
+    pub fn is_in_smoke(&self) -> bool {
+        self.in_smoke
+    }
+
+    pub(crate) fn is_exposed(&self) -> bool {
+        self.in_smoke || self.in_gases != 0 || self.airless.is_some()
     }
 
     /// Whether a full turn in fresh air ends now.
@@ -46,10 +62,10 @@ impl Breathing {
         self.fresh_since.is_some_and(|since| ends_turn(since, now, turn))
     }
 
-    /// A gas's strength at its head: the higher of the round's first and last.
-    pub(crate) fn strength(&self, gas: usize, air: &Air, dungeon: &Dungeon) -> f64 {
-        let mixed = air.gases[gas].share.max(air.gases[gas].before) / dungeon.gases[gas].dose;
-        if self.clouds >> gas & 1 == 1 { mixed.max(1.0) } else { mixed }
+    /// Notes that the creature with this id has reason to flee.
+    pub(crate) fn trouble(&mut self, cx: &mut Context, id: usize, cause: Cause) {
+        self.troubled = Some(cause);
+        cx.notify(Change::Trouble, id);
     }
 }
 
@@ -62,98 +78,138 @@ pub(crate) fn next_turn(since: Round, now: Round, turn: Round) -> Round {
     now + turn - (now - since) % turn
 }
 
-pub(crate) fn sense(
-    mut creatures: Query<(&Creature, &Body, &mut Breathing)>,
-    places: Query<(&Air, &Smoke)>,
-    dungeon: Res<Dungeon>,
-    mut chronicle: ResMut<Chronicle>,
+/// What a place offers everyone in it.
+#[derive(Clone, Copy)]
+struct Surroundings {
+    place: usize,
+    spent: bool,
+    /// The harmful gases that were dangerous at either end of the round.
+    gases: u64,
+    /// Whether any of those has now cleared. It is still felt in this round, so the change comes in the next.
+    clearing: bool,
+}
+
+pub(crate) fn sense_rule() -> RuleDef {
+    RuleDef::new(Kind::Creature, sense)
+        .on(&[Change::Creature, Change::AirLevel, Change::AirState, Change::Smoke, Change::Gases, Change::Layout])
+        .hears(&[Change::Dungeon, Change::Condition])
+        .keeps::<Creature, Breathing>()
+}
+
+/// One who is exposed is kept running, so that the rules of harm all see it whenever one of them needs a round.
+fn sense(
+    mut cx: Context,
+    mut creatures: Query<(&Creature, &Body, &mut Breathing, Location)>,
+    smokes: Query<&Smoke>,
+    mut atmosphere: Atmosphere,
+    gases: Res<Gases>,
+    layout: Res<Layout>,
 ) {
-    let (catalogue, chronicle) = (&dungeon.catalogue, &mut *chronicle);
-    // A crowd is spawned together, so the last creature's air is usually this one's.
-    let mut last: Option<(usize, &Air, &Smoke, u64)> = None;
-    for (creature, body, breathing) in &mut creatures {
-        let (breathing, subject) = (breathing.into_inner(), Subject::Creature(creature.index));
+    // A crowd has neighbouring ids, so the last creature's place is usually this one's.
+    let mut last: Option<(Surroundings, &Smoke)> = None;
+    for (id, entity) in cx.due() {
+        let Ok((creature, body, breathing, location)) = creatures.get_mut(entity) else { continue };
+        let breathing = breathing.into_inner();
+        let was_exposed = breathing.is_exposed();
         if !body.is_alive() || !creature.breathes() {
-            *breathing = Breathing::default();
+            *breathing = Breathing::masked(breathing.mask);
+            if was_exposed {
+                cx.notify(Change::Exposure, id);
+            }
             continue;
         }
-        last.take_if(|(place, ..)| *place != creature.place);
-        let &mut (_, air, smoke, mixed) = last.get_or_insert_with(|| {
-            let (air, smoke): (&Air, &Smoke) = places.get(dungeon.place_entities[creature.place]).expect(SPAWNED);
-            let mixed =
-                catalogue.above_danger(catalogue.harmful, |gas| air.gases[gas].share.max(air.gases[gas].before));
-            // Gas that cleared in this round is still felt in it, so the change comes in the next.
-            if mixed != catalogue.above_danger(mixed, |gas| air.gases[gas].share) {
-                chronicle.stir();
-            }
-            (creature.place, air, smoke, mixed)
-        });
-        let present = mixed | breathing.clouds & catalogue.harmful;
+        let place = cx.place(location);
+        if last.is_none_or(|(around, _)| around.place != place) {
+            let around = atmosphere.of(&cx, place).map(|air| {
+                let felt = gases.above_danger(gases.harmful, |gas| air.highest_share(gas));
+                let clearing = felt != gases.above_danger(felt, |gas| air.share(gas));
+                Surroundings { place, spent: air.spent, gases: felt, clearing }
+            });
+            last = around.zip(smokes.get(cx.entity(Kind::Place, place)).ok());
+        }
+        let Some((around, smoke)) = last else { continue };
+        let present = around.gases | breathing.clouds & gases.harmful;
         let (mut in_smoke, mut in_gases) = (false, 0);
         if present != 0 || smoke.depth_ft > 0.0 || smoke.choking {
-            let head_ft = creature.head_ft(body, &dungeon);
-            (in_smoke, in_gases) =
-                (smoke.reaches(head_ft, dungeon.height_ft(creature.place)), reaching(present, head_ft, &dungeon));
+            let height_ft = layout.height_ft(place);
+            let head_ft = creature.head_ft(body, height_ft, cx.rules);
+            in_smoke = smoke.reaches(head_ft, height_ft);
+            in_gases = gases.reaching(present, head_ft);
+            // A fall changes the height of its head.
+            cx.listen(id);
+            cx.wake_at(
+                id,
+                if around.clearing { cx.now } else { smoke.reaches_by(depth_at(head_ft, height_ft), cx.now) },
+            );
         }
-        if in_smoke != breathing.told_of_smoke.is_on()
-            && breathing.told_of_smoke.update(in_smoke, chronicle) == Some(true)
-        {
-            chronicle.note(subject, What::InSmoke);
+        if in_smoke != breathing.told_of_smoke.is_on() {
+            match breathing.told_of_smoke.update(in_smoke, &cx) {
+                Some(true) => cx.tell(Subject::Creature(id), What::InSmoke),
+                Some(false) => {}
+                None => cx.listen(id),
+            }
         }
-        bits(in_gases & !breathing.in_gases).for_each(|gas| chronicle.note(subject, What::InGas { gas }));
-        chronicle.changes += u64::from((in_smoke, in_gases) != (breathing.in_smoke, breathing.in_gases));
-        (breathing.in_smoke, breathing.in_gases) = (in_smoke, in_gases);
-        (breathing.inhales_smoke, breathing.inhales) = (in_smoke, in_gases);
-        let smothered = (air.spent && dungeon.rooms[creature.place].smothers).then_some(Cause::Smothering);
-        breathing.airless = creature.under_water.then_some(Cause::Drowning).or(smothered);
-        let since = |old: Option<Round>, holds: bool| old.or(Some(chronicle.now)).filter(|_| holds);
-        breathing.spent_since = since(breathing.spent_since, air.spent);
-        breathing.fresh_since =
-            since(breathing.fresh_since, !air.spent && !in_smoke && in_gases == 0 && !creature.under_water);
+        bits(in_gases & !breathing.in_gases).for_each(|gas| cx.tell(Subject::Creature(id), What::InGas { gas }));
+        breathing.is_sealed_in = !layout.has_openings;
+        breathing.in_smoke = in_smoke;
+        breathing.inhales_smoke = in_smoke;
+        breathing.in_gases = in_gases;
+        breathing.inhales = in_gases;
+        let smothered = around.spent && layout.room(place).is_some_and(|room| room.smothers);
+        breathing.airless = creature.under_water.then_some(Cause::Drowning).or(smothered.then_some(Cause::Smothering));
+
+        let fresh = !around.spent && !in_smoke && in_gases == 0 && !creature.under_water;
+        if (around.spent, fresh) != (breathing.spent_since.is_some(), breathing.is_fresh()) {
+            let since = |old: Option<Round>, holds: bool| old.or(Some(cx.now)).filter(|_| holds);
+            breathing.spent_since = since(breathing.spent_since, around.spent);
+            breathing.fresh_since = since(breathing.fresh_since, fresh);
+            cx.notify(Change::Freshness, id);
+        }
+        if breathing.is_exposed() {
+            cx.keep_running(id);
+        }
+        if breathing.is_exposed() || was_exposed {
+            cx.notify(Change::Exposure, id);
+        }
     }
 }
 
-/// Gas and spent air are watched room by room. Only smoke depends on the height of a head.
-pub(crate) fn plan_smoke(
-    creatures: Query<(&Creature, &Body)>,
-    places: Query<&Smoke>,
-    dungeon: Res<Dungeon>,
-    mut chronicle: ResMut<Chronicle>,
-) {
-    let now = chronicle.now;
-    for (creature, body) in creatures.iter().filter(|(_, body)| body.is_alive()) {
-        let smoke = places.get(dungeon.place_entities[creature.place]).expect(SPAWNED);
-        if smoke.feed_ft > 0.0 {
-            chronicle.need(
-                smoke.reaches_by(depth_at(creature.head_ft(body, &dungeon), dungeon.height_ft(creature.place)), now),
-            );
-        }
-    }
+pub(crate) fn filter_rule() -> RuleDef {
+    RuleDef::new(Kind::Creature, filter).on(&[Change::Exposure])
 }
 
 /// Patchy gas misses, and a mask that works keeps everything out.
-pub(crate) fn filter(
-    mut creatures: Query<(&Creature, &mut Breathing, &mut Luck)>,
-    dungeon: Res<Dungeon>,
-    mut chronicle: ResMut<Chronicle>,
-) {
-    let catalogue = &dungeon.catalogue;
-    for (creature, mut breathing, mut luck) in &mut creatures {
-        if breathing.inhales & catalogue.whiffs != 0 && breathing.mask != Some(Mask::Working) {
-            chronicle.stir();
-            if !luck.chance(&mut chronicle, Rule::Whiff, dungeon.rules.whiff_chance) {
-                breathing.inhales &= !catalogue.whiffs;
+fn filter(mut cx: Context, mut creatures: Query<(&mut Breathing, &mut Luck)>, gases: Res<Gases>) {
+    let rules = cx.rules;
+    for (id, entity) in cx.due() {
+        let Ok((mut breathing, mut luck)) = creatures.get_mut(entity) else { continue };
+        if breathing.inhales & gases.whiffs != 0 && breathing.mask != Some(Mask::Working) {
+            cx.wake_next_round(id);
+            if !luck.chance(&mut cx, Rule::WHIFF, rules.whiff_chance) {
+                breathing.inhales &= !gases.whiffs;
             }
         }
         if breathing.mask == Some(Mask::Untested) && (breathing.inhales != 0 || breathing.inhales_smoke) {
-            let fails = luck.chance(&mut chronicle, Rule::Mask, dungeon.rules.mask_fails);
+            let fails = luck.chance(&mut cx, Rule::MASK, rules.mask_fails);
             breathing.mask = (!fails).then_some(Mask::Working);
             if fails {
-                chronicle.tell(Subject::Creature(creature.index), What::MaskFailed);
+                cx.tell(Subject::Creature(id), What::MaskFailed);
             }
         }
         if breathing.mask == Some(Mask::Working) {
-            (breathing.inhales, breathing.inhales_smoke) = (0, false);
+            breathing.inhales = 0;
+            breathing.inhales_smoke = false;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn turns_count_from_when_the_air_changed() {
+        assert_eq!([7, 16, 17, 27].map(|now| ends_turn(7, now, 10)), [false, false, true, true]);
+        assert_eq!([7, 16, 17].map(|now| next_turn(7, now, 10)), [17, 17, 27]);
     }
 }

@@ -1,45 +1,45 @@
 //! What smoke does to those who breathe it (S6).
 
 use bevy_ecs::prelude::*;
-use blackdamp_scenario::SmokeHarm;
+use blackdamp_scenario::{Rule, SmokeHarm};
 
 use super::{Ability, Body, Breathing};
-use crate::{Cause, Chronicle, Dungeon, Luck, Rule};
+use crate::engine::{Cause, Change, Context, Kind, Luck, RuleDef};
 
-fn is_mending(body: &Body, breathing: &Breathing) -> bool {
-    body.smoke_damage > 0 && breathing.fresh_since.is_some()
+pub(crate) fn rule() -> RuleDef {
+    RuleDef::new(Kind::Creature, choke).on(&[Change::Exposure]).hears(&[Change::Freshness])
 }
 
-pub(crate) fn choke(
-    mut creatures: Query<(&mut Body, &mut Breathing, &mut Luck)>,
-    dungeon: Res<Dungeon>,
-    mut chronicle: ResMut<Chronicle>,
-) {
-    let rules = &dungeon.rules;
-    for (mut body, mut breathing, mut luck) in creatures.iter_mut().filter(|(body, ..)| body.is_alive()) {
+fn choke(mut cx: Context, mut creatures: Query<(&mut Body, &mut Breathing, &mut Luck)>) {
+    let rules = cx.rules;
+    let is_mending = |body: &Body, breathing: &Breathing| body.smoke_damage > 0 && breathing.is_fresh();
+    for (id, entity) in cx.due() {
+        let Ok((mut body, mut breathing, mut luck)) = creatures.get_mut(entity) else { continue };
+        if !body.is_alive() {
+            continue;
+        }
         if breathing.inhales_smoke {
-            breathing.troubled = Some(Cause::Smoke);
+            breathing.trouble(&mut cx, id, Cause::Smoke);
             let damage = match rules.smoke_harm {
                 SmokeHarm::Flat => rules.flat_smoke_damage,
-                SmokeHarm::Check if luck.check(&mut chronicle, rules, Rule::Smoke, body.target(Ability::Con, 0)) => 0,
-                SmokeHarm::Check => luck.roll(&mut chronicle, Rule::SmokeDamage, &rules.smoke_damage),
+                SmokeHarm::Check if luck.check(&mut cx, Rule::SMOKE, body.target(Ability::Con, 0)) => 0,
+                SmokeHarm::Check => luck.roll(&mut cx, Rule::SMOKE_DAMAGE, &rules.smoke_damage),
             };
             if damage > 0 {
                 body.smoke_damage = body.smoke_damage.saturating_add(damage);
-                body.review_damage(Cause::Smoke, rules, &mut chronicle);
+                body.review_damage(&mut cx, Cause::Smoke);
             }
         } else if is_mending(&body, &breathing)
-            && luck.check(&mut chronicle, rules, Rule::SmokeRecovery, body.target(Ability::Con, 0))
+            && luck.check(&mut cx, Rule::SMOKE_RECOVERY, body.target(Ability::Con, 0))
         {
-            let healed = luck.roll(&mut chronicle, Rule::SmokeHealing, &rules.smoke_damage);
+            let healed = luck.roll(&mut cx, Rule::SMOKE_HEALING, &rules.smoke_damage);
             body.smoke_damage = (body.smoke_damage - healed).max(0);
-            body.review(Cause::Smoke, &mut chronicle);
+            body.review(&mut cx, Cause::Smoke);
         }
-    }
-}
-
-pub(crate) fn plan(creatures: Query<(&Body, &Breathing)>, mut chronicle: ResMut<Chronicle>) {
-    if creatures.iter().any(|(body, breathing)| breathing.inhales_smoke || is_mending(body, breathing)) {
-        chronicle.stir();
+        if breathing.inhales_smoke || is_mending(&body, &breathing) {
+            cx.wake_next_round(id);
+        } else if body.smoke_damage > 0 {
+            cx.listen(id);
+        }
     }
 }

@@ -1,14 +1,14 @@
 //! Digging through rubble and rock (C5).
 
 use bevy_ecs::prelude::*;
-use blackdamp_scenario::{Round, VentState};
+use blackdamp_scenario::{Round, Rule, Rulebook, VentState};
 
-use super::walking::{Errand, Task, Ways, is_mobile};
+use super::walking::{Errand, Task, Walker, Ways};
 use super::{Body, Creature};
-use crate::air::{Rubble, Vent};
-use crate::dungeon::SPAWNED;
-use crate::{Chronicle, Dungeon, Luck, Rule, SLACK, Subject, What};
+use crate::engine::{Act, Change, Context, Kind, Location, Luck, RuleDef, SLACK, Subject, What};
+use crate::place::{Layout, Rubble, Vent, Way};
 
+/// A digger's task.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Dig {
     vent: usize,
@@ -23,118 +23,167 @@ impl Dig {
     }
 }
 
-/// What the action `Dig` asks for.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Job {
-    pub vent: usize,
+/// Sends some creatures to a vent, to open a crawlway through it.
+#[derive(Clone, Debug)]
+pub struct StartDigging {
+    /// The diggers.
+    pub who: Vec<Entity>,
+    /// The vent.
+    pub vent: Entity,
+    /// They carry on past the crawlway until the whole opening is clear.
     pub widen: bool,
+    /// Only those who are trapped dig, and only if this vent is the first thing to clear on their way out.
     pub to_escape: bool,
 }
 
 /// Whether a creature is trapped, and `vent` is the first that it must clear on its shortest way out. One that could
 /// not get out by any digging would dig for air.
-fn bars_escape(vent: usize, creature: &Creature, ways: &mut Ways, heaps: &Query<&Rubble>, dungeon: &Dungeon) -> bool {
-    if ways.way_to_nearest(creature, |place| place == dungeon.outside()).is_some() {
+fn bars_escape(cx: &Context, vent: usize, walker: Walker, ways: &mut Ways, heaps: &Query<&Rubble>) -> bool {
+    if ways.way_to_nearest(cx, walker, |place| place == cx.roster.outside).is_some() {
         return false;
     }
-    let is_diggable = |vent: usize| heaps.get(dungeon.vent_entities[vent]).expect(SPAWNED).is_diggable();
-    ways.way_out_by_digging(creature, is_diggable)
-        .is_none_or(|route| route.into_iter().rfind(|&vent| ways.vent(vent).state == VentState::Blocked) == Some(vent))
+    let is_diggable = |vent: usize| heaps.get(cx.entity(Kind::Vent, vent)).is_ok_and(Rubble::is_diggable);
+    let route = ways.way_out_by_digging(cx, walker, is_diggable);
+    let is_blocked = |vent: &usize| ways.vent(cx, *vent).is_some_and(|vent| vent.state == VentState::Blocked);
+    route.is_none_or(|route| route.vents.into_iter().rfind(is_blocked) == Some(vent))
 }
 
-/// The action `Dig`, or with no job, `StopDigging`.
-pub(crate) fn order(
-    In((who, job)): In<(usize, Option<Job>)>,
-    mut creatures: Query<(&Creature, &Body, &mut Errand)>,
+pub(crate) fn start(
+    Act(mut cx, action): Act<StartDigging>,
+    mut creatures: Query<(&Creature, &Body, &mut Errand, Location)>,
     heaps: Query<&Rubble>,
     mut ways: Ways,
-    dungeon: Res<Dungeon>,
-    mut chronicle: ResMut<Chronicle>,
 ) {
-    for entity in dungeon.who(who) {
-        let (creature, body, mut errand) = creatures.get_mut(entity).expect(SPAWNED);
-        let Some(Job { vent, widen, to_escape }) = job else {
-            if matches!(errand.task, Task::Dig(_)) {
-                errand.give_up();
-            }
-            continue;
-        };
-        if to_escape && !bars_escape(vent, creature, &mut ways, &heaps, &dungeon) {
-            continue;
-        }
-        let dig = Dig { vent, widen: widen || ways.vent(vent).state != VentState::Blocked, turn_ends: None };
-        let at_it = matches!(errand.task, Task::Dig(old) if old.vent == vent && old.widen == dig.widen);
-        let (soft, ..) = dungeon.species_of(creature.index).mining;
-        let has_work = dig.has_work(ways.vent(vent), heaps.get(dungeon.vent_entities[vent]).expect(SPAWNED));
-        if at_it || soft.0 == 0.0 || !is_mobile(creature, body, &dungeon) || (!has_work && dig.widen && !widen) {
+    let Some(vent) = cx.roster.id(Kind::Vent, action.vent) else { return };
+    let (Some(&Way { ends, .. }), Some(face), Ok(rubble)) =
+        (ways.layout.way(vent), ways.vent(&cx, vent).cloned(), heaps.get(action.vent))
+    else {
+        return;
+    };
+    let dig = Dig { vent, widen: action.widen || face.state != VentState::Blocked, turn_ends: None };
+    for (id, entity) in cx.roster.sorted(Kind::Creature, action.who) {
+        let Ok((creature, body, mut errand, location)) = creatures.get_mut(entity) else { continue };
+        let walker = Walker::new(&cx, id, creature, location);
+        if action.to_escape && !bars_escape(&cx, vent, walker, &mut ways, &heaps) {
             continue;
         }
-        let ends = dungeon.vents[vent].ends();
-        match ways.way_to_nearest(creature, |place| ends.contains(&place)).filter(|_| has_work) {
-            Some(route) => errand.start(Task::Dig(dig), route),
-            None if to_escape => {}
-            None => body.tell(What::CannotDig { vent }, &mut chronicle),
+        let has_work = dig.has_work(&face, rubble);
+        let is_at_it = matches!(errand.task, Task::Dig(old) if old.vent == vent && old.widen == dig.widen);
+        let is_already_open = !has_work && dig.widen && !action.widen;
+        if is_at_it || is_already_open || creature.mining_ft3[0] == 0.0 || !creature.is_mobile(body) {
+            continue;
+        }
+        match ways.way_to_nearest(&cx, walker, |place| ends.contains(&place)).filter(|_| has_work) {
+            Some(route) => errand.start(&mut cx, id, Task::Dig(dig), route),
+            None if action.to_escape => {}
+            None => body.tell(&mut cx, What::CannotDig { vent }),
         }
     }
 }
 
-pub(crate) fn dig(
-    mut creatures: Query<(&mut Creature, &Body, &mut Errand, &mut Luck)>,
-    mut vents: Query<(&mut Vent, &mut Rubble)>,
-    dungeon: Res<Dungeon>,
-    mut chronicle: ResMut<Chronicle>,
-    mut faces: Local<foldhash::HashMap<(usize, usize), u32>>,
-) {
-    let (rules, now) = (&dungeon.rules, chronicle.now);
-    faces.clear();
-    let (mut waiting, mut worked) = (false, Vec::new());
-    for (mut creature, body, mut errand, mut luck) in &mut creatures {
-        let Task::Dig(mut dig) = errand.task else {
-            if creature.digging {
-                creature.digging = false;
-            }
-            continue;
-        };
-        let (vent, mut rubble) = vents.get_mut(dungeon.vent_entities[dig.vent]).expect(SPAWNED);
-        let finished = !dig.has_work(&vent, &rubble) && !worked.contains(&dig.vent);
-        if finished || !body.can_act() {
+/// Has some creatures put down their tools.
+#[derive(Clone, Debug)]
+pub struct StopDigging {
+    /// The diggers.
+    pub who: Vec<Entity>,
+}
+
+pub(crate) fn stop(Act(_, action): Act<StopDigging>, mut errands: Query<&mut Errand>) {
+    for entity in action.who {
+        if let Some(mut errand) = errands.get_mut(entity).ok().filter(|errand| matches!(errand.task, Task::Dig(_))) {
             errand.give_up();
-            creature.digging = false;
-            continue;
         }
-        if dig.turn_ends == Some(now) {
-            if rubble.loose_ft > 0.0 {
-                rubble.loose_ft -= f64::from(luck.roll(&mut chronicle, Rule::Digging, &rules.dig_per_turn));
-            } else if rubble.uncut || vent.state != VentState::Blocked {
-                rubble.solid_ft3 -= mined_in_a_turn(creature.index, dig.vent, &dungeon);
+    }
+}
+
+pub(crate) fn rule() -> RuleDef {
+    RuleDef::new(Kind::Creature, dig).on(&[Change::Errand]).hears(&[
+        Change::Creature,
+        Change::Condition,
+        Change::Dungeon,
+    ])
+}
+
+/// Every digger is kept running, so that each visit can count those who are at each face.
+fn dig(
+    mut cx: Context,
+    mut creatures: Query<(&mut Creature, &Body, &mut Errand, &mut Luck, Location)>,
+    mut vents: Query<(&mut Vent, &mut Rubble)>,
+    layout: Res<Layout>,
+    mut at_faces: Local<foldhash::HashMap<(usize, usize), u32>>,
+) {
+    let (rules, now) = (cx.rules, cx.now);
+    at_faces.clear();
+    let (mut waiting, mut worked) = (Vec::new(), Vec::new());
+    for (id, entity) in cx.due() {
+        let Ok((mut creature, body, mut errand, mut luck, location)) = creatures.get_mut(entity) else { continue };
+        let was_digging = std::mem::take(&mut creature.digging);
+        let place = cx.place(location);
+        if let Task::Dig(mut dig) = errand.task {
+            let in_reach = layout.way(dig.vent).is_some_and(|way| errand.is_walking() || way.ends.contains(&place));
+            let face = vents.get_mut(cx.entity(Kind::Vent, dig.vent)).ok();
+            // Those who come after the one that finishes the work still take their turn.
+            let face = face.filter(|(vent, rubble)| dig.has_work(vent, rubble) || worked.contains(&dig.vent));
+            if let Some((vent, mut rubble)) = face.filter(|_| in_reach && body.can_act()) {
+                if dig.turn_ends == Some(now) {
+                    if rubble.loose_ft > 0.0 {
+                        rubble.loose_ft -= f64::from(luck.roll(&mut cx, Rule::DIGGING, &rules.dig_per_turn));
+                    } else if rubble.uncut || vent.state != VentState::Blocked {
+                        rubble.solid_ft3 -= mined_in_a_turn(&creature, &vent, rules);
+                    }
+                    worked.push(dig.vent);
+                    dig.turn_ends = Some(now + rules.turn);
+                    errand.task = Task::Dig(dig);
+                }
+                creature.digging = dig.turn_ends.is_some();
+                *at_faces.entry((dig.vent, place)).or_default() += u32::from(creature.digging);
+                waiting.extend((!creature.digging).then_some((id, entity)));
+                cx.wake_at(id, dig.turn_ends.unwrap_or(Round::MAX));
+                cx.keep_running(id);
+            } else {
+                errand.give_up();
             }
-            worked.push(dig.vent);
-            dig.turn_ends = Some(now + rules.turn);
         }
-        creature.digging = dig.turn_ends.is_some();
-        *faces.entry((dig.vent, creature.place)).or_default() += u32::from(creature.digging);
-        waiting |= !creature.digging;
-        errand.task = Task::Dig(dig);
+        if creature.digging != was_digging {
+            cx.notify(Change::Creature, id);
+        }
+        if matches!(errand.task, Task::Dig(_)) {
+            cx.listen(id);
+        }
     }
     worked.sort_unstable();
     worked.dedup();
-    for index in worked {
-        let (vent, mut rubble) = vents.get_mut(dungeon.vent_entities[index]).expect(SPAWNED);
-        break_through(vent, &mut rubble, &dungeon, &mut chronicle);
+    for id in worked {
+        if let (Some(way), Ok((mut vent, mut rubble))) = (layout.way(id), vents.get_mut(cx.entity(Kind::Vent, id))) {
+            break_through(&mut cx, id, way, &mut vent, &mut rubble);
+        }
     }
-    if waiting {
-        take_places(&mut creatures, &vents, &mut faces, &dungeon, &mut chronicle);
+    // Those who are waiting step up to the face, in order, while there is room.
+    for (id, entity) in waiting {
+        let Ok((mut creature, body, mut errand, _, location)) = creatures.get_mut(entity) else { continue };
+        let Task::Dig(dig) = errand.task else { continue };
+        let at_face = at_faces.entry((dig.vent, cx.place(location))).or_default();
+        let has_work =
+            || vents.get(cx.entity(Kind::Vent, dig.vent)).is_ok_and(|(vent, rubble)| dig.has_work(vent, rubble));
+        if *at_face < rules.diggers_per_end && !errand.is_walking() && has_work() {
+            *at_face += 1;
+            creature.digging = true;
+            // This round is its first.
+            errand.task = Task::Dig(Dig { turn_ends: Some(now + (rules.turn - 1).max(1)), ..dig });
+            body.tell(&mut cx, What::Digging { vent: dig.vent });
+            cx.notify(Change::Creature, id);
+        }
     }
 }
 
-fn mined_in_a_turn(creature: usize, vent: usize, dungeon: &Dungeon) -> f64 {
-    let (rules, (very_soft, soft, hard)) = (&dungeon.rules, dungeon.species_of(creature).mining);
-    let per_shift = [very_soft, soft, hard][dungeon.vents[vent].rock.unwrap_or_default() as usize].0;
-    let tools = if dungeon.creatures[creature].picks { 1.0 } else { rules.without_picks };
+fn mined_in_a_turn(creature: &Creature, vent: &Vent, rules: &Rulebook) -> f64 {
+    let per_shift = creature.mining_ft3[vent.rock.unwrap_or_default() as usize];
+    let tools = if creature.picks { 1.0 } else { rules.without_picks };
     per_shift * tools * rules.turn as f64 / rules.mining_shift as f64
 }
 
-fn break_through(mut vent: Mut<Vent>, rubble: &mut Rubble, dungeon: &Dungeon, chronicle: &mut Chronicle) {
+/// Opens a vent, if a turn's work has finished its crawlway or the whole of it.
+fn break_through(cx: &mut Context, id: usize, way: &Way, vent: &mut Vent, rubble: &mut Rubble) {
     rubble.loose_ft = rubble.loose_ft.max(0.0);
     if rubble.solid_ft3 <= SLACK {
         rubble.solid_ft3 = 0.0;
@@ -143,42 +192,11 @@ fn break_through(mut vent: Mut<Vent>, rubble: &mut Rubble, dungeon: &Dungeon, ch
     if rubble.loose_ft > 0.0 || (rubble.solid_ft3 > 0.0 && (!blocked || rubble.uncut)) {
         return;
     }
-    (vent.state, vent.locked, rubble.uncut) = (VentState::Open, false, false);
-    vent.crawlway = rubble.solid_ft3 > 0.0 && dungeon.vents[vent.index].opening.is_some();
-    chronicle.epoch += 1;
-    chronicle.tell(Subject::Vent(vent.index), if blocked { What::Reopened } else { What::Widened });
-}
-
-/// Those who are waiting step up to the face, in name order, while there is room.
-fn take_places(
-    creatures: &mut Query<(&mut Creature, &Body, &mut Errand, &mut Luck)>,
-    vents: &Query<(&mut Vent, &mut Rubble)>,
-    faces: &mut foldhash::HashMap<(usize, usize), u32>,
-    dungeon: &Dungeon,
-    chronicle: &mut Chronicle,
-) {
-    for (mut creature, body, mut errand, _) in creatures {
-        let Task::Dig(dig @ Dig { turn_ends: None, vent: index, .. }) = errand.task else { continue };
-        let (vent, rubble) = vents.get(dungeon.vent_entities[index]).expect(SPAWNED);
-        let at_work = faces.entry((index, creature.place)).or_default();
-        if *at_work < dungeon.rules.diggers_per_end
-            && body.can_act()
-            && !errand.is_walking()
-            && dig.has_work(vent, rubble)
-        {
-            *at_work += 1;
-            creature.digging = true;
-            // This round is its first.
-            errand.task = Task::Dig(Dig { turn_ends: Some(chronicle.now + (dungeon.rules.turn - 1).max(1)), ..dig });
-            body.tell(What::Digging { vent: index }, chronicle);
-        }
-    }
-}
-
-pub(crate) fn plan(creatures: Query<&Errand>, mut chronicle: ResMut<Chronicle>) {
-    for errand in &creatures {
-        if let Task::Dig(Dig { turn_ends: Some(round), .. }) = errand.task {
-            chronicle.need(round);
-        }
-    }
+    vent.state = VentState::Open;
+    vent.locked = false;
+    vent.crawlway = rubble.solid_ft3 > 0.0 && way.opening.is_some();
+    rubble.uncut = false;
+    cx.tell(Subject::Vent(id), if blocked { What::Reopened } else { What::Widened });
+    cx.notify(Change::Vent, id);
+    cx.disturb();
 }

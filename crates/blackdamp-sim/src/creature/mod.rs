@@ -1,72 +1,136 @@
 //! Creatures: what they breathe, what it does to them, and what they do about it.
 
 pub(crate) mod body;
-pub(crate) mod breath;
 pub(crate) mod breathing;
+pub(crate) mod carrying;
 pub(crate) mod choking;
 pub(crate) mod digging;
 pub(crate) mod fleeing;
 pub(crate) mod fumes;
+pub(crate) mod held_breath;
 pub(crate) mod odours;
+pub(crate) mod party;
 pub(crate) mod poison;
 pub(crate) mod rescue;
 pub(crate) mod suffocation;
+pub(crate) mod swimming;
 pub(crate) mod walking;
 
 use bevy_ecs::prelude::*;
-use blackdamp_scenario::{Activity, Posture, Rulebook};
+use blackdamp_scenario::{Activity, Posture, Reaction, Rulebook, Smell, Species, fold};
 
-pub use body::{Ability, Body, Condition};
+pub use body::{Ability, Body, Condition, Stats};
 pub use breathing::Breathing;
+pub use fleeing::FleesTo;
+pub use odours::Lair;
+pub use party::{Parties, Party};
 
-use crate::Dungeon;
+use crate::air::{Airways, Load};
+use crate::engine::{Act, Change, Context, Debounce, Kind, Location, Luck, RuleDef, Subject, on_arrival, on_departure};
 
-/// Where a creature is and how it carries itself.
+/// What a creature is like, and how it carries itself. Give it an [`crate::InRoom`] or a [`crate::CarriedBy`].
+///
+/// Spawning one adds its [`Stats`], [`Body`] and [`Breathing`], unless they are given too.
 #[derive(Component, Clone, Debug)]
+#[require(Name, Luck)]
+#[component(on_add = on_arrival::<{ Kind::Creature as usize }>, on_remove = on_departure::<{ Kind::Creature as usize }>)]
 pub struct Creature {
-    pub index: usize,
-    pub place: usize,
+    /// How hard it works while it can (O1).
     pub activity: Activity,
+    /// How it holds itself while it is awake (S2).
     pub posture: Posture,
+    /// Whether it runs from bad air (C3).
+    pub reaction: Reaction,
+    /// When it stands.
     pub height_ft: f64,
-    /// The air that it uses at rest.
+    /// How far it is off the floor, as a climber or flyer is.
+    pub above_floor_ft: f64,
+    /// The air that it uses at rest. It is 0 for one that does not breathe.
     pub resting_cfm: f64,
+    /// In a round.
+    pub speed_ft: f64,
+    /// Whether it floats while it is awake (U3).
+    pub swims: bool,
+    /// It moves carefully enough to notice a faint odour (N3).
+    pub careful: bool,
+    /// It has mining tools (C5).
+    pub picks: bool,
+    /// Cubic feet a shift in very soft, soft and hard rock.
+    pub mining_ft3: [f64; 3],
+    /// How strongly it smells (N1).
+    pub smell: Smell,
+    /// It hunts by scent (N1).
+    pub keen_nose: bool,
+    /// Poison kills it before it harms anyone else (G8).
+    pub canary: bool,
     /// It is lying under smoke, whatever its posture (C3).
-    pub ducking: bool,
+    pub(crate) ducking: bool,
     /// It is at the face, which is strenuous whatever its activity (C5).
-    pub digging: bool,
-    /// The creature that carries or drags it.
-    pub bearer: Option<usize>,
+    pub(crate) digging: bool,
+    pub(crate) bearer: Bearer,
     /// The depth of the water that it floats on, or 0 (U3).
-    pub afloat_ft: f64,
-    pub under_water: bool,
-    pub(crate) told_under_water: crate::chronicle::Spell,
+    pub(crate) afloat_ft: f64,
+    pub(crate) under_water: bool,
+    told_under_water: Debounce,
     /// The share of its speed that it has lost.
-    pub slowed: f64,
+    pub(crate) slowed: f64,
+}
+
+/// The creature that moves another, by id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Bearer {
+    Nobody,
+    /// It follows the other's `CarriedBy`.
+    Carries(usize),
+    /// Until the other wakes, or it has nowhere left to go.
+    Drags(usize),
+}
+
+impl Bearer {
+    pub fn id(self) -> Option<usize> {
+        match self {
+            Self::Nobody => None,
+            Self::Carries(id) | Self::Drags(id) => Some(id),
+        }
+    }
 }
 
 impl Creature {
-    pub(crate) fn new(index: usize, dungeon: &Dungeon) -> Self {
-        let (spec, species, rules) = (&dungeon.creatures[index], dungeon.species_of(index), &dungeon.rules);
-        let by_weight = spec.weight.unwrap_or(species.weight) / rules.human_weight;
-        let need = species.breath.filter(|_| spec.weight.is_none()).map_or(by_weight, |breath| breath.0);
+    /// An ordinary member of the species with this name, if the rulebook has it.
+    pub fn of_species(name: &str, rules: &Rulebook) -> Option<Self> {
+        rules.species.iter().find(|species| fold(&species.name) == fold(name)).map(|species| Self::new(species, rules))
+    }
+
+    /// An ordinary member of a species, standing at rest.
+    pub fn new(species: &Species, rules: &Rulebook) -> Self {
+        let (very_soft, soft, hard) = species.mining;
         Self {
-            index,
-            place: spec.place(),
-            activity: spec.activity,
-            posture: spec.posture,
-            height_ft: spec.height.unwrap_or(species.height),
-            resting_cfm: if spec.breathes == Some(false) { 0.0 } else { need * rules.human_cfm() },
+            activity: Activity::Rest,
+            posture: Posture::Standing,
+            reaction: Reaction::Flee,
+            height_ft: species.height,
+            above_floor_ft: 0.0,
+            resting_cfm: species.breath.map_or(species.weight / rules.human_weight, |breath| breath.0)
+                * rules.human_cfm(),
+            speed_ft: species.speed,
+            swims: true,
+            careful: false,
+            picks: false,
+            mining_ft3: [very_soft.0, soft.0, hard.0],
+            smell: species.smell,
+            keen_nose: species.keen_nose,
+            canary: species.canary,
             ducking: false,
             digging: false,
+            bearer: Bearer::Nobody,
             afloat_ft: 0.0,
             under_water: false,
-            told_under_water: Default::default(),
+            told_under_water: Debounce::default(),
             slowed: 0.0,
-            bearer: spec.carried_by.as_ref().map(|bearer| bearer.index),
         }
     }
 
+    /// Whether it needs air.
     pub fn breathes(&self) -> bool {
         self.resting_cfm > 0.0
     }
@@ -90,29 +154,80 @@ impl Creature {
         }
     }
 
-    /// The height of its head above the floor (S2).
-    pub fn head_ft(&self, body: &Body, dungeon: &Dungeon) -> f64 {
+    /// The height of its head above the floor of a room (S2).
+    pub fn head_ft(&self, body: &Body, room_height_ft: f64, rules: &Rulebook) -> f64 {
         let share = match self.posture {
             _ if body.condition == Condition::Unconscious || self.ducking => return self.afloat_ft,
             Posture::Standing => 1.0,
-            Posture::Crouching => dungeon.rules.crouching,
+            Posture::Crouching => rules.crouching,
             Posture::Prone => 0.0,
         };
-        (self.height_ft * share + dungeon.creatures[self.index].above_floor)
-            .max(self.afloat_ft)
-            .min(dungeon.height_ft(self.place))
+        (self.height_ft * share + self.above_floor_ft).max(self.afloat_ft).min(room_height_ft)
+    }
+
+    /// How far it now walks in a round.
+    pub(crate) fn pace_ft(&self) -> f64 {
+        self.speed_ft * (1.0 - self.slowed)
+    }
+
+    /// Whether it can set off by itself.
+    pub(crate) fn is_mobile(&self, body: &Body) -> bool {
+        body.can_act() && self.bearer == Bearer::Nobody && self.pace_ft() > 0.0
     }
 }
 
-/// The actions `SetActivity` and `SetPosture`.
-pub(crate) fn pose(
-    In((who, activity, posture)): In<(usize, Option<Activity>, Option<Posture>)>,
-    mut creatures: Query<&mut Creature>,
-    dungeon: Res<Dungeon>,
-) {
-    for entity in dungeon.who(who) {
-        let mut creature = creatures.get_mut(entity).expect(crate::dungeon::SPAWNED);
-        creature.activity = activity.unwrap_or(creature.activity);
-        creature.posture = posture.unwrap_or(creature.posture);
+pub(crate) fn breathe_rule() -> RuleDef {
+    RuleDef::new(Kind::Creature, breathe).on(&[Change::Creature]).hears(&[Change::Condition]).saves::<Creature>()
+}
+
+fn breathe(mut cx: Context, creatures: Query<(&Creature, &Body, Location)>, mut airways: ResMut<Airways>) {
+    for (id, entity) in cx.due() {
+        let found = creatures.get(entity);
+        if found.is_ok_and(|(creature, ..)| creature.digging || creature.activity != Activity::Rest) {
+            cx.listen(id);
+        }
+        let load = found.map(|(creature, body, location)| Load {
+            place: cx.place(location),
+            oxygen_cfm: creature.air_cfm(body, cx.rules),
+            ..Load::default()
+        });
+        airways.set_load(&mut cx, Subject::Creature(id), load.unwrap_or_default());
+    }
+}
+
+/// Changes how hard some creatures work, how they hold themselves, or both.
+#[derive(Clone, Debug)]
+pub struct SetBearing {
+    /// The creatures.
+    pub who: Vec<Entity>,
+    /// `None` leaves it as it is.
+    pub activity: Option<Activity>,
+    /// `None` leaves it as it is.
+    pub posture: Option<Posture>,
+}
+
+pub(crate) fn set_bearing(Act(mut cx, action): Act<SetBearing>, mut creatures: Query<&mut Creature>) {
+    for (id, entity) in cx.roster.sorted(Kind::Creature, action.who) {
+        let Ok(mut creature) = creatures.get_mut(entity) else { continue };
+        creature.activity = action.activity.unwrap_or(creature.activity);
+        creature.posture = action.posture.unwrap_or(creature.posture);
+        cx.notify(Change::Creature, id);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_head_is_never_under_the_water_that_it_floats_on_nor_above_the_roof() {
+        let (rules, mut body) = (Rulebook::standard(), Body::default());
+        let mut giant = Creature { height_ft: 12.0, ..Creature::of_species("Human", &rules).unwrap() };
+        assert_eq!(giant.head_ft(&body, 8.0, &rules), 8.0);
+        giant.posture = Posture::Prone;
+        giant.afloat_ft = 3.0;
+        assert_eq!(giant.head_ft(&body, 8.0, &rules), 3.0);
+        body.condition = Condition::Dead;
+        assert_eq!(giant.air_cfm(&body, &rules), 0.0);
     }
 }

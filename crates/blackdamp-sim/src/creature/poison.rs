@@ -1,15 +1,14 @@
 //! Poison gas, its cures, and the canary that warns of it (G1, G8).
 
 use bevy_ecs::prelude::*;
-use blackdamp_scenario::Round;
+use blackdamp_scenario::{Round, Rule};
 
-use super::breath::Lungs;
+use super::held_breath::Lungs;
 use super::walking::{Errand, Task};
-use super::{Body, Breathing, Creature};
-use crate::air::{Air, Airways, bits};
-use crate::dungeon::SPAWNED;
-use crate::gas::{Catalogue, reaching};
-use crate::{Cause, Chronicle, Dungeon, Luck, Rule, SLACK, What};
+use super::{Body, Breathing, Creature, Parties, Stats};
+use crate::air::{Atmosphere, Gases};
+use crate::engine::{Act, Cause, Change, Context, Kind, Location, Luck, RuleDef, SLACK, What, bits};
+use crate::place::Layout;
 
 #[derive(Component, Clone, Debug, Default)]
 pub(crate) struct Poisoning {
@@ -34,145 +33,172 @@ impl Poisoning {
     }
 }
 
-pub(crate) fn poison(
-    mut creatures: Query<(&Creature, &mut Body, &mut Breathing, &mut Lungs, &mut Poisoning, &Errand, &mut Luck)>,
-    places: Query<&Air>,
-    dungeon: Res<Dungeon>,
-    mut chronicle: ResMut<Chronicle>,
+pub(crate) fn rule() -> RuleDef {
+    RuleDef::new(Kind::Creature, poison).on(&[Change::Exposure]).keeps::<Creature, Poisoning>()
+}
+
+fn poison(
+    mut cx: Context,
+    mut creatures: Query<(&mut Body, &mut Breathing, &mut Lungs, &mut Poisoning, &mut Luck)>,
+    traits: Query<(&Creature, &Stats, &Errand, Location)>,
+    mut atmosphere: Atmosphere,
+    gases: Res<Gases>,
 ) {
-    let catalogue = &dungeon.catalogue;
-    let (rules, now) = (&dungeon.rules, chronicle.now);
-    for (creature, mut body, mut breathing, mut lungs, mut poisoning, errand, mut luck) in &mut creatures {
-        let inhaled = breathing.inhales & catalogue.poison;
-        let due = poisoning.course.is_none() && (*lungs == Lungs::Free || now >= poisoning.next_save);
-        if inhaled != 0 && due && body.is_alive() && !dungeon.species_of(creature.index).canary {
-            let air = places.get(dungeon.place_entities[creature.place]).expect(SPAWNED);
-            let strengths = bits(inhaled).map(|gas| (gas, breathing.strength(gas, air, &dungeon)));
-            let (gas, strength) = strengths.max_by(|a, b| a.1.total_cmp(&b.1)).expect("one was inhaled");
-            let thin = rules.thin_poison.iter().filter(|(below, _)| strength < below.0 - SLACK).map(|row| row.1).max();
-            let rescuing = if matches!(errand.task, Task::Rescue(_)) { rules.rescuer_bonus } else { 0 };
-            let spec = &dungeon.gases[gas];
-            let target =
-                body.poison_save(creature.index, &dungeon) - i32::from(thin.unwrap_or(0)) - rescuing - spec.modifier;
-            breathing.troubled = Some(Cause::Gas(gas));
-            if !luck.save(&mut chronicle, rules, Rule::Poison, target) {
-                let falls_at = now + luck.time(&mut chronicle, Rule::Onset, &spec.acts_in);
-                let lasts = spec.kills_in.as_ref().map(|time| luck.time(&mut chronicle, Rule::Onset, time));
-                poisoning.course =
-                    Some(Course { gas, falls_at, dies_at: falls_at + lasts.unwrap_or(rules.poison_kills_in) });
-                body.tell(What::Poisoned { gas }, &mut chronicle);
-            } else if *lungs == Lungs::Free {
-                lungs.hold(creature, &body, rules, &mut chronicle);
-                (breathing.inhales, breathing.inhales_smoke, poisoning.next_save) = (0, false, now);
-            } else {
-                poisoning.next_save = now + if thin.is_some() { rules.turn } else { 1 };
+    let (rules, now) = (cx.rules, cx.now);
+    for (id, entity) in cx.due().take_while(|_| gases.poison != 0) {
+        let Ok((mut body, mut breathing, mut lungs, mut poisoning, mut luck)) = creatures.get_mut(entity) else {
+            continue;
+        };
+        let inhaled = breathing.inhales & gases.poison;
+        if inhaled != 0
+            && poisoning.course.is_none()
+            && body.is_alive()
+            && let Ok((creature, stats, errand, location)) = traits.get(entity)
+            && !creature.canary
+            && let Some(air) = atmosphere.of(&cx, cx.place(location))
+        {
+            if *lungs == Lungs::Free || now >= poisoning.next_save {
+                // A magical cloud is never weaker than a full dose.
+                let strength =
+                    |gas: usize| (air.highest_share(gas) / gases[gas].dose).max((breathing.clouds >> gas & 1) as f64);
+                let strongest = bits(inhaled).map(|gas| (gas, strength(gas))).max_by(|a, b| a.1.total_cmp(&b.1));
+                let (gas, strength) = strongest.expect("one was inhaled");
+                let thin =
+                    rules.thin_poison.iter().filter(|(below, _)| strength < below.0 - SLACK).map(|row| row.1).max();
+                let rescuing = if matches!(errand.task, Task::Rescue(_)) { rules.rescuer_bonus } else { 0 };
+                let spec = &gases[gas];
+                let target = stats.poison_save(&body, rules) - i32::from(thin.unwrap_or(0)) - rescuing - spec.modifier;
+                breathing.trouble(&mut cx, id, Cause::Gas(gas));
+                if !luck.save(&mut cx, Rule::POISON, target) {
+                    let falls_at = now + luck.time(&mut cx, Rule::ONSET, &spec.acts_in);
+                    let lasts = spec.kills_in.as_ref().map(|time| luck.time(&mut cx, Rule::ONSET, time));
+                    poisoning.course =
+                        Some(Course { gas, falls_at, dies_at: falls_at + lasts.unwrap_or(rules.poison_kills_in) });
+                    body.tell(&mut cx, What::Poisoned { gas });
+                } else if *lungs == Lungs::Free {
+                    lungs.hold(&mut cx, creature, &body);
+                    breathing.inhales = 0;
+                    breathing.inhales_smoke = false;
+                    poisoning.next_save = now;
+                } else {
+                    poisoning.next_save = now + if thin.is_some() { rules.turn } else { 1 };
+                }
             }
+            cx.wake_at(id, poisoning.next_save);
         }
-        let Some(Course { gas, falls_at, dies_at }) = poisoning.course else { continue };
+        let Some(Course { gas, falls_at, dies_at }) = poisoning.course.filter(|_| body.is_alive()) else { continue };
         if now >= falls_at && !body.felled_by_poison {
             body.felled_by_poison = true;
-            body.review(Cause::Gas(gas), &mut chronicle);
+            body.review(&mut cx, Cause::Gas(gas));
         }
         if now >= dies_at {
-            body.die(Cause::Gas(gas), &mut chronicle);
-        }
-    }
-}
-
-pub(crate) fn plan(
-    creatures: Query<(&Body, &Breathing, &Poisoning)>,
-    dungeon: Res<Dungeon>,
-    mut chronicle: ResMut<Chronicle>,
-) {
-    let catalogue = &dungeon.catalogue;
-    for (body, breathing, poisoning) in creatures.iter().filter(|(body, ..)| body.is_alive()) {
-        match poisoning.course {
-            Some(course) => chronicle.need(if body.felled_by_poison { course.dies_at } else { course.falls_at }),
-            None if breathing.inhales & catalogue.poison != 0 => chronicle.need(poisoning.next_save),
-            None => {}
-        }
-    }
-}
-
-/// The actions `SlowPoison`, given a caster level, and `NeutralizePoison`.
-pub(crate) fn treat(
-    In((who, slowing_level)): In<(usize, Option<u32>)>,
-    mut creatures: Query<(&mut Body, &mut Poisoning)>,
-    dungeon: Res<Dungeon>,
-    mut chronicle: ResMut<Chronicle>,
-) {
-    for entity in dungeon.who(who) {
-        let (mut body, mut poisoning) = creatures.get_mut(entity).expect(SPAWNED);
-        let Some(course) = poisoning.course.as_mut().filter(|_| body.is_alive()) else { continue };
-        if let Some(level) = slowing_level {
-            course.dies_at += dungeon.rules.slow_poison * Round::from(level);
-            body.tell(What::PoisonSlowed, &mut chronicle);
+            body.die(&mut cx, Cause::Gas(gas));
         } else {
-            let cause = Cause::Gas(course.gas);
-            (poisoning.course, body.felled_by_poison) = (None, false);
-            body.tell(What::Cured, &mut chronicle);
-            body.review(cause, &mut chronicle);
+            cx.wake_at(id, if body.felled_by_poison { dies_at } else { falls_at });
         }
     }
 }
 
-/// The poisons that could reach a living canary.
-fn within_reach(creature: &Creature, body: &Body, dungeon: &Dungeon, catalogue: &Catalogue) -> u64 {
-    let indoors = body.is_alive() && creature.place != dungeon.outside() && dungeon.species_of(creature.index).canary;
-    if indoors { reaching(catalogue.poison, creature.head_ft(body, dungeon), dungeon) } else { 0 }
+/// Puts off the death of those who are poisoned.
+#[derive(Clone, Debug)]
+pub struct SlowPoison {
+    /// The creatures.
+    pub who: Vec<Entity>,
+    /// Of the caster.
+    pub level: u32,
+}
+
+pub(crate) fn slow(Act(mut cx, action): Act<SlowPoison>, mut creatures: Query<(&Body, &mut Poisoning)>) {
+    for (_, entity) in cx.roster.sorted(Kind::Creature, action.who) {
+        let Ok((body, mut poisoning)) = creatures.get_mut(entity) else { continue };
+        if let Some(course) = poisoning.course.as_mut().filter(|_| body.is_alive()) {
+            course.dies_at += cx.rules.slow_poison * Round::from(action.level);
+            body.tell(&mut cx, What::PoisonSlowed);
+        }
+    }
+}
+
+/// Cures those who are poisoned.
+#[derive(Clone, Debug)]
+pub struct NeutralizePoison {
+    /// The creatures.
+    pub who: Vec<Entity>,
+}
+
+pub(crate) fn neutralize(
+    Act(mut cx, action): Act<NeutralizePoison>,
+    mut creatures: Query<(&mut Body, &mut Poisoning)>,
+) {
+    for (_, entity) in cx.roster.sorted(Kind::Creature, action.who) {
+        let Ok((mut body, mut poisoning)) = creatures.get_mut(entity) else { continue };
+        if let Some(course) = poisoning.course.take_if(|_| body.is_alive()) {
+            body.felled_by_poison = false;
+            body.tell(&mut cx, What::Cured);
+            body.review(&mut cx, Cause::Gas(course.gas));
+        }
+    }
+}
+
+pub(crate) fn canary_rule() -> RuleDef {
+    RuleDef::new(Kind::Creature, canary).on(&[Change::CreatureEdited]).hears(&[
+        Change::Creature,
+        Change::Condition,
+        Change::Exposure,
+        Change::AirLevel,
+        Change::Gases,
+    ])
 }
 
 /// A bird cannot hold its breath: it rolls once ahead of rising gas, and in every round of harmful gas.
-pub(crate) fn canary(
-    mut creatures: Query<(&Creature, &mut Body, &mut Breathing, &mut Poisoning, &mut Errand, &mut Luck)>,
-    places: Query<&Air>,
-    dungeon: Res<Dungeon>,
-    mut chronicle: ResMut<Chronicle>,
+fn canary(
+    mut cx: Context,
+    mut creatures: Query<(&Creature, &mut Body, &mut Breathing, &mut Poisoning, &mut Errand, &mut Luck, Location)>,
+    mut atmosphere: Atmosphere,
+    (gases, layout, parties): (Res<Gases>, Res<Layout>, Res<Parties>),
 ) {
-    let catalogue = &dungeon.catalogue;
-    let (rules, mut alarms) = (&dungeon.rules, Vec::new());
-    for (creature, mut body, breathing, mut poisoning, _, mut luck) in &mut creatures {
-        let poisons = within_reach(creature, &body, &dungeon, catalogue);
-        if poisons == 0 {
+    let rules = cx.rules;
+    let warning = rules.canary_warning as f64;
+    let mut alarms = Vec::new();
+    for (id, entity) in cx.due() {
+        let Ok((creature, mut body, breathing, mut poisoning, _, mut luck, location)) = creatures.get_mut(entity)
+        else {
+            continue;
+        };
+        if !creature.canary || !body.is_alive() {
             continue;
         }
-        let air = places.get(dungeon.place_entities[creature.place]).expect(SPAWNED);
-        let foreseen = |gas: usize| {
-            air.gases[gas].share + (air.gases[gas].share - air.gases[gas].before) * rules.canary_warning as f64
-        };
-        let coming = if poisoning.warned { 0 } else { catalogue.above_danger(poisons & !breathing.in_gases, foreseen) };
-        let Some(gas) = bits(breathing.inhales & poisons | coming).next() else { continue };
+        cx.listen(id);
+        let place = cx.place(location);
+        let (Some(room), Some(mut air)) = (layout.room(place), atmosphere.of(&cx, place)) else { continue };
+        let poisons = gases.reaching(gases.poison, creature.head_ft(&body, room.shape.height_ft, rules));
+        let foreseen = |gas: usize| air.share(gas) + (air.share(gas) - air.share_before(gas)) * warning;
+        let coming = if poisoning.warned { 0 } else { gases.above_danger(poisons & !breathing.in_gases, foreseen) };
         poisoning.warned |= coming != 0;
-        if !luck.save(&mut chronicle, rules, Rule::Poison, rules.canary_save - dungeon.gases[gas].modifier) {
-            body.die(Cause::Gas(gas), &mut chronicle);
-            alarms.push((creature.index, creature.place, gas));
-        }
-    }
-    for (bird, place, gas) in alarms {
-        for &member in &dungeon.parties[dungeon.creatures[bird].party.index].1 {
-            let (creature, _, mut breathing, _, mut errand, _) =
-                creatures.get_mut(dungeon.creature_entities[member]).expect(SPAWNED);
-            errand.remember_trouble(place, chronicle.now);
-            if creature.place == place {
-                breathing.troubled = Some(Cause::Gas(gas));
-            }
-        }
-    }
-}
-
-pub(crate) fn plan_canary(
-    creatures: Query<(&Creature, &Body, &Poisoning)>,
-    places: Query<&Air>,
-    dungeon: Res<Dungeon>,
-    mut airways: ResMut<Airways>,
-) {
-    let catalogue = &dungeon.catalogue;
-    for (creature, body, _) in creatures.iter().filter(|(.., poisoning)| !poisoning.warned) {
-        for gas in bits(within_reach(creature, body, &dungeon, catalogue)) {
-            let share = places.get(dungeon.place_entities[creature.place]).expect(SPAWNED).gases[gas].share;
+        for gas in bits(poisons).filter(|_| !poisoning.warned) {
             // Even a rise from the bottom of this band to its top, kept up, stays short of danger.
-            let margin = (catalogue.danger[gas] - share) / (2.0 * dungeon.rules.canary_warning as f64 + 1.0);
-            airways.bands().watch_gas(gas, creature.place, share - margin, share + margin);
+            let share = air.share(gas);
+            let margin = (gases.danger[gas] - share) / (2.0 * warning + 1.0);
+            air.watch_gas(gas, share - margin, share + margin);
+        }
+        let Some(gas) = bits(breathing.inhales & poisons | coming).next() else { continue };
+        cx.wake_next_round(id);
+        if !luck.save(&mut cx, Rule::POISON, rules.canary_save - gases[gas].modifier) {
+            body.die(&mut cx, Cause::Gas(gas));
+            alarms.extend(parties.of(id).map(|party| (party, place, gas)));
+        }
+    }
+    alarms.dedup();
+    for (party, place, gas) in alarms {
+        for member in parties.members(party) {
+            let Ok((_, _, mut breathing, _, mut errand, _, location)) =
+                creatures.get_mut(cx.entity(Kind::Creature, member))
+            else {
+                continue;
+            };
+            errand.remember_trouble(place, cx.now);
+            if cx.place(location) == place {
+                breathing.trouble(&mut cx, member, Cause::Gas(gas));
+            }
         }
     }
 }

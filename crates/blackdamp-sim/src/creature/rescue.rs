@@ -1,90 +1,119 @@
 //! Going in after the fallen and dragging them out (G1).
 
+use std::sync::Arc;
+
 use bevy_ecs::prelude::*;
 
 use super::fleeing::Refuges;
-use super::walking::{Errand, Task, Ways, is_mobile};
-use super::{Body, Condition, Creature};
-use crate::dungeon::SPAWNED;
-use crate::{Chronicle, Dungeon, What};
+use super::walking::{Errand, Task, Walker, Ways};
+use super::{Bearer, Body, Condition, Creature};
+use crate::engine::{Act, Change, Context, Kind, Location, RuleDef, What};
+use crate::place::Route;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// A rescuer's task.
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Rescue {
-    /// The `who` of those to be brought out.
-    victims: usize,
-    /// Where to; the nearest fresh air if not stated.
+    /// The ids of those to be brought out, in order.
+    victims: Arc<[usize]>,
+    /// Where to. `None` is the nearest fresh air.
     to: Option<usize>,
     /// The one that it is after or is dragging.
     victim: Option<usize>,
 }
 
-/// The action `Rescue`.
-pub(crate) fn order(
-    In((who, victims, to)): In<(usize, usize, Option<usize>)>,
-    mut creatures: Query<(&Creature, &Body, &mut Errand)>,
-    dungeon: Res<Dungeon>,
-) {
-    for entity in dungeon.who(who) {
-        let (creature, body, mut errand) = creatures.get_mut(entity).expect(SPAWNED);
-        if is_mobile(creature, body, &dungeon) && !matches!(errand.task, Task::Rescue(_)) {
-            errand.start(Task::Rescue(Rescue { victims, to, victim: None }), (creature.place, Vec::new()));
+/// Sends some creatures to drag out those of some others who have fallen.
+#[derive(Clone, Debug)]
+pub struct StartRescue {
+    /// The rescuers.
+    pub who: Vec<Entity>,
+    /// Those whom they look for.
+    pub victims: Vec<Entity>,
+    /// Where they take them. `None` is the nearest fresh air.
+    pub to: Option<Entity>,
+}
+
+pub(crate) fn start(Act(mut cx, action): Act<StartRescue>, mut creatures: Query<(&Creature, &Body, &mut Errand)>) {
+    let victims = cx.roster.sorted(Kind::Creature, action.victims).into_iter().map(|(id, _)| id).collect();
+    let job = Rescue { victims, to: action.to.and_then(|to| cx.roster.id(Kind::Place, to)), victim: None };
+    for (id, entity) in cx.roster.sorted(Kind::Creature, action.who) {
+        let Ok((creature, body, mut errand)) = creatures.get_mut(entity) else { continue };
+        if creature.is_mobile(body) && !matches!(errand.task, Task::Rescue(_)) {
+            errand.start(&mut cx, id, Task::Rescue(job.clone()), Route::default());
         }
     }
 }
 
+pub(crate) fn rule() -> RuleDef {
+    RuleDef::new(Kind::Creature, rescue).on(&[Change::Errand])
+}
+
 /// Takes each rescuer that has stopped walking to its next stage: find someone, pick them up, put them down.
-pub(crate) fn rescue(
-    mut creatures: Query<(&mut Creature, &Body, &mut Errand)>,
+fn rescue(
+    mut cx: Context,
+    mut creatures: Query<(&mut Creature, &Body, &mut Errand, Location)>,
     mut ways: Ways,
     refuges: Refuges,
-    dungeon: Res<Dungeon>,
-    mut chronicle: ResMut<Chronicle>,
 ) {
-    let jobs = creatures.iter().filter_map(|(creature, _, errand)| match errand.task {
-        Task::Rescue(job) => Some((creature.index, job, errand.is_walking())),
-        _ => None,
+    let roster = cx.roster;
+    let entity = |id: usize| roster.get(Kind::Creature, id);
+    let jobs = cx.due().filter_map(|(id, entity)| {
+        let (creature, body, errand, location) = creatures.get(entity).ok()?;
+        let Task::Rescue(job) = &errand.task else { return None };
+        Some((
+            Walker::new(&cx, id, creature, location),
+            creature.clone(),
+            body.can_act(),
+            job.clone(),
+            errand.is_walking(),
+        ))
     });
     let jobs: Vec<_> = jobs.collect();
-    let mut claimed: foldhash::HashSet<usize> = jobs.iter().filter_map(|(_, job, _)| job.victim).collect();
-    for (index, mut job, _) in jobs.into_iter().filter(|&(.., walking)| !walking) {
-        chronicle.stir();
-        let entity = |index: usize| dungeon.creature_entities[index];
-        let (rescuer, able) =
-            creatures.get(entity(index)).map(|(one, body, _)| (one.clone(), body.can_act())).expect(SPAWNED);
-        let needs_help = |creature: &Creature, body: &Body| {
-            let safe = job.to.map_or_else(|| refuges.is_fresh(creature.place, &rescuer), |to| to == creature.place);
-            matches!(body.condition, Condition::Helpless | Condition::Unconscious) && creature.bearer.is_none() && !safe
-        };
+    let mut claimed: foldhash::HashSet<usize> = jobs.iter().filter_map(|(.., job, _)| job.victim).collect();
+    for (walker, rescuer, is_able, mut job, is_walking) in jobs {
+        // Every rescuer is visited in every round, so that all their claims are known.
+        cx.wake_next_round(walker.id);
+        if is_walking {
+            continue;
+        }
         if let Some(victim) = job.victim.take() {
-            let (mut creature, body, _) = creatures.get_mut(entity(victim)).expect(SPAWNED);
-            if creature.bearer.take_if(|bearer| *bearer == index).is_some() {
-                body.tell(What::Rescued { by: index }, &mut chronicle);
-            } else {
-                claimed.remove(&victim);
+            match creatures.get_mut(entity(victim)) {
+                Ok((mut creature, body, ..)) if creature.bearer == Bearer::Drags(walker.id) => {
+                    creature.bearer = Bearer::Nobody;
+                    body.tell(&mut cx, What::Rescued { by: walker.id });
+                    cx.notify(Change::Creature, victim);
+                    cx.notify(Change::Freed, victim);
+                }
+                _ => _ = claimed.remove(&victim),
             }
         }
+        let goal = job.to;
+        let is_safe =
+            |cx: &Context, place: usize| goal.map_or_else(|| refuges.is_fresh(cx, place, &rescuer), |to| to == place);
+        // The first who needs help in each place.
         let mut fallen = foldhash::HashMap::default();
-        for &victim in dungeon.sets[job.victims].iter().filter(|victim| able && !claimed.contains(victim)) {
-            let (creature, body, _) = creatures.get(entity(victim)).expect(SPAWNED);
-            if needs_help(creature, body) {
-                fallen.entry(creature.place).or_insert(victim);
+        for &victim in job.victims.iter().filter(|victim| is_able && !claimed.contains(victim)) {
+            let Ok((creature, body, _, location)) = creatures.get(entity(victim)) else { continue };
+            let is_down = matches!(body.condition, Condition::Helpless | Condition::Unconscious);
+            if is_down && creature.bearer == Bearer::Nobody && !is_safe(&cx, cx.place(location)) {
+                fallen.entry(cx.place(location)).or_insert(victim);
             }
         }
-        let mut route = ways.way_to_nearest(&rescuer, |place| fallen.contains_key(&place));
-        if let Some((place, vents)) = &route {
-            let victim = fallen[place];
+        let mut route = ways.way_to_nearest(&cx, walker, |place| fallen.contains_key(&place));
+        if let Some(Route { to, vents }) = &route {
+            let victim = fallen[to];
             job.victim = Some(victim);
             claimed.insert(victim);
             if vents.is_empty() {
-                route = ways.way_to_nearest(&rescuer, |place| {
-                    job.to.map_or_else(|| refuges.is_fresh(place, &rescuer), |to| to == place)
-                });
-                creatures.get_mut(entity(victim)).expect(SPAWNED).0.bearer = route.is_some().then_some(index);
+                route = ways.way_to_nearest(&cx, walker, |place| is_safe(&cx, place));
+                if let (Some(_), Ok((mut creature, ..))) = (&route, creatures.get_mut(entity(victim))) {
+                    creature.bearer = Bearer::Drags(walker.id);
+                    cx.notify(Change::Borne, victim);
+                }
             }
         }
-        let (.., mut errand) = creatures.get_mut(entity(index)).expect(SPAWNED);
+        let Ok((_, _, mut errand, _)) = creatures.get_mut(entity(walker.id)) else { continue };
         match route {
-            Some(route) => errand.start(Task::Rescue(job), route),
+            Some(route) => errand.start(&mut cx, walker.id, Task::Rescue(job), route),
             None => errand.give_up(),
         }
     }

@@ -1,62 +1,68 @@
 //! Spent air, and recovering from it (O3).
 
 use bevy_ecs::prelude::*;
-use blackdamp_scenario::{Activity, Round, Rulebook};
+use blackdamp_scenario::{Activity, Round, Rule};
 
-use super::breath::Lungs;
-use super::breathing::{ends_turn, next_turn};
+use super::breathing::next_turn;
+use super::held_breath::Lungs;
 use super::{Ability, Body, Breathing, Creature};
-use crate::{Cause, Chronicle, Dungeon, Luck, Rule, What};
+use crate::engine::{Cause, Change, Context, Kind, Luck, RuleDef, What};
 
-pub(crate) type Breathers<'w, 's> = Query<
-    'w,
-    's,
-    (&'static mut Body, &'static mut Breathing, &'static Lungs, &'static mut Luck, &'static mut Creature),
->;
-
-pub(crate) fn suffocate(mut creatures: Breathers, dungeon: Res<Dungeon>, chronicle: ResMut<Chronicle>) {
-    check(&mut creatures, &dungeon.rules, chronicle.into_inner());
+pub(crate) fn rule() -> RuleDef {
+    RuleDef::new(Kind::Creature, suffocate).on(&[Change::Freshness])
 }
 
-/// Makes the checks that are due, and notes when the next are.
-pub(crate) fn check(creatures: &mut Breathers, rules: &Rulebook, chronicle: &mut Chronicle) {
-    let now = chronicle.now;
-    chronicle.next_check = Round::MAX;
-    for (mut body, mut breathing, lungs, mut luck, mut creature) in
-        creatures.iter_mut().filter(|(body, ..)| body.is_alive())
-    {
-        if breathing.spent_since.is_some_and(|since| ends_turn(since, now, rules.turn)) && !lungs.is_holding() {
-            breathing.troubled.get_or_insert(Cause::Suffocation);
-            if !luck.check(chronicle, rules, Rule::Suffocation, body.target(Ability::Con, 0)) {
-                weaken(&mut body, rules, chronicle);
-                if !body.can_act() {
+/// Once a turn, those in spent air make a check, and those in fresh air recover.
+fn suffocate(
+    mut cx: Context,
+    mut creatures: Query<(&mut Body, &mut Breathing, &mut Luck)>,
+    mut others: Query<(&Lungs, &mut Creature)>,
+) {
+    let (rules, now) = (cx.rules, cx.now);
+    // Those in one room count their turns from the same time, and dividing is slow.
+    let mut turn = (Round::MAX, 0);
+    for (id, entity) in cx.due() {
+        let Ok((mut body, mut breathing, mut luck)) = creatures.get_mut(entity) else { continue };
+        let since = breathing.spent_since.or(breathing.fresh_since.filter(|_| body.suffocation > 0));
+        let Some(since) = since.filter(|_| body.is_alive()) else { continue };
+        if turn.0 != since {
+            turn = (since, next_turn(since, now, rules.turn));
+        }
+        let next = turn.1;
+        let ends_turn = now > since && next == now + rules.turn;
+        let holds_breath = || breathing.is_exposed() && others.get(entity).is_ok_and(|(lungs, _)| lungs.is_holding());
+        if ends_turn && breathing.is_fresh() {
+            body.suffocation = (body.suffocation - rules.suffocation_recovery.max(0)).max(0);
+            body.review(&mut cx, Cause::Suffocation);
+        } else if ends_turn && !holds_breath() {
+            // Where there is no opening at all, the first check has already shown that there is nowhere to run.
+            let is_news = !breathing.is_sealed_in || breathing.in_smoke || now - since == rules.turn;
+            if is_news && breathing.troubled.is_none() {
+                breathing.trouble(&mut cx, id, Cause::Suffocation);
+            }
+            if !luck.check(&mut cx, Rule::SUFFOCATION, body.target(Ability::Con, 0)) {
+                weaken(&mut cx, &mut body);
+                if !body.can_act()
+                    && let Ok((_, mut creature)) = others.get_mut(entity)
+                {
                     // Back at work it would spend the air and faint again, without end.
                     creature.activity = Activity::Rest;
                 }
             }
-        } else if body.suffocation > 0 && breathing.ends_fresh_turn(now, rules.turn) {
-            body.suffocation = (body.suffocation - rules.suffocation_recovery.max(0)).max(0);
-            body.review(Cause::Suffocation, chronicle);
         }
-        if let Some(since) = breathing.spent_since.or(breathing.fresh_since.filter(|_| body.suffocation > 0)) {
-            chronicle.next_check = chronicle.next_check.min(next_turn(since, now, rules.turn));
+        if body.is_alive() {
+            cx.wake_at(id, next);
         }
     }
 }
 
-/// Where a check can set off flight or an event, it needs a whole round.
-pub(crate) fn plan(chronicle: ResMut<Chronicle>) {
-    let chronicle = chronicle.into_inner();
-    chronicle.need(chronicle.next_check);
-}
-
-fn weaken(body: &mut Body, rules: &Rulebook, chronicle: &mut Chronicle) {
+fn weaken(cx: &mut Context, body: &mut Body) {
     if body.suffocation == 0 {
-        body.note(What::Suffocating, chronicle);
+        body.tell(cx, What::Suffocating);
     }
-    body.suffocation = body.suffocation.saturating_add(rules.suffocation_loss.max(0));
-    if body.hp() <= rules.suffocation_death {
-        body.die(Cause::Suffocation, chronicle);
+    body.suffocation = body.suffocation.saturating_add(cx.rules.suffocation_loss.max(0));
+    if body.hp() <= cx.rules.suffocation_death {
+        body.die(cx, Cause::Suffocation);
     }
-    body.review(Cause::Suffocation, chronicle);
+    body.review(cx, Cause::Suffocation);
 }

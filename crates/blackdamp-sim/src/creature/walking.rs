@@ -7,20 +7,19 @@ use smallvec::SmallVec;
 
 use super::digging::Dig;
 use super::rescue::Rescue;
-use super::{Body, Condition, Creature};
-use crate::air::Vent;
-use crate::chronicle::Spell;
-use crate::dungeon::SPAWNED;
-use crate::paths::Paths;
-use crate::{Chronicle, Dungeon, SLACK, What};
+use super::{Bearer, Body, Creature};
+use crate::engine::{Act, Change, Context, Debounce, InRoom, Kind, Location, RuleDef, SLACK, Subject, What};
+use crate::place::{Layout, Paths, Route, Vent};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) enum Task {
     #[default]
     Idle,
     Flee,
-    /// It wants to flee, and found no way in this epoch.
-    Trapped(u32),
+    /// It wants to flee, and has found no way since the dungeon was last disturbed, if that is still this epoch.
+    Trapped {
+        epoch: Option<u32>,
+    },
     Go,
     Dig(Dig),
     Rescue(Rescue),
@@ -38,30 +37,30 @@ pub(crate) struct Trouble {
 #[derive(Component, Clone, Debug, Default)]
 pub(crate) struct Errand {
     pub task: Task,
-    /// The vents still to pass, last first.
-    route: Vec<usize>,
-    to: usize,
+    /// What is left of its way.
+    route: Route,
     walked_ft: f64,
     pub troubles: SmallVec<[Trouble; 1]>,
     /// One that has had to lie down again and again stays down.
-    pub ducks: Spell,
+    pub ducks: Debounce,
 }
-
-/// A destination and the vents on the way there, last first.
-pub(crate) type Route = (usize, Vec<usize>);
 
 impl Errand {
     pub fn is_walking(&self) -> bool {
-        !self.route.is_empty()
+        !self.route.vents.is_empty()
     }
 
-    pub fn start(&mut self, task: Task, (to, route): Route) {
-        (self.task, self.to, self.route, self.walked_ft) = (task, to, route, 0.0);
+    /// Gives a new task to the creature with this id.
+    pub fn start(&mut self, cx: &mut Context, id: usize, task: Task, route: Route) {
+        self.task = task;
+        self.route = route;
+        self.walked_ft = 0.0;
+        cx.notify(Change::Errand, id);
     }
 
     pub fn give_up(&mut self) {
         self.task = Task::Idle;
-        self.route.clear();
+        self.route.vents.clear();
     }
 
     pub fn remember_trouble(&mut self, place: usize, now: Round) -> &mut Trouble {
@@ -74,164 +73,196 @@ impl Errand {
     }
 }
 
+/// Someone who wants a route.
+#[derive(Clone, Copy)]
+pub(crate) struct Walker {
+    pub id: usize,
+    pub place: usize,
+    pub height_ft: f64,
+}
+
+impl Walker {
+    pub fn new(cx: &Context, id: usize, creature: &Creature, location: Option<&InRoom>) -> Self {
+        Self { id, place: cx.place(location), height_ft: creature.height_ft }
+    }
+}
+
 /// Finds routes that a creature can take.
 #[derive(SystemParam)]
 pub(crate) struct Ways<'w, 's> {
-    pub dungeon: Res<'w, Dungeon>,
+    pub layout: Res<'w, Layout>,
     vents: Query<'w, 's, &'static Vent>,
     paths: Local<'s, Paths>,
 }
 
-pub(crate) fn speed_ft(creature: &Creature, dungeon: &Dungeon) -> f64 {
-    dungeon.creatures[creature.index].speed.unwrap_or(dungeon.species_of(creature.index).speed)
-        * (1.0 - creature.slowed)
-}
-
-/// Whether it can set off by itself.
-pub(crate) fn is_mobile(creature: &Creature, body: &Body, dungeon: &Dungeon) -> bool {
-    body.can_act() && creature.bearer.is_none() && speed_ft(creature, dungeon) > 0.0
+fn admits(cx: &Context, layout: &Layout, vents: &Query<&Vent>, vent: usize, walker: Walker) -> bool {
+    let found = layout.way(vent).zip(vents.get(cx.entity(Kind::Vent, vent)).ok());
+    found.is_some_and(|(way, vent)| vent.admits(way, cx.rules, walker.height_ft))
 }
 
 impl Ways<'_, '_> {
-    pub fn vent(&self, index: usize) -> &Vent {
-        self.vents.get(self.dungeon.vent_entities[index]).expect(SPAWNED)
+    pub fn vent(&self, cx: &Context, id: usize) -> Option<&Vent> {
+        self.vents.get(cx.entity(Kind::Vent, id)).ok()
     }
 
-    pub fn way_to_nearest(&mut self, creature: &Creature, wanted: impl FnMut(usize) -> bool) -> Option<Route> {
-        let Self { dungeon, vents, paths } = self;
-        let open =
-            |vent: usize| vents.get(dungeon.vent_entities[vent]).expect(SPAWNED).admits(dungeon, creature.height_ft);
-        paths.way_to_nearest(dungeon, creature.place, open, wanted)
+    pub fn way_to_nearest(&mut self, cx: &Context, walker: Walker, wanted: impl FnMut(usize) -> bool) -> Option<Route> {
+        let Self { layout, vents, paths } = self;
+        paths.way_to_nearest(layout, walker.place, |vent| admits(cx, layout, vents, vent, walker), wanted)
     }
 
-    /// The vents on the shortest way outside, last first, if blocked vents that are `diggable` were open.
-    pub fn way_out_by_digging(&mut self, creature: &Creature, diggable: impl Fn(usize) -> bool) -> Option<Vec<usize>> {
-        let Self { dungeon, vents, paths } = self;
-        let open = |index: usize| {
-            let mut vent = vents.get(dungeon.vent_entities[index]).expect(SPAWNED).clone();
-            if vent.state == VentState::Blocked && diggable(index) {
+    /// The shortest way outside, if blocked vents that are `diggable` were open.
+    pub fn way_out_by_digging(
+        &mut self,
+        cx: &Context,
+        walker: Walker,
+        diggable: impl Fn(usize) -> bool,
+    ) -> Option<Route> {
+        let Self { layout, vents, paths } = self;
+        let open = |id: usize| {
+            let Some((way, vent)) = layout.way(id).zip(vents.get(cx.entity(Kind::Vent, id)).ok()) else { return false };
+            let mut vent = vent.clone();
+            if vent.state == VentState::Blocked && diggable(id) {
                 vent.state = VentState::Open;
             }
-            vent.admits(dungeon, creature.height_ft)
+            vent.admits(way, cx.rules, walker.height_ft)
         };
-        paths.way_to_nearest(dungeon, creature.place, open, |place| place == dungeon.outside()).map(|route| route.1)
+        paths.way_to_nearest(layout, walker.place, open, |place| place == layout.outside)
     }
 
-    /// One round's walk, which passes at most one vent. A way that has shut is searched for again.
-    fn step(&mut self, creature: &mut Creature, body: &Body, errand: &mut Errand, chronicle: &mut Chronicle) {
-        let Some(&next) = errand.route.last() else { return };
-        if !self.vent(next).admits(&self.dungeon, creature.height_ft) {
-            let to = errand.to;
-            match self.way_to_nearest(creature, |place| place == to) {
-                Some(route) => errand.start(errand.task, route),
-                None if errand.task == Task::Flee => errand.start(Task::Trapped(u32::MAX), (to, Vec::new())),
+    /// Whether openings join two places, whatever their size or state.
+    fn are_joined(&mut self, from: usize, to: usize) -> bool {
+        let is_opening = |vent: usize| self.layout.way(vent).is_some_and(|way| way.opening.is_some());
+        self.paths.way_to_nearest(&self.layout, from, is_opening, |place| place == to).is_some()
+    }
+
+    /// One round's walk, which passes at most one vent. Returns the place that it leads into, if it does.
+    fn step(&mut self, cx: &mut Context, walker: Walker, pace_ft: f64, errand: &mut Errand) -> Option<usize> {
+        let &next = errand.route.vents.last()?;
+        let is_ahead = self.layout.way(next).is_some_and(|way| way.ends.contains(&walker.place));
+        if !is_ahead || !admits(cx, &self.layout, &self.vents, next, walker) {
+            let to = errand.route.to;
+            match self.way_to_nearest(cx, walker, |place| place == to) {
+                Some(route) if route.vents.is_empty() && matches!(errand.task, Task::Flee | Task::Go) => {
+                    errand.give_up()
+                }
+                Some(route) => errand.start(cx, walker.id, errand.task.clone(), route),
+                None if errand.task == Task::Flee => {
+                    errand.start(cx, walker.id, Task::Trapped { epoch: None }, Route::default())
+                }
                 None => {
                     errand.give_up();
-                    body.tell(What::Barred { to }, chronicle);
+                    cx.tell(Subject::Creature(walker.id), What::Barred { to });
                 }
             }
-            return;
+            return None;
         }
-        errand.walked_ft += speed_ft(creature, &self.dungeon);
-        let crossing_ft = self.dungeon.crossing_ft(next);
-        if errand.walked_ft >= crossing_ft - SLACK {
-            errand.route.pop();
-            errand.walked_ft = 0.0;
-            enter(creature, body, self.dungeon.beyond(next, creature.place), chronicle);
-            if errand.route.is_empty() && matches!(errand.task, Task::Flee | Task::Go) {
-                errand.task = Task::Idle;
-            }
+        errand.walked_ft += pace_ft;
+        if errand.walked_ft < self.layout.crossing_ft(next) - SLACK {
+            return None;
         }
+        errand.route.vents.pop();
+        errand.walked_ft = 0.0;
+        if !errand.is_walking() && matches!(errand.task, Task::Flee | Task::Go) {
+            errand.task = Task::Idle;
+        }
+        Some(self.layout.beyond(next, walker.place))
     }
 }
 
-pub(crate) fn enter(creature: &mut Creature, body: &Body, to: usize, chronicle: &mut Chronicle) {
-    if creature.place != to {
-        (creature.place, creature.ducking) = (to, false);
-        body.tell(What::Moved { to }, chronicle);
+/// Moves a creature to another place. Its `InRoom` changes when the present system ends.
+pub(crate) fn enter(cx: &mut Context, commands: &mut Commands, walker: Walker, creature: &mut Creature, to: usize) {
+    if walker.place != to {
+        creature.ducking = false;
+        commands.entity(cx.entity(Kind::Creature, walker.id)).try_insert(InRoom(cx.entity(Kind::Place, to)));
+        cx.tell(Subject::Creature(walker.id), What::Moved { to });
+        cx.notify(Change::Moved, walker.id);
+        cx.notify(Change::Creature, walker.id);
     }
 }
 
-pub(crate) fn walk(
-    mut creatures: Query<(&mut Creature, &Body, &mut Errand)>,
+pub(crate) fn rule() -> RuleDef {
+    RuleDef::new(Kind::Creature, walk).on(&[Change::Errand]).keeps::<Creature, Errand>()
+}
+
+fn walk(
+    mut cx: Context,
+    mut creatures: Query<(&mut Creature, &Body, &mut Errand, Location)>,
     mut ways: Ways,
-    mut chronicle: ResMut<Chronicle>,
+    mut commands: Commands,
 ) {
-    for (mut creature, body, mut errand) in creatures.iter_mut().filter(|(.., errand)| errand.is_walking()) {
-        if is_mobile(&creature, body, &ways.dungeon) {
-            ways.step(&mut creature, body, &mut errand, &mut chronicle);
-            chronicle.stir();
-        } else {
+    for (id, entity) in cx.due() {
+        let Ok((mut creature, body, mut errand, location)) = creatures.get_mut(entity) else { continue };
+        if errand.is_walking() && !creature.is_mobile(body) {
             errand.give_up();
         }
-    }
-}
-
-/// The carried go where their bearers do. One that is dragged is dropped when it wakes or its bearer stops.
-pub(crate) fn follow_bearers(
-    mut creatures: Query<(&mut Creature, &Body, &Errand)>,
-    dungeon: Res<Dungeon>,
-    mut chronicle: ResMut<Chronicle>,
-) {
-    let carried: Vec<_> =
-        creatures.iter().filter_map(|(creature, ..)| Some((creature.index, creature.bearer?))).collect();
-    for (index, bearer) in carried {
-        let entities = [index, bearer].map(|index| dungeon.creature_entities[index]);
-        let [(mut creature, body, _), (bearer, _, errand)] = creatures.get_many_mut(entities).expect(SPAWNED);
-        enter(&mut creature, body, bearer.place, &mut chronicle);
-        let going = errand.is_walking() || matches!(errand.task, Task::Rescue(_));
-        if dungeon.creatures[index].carried_by.is_none() && (body.can_act() || !going) {
-            creature.bearer = None;
+        let walker = Walker::new(&cx, id, &creature, location);
+        if let Some(to) = ways.step(&mut cx, walker, creature.pace_ft(), &mut errand) {
+            enter(&mut cx, &mut commands, walker, &mut creature, to);
+        }
+        if errand.is_walking() {
+            cx.wake_next_round(id);
         }
     }
 }
 
-/// The actions `Move` and, when `by_fiat`, `Place`.
+/// Sends some creatures to a place.
 ///
-/// Movers take their first round's walk at once, and bring any of their number who have fallen beside them.
-/// Where the map draws no way at all between two places, it has nothing to say, and they are simply put there.
+/// They take their first round's walk at once, and bring any of their number who have fallen beside them. Where no
+/// openings at all join the two places, the map has nothing to say, and they are simply put there.
+#[derive(Clone, Debug)]
+pub struct Move {
+    /// The creatures.
+    pub who: Vec<Entity>,
+    /// A room, or the outside.
+    pub to: Entity,
+    /// Puts them there now, whatever is in the way.
+    pub at_once: bool,
+}
+
 pub(crate) fn send(
-    In((who, to, by_fiat)): In<(usize, usize, bool)>,
-    mut creatures: Query<(&mut Creature, &Body, &mut Errand)>,
+    Act(mut cx, action): Act<Move>,
+    mut creatures: Query<(&mut Creature, &Body, &mut Errand, Location)>,
     mut ways: Ways,
-    dungeon: Res<Dungeon>,
-    mut chronicle: ResMut<Chronicle>,
+    mut commands: Commands,
 ) {
-    let (mut routes, mut drawn, mut leaders) =
-        (foldhash::HashMap::default(), foldhash::HashMap::default(), foldhash::HashMap::default());
+    let Some(to) = cx.roster.id(Kind::Place, action.to) else { return };
+    // A crowd in one place shares one search, and the first of it to set off drags the fallen.
+    let mut joined = foldhash::HashMap::default();
+    let mut routes = foldhash::HashMap::default();
+    let mut leaders = foldhash::HashMap::default();
     let mut fallen = Vec::new();
-    for entity in dungeon.who(who) {
-        let (mut creature, body, mut errand) = creatures.get_mut(entity).expect(SPAWNED);
-        if body.condition == Condition::Dead || dungeon.creatures[creature.index].carried_by.is_some() {
+    for (id, entity) in cx.roster.sorted(Kind::Creature, action.who) {
+        let Ok((mut creature, body, mut errand, location)) = creatures.get_mut(entity) else { continue };
+        if !body.is_alive() || matches!(creature.bearer, Bearer::Carries(_)) {
             continue;
         }
         errand.give_up();
-        let from = creature.place;
-        let is_drawn = || {
-            ways.paths
-                .way_to_nearest(&dungeon, from, |vent| dungeon.vents[vent].opening.is_some(), |place| place == to)
-                .is_some()
-        };
-        if by_fiat || !*drawn.entry(from).or_insert_with(is_drawn) {
-            creature.bearer = None;
-            enter(&mut creature, body, to, &mut chronicle);
-        } else if !is_mobile(&creature, body, &dungeon) {
-            fallen.push(entity);
+        let walker = Walker::new(&cx, id, &creature, location);
+        if action.at_once || !*joined.entry(walker.place).or_insert_with(|| ways.are_joined(walker.place, to)) {
+            creature.bearer = Bearer::Nobody;
+            cx.notify(Change::Freed, id);
+            enter(&mut cx, &mut commands, walker, &mut creature, to);
+        } else if !creature.is_mobile(body) {
+            fallen.push((walker, entity));
         } else {
-            let search = || ways.way_to_nearest(&creature, |place| place == to);
-            match routes.entry((from, creature.height_ft.to_bits())).or_insert_with(search).clone() {
-                Some(route) if route.1.is_empty() => {}
+            let search = || ways.way_to_nearest(&cx, walker, |place| place == to);
+            match routes.entry((walker.place, walker.height_ft.to_bits())).or_insert_with(search).clone() {
+                Some(route) if route.vents.is_empty() => {}
                 Some(route) => {
-                    leaders.entry(from).or_insert(creature.index);
-                    errand.start(Task::Go, route);
-                    ways.step(&mut creature, body, &mut errand, &mut chronicle);
+                    leaders.entry(walker.place).or_insert(id);
+                    errand.start(&mut cx, id, Task::Go, route);
+                    if let Some(next) = ways.step(&mut cx, walker, creature.pace_ft(), &mut errand) {
+                        enter(&mut cx, &mut commands, walker, &mut creature, next);
+                    }
                 }
-                None => body.tell(What::Barred { to }, &mut chronicle),
+                None => body.tell(&mut cx, What::Barred { to }),
             }
         }
     }
-    for entity in fallen {
-        let (mut creature, ..) = creatures.get_mut(entity).expect(SPAWNED);
-        creature.bearer = leaders.get(&creature.place).copied().or(creature.bearer);
+    for (walker, entity) in fallen {
+        if let (Some(&leader), Ok((mut creature, ..))) = (leaders.get(&walker.place), creatures.get_mut(entity)) {
+            creature.bearer = Bearer::Drags(leader);
+            cx.notify(Change::Borne, walker.id);
+        }
     }
 }

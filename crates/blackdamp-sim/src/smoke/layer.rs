@@ -1,78 +1,104 @@
-//! The layer's growth and clearing (S2, S5). These systems cover any span of rounds, so they also coast.
+//! The layer's growth and clearing (S2, S5). Stacking and thinning cover any span of rounds in one visit.
 
 use bevy_ecs::prelude::*;
-use blackdamp_scenario::{AirClass, Round, SealedSmoke};
+use blackdamp_scenario::{AirClass, Round, Rule, Rulebook, SealedSmoke};
 
 use super::{Settling, Smoke, depth_at};
-use crate::air::{Airflow, Room, RoomFlow};
-use crate::dungeon::SPAWNED;
-use crate::{Chronicle, Dungeon, Luck, Rolled, Rule, SLACK, Subject, What};
+use crate::air::{Airflow, RoomFlow};
+use crate::engine::{Act, Change, Context, Kind, Luck, Rolled, RuleDef, SLACK, Subject, What};
+use crate::place::Layout;
 
-pub(crate) fn stack(
-    mut rooms: Query<(&Room, &mut Smoke, &mut Luck)>,
-    dungeon: Res<Dungeon>,
-    mut chronicle: ResMut<Chronicle>,
-) {
-    for (room, mut smoke, mut luck) in &mut rooms {
+pub(crate) fn stack_rule() -> RuleDef {
+    RuleDef::new(Kind::Place, stack).on(&[Change::Smoke])
+}
+
+fn stack(mut cx: Context, mut rooms: Query<(&mut Smoke, &mut Luck)>, layout: Res<Layout>) {
+    for (place, entity) in cx.due() {
+        let Ok((mut smoke, mut luck)) = rooms.get_mut(entity) else { continue };
         if smoke.feed_ft == 0.0 {
             smoke.lingers = None;
             continue;
         }
-        let (height_ft, feed_ft, rounds) = (dungeon.height_ft(room.index), smoke.feed_ft, chronicle.span as f64);
-        if smoke.depth_ft >= height_ft && chronicle.span > 1 {
+        let (height_ft, feed_ft, rounds) = (layout.height_ft(place), smoke.feed_ft, cx.span() as f64);
+        if smoke.depth_ft == 0.0 {
+            cx.notify(Change::Smoke, place);
+        }
+        if smoke.depth_ft >= height_ft && cx.span() > 1 {
             // In a full room each round's smoke pushes out as much as it adds.
             smoke.density = 1.0 - (1.0 - smoke.density) * libm::pow(height_ft / (height_ft + feed_ft), rounds);
-        } else if chronicle.span > 0 {
+        } else {
             smoke.mix_in(feed_ft * rounds, 1.0);
         }
-        let Smoke { lingers, settling, .. } = &mut *smoke;
-        let lingers = lingers.get_or_insert_with(|| roll_lingering(&mut luck, &dungeon, &mut chronicle));
-        settling.put_off(chronicle.now, lingers, dungeon.rules.smoke_settles.range().0);
+        let lingers = *smoke.lingers.get_or_insert_with(|| roll_lingering(&mut cx, &mut luck));
+        smoke.settling.put_off(cx.now, &lingers, cx.rules.smoke_settles.range().0);
+        cx.keep_running(place);
     }
 }
 
-fn roll_lingering(luck: &mut Luck, dungeon: &Dungeon, chronicle: &mut Chronicle) -> Rolled<Round> {
-    chronicle.roll_ahead(|chronicle| luck.time(chronicle, Rule::Settling, &dungeon.rules.smoke_settles))
+fn roll_lingering(cx: &mut Context, luck: &mut Luck) -> Rolled<Round> {
+    Rolled::ahead(|| luck.time(cx, Rule::SETTLING, &cx.rules.smoke_settles))
 }
 
-fn settles(flow: &RoomFlow, dungeon: &Dungeon) -> bool {
-    flow.smoke_settles && !(flow.class == AirClass::Sealed && dungeon.rules.sealed_smoke == SealedSmoke::Stays)
+fn settles(flow: &RoomFlow, rules: &Rulebook) -> bool {
+    flow.smoke_settles && !(flow.class == AirClass::Sealed && rules.sealed_smoke == SealedSmoke::Stays)
 }
 
-pub(crate) fn thin(
-    mut rooms: Query<(&Room, &mut Smoke)>,
-    dungeon: Res<Dungeon>,
-    airflow: Res<Airflow>,
-    chronicle: Res<Chronicle>,
-) {
-    for (room, mut smoke) in rooms.iter_mut().filter(|(_, smoke)| smoke.depth_ft > 0.0) {
+pub(crate) fn thin_rule() -> RuleDef {
+    RuleDef::new(Kind::Place, thin).on(&[Change::Smoke]).hears(&[Change::Airflow])
+}
+
+fn thin(mut cx: Context, mut rooms: Query<&mut Smoke>, airflow: Res<Airflow>) {
+    let (rules, now) = (cx.rules, cx.now);
+    for (place, entity) in cx.due() {
+        let Some(mut smoke) = rooms.get_mut(entity).ok().filter(|smoke| smoke.depth_ft > 0.0) else { continue };
+        let (flow, height_ft) = (&airflow.rooms[place], airflow.layout().height_ft(place));
         // What a full room could not pass on is lost into the rock.
-        smoke.depth_ft = smoke.depth_ft.min(dungeon.height_ft(room.index));
+        smoke.depth_ft = smoke.depth_ft.min(height_ft);
         smoke.deepest_ft = smoke.deepest_ft.max(smoke.depth_ft);
         if smoke.feed_ft > 0.0 {
+            // Stacking follows another law once the room is full.
+            cx.wake_at(place, smoke.reaches_by(height_ft, now));
+            cx.keep_running(place);
             continue;
         }
-        let flow = &airflow.rooms[room.index];
-        smoke.density *= libm::exp(-flow.changes * chronicle.span as f64);
-        let bearable = smoke.density <= dungeon.rules.smoke_bearable + SLACK;
-        if bearable || (settles(flow, &dungeon) && chronicle.now >= smoke.settling.not_before(chronicle.now)) {
-            (smoke.depth_ft, smoke.density, smoke.settling) = (0.0, 0.0, Settling::default());
+        smoke.density *= libm::exp(-flow.changes * cx.span() as f64);
+        let bearable = rules.smoke_bearable + SLACK;
+        let is_dense = smoke.density > bearable;
+        let settles_at = if is_dense && settles(flow, rules) { smoke.settling.not_before(now) } else { Round::MAX };
+        if !is_dense || now >= settles_at {
+            smoke.depth_ft = 0.0;
+            smoke.density = 0.0;
+            smoke.settling = Settling::default();
+            cx.notify(Change::Smoke, place);
+            continue;
         }
+        if !cx.is_skipping() {
+            let thins_in = libm::log(smoke.density / bearable) / flow.changes;
+            cx.wake_at(place, settles_at.min(now.saturating_add(thins_in as Round)));
+            cx.listen(place);
+        }
+        cx.keep_running(place);
     }
+}
+
+pub(crate) fn judge_rule() -> RuleDef {
+    RuleDef::new(Kind::Place, judge).on(&[Change::Smoke]).hears(&[Change::Dungeon])
 }
 
 /// Tells when smoke reaches a standing human's head, and when it goes.
-pub(crate) fn judge(mut rooms: Query<(&Room, &mut Smoke)>, dungeon: Res<Dungeon>, mut chronicle: ResMut<Chronicle>) {
-    for (room, mut smoke) in &mut rooms {
+fn judge(mut cx: Context, mut rooms: Query<&mut Smoke>, layout: Res<Layout>) {
+    for (place, entity) in cx.due() {
+        let Ok(mut smoke) = rooms.get_mut(entity) else { continue };
+        let (head_ft, height_ft) = (cx.rules.standing_head, layout.height_ft(place));
         let present = smoke.depth_ft > 0.0 || smoke.choking;
-        if !present && smoke.gone {
-            continue;
-        }
-        let reaches = smoke.reaches(dungeon.rules.standing_head, dungeon.height_ft(room.index));
+        let reaches = smoke.reaches(head_ft, height_ft);
         let noticeable = present && (reaches || smoke.feed_ft > 0.0 || smoke.noticeable.is_on());
-        let (at_heads, noticed) =
-            (smoke.at_heads.update(reaches, &chronicle), smoke.noticeable.update(noticeable, &chronicle));
-        smoke.gone = !(smoke.at_heads.is_on() || smoke.noticeable.is_on());
+        let at_heads = smoke.at_heads.update(reaches, &cx);
+        let noticed = smoke.noticeable.update(noticeable, &cx);
+        if (reaches, noticeable) != (smoke.at_heads.is_on(), smoke.noticeable.is_on()) {
+            cx.listen(place);
+        }
+        cx.wake_at(place, smoke.reaches_by(depth_at(head_ft, height_ft), cx.now));
         let what = match (at_heads, noticed) {
             (Some(true), _) => What::SmokeArrived,
             (_, Some(false)) if !smoke.at_heads.is_on() => What::SmokeCleared,
@@ -80,42 +106,41 @@ pub(crate) fn judge(mut rooms: Query<(&Room, &mut Smoke)>, dungeon: Res<Dungeon>
             (Some(false), _) => What::SmokeCleared,
             _ => continue,
         };
-        chronicle.note(Subject::Room(room.index), what);
+        cx.tell(Subject::Room(place), what);
     }
 }
 
-pub(crate) fn plan(
-    rooms: Query<(&Room, &Smoke)>,
-    dungeon: Res<Dungeon>,
-    airflow: Res<Airflow>,
-    mut chronicle: ResMut<Chronicle>,
-) {
-    let (rules, now) = (&dungeon.rules, chronicle.now);
-    for (room, smoke) in rooms.iter().filter(|(_, smoke)| smoke.depth_ft > 0.0 || smoke.feed_ft > 0.0) {
-        let (flow, height_ft) = (&airflow.rooms[room.index], dungeon.height_ft(room.index));
-        if smoke.feed_ft > 0.0 {
-            chronicle.need(smoke.reaches_by(depth_at(rules.standing_head, height_ft), now));
-            chronicle.need(smoke.reaches_by(height_ft, now));
-            continue;
-        }
-        if settles(flow, &dungeon) {
-            chronicle.need(smoke.settling.not_before(now));
-        }
-        let rounds = libm::log(smoke.density / (rules.smoke_bearable + SLACK)) / flow.changes;
-        chronicle.need(now.saturating_add(rounds as Round));
-    }
+/// Fills a room with smoke from floor to ceiling.
+#[derive(Clone, Copy, Debug)]
+pub struct FillWithSmoke {
+    /// The room.
+    pub room: Entity,
 }
 
-/// The action `FillWithSmoke`.
 pub(crate) fn fill(
-    In(room): In<usize>,
+    Act(mut cx, action): Act<FillWithSmoke>,
     mut rooms: Query<(&mut Smoke, &mut Luck)>,
-    dungeon: Res<Dungeon>,
-    mut chronicle: ResMut<Chronicle>,
+    layout: Res<Layout>,
 ) {
-    let (mut smoke, mut luck) = rooms.get_mut(dungeon.place_entities[room]).expect(SPAWNED);
-    let height_ft = dungeon.height_ft(room);
-    (smoke.depth_ft, smoke.deepest_ft, smoke.density) = (height_ft, height_ft, 1.0);
-    let lingers = roll_lingering(&mut luck, &dungeon, &mut chronicle);
-    smoke.settling.put_off(chronicle.now, &lingers, dungeon.rules.smoke_settles.range().0);
+    let Some(place) = cx.roster.id(Kind::Place, action.room) else { return };
+    let (Some(room), Ok((mut smoke, mut luck))) = (layout.room(place), rooms.get_mut(action.room)) else { return };
+    smoke.depth_ft = room.shape.height_ft;
+    smoke.deepest_ft = room.shape.height_ft;
+    smoke.density = 1.0;
+    let lingers = roll_lingering(&mut cx, &mut luck);
+    smoke.settling.put_off(cx.now, &lingers, cx.rules.smoke_settles.range().0);
+    cx.notify(Change::Smoke, place);
+}
+
+pub(crate) fn take_in_rule() -> RuleDef {
+    RuleDef::new(Kind::Place, take_in).on(&[Change::RoomEdited])
+}
+
+/// Starts the rules on a room that arrives with smoke in it.
+fn take_in(mut cx: Context, rooms: Query<&Smoke>) {
+    for (place, entity) in cx.due() {
+        if rooms.get(entity).is_ok_and(|smoke| smoke.depth_ft > 0.0) {
+            cx.notify(Change::Smoke, place);
+        }
+    }
 }

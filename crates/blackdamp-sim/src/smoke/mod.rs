@@ -3,16 +3,12 @@
 pub(crate) mod carry;
 pub(crate) mod layer;
 pub(crate) mod spill;
+mod ways;
 
 use bevy_ecs::prelude::*;
-use blackdamp_flow::graph::Lists;
-use blackdamp_flow::level::{self, Weir};
 use blackdamp_scenario::Round;
 
-use crate::air::airflow::Drivers;
-use crate::air::{RoomFlow, VentFlow};
-use crate::chronicle::Spell;
-use crate::{Dungeon, Rolled, SLACK};
+use crate::engine::{Debounce, Rolled, SLACK};
 
 /// The smoke in a place.
 #[derive(Component, Clone, Debug, Default)]
@@ -22,25 +18,22 @@ pub struct Smoke {
     /// With new smoke as 1.
     pub density: f64,
     /// The draught is bringing in enough to choke everyone (S3).
-    pub choking: bool,
+    pub(crate) choking: bool,
     /// When it settles, if the air is still (S5).
-    pub(crate) settling: Settling,
-    /// How long after its last feeding that is; rolled when a feeding starts.
-    pub(crate) lingers: Option<Rolled<Round>>,
+    settling: Settling,
+    /// How long after its last feeding that is. It is rolled when a feeding starts.
+    lingers: Option<Rolled<Round>>,
     /// What fires add to the layer each round.
-    pub(crate) feed_ft: f64,
-    /// What the draught brings next round, from small and from large fires.
-    pub(crate) arriving_ft3: [f64; 2],
+    feed_ft: f64,
     pub(crate) deepest_ft: f64,
-    pub(crate) at_heads: Spell,
+    pub(crate) at_heads: Debounce,
     /// There is smoke whose going is worth telling: it was made here, or it reached heads.
-    pub(crate) noticeable: Spell,
-    pub(crate) gone: bool,
+    noticeable: Debounce,
 }
 
 /// When a layer of smoke settles.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Settling {
+#[derive(Clone, Copy, Debug, Default)]
+struct Settling {
     /// The soonest that it could be, whatever was rolled. Until then the roll need not be read.
     soonest: Round,
     at: Rolled<Round>,
@@ -71,8 +64,13 @@ impl Smoke {
         self.choking || (self.depth_ft > 0.0 && self.depth_ft >= depth_at(head_ft, room_height_ft))
     }
 
+    /// Whether the draught is bringing in enough to choke everyone, however low they lie (S3).
+    pub fn is_choking(&self) -> bool {
+        self.choking
+    }
+
     /// Mixes in a depth of smoke by volume.
-    pub(crate) fn mix_in(&mut self, depth_ft: f64, density: f64) {
+    fn mix_in(&mut self, depth_ft: f64, density: f64) {
         self.density = (self.density * self.depth_ft + density * depth_ft) / (self.depth_ft + depth_ft);
         self.depth_ft += depth_ft;
     }
@@ -91,58 +89,20 @@ pub fn depth_at(head_ft: f64, room_height_ft: f64) -> f64 {
     room_height_ft - head_ft - SLACK
 }
 
-/// A shaft that smoke can rise through.
-#[derive(Clone, Copy, Debug)]
-struct Flue {
-    below: usize,
-    above: usize,
-    most_ft3: f64,
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// The ways that smoke can move under one airflow.
-#[derive(Debug, Default)]
-pub(crate) struct SmokeWays {
-    /// For each room, where its draught goes, and what share.
-    downwind: Lists<(usize, f64)>,
-    /// Openings, upside down: levels are negated elevations.
-    weirs: Vec<Weir>,
-    flues: Vec<Flue>,
-}
+    #[test]
+    fn the_wake_up_for_a_depth_is_never_late() {
+        let smoke = Smoke { depth_ft: 1.0, feed_ft: 0.25, ..Smoke::default() };
+        assert_eq!([2.0, 2.1, 0.5].map(|depth_ft| smoke.reaches_by(depth_ft, 100)), [104, 104, Round::MAX]);
+    }
 
-impl SmokeWays {
-    pub fn new(dungeon: &Dungeon, drivers: &Drivers, vents: &[VentFlow], rooms: &[RoomFlow]) -> Self {
-        let (rules, outside) = (&dungeon.rules, dungeon.outside());
-        let draughts = dungeon.vents.iter().zip(vents).map(|(spec, flow)| flow.downwind(spec.ends()));
-        let mixing = (0..outside).map(|room| (room, outside, rooms[room].outside_mixing_cfm));
-        let leaving: Vec<_> =
-            draughts.chain(mixing).filter(|flow| flow.2 >= rules.least_flow && flow.2 > 0.0).collect();
-        let mut total_cfm = vec![0.0; outside + 1];
-        leaving.iter().for_each(|&(from, _, cfm)| total_cfm[from] += cfm);
-        let downwind =
-            Lists::new(outside + 1, leaving.iter().map(|&(from, to, cfm)| (from, (to, cfm / total_cfm[from]))));
-
-        let (mut weirs, mut flues) = (Vec::new(), Vec::new());
-        for (spec, &(share, opening)) in dungeon.vents.iter().zip(&drivers.vents) {
-            let Some(opening) = opening.filter(|_| share > 0.0) else { continue };
-            let ft3_per_ft = rules.spill_speed * opening.width_ft * share;
-            if !opening.is_shaft {
-                let top_ft = opening.sill_ft[0].min(opening.sill_ft[1]) + opening.height_ft;
-                weirs.push(Weir {
-                    ends: spec.ends(),
-                    crest_ft: -top_ft,
-                    span_ft: opening.height_ft,
-                    ft3_per_ft,
-                    crowding: 1.0,
-                });
-            } else if spec.from.index != outside {
-                flues.push(Flue {
-                    below: spec.from.index,
-                    above: spec.to.index,
-                    most_ft3: ft3_per_ft * opening.height_ft,
-                });
-            }
-        }
-        level::crowd(&mut weirs, outside);
-        Self { downwind, weirs, flues }
+    #[test]
+    fn layers_mix_by_volume() {
+        let mut smoke = Smoke { depth_ft: 3.0, density: 0.2, ..Smoke::default() };
+        smoke.mix_in(1.0, 1.0);
+        assert!((smoke.density - 0.4).abs() < 1e-12 && smoke.depth_ft == 4.0);
     }
 }

@@ -1,125 +1,178 @@
 //! Smoke rising up shafts and spilling under lintels (S4).
 
 use bevy_ecs::prelude::*;
+use blackdamp_flow::graph::Lists;
 use blackdamp_flow::level::{Basin, Spill};
 
-use super::{Flue, Settling, Smoke};
-use crate::air::{Airflow, Room};
-use crate::dungeon::SPAWNED;
-use crate::{Chronicle, Dungeon};
+use super::ways::{Flue, KnownWays, SmokeWays};
+use super::{Settling, Smoke};
+use crate::air::Airflow;
+use crate::engine::{Change, Context, IdSet, Kind, RuleDef};
+use crate::place::Layout;
 
-/// A place's layer upside down, as levelling sees it.
-fn basin(dungeon: &Dungeon, place: usize, depth_ft: f64) -> Basin {
-    match dungeon.rooms.get(place) {
-        Some(room) => {
-            let full_ft = room.shape.height_ft;
-            Basin { area_ft2: room.shape.floor_ft2, base_ft: -(room.elevation + full_ft), depth_ft, full_ft }
+/// The layers as levelling sees them, which is upside down. It holds only the smoky rooms, and is left empty.
+#[derive(Default)]
+struct Layers {
+    /// By place.
+    depths_ft: Vec<f64>,
+    /// Every place that has been given a depth, perhaps more than once.
+    smoky: Vec<usize>,
+    /// Scratch space for sorting weirs and flues.
+    sorted: IdSet,
+}
+
+impl Layers {
+    fn set(&mut self, place: usize, depth_ft: f64) {
+        if self.depths_ft[place] == 0.0 && depth_ft > 0.0 {
+            self.smoky.push(place);
         }
-        None => Basin::SINK,
+        self.depths_ft[place] = depth_ft;
+    }
+
+    fn clear(&mut self) {
+        self.smoky.drain(..).for_each(|place| self.depths_ft[place] = 0.0);
+    }
+
+    fn basin(&self, layout: &Layout, place: usize) -> Basin {
+        layout.room(place).map_or(Basin::SINK, |room| {
+            let full_ft = room.shape.height_ft;
+            Basin {
+                area_ft2: room.shape.floor_ft2,
+                base_ft: -(room.elevation_ft + full_ft),
+                depth_ft: self.depths_ft[place],
+                full_ft,
+            }
+        })
+    }
+
+    /// The weirs or flues of the smoky rooms, once each and in order.
+    fn beside_smoke(&mut self, of_place: &Lists<usize>, found: &mut Vec<usize>) {
+        let smoky = self.smoky.iter().filter(|&&place| self.depths_ft[place] > 0.0);
+        smoky.flat_map(|&place| of_place.of(place)).for_each(|&at| self.sorted.insert(at));
+        found.clear();
+        self.sorted.drain(|at| found.push(at));
+    }
+
+    /// What goes up each shaft. Shafts share a room's smoke, and the space above, in proportion to their size.
+    fn rising(&mut self, layout: &Layout, ways: &SmokeWays, found: &mut Vec<usize>) -> Vec<Spill> {
+        self.beside_smoke(&ways.flues_of, found);
+        let flues = found.iter().map(|&at| &ways.flues[at]).filter(|flue| flue.most_ft3 > 0.0);
+        let (mut from_room, mut into_room) =
+            (foldhash::HashMap::<_, f64>::default(), foldhash::HashMap::<_, f64>::default());
+        for flue in flues.clone() {
+            *from_room.entry(flue.below).or_default() += flue.most_ft3;
+            *into_room.entry(flue.above).or_default() += flue.most_ft3;
+        }
+        let spill = |flue: &Flue| {
+            let [below, above] = [flue.below, flue.above].map(|place| self.basin(layout, place));
+            let offered = below.depth_ft * below.area_ft2 / from_room[&flue.below];
+            let share = offered.min(above.spare_ft3() / into_room[&flue.above]).min(1.0);
+            Spill { from: flue.below, to: flue.above, ft3: flue.most_ft3 * share }
+        };
+        flues.map(spill).filter(|spill| spill.ft3 > 0.0).collect()
     }
 }
 
-/// What goes up each shaft. Shafts share a room's smoke, and the space above, in proportion to their size.
-fn rising(flues: &[Flue], basins: &[Basin]) -> Vec<Spill> {
-    let smoky = || flues.iter().filter(|flue| basins[flue.below].depth_ft > 0.0 && flue.most_ft3 > 0.0);
-    let mut totals: foldhash::HashMap<usize, [f64; 2]> = foldhash::HashMap::default();
-    for flue in smoky() {
-        totals.entry(flue.below).or_default()[0] += flue.most_ft3;
-        totals.entry(flue.above).or_default()[1] += flue.most_ft3;
-    }
-    let spill = |flue: &Flue| {
-        let (below, above) = (basins[flue.below], basins[flue.above]);
-        let offered = below.depth_ft * below.area_ft2 / totals[&flue.below][0];
-        let share = offered.min(above.spare_ft3() / totals[&flue.above][1]).min(1.0);
-        Spill { from: flue.below, to: flue.above, ft3: flue.most_ft3 * share }
-    };
-    smoky().map(spill).filter(|spill| spill.ft3 > 0.0).collect()
+pub(crate) fn rule() -> RuleDef {
+    RuleDef::new(Kind::Place, spill).on(&[Change::Smoke]).hears(&[Change::Airflow])
 }
 
-/// Fills `basins` with each place's layer, at the depth that `depth_ft` gives. Returns whether there is any smoke.
-fn survey<'a>(
-    basins: &mut Vec<Basin>,
-    dungeon: &Dungeon,
-    rooms: impl Iterator<Item = (&'a Room, &'a Smoke)>,
-    depth_ft: impl Fn(&Smoke) -> f64,
-) -> bool {
-    if basins.is_empty() {
-        basins.extend((0..=dungeon.outside()).map(|place| basin(dungeon, place, 0.0)));
-    }
-    rooms.fold(false, |any, (room, smoke)| {
-        basins[room.index].depth_ft = depth_ft(smoke);
-        any | (basins[room.index].depth_ft > 0.0)
-    })
-}
-
-fn levelling<'a>(airflow: &'a Airflow, basins: &'a [Basin], dungeon: &'a Dungeon) -> impl Iterator<Item = Spill> {
-    let smoky =
-        airflow.smoke(dungeon).weirs.iter().filter(|weir| weir.ends.iter().any(|&end| basins[end].depth_ft > 0.0));
-    smoky.filter_map(|weir| weir.spill(weir.ends.map(|end| basins[end]), dungeon.rules.level_within))
-}
-
-pub(crate) fn spill(
-    mut rooms: Query<(&Room, &mut Smoke)>,
-    dungeon: Res<Dungeon>,
+/// Every smoky room is kept running, so that each visit sees them all.
+fn spill(
+    mut cx: Context,
+    mut rooms: Query<&mut Smoke>,
     airflow: Res<Airflow>,
-    mut basins: Local<Vec<Basin>>,
+    mut ways: ResMut<KnownWays>,
+    mut layers: Local<Layers>,
+    mut found: Local<Vec<usize>>,
     mut moves: Local<Vec<(Spill, f64, Settling)>>,
 ) {
-    if !survey(&mut basins, &dungeon, rooms.iter(), |smoke| smoke.depth_ft) {
+    let (layout, roster, within_ft) = (airflow.layout(), cx.roster, cx.rules.level_within);
+    let entity = |place: usize| roster.get(Kind::Place, place);
+    layers.depths_ft.resize(layout.place_count(), 0.0);
+    for (place, entity) in cx.due().filter(|(place, _)| layout.room(*place).is_some()) {
+        layers.set(place, rooms.get(entity).map_or(0.0, |smoke| smoke.depth_ft));
+    }
+    if layers.smoky.is_empty() {
         return;
     }
+    let ways = ways.under(&airflow, cx.rules);
+    let over_weir = |layers: &Layers, at: usize| {
+        let weir = &ways.weirs[at];
+        weir.spill(weir.ends.map(|end| layers.basin(layout, end)), within_ft)
+    };
+    let mut any_moved = false;
     for up_shafts in [true, false] {
-        let laden = |spill: Spill| {
-            let (_, smoke) = rooms.get(dungeon.place_entities[spill.from]).expect(SPAWNED);
-            (spill, smoke.density, smoke.settling.clone())
-        };
+        let laden =
+            |spill: Spill| rooms.get(entity(spill.from)).ok().map(|smoke| (spill, smoke.density, smoke.settling));
         if up_shafts {
-            moves.extend(rising(&airflow.smoke(&dungeon).flues, &basins).into_iter().map(laden));
+            moves.extend(layers.rising(layout, ways, &mut found).into_iter().filter_map(laden));
         } else {
-            moves.extend(levelling(&airflow, &basins, &dungeon).map(laden));
+            layers.beside_smoke(&ways.weirs_of, &mut found);
+            moves.extend(found.iter().filter_map(|&at| over_weir(&layers, at)).filter_map(laden));
         }
+        any_moved |= !moves.is_empty();
         // Everything leaves before anything arrives, so that no vent goes first.
         for &(Spill { from, ft3, .. }, ..) in moves.iter() {
-            let (_, mut smoke) = rooms.get_mut(dungeon.place_entities[from]).expect(SPAWNED);
-            let left_ft = smoke.depth_ft - ft3 / basins[from].area_ft2;
+            let Ok(mut smoke) = rooms.get_mut(entity(from)) else { continue };
+            let left_ft = smoke.depth_ft - ft3 / layers.basin(layout, from).area_ft2;
             smoke.depth_ft = if left_ft < 1e-12 { 0.0 } else { left_ft };
-            basins[from].depth_ft = smoke.depth_ft;
+            layers.set(from, smoke.depth_ft);
+            cx.notify(Change::Smoke, from);
         }
-        for (Spill { to, ft3, .. }, density, settling) in moves.drain(..) {
-            if let (true, Ok((_, mut smoke))) = (ft3 > 0.0, rooms.get_mut(dungeon.place_entities[to])) {
-                smoke.mix_in(ft3 / basins[to].area_ft2, density);
-                smoke.settling.merge(&settling);
-                basins[to].depth_ft = smoke.depth_ft;
-            }
+        for (Spill { to, ft3, .. }, density, settling) in moves.drain(..).filter(|(spill, ..)| spill.ft3 > 0.0) {
+            let (Some(room), Ok(mut smoke)) = (layout.room(to), rooms.get_mut(entity(to))) else { continue };
+            smoke.mix_in(ft3 / room.shape.floor_ft2, density);
+            smoke.settling.merge(&settling);
+            layers.set(to, smoke.depth_ft);
+            cx.notify(Change::Smoke, to);
         }
     }
+    for &place in &layers.smoky {
+        cx.keep_running(place);
+    }
+    // Whatever moved has been announced, which brings this rule back next round.
+    if !any_moved {
+        let first = layers.smoky[0];
+        let next = next_spill(&cx, &mut layers, &rooms, layout, ways, &mut found);
+        cx.wake_at(first, next);
+        cx.listen(first);
+    }
+    layers.clear();
 }
 
-pub(crate) fn plan(
-    rooms: Query<(&Room, &Smoke)>,
-    dungeon: Res<Dungeon>,
-    airflow: Res<Airflow>,
-    mut chronicle: ResMut<Chronicle>,
-    mut basins: Local<Vec<Basin>>,
-) {
-    if !survey(&mut basins, &dungeon, rooms.iter(), |smoke| smoke.depth_ft + smoke.feed_ft) {
-        return;
+/// A round no later than the first in which any smoke could move, if the layers only go on stacking.
+fn next_spill(
+    cx: &Context,
+    layers: &mut Layers,
+    rooms: &Query<&mut Smoke>,
+    layout: &Layout,
+    ways: &SmokeWays,
+    found: &mut Vec<usize>,
+) -> u64 {
+    let (now, within_ft) = (cx.now, cx.rules.level_within);
+    let smoke = |place: usize| rooms.get(cx.entity(Kind::Place, place)).ok();
+    for &place in &layers.smoky {
+        let next_ft = |smoke: &Smoke| smoke.depth_ft.min(layout.height_ft(place)) + smoke.feed_ft;
+        layers.depths_ft[place] = smoke(place).map_or(0.0, next_ft);
     }
-    if levelling(&airflow, &basins, &dungeon).next().is_some()
-        || !rising(&airflow.smoke(&dungeon).flues, &basins).is_empty()
-    {
-        return chronicle.stir();
+    if !layers.rising(layout, ways, found).is_empty() {
+        return now;
     }
-    // Nothing moves next round. Layers only deepen while coasting, so none spills before it passes both the
-    // lintel and the layer beyond.
-    let (now, within_ft) = (chronicle.now, dungeon.rules.level_within);
-    for weir in &airflow.smoke(&dungeon).weirs {
-        for [here, there] in [weir.ends, [weir.ends[1], weir.ends[0]]] {
-            if basins[here].depth_ft > 0.0 && basins[there].full_ft - basins[there].depth_ft >= within_ft {
-                let (_, smoke) = rooms.get(dungeon.place_entities[here]).expect(SPAWNED);
-                let level_ft = weir.crest_ft.max(basins[there].level_ft()).max(basins[here].base_ft);
-                chronicle.need(smoke.reaches_by(level_ft + within_ft - basins[here].base_ft, now));
+    layers.beside_smoke(&ways.weirs_of, found);
+    let mut next = u64::MAX;
+    for weir in found.iter().map(|&at| &ways.weirs[at]) {
+        let basins = weir.ends.map(|end| layers.basin(layout, end));
+        if weir.spill(basins, within_ft).is_some() {
+            return now;
+        }
+        // Layers only deepen, so none spills before it passes both the lintel and the layer beyond.
+        for (side, (here, there)) in [(basins[0], basins[1]), (basins[1], basins[0])].into_iter().enumerate() {
+            if here.depth_ft > 0.0 && there.full_ft - there.depth_ft >= within_ft {
+                let spills_at_ft = weir.crest_ft.max(there.level_ft()).max(here.base_ft) + within_ft - here.base_ft;
+                next = next.min(smoke(weir.ends[side]).map_or(u64::MAX, |smoke| smoke.reaches_by(spills_at_ft, now)));
             }
         }
     }
+    next
 }

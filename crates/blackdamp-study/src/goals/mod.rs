@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use blackdamp_scenario::{Goal, Project, Scenario, Test};
-use blackdamp_sim::{Fault, Simulation, Subject, What};
+use blackdamp_sim::{Event, Fault, Simulation, Subject, What};
 use serde::Serialize;
 
 use reading::{BARELY, Reading};
@@ -93,16 +93,19 @@ struct Samples<'a> {
 impl Gather for Samples<'_> {
     fn trial(&mut self, simulations: &mut [Simulation], trial: u64, times: u64) -> Result<Dice, Fault> {
         let simulation = &mut simulations[0];
-        simulation.start(trial)?;
+        simulation.start_late(trial)?;
         // Once its room is spent an `AirLasts` goal is decided, often before any die has been rolled.
-        let (mut open, mut seen) = (self.tests.clone(), 0);
-        while !open.is_empty() && simulation.advance(simulation.duration())? {
-            for event in simulation.events()[seen..].iter().filter(|event| event.what == What::AirSpent) {
+        let mut open = self.tests.clone();
+        let mut any_open = |events: &[Event]| {
+            for event in events.iter().filter(|event| event.what == What::AirSpent) {
                 open.retain(
                     |test| !matches!(test, Test::AirLasts { room, .. } if event.subject == Subject::Room(room.index)),
                 );
             }
-            seen = simulation.events().len();
+            !open.is_empty()
+        };
+        if any_open(simulation.events()) {
+            simulation.run_while(simulation.duration(), any_open)?;
         }
         let readings = read_all(&self.tests, simulation, trial, self.late_deaths, |_| {})?;
         for (samples, reading) in self.samples.iter_mut().zip(readings.goals) {

@@ -4,7 +4,7 @@
 //! Margins are on a scale where 1 is a long way, so that a search can weigh one goal against another.
 
 use blackdamp_scenario::{Round, Test};
-use blackdamp_sim::{Fault, Simulation, Subject, What, gas, smoke};
+use blackdamp_sim::{Fault, Simulation, Subject, What, air, smoke};
 
 use crate::doom::Aftermath;
 use crate::trials::Dice;
@@ -72,7 +72,7 @@ pub(crate) fn read_all(
             // It runs on with the scenario's later events, which the look for the doomed has dropped.
             Test::AirLasts { at_least, .. } if *at_least > end && reading.figure.is_none() => {
                 if std::mem::take(&mut needs_restart) {
-                    simulation.start(trial)?;
+                    simulation.resume(trial)?;
                 }
                 simulation.run_to(*at_least)?;
                 *reading = Reading::of(test, simulation);
@@ -108,8 +108,8 @@ fn measure(test: &Test, simulation: &Simulation) -> (bool, f64, Option<f64>) {
             .gases
             .iter()
             .zip(shares)
-            .filter(|(gas, _)| head_ft.is_none_or(|head| gas::reaches(gas.spread, head)));
-        gases.map(|(gas, share)| libm::log10(gas::danger_share(gas, &scenario.rules) / share)).fold(3.0, f64::min) / 3.0
+            .filter(|(gas, _)| head_ft.is_none_or(|head| air::reaches(gas.spread, head)));
+        gases.map(|(gas, share)| libm::log10(air::danger_share(gas, &scenario.rules) / share)).fold(3.0, f64::min) / 3.0
     };
     let clears = |stay: Option<Stay>, within: Round, still: &dyn Fn() -> f64| match stay {
         None => (true, 1.0, Some(0.0)),
@@ -137,7 +137,7 @@ fn measure(test: &Test, simulation: &Simulation) -> (bool, f64, Option<f64>) {
                     f64::from(states[*one].hp - scenario.rules.suffocation_death)
                         / f64::from(states[*one].full_hp - scenario.rules.suffocation_death)
                 };
-                members.iter().map(left).fold(1.0, f64::min)
+                members.iter().filter(|&&one| states[one].present).map(left).fold(1.0, f64::min)
             };
             (count == 0, margin, Some(f64::from(count)))
         }

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 use blackdamp_report::text;
 use blackdamp_scenario::hazard::{self, Setting};
 use blackdamp_scenario::{Diagnostic, Finite, Role, Season, Source, Terrain, did_you_mean, from_ron};
-use blackdamp_sim::{Chronicle, Luck, Rule};
+use blackdamp_sim::{LooseDice, Rule};
 use serde::de::DeserializeOwned;
 
 use crate::args::Setup;
@@ -90,8 +90,8 @@ pub fn run(args: &Args) -> Result {
         result: &args.result,
         values: &args.with,
     };
-    let (mut luck, mut unrecorded) = (Luck::seeded(args.setup.seed.unwrap_or(0), &table.name), Chronicle::default());
-    let rolled = hazard::roll(rules, table, setting, &mut |dice| luck.roll(&mut unrecorded, Rule::Table, dice).into());
+    let mut loose = LooseDice::new(args.setup.seed.unwrap_or(0), &table.name, Rule::TABLE);
+    let rolled = hazard::roll(rules, table, setting, &mut |dice| loose.roll(dice));
     let event = format!("(at: 0, action: {})", rolled.action(args.room.as_deref()));
     let whole = serde_json::json!({
         "table": rolled.table, "text": rolled.text, "results": rolled.results, "values": blackdamp_study::Named(rolled.values.clone()), "event": event,

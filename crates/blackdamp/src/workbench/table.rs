@@ -6,7 +6,7 @@ use std::sync::Arc;
 use blackdamp_report::html::{Page, Play};
 use blackdamp_report::text;
 use blackdamp_scenario::{Diagnostic, FixedRoll, Problems, Project, Round, Scenario, fold};
-use blackdamp_study::{DueCheck, Game, Stride, Study};
+use blackdamp_study::{Checkpoints, DueCheck, Game, Stride, Study};
 use serde::{Deserialize, Serialize};
 
 use super::lock::Lock;
@@ -23,6 +23,7 @@ pub struct Table {
     game: Game,
     /// What its file held when it was last read or written here.
     on_disk: Option<String>,
+    checkpoints: Arc<Checkpoints>,
     pub lock: Lock,
 }
 
@@ -87,7 +88,7 @@ impl Table {
                 format!("{} is a game of {} with seed {} and {variant}", path.display(), game.include[0], game.seed);
             return Err(Diagnostic::new(message).hint("rename it to start another").into());
         }
-        Ok(Self { path, setup, game, on_disk, lock })
+        Ok(Self { path, setup, game, on_disk, checkpoints: Arc::default(), lock })
     }
 
     pub fn path(&self) -> &Path {
@@ -112,7 +113,8 @@ impl Table {
 
     fn load_game(&self, game: &Game) -> Result<(Study, Arc<Scenario>)> {
         let project = self.project(game, |_| {})?;
-        Ok((self.setup.study(&project), args::scenario(&project, None)?.into()))
+        let study = Study { checkpoints: self.checkpoints.clone(), ..self.setup.study(&project) };
+        Ok((study, args::scenario(&project, None)?.into()))
     }
 
     pub fn load(&self) -> Result<(Study, Arc<Scenario>)> {

@@ -63,7 +63,8 @@ class DungeonMap {
     const links = svg("g", { class: "links", "stroke-width": this.unit / 4 });
     this.vents = this.placeVents().map(({ at, from, to, drawn }, vent) => {
       const { name, loss } = dungeon.vents[vent];
-      if (drawn) links.append(svg("polyline", { points: [from, at, to].join(" ") }));
+      const link = svg("polyline", { points: [from, at, to].join(" ") });
+      if (drawn) links.append(link);
       const [disc, sign] = [svg("circle", { r: 6 }), svg("path")];
       const transform = `translate(${at}) rotate(${(Math.atan2(to[1] - from[1], to[0] - from[0]) * 180) / Math.PI}) scale(${this.unit / (loss ? 7 : 10)})`;
       const mark = svg("g", { class: "vent", transform, ...choosable(name, { vent }) }, [
@@ -72,7 +73,7 @@ class DungeonMap {
         svg("title", {}, [loss ? `${name}: ${loss[1]}` : name]),
       ]);
       if (loss) Object.assign(mark.style, { fill: shade(loss[0]).fill, color: shade(loss[0]).ink });
-      return { mark, sign };
+      return { mark, sign, link };
     });
     const titles = dungeon.levels.map(([name, [[, y]]]) =>
       svg(
@@ -208,7 +209,9 @@ class DungeonMap {
 
   /** @param {Frame} frame @param {Quantity} quantity @param {Choice} chosen */
   show(frame, quantity, chosen) {
+    const absent = new Set(frame.absent);
     const inks = this.rooms.map((shape, room) => {
+      for (const part of [shape, this.labels[room]]) part.classList.toggle("absent", absent.has(room));
       const { fill, ink } = shade(quantity.badness(frame, room));
       shape.style.fill = fill;
       shape.classList.toggle("chosen", "room" in chosen && chosen.room === room);
@@ -216,8 +219,9 @@ class DungeonMap {
     });
     /** @type {Record<string, string>} */
     const signs = { B: "M-3-3 3 3M3-3-3 3", C: "M0-4V4" };
-    this.vents.forEach(({ mark, sign }, vent) => {
+    this.vents.forEach(({ mark, sign, link }, vent) => {
       const [state, way] = [frame.vents[vent], Math.sign(frame.cfm[vent])];
+      for (const part of [mark, link]) part.classList.toggle("absent", state === "-");
       sign.setAttribute(
         "d",
         signs[state] ?? (way ? `M${-3.5 * way} 0H${3.5 * way}M${0.5 * way}-3 ${3.5 * way} 0 ${0.5 * way} 3` : ""),
@@ -229,7 +233,7 @@ class DungeonMap {
     const counts = new Map();
     const count = (/** @type {number} */ place, /** @type {number} */ kind) =>
       (counts.get(place) ?? counts.set(place, [0, 0, 0, 0]).get(place) ?? [])[kind]++;
-    for (const [place, , , condition] of frame.creatures) count(place, [0, 1, 1, 2][condition]);
+    for (const [place, , , condition] of frame.creatures) if (place >= 0) count(place, [0, 1, 1, 2][condition]);
     for (const [place, lit] of frame.fires) if (lit) count(place, 3);
     this.things.replaceChildren();
     for (const [place, kinds] of counts) {

@@ -19,6 +19,7 @@ interface Frame {
   gases: number[][];
   choking: number[];
   sight: Point[];
+  absent: number[];
   cfm: number[];
   vents: string;
   creatures: [place: number, head: number, hp: number, condition: number][];

@@ -58,7 +58,7 @@ class Viewer {
       ...play.frames[play.frames.length - 1].creatures.map((creature) => creature[0]),
       ...play.lines.map((line) => line.room ?? Infinity),
     ];
-    this.chosen = { room: places.find((place) => place < dungeon.rooms.length) ?? 0 };
+    this.chosen = { room: places.find((place) => place >= 0 && place < dungeon.rooms.length) ?? 0 };
     return this.map;
   }
 

@@ -1,0 +1,207 @@
+//! The air in a place, and the one way by which rules read, watch and alter it (O1, O4).
+
+use std::ops::{Deref, DerefMut};
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::SystemParam;
+use blackdamp_scenario::{GasEffect, Rulebook};
+use smallvec::SmallVec;
+
+use super::{Airways, Gases};
+use crate::engine::{Act, Context, Kind, SLACK, Subject, What, bits};
+use crate::place::Room;
+
+/// The air in a place. In a game's world it is up to date whenever the game's own systems run.
+#[derive(Component, Clone, Debug)]
+pub struct Air {
+    /// From 1, fresh, to 0 (O1).
+    pub oxygen: f64,
+    /// Each gas's share of the air. Any that are left off the end are 0.
+    pub(super) shares: SmallVec<[f64; 2]>,
+    pub(crate) spent: bool,
+    pub(crate) stale: bool,
+    /// A bit for each gas that is at a dangerous strength.
+    pub(crate) dangerous: u64,
+    /// A bit for the gas of each magical cloud that is here.
+    pub(crate) clouds: u64,
+    /// The transport's count of advances when `oxygen` and `shares` were last copied from it.
+    pub(super) copied_at: u64,
+}
+
+/// Fresh air.
+impl Default for Air {
+    fn default() -> Self {
+        Self::with_oxygen(1.0)
+    }
+}
+
+impl Air {
+    /// Air with no gas in it.
+    pub fn with_oxygen(oxygen: f64) -> Self {
+        Self { oxygen, shares: SmallVec::new(), spent: false, stale: false, dangerous: 0, clouds: 0, copied_at: 0 }
+    }
+
+    /// The share of the air that a gas makes up, given its number in [`Gases`].
+    #[inline]
+    pub fn share(&self, gas: usize) -> f64 {
+        self.shares.get(gas).copied().unwrap_or(0.0)
+    }
+
+    /// Whether it can no longer be breathed (O3).
+    pub fn is_spent(&self) -> bool {
+        self.spent
+    }
+
+    /// Whether a gas is strong enough here to harm, explode or put out flames.
+    pub fn is_dangerous(&self, gas: usize) -> bool {
+        gas < 64 && self.dangerous >> gas & 1 == 1
+    }
+
+    pub(crate) fn set_share(&mut self, gas: usize, share: f64) {
+        if self.shares.len() <= gas {
+            self.shares.resize(gas + 1, 0.0);
+        }
+        self.shares[gas] = share;
+    }
+
+    /// The share of the air that the gases in `mask` make up.
+    pub(crate) fn share_of(&self, mask: u64) -> f64 {
+        bits(mask).map(|gas| self.share(gas)).sum()
+    }
+
+    /// The steps of potency of the strongest explosive gas, if one is at strength 1 or more (G5).
+    pub(crate) fn potency(&self, gases: &Gases, rules: &Rulebook) -> Option<u32> {
+        let strengths = bits(self.dangerous & gases.explosive).map(|gas| self.share(gas) / gases[gas].dose);
+        strengths.map(|strength| ((strength + SLACK) as u32).saturating_sub(1).min(rules.most_potency)).max()
+    }
+
+    pub(super) fn is_fresh(&self) -> bool {
+        self.oxygen == 1.0 && self.shares.iter().all(|&share| share == 0.0)
+    }
+
+    /// Adds gas all at once, pushing out as much of what was there (O4).
+    pub(crate) fn mix_in(&mut self, gas: usize, strength: f64, gases: &Gases) {
+        let share = (strength * gases[gas].dose).clamp(0.0, 1.0);
+        self.oxygen *= 1.0 - share;
+        self.shares.iter_mut().for_each(|old| *old *= 1.0 - share);
+        match gases[gas].effect {
+            GasEffect::Fresh => self.oxygen += share,
+            _ => self.set_share(gas, self.share(gas) + share),
+        }
+    }
+}
+
+/// Gives rules the air of a place. The transport works out a room's values only when they are asked for, so rules
+/// must come this way for `oxygen` and shares. The flags are always current.
+#[derive(SystemParam)]
+pub(crate) struct Atmosphere<'w, 's> {
+    airways: ResMut<'w, Airways>,
+    places: Query<'w, 's, &'static mut Air>,
+}
+
+impl Atmosphere<'_, '_> {
+    #[inline]
+    pub fn of(&mut self, cx: &Context, place: usize) -> Option<RoomAir<'_>> {
+        let air = self.places.get_mut(cx.entity(Kind::Place, place)).ok()?.into_inner();
+        self.airways.refresh(place, air);
+        Some(RoomAir { air, airways: &mut self.airways, place })
+    }
+}
+
+/// One place's air, up to date. A rule that alters its oxygen or shares must then call [`Self::altered`].
+pub(crate) struct RoomAir<'a> {
+    air: &'a mut Air,
+    airways: &'a mut Airways,
+    place: usize,
+}
+
+impl Deref for RoomAir<'_> {
+    type Target = Air;
+
+    fn deref(&self) -> &Air {
+        self.air
+    }
+}
+
+impl DerefMut for RoomAir<'_> {
+    fn deref_mut(&mut self) -> &mut Air {
+        self.air
+    }
+}
+
+impl RoomAir<'_> {
+    /// A gas's share at the start of the round.
+    pub fn share_before(&self, gas: usize) -> f64 {
+        self.airways.share_before(gas, self.place)
+    }
+
+    /// The most that a gas's share has been at either end of the round.
+    pub fn highest_share(&self, gas: usize) -> f64 {
+        self.share(gas).max(self.share_before(gas))
+    }
+
+    /// Hands the altered air to the transport, and has it judged again.
+    pub fn altered(&mut self, cx: &mut Context) {
+        self.airways.note_altered(self.place, cx);
+    }
+
+    /// Asks for a `Change::AirLevel` when the oxygen leaves this range.
+    pub fn watch_oxygen(&mut self, low: f64, high: f64) {
+        self.airways.watch(0, self.place, [1.0 - high, 1.0 - low]);
+    }
+
+    /// Asks for a `Change::AirLevel` when a gas's share leaves this range.
+    pub fn watch_gas(&mut self, gas: usize, low: f64, high: f64) {
+        self.airways.watch(gas + 1, self.place, [low, high]);
+    }
+
+    /// Asks for one as soon as the total share of the gases in `mask` could have crossed `level`.
+    pub fn watch_total(&mut self, mask: u64, level: f64) {
+        let allowance = (level - self.share_of(mask)) / f64::from(mask.count_ones());
+        for gas in bits(mask) {
+            let limit = self.share(gas) + allowance;
+            let (low, high) = if allowance > 0.0 { (f64::MIN, limit) } else { (limit, f64::MAX) };
+            self.watch_gas(gas, low, high);
+        }
+    }
+}
+
+/// Lets gas into a room all at once.
+#[derive(Clone, Debug)]
+pub struct Release {
+    /// The room.
+    pub room: Entity,
+    /// The name of one of the rulebook's gases.
+    pub gas: String,
+    /// A full dose is 1.
+    pub strength: f64,
+}
+
+pub(crate) fn release(
+    Act(mut cx, action): Act<Release>,
+    rooms: Query<(), With<Room>>,
+    mut atmosphere: Atmosphere,
+    mut gases: ResMut<Gases>,
+) {
+    let Some(place) = cx.roster.id(Kind::Place, action.room).filter(|_| rooms.contains(action.room)) else { return };
+    let (Some(gas), Some(mut air)) = (gases.enlist(&action.gas, &mut cx), atmosphere.of(&cx, place)) else { return };
+    air.mix_in(gas, action.strength, &gases);
+    air.altered(&mut cx);
+    cx.tell(Subject::Room(place), What::GasReleased { gas });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gas_that_is_let_in_pushes_out_its_own_share_of_what_was_there() {
+        let (rules, mut gases, mut air) = (Rulebook::standard(), Gases::default(), Air::with_oxygen(0.8));
+        rules.gases.iter().take(2).for_each(|gas| gases.push(gas, &rules));
+        air.mix_in(0, 0.5 / gases[0].dose, &gases);
+        air.mix_in(1, 0.25 / gases[1].dose, &gases);
+        for (found, wanted) in [(air.oxygen, 0.3), (air.share(0), 0.375), (air.share(1), 0.25)] {
+            assert!((found - wanted).abs() < 1e-12);
+        }
+    }
+}

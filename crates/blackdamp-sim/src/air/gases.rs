@@ -1,0 +1,145 @@
+//! The gases that are in play, sorted into sets by what they do (G).
+
+use std::ops::{Deref, Index};
+use std::sync::Arc;
+
+use bevy_ecs::prelude::*;
+use blackdamp_scenario::{Gas, GasEffect, Odour, Rulebook, Spread, fold, limits};
+
+use crate::engine::{Change, Context, SLACK, bits};
+
+/// The gases in play, numbered in the order in which the level first called for them. Indexing it gives a gas.
+#[derive(Resource, Clone, Debug, Default)]
+pub struct Gases(Arc<GasSets>);
+
+/// Sets of gases, with a bit for each.
+#[derive(Clone, Debug, Default)]
+pub struct GasSets {
+    list: Vec<Gas>,
+    /// Every gas but fresh air.
+    pub(crate) all: u64,
+    /// Those that harm whoever breathes them.
+    pub(crate) harmful: u64,
+    pub(crate) poison: u64,
+    pub(crate) noxious: u64,
+    pub(crate) irritant: u64,
+    pub(crate) knockout: u64,
+    pub(crate) explosive: u64,
+    pub(crate) inert: u64,
+    pub(crate) heavy: u64,
+    pub(crate) whiffs: u64,
+    /// Those with a strong odour, and with a faint one.
+    pub(crate) strong: u64,
+    pub(crate) faint: u64,
+    /// For each gas, the share of the air above which it is dangerous.
+    pub(crate) danger: Vec<f64>,
+    /// For each gas, how it spreads now. A hazard table can change that.
+    spreads: Vec<Spread>,
+}
+
+/// The share of the air above which a gas is dangerous: it harms, explodes or puts out flames.
+pub fn danger_share(gas: &Gas, rules: &Rulebook) -> f64 {
+    match gas.effect {
+        GasEffect::Explosive => (1.0 - SLACK) * gas.dose,
+        GasEffect::Inert => rules.inert_puts_out - SLACK,
+        GasEffect::Harmless | GasEffect::Fresh => f64::INFINITY,
+        _ => (rules.gas_safe + SLACK) * gas.dose,
+    }
+}
+
+/// Whether a gas in a room gets to a head at this height (G7).
+pub fn reaches(spread: Spread, head_ft: f64) -> bool {
+    match spread {
+        Spread::Cloud | Spread::Whiffs => true,
+        Spread::Ground(depth) => head_ft <= depth.0 + SLACK,
+        Spread::High(from) => head_ft >= from.0 - SLACK,
+    }
+}
+
+impl Deref for Gases {
+    type Target = GasSets;
+
+    fn deref(&self) -> &GasSets {
+        &self.0
+    }
+}
+
+impl Index<usize> for Gases {
+    type Output = Gas;
+
+    fn index(&self, gas: usize) -> &Gas {
+        &self.list[gas]
+    }
+}
+
+impl Gases {
+    /// How many are in play.
+    pub fn count(&self) -> usize {
+        self.list.len()
+    }
+
+    /// The number of the gas with this name, if it is in play.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        let exactly = self.list.iter().position(|gas| gas.name == name);
+        exactly.or_else(|| self.list.iter().position(|gas| fold(&gas.name) == fold(name)))
+    }
+
+    /// The number of one of the rulebook's gases, which is brought into play if it is not already.
+    pub(crate) fn enlist(&mut self, name: &str, cx: &mut Context) -> Option<usize> {
+        if let Some(gas) = self.find(name) {
+            return Some(gas);
+        }
+        let known = cx.rules.gases.iter().find(|gas| fold(&gas.name) == fold(name));
+        let Some(gas) = known.filter(|_| self.count() < limits::GASES) else {
+            tracing::warn!(name, "the rulebook has no such gas, or 64 are in play already");
+            return None;
+        };
+        self.push(gas, cx.rules);
+        cx.notify_all(Change::Gases);
+        Some(self.count() - 1)
+    }
+
+    pub(crate) fn push(&mut self, gas: &Gas, rules: &Rulebook) {
+        let sets = Arc::make_mut(&mut self.0);
+        let bit_if = |holds: bool| u64::from(holds) << sets.list.len();
+        let has = |effect: GasEffect| bit_if(gas.effect == effect);
+        sets.all |= bit_if(gas.effect != GasEffect::Fresh);
+        sets.poison |= has(GasEffect::Poison);
+        sets.noxious |= has(GasEffect::Noxious);
+        sets.irritant |= has(GasEffect::Irritant);
+        sets.knockout |= has(GasEffect::Knockout);
+        sets.harmful = sets.poison | sets.noxious | sets.irritant | sets.knockout;
+        sets.explosive |= has(GasEffect::Explosive);
+        sets.inert |= has(GasEffect::Inert);
+        sets.heavy |= bit_if(gas.is_heavy());
+        sets.whiffs |= bit_if(gas.spread == Spread::Whiffs);
+        sets.strong |= bit_if(gas.odour == Odour::Strong);
+        sets.faint |= bit_if(gas.odour == Odour::Faint);
+        sets.danger.push(danger_share(gas, rules));
+        sets.spreads.push(gas.spread);
+        sets.list.push(gas.clone());
+    }
+
+    pub(crate) fn set_spread(&mut self, gas: usize, spread: Spread, cx: &mut Context) {
+        if self.spreads[gas] != spread {
+            let sets = Arc::make_mut(&mut self.0);
+            sets.spreads[gas] = spread;
+            sets.whiffs = sets.whiffs & !(1 << gas) | u64::from(spread == Spread::Whiffs) << gas;
+            cx.notify_all(Change::Gases);
+        }
+    }
+
+    /// The gases in `mask` that get to a head at this height.
+    pub(crate) fn reaching(&self, mask: u64, head_ft: f64) -> u64 {
+        those(mask, |gas| reaches(self.spreads[gas], head_ft))
+    }
+
+    /// The gases in `mask` whose share, as `share` gives it, is dangerous.
+    pub(crate) fn above_danger(&self, mask: u64, share: impl Fn(usize) -> f64) -> u64 {
+        those(mask, |gas| share(gas) > self.danger[gas])
+    }
+}
+
+fn those(mask: u64, holds: impl Fn(usize) -> bool) -> u64 {
+    bits(mask).filter(|&gas| holds(gas)).fold(0, |mask, gas| mask | 1 << gas)
+}

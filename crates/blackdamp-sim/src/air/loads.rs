@@ -1,0 +1,110 @@
+//! What creatures, fires and sources do to the air of their rooms. A load lasts until it is changed.
+
+use crate::engine::{IdSet, Kind, Subject};
+
+/// What one thing does to the air.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Load {
+    pub place: usize,
+    /// The fresh air that it uses up.
+    pub oxygen_cfm: f64,
+    /// The gas that it gives off, as fast as it displaces the air.
+    pub gas: Option<usize>,
+    pub displaced_cfm: f64,
+    /// In °F, of the air in any shaft that rises from the room.
+    pub chimney_warming: f64,
+}
+
+/// A sum in fixed point. Taking a term away undoes adding it exactly, so neither order nor history leaves a trace.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Sum(i128);
+
+impl Sum {
+    const ONE: f64 = (1_u128 << 64) as f64;
+
+    fn add(&mut self, term: f64, sign: i128) {
+        if term != 0.0 {
+            self.0 = self.0.wrapping_add(sign.wrapping_mul((term * Self::ONE) as i128));
+        }
+    }
+
+    pub fn get(self) -> f64 {
+        if self.0 == 0 { 0.0 } else { self.0 as f64 / Self::ONE }
+    }
+}
+
+/// The loads on one place.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Totals {
+    pub oxygen_cfm: Sum,
+    pub displaced_cfm: Sum,
+    pub chimney_warming: Sum,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Loads {
+    /// Of the fires, the sources and the creatures, by id.
+    each: [Vec<Load>; 3],
+    totals: Vec<Totals>,
+    /// By gas and place.
+    gas_cfm: foldhash::HashMap<(usize, usize), Sum>,
+    /// The places whose totals the transport has yet to take up.
+    pub changed: IdSet,
+}
+
+impl Loads {
+    /// Replaces a thing's load, and returns the one that it had.
+    pub fn set(&mut self, owner: Subject, load: Load) -> Load {
+        let list = &mut self.each[owner.kind() as usize - Kind::Fire as usize];
+        if list.len() <= owner.id() {
+            list.resize(owner.id() + 1, Load::default());
+        }
+        let old = std::mem::replace(&mut list[owner.id()], load);
+        if old != load {
+            self.add(old, -1);
+            self.add(load, 1);
+        }
+        old
+    }
+
+    /// Adds a load that nothing owns, or with a `sign` of -1, takes it away again.
+    pub fn add(&mut self, load: Load, sign: i128) {
+        if load == (Load { place: load.place, ..Load::default() }) {
+            return;
+        }
+        if self.totals.len() <= load.place {
+            self.totals.resize(load.place + 1, Totals::default());
+        }
+        let totals = &mut self.totals[load.place];
+        totals.oxygen_cfm.add(load.oxygen_cfm, sign);
+        totals.displaced_cfm.add(load.displaced_cfm, sign);
+        totals.chimney_warming.add(load.chimney_warming, sign);
+        if let Some(gas) = load.gas {
+            self.gas_cfm.entry((gas, load.place)).or_default().add(load.displaced_cfm, sign);
+        }
+        self.changed.insert(load.place);
+    }
+
+    pub fn on(&self, place: usize) -> Totals {
+        self.totals.get(place).copied().unwrap_or_default()
+    }
+
+    pub fn gas_cfm(&self, gas: usize, place: usize) -> f64 {
+        self.gas_cfm.get(&(gas, place)).map_or(0.0, |sum| sum.get())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_huge_load_that_comes_and_goes_leaves_a_tiny_one_as_it_was() {
+        let mut loads = Loads::default();
+        let breath = |place, oxygen_cfm| Load { place, oxygen_cfm, ..Load::default() };
+        loads.set(Subject::Creature(7), breath(2, 0.001));
+        loads.set(Subject::Fire(0), breath(2, 1e12));
+        loads.set(Subject::Fire(0), breath(0, 1e12));
+        assert_eq!([0, 1, 2].map(|place| loads.on(place).oxygen_cfm.get()), [1e12, 0.0, 0.001]);
+    }
+}

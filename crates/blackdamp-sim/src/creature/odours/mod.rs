@@ -1,0 +1,95 @@
+//! Noticing smells (N1 to N3).
+//!
+//! `sources` keeps where each smell comes from, `spread` the places that it reaches, and `notice` puts a creature and
+//! a smell together whenever either has changed.
+
+pub(crate) mod notice;
+pub(crate) mod sources;
+pub(crate) mod spread;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bevy_ecs::prelude::*;
+use blackdamp_scenario::Smell;
+use smallvec::SmallVec;
+
+use crate::engine::impl_link;
+
+/// Where a strong-smelling creature always smells strongly (N1). Without this, it is where the creature arrived.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Lair(pub Entity);
+
+impl_link!(Lair);
+
+/// What a smell is of. A party counts as one, so that a crowd is not a crowd of checks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Origin {
+    Gas(usize),
+    Fire(usize),
+    Party(usize),
+}
+
+/// A smell. A party has one for each strength at which its members smell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct ScentKey {
+    origin: Origin,
+    strength: u8,
+}
+
+impl ScentKey {
+    fn of(origin: Origin) -> Self {
+        Self { origin, strength: 0 }
+    }
+
+    /// The party that it is of, if it is strong enough to mask all else (N3).
+    fn stench(self) -> Option<usize> {
+        match self.origin {
+            Origin::Party(party) if self.strength == Smell::Strong as u8 => Some(party),
+            _ => None,
+        }
+    }
+}
+
+/// Places in order, each with its distance from a smell as the wind scales it.
+type Field = Vec<(usize, f64)>;
+
+fn distance_at(field: &Field, place: usize) -> Option<f64> {
+    field.binary_search_by_key(&place, |entry| entry.0).ok().map(|at| field[at].1)
+}
+
+#[derive(Clone, Default)]
+struct Scent {
+    /// Each place that it comes from, and how many things there give it off.
+    sources: BTreeMap<usize, u32>,
+    /// The modifier to notice it at each of the rulebook's distances, nearest first.
+    modifiers: Vec<i16>,
+    /// The parties that take no notice of it, because it is of their own fire.
+    owners: SmallVec<[usize; 1]>,
+    field: Field,
+}
+
+#[derive(Resource, Clone, Default)]
+struct Scents {
+    all: BTreeMap<ScentKey, Scent>,
+    /// Those whose fields are out of date.
+    stale: BTreeSet<ScentKey>,
+    /// The parts of each field that were new in the round `news_round`.
+    news: BTreeMap<ScentKey, Field>,
+    news_round: u64,
+    /// Each place that has a stench, and the party that it is of.
+    stenches: BTreeSet<(usize, usize)>,
+    /// By creature, the smell that it gives off and where.
+    given_off: Vec<Option<(ScentKey, usize)>>,
+    /// Smells that someone in a party has noticed, so that the rest need not be told of.
+    told: foldhash::HashSet<(usize, Origin)>,
+    /// For each party, how many of the others have noticed it.
+    known_to: foldhash::HashMap<usize, usize>,
+}
+
+impl Scents {
+    /// Whether every other party knows of this one. Noticing a party does nothing but tell of it, so then its smell
+    /// need not be followed.
+    fn is_known_to_all(&self, origin: Origin, parties: usize) -> bool {
+        matches!(origin, Origin::Party(party) if self.known_to.get(&party).copied().unwrap_or(0) + 1 >= parties)
+    }
+}

@@ -1,0 +1,172 @@
+//! The check to notice a smell (N1, N3).
+
+use bevy_ecs::prelude::*;
+use blackdamp_scenario::{Mask, Rule};
+
+use super::{Origin, Scent, ScentKey, Scents, distance_at};
+use crate::air::{Atmosphere, Gases};
+use crate::creature::{Ability, Body, Breathing, Creature, Parties};
+use crate::engine::{Cause, Change, Context, Kind, Location, Luck, RuleDef, SLACK, Subject, What};
+
+/// A creature's history of smelling.
+#[derive(Component, Clone, Debug, Default)]
+struct Nose {
+    /// The best modifier at which it has checked for each smell, sorted. It is `NOTICED` once it has passed.
+    tried: Vec<(Origin, i16)>,
+    /// Where it last sniffed, and how far it could smell from there.
+    sniffed: Option<(usize, Reach)>,
+}
+
+const NOTICED: i16 = i16::MAX;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Reach {
+    Nothing,
+    OwnRoom,
+    Anywhere,
+}
+
+/// A creature that is due, and can smell something.
+#[derive(Clone, Copy)]
+struct Sniffer {
+    place: usize,
+    id: usize,
+    party: usize,
+    reach: Reach,
+}
+
+type Noses<'w, 's> = Query<
+    'w,
+    's,
+    (&'static Creature, &'static Body, &'static mut Breathing, &'static mut Nose, &'static mut Luck, Location),
+>;
+
+pub(crate) fn rule() -> RuleDef {
+    RuleDef::new(Kind::Creature, notice)
+        .on(&[Change::Scent, Change::Moved])
+        .hears(&[Change::Creature, Change::Condition, Change::Exposure])
+        .keeps::<Creature, Nose>()
+}
+
+fn notice(
+    mut cx: Context,
+    mut noses: Noses,
+    mut atmosphere: Atmosphere,
+    scents: ResMut<Scents>,
+    gases: Res<Gases>,
+    parties: Res<Parties>,
+) {
+    let scents = scents.into_inner();
+    if scents.all.is_empty() {
+        return;
+    }
+    let (mut all, mut moved) = (Vec::new(), Vec::new());
+    for (id, entity) in cx.due() {
+        let (Ok((creature, body, breathing, mut nose, _, location)), Some(party)) =
+            (noses.get_mut(entity), parties.of(id))
+        else {
+            continue;
+        };
+        let place = cx.place(location);
+        let beside_a_stench = || scents.stenches.range((place, 0)..(place + 1, 0)).any(|&(_, other)| other != party);
+        let reach = if !body.can_act() || !creature.breathes() || breathing.mask == Some(Mask::Working) {
+            Reach::Nothing
+        } else if breathing.in_smoke || breathing.in_gases & gases.strong != 0 || beside_a_stench() {
+            Reach::OwnRoom
+        } else {
+            Reach::Anywhere
+        };
+        let has_moved = nose.sniffed.replace((place, reach)) != Some((place, reach));
+        if reach != Reach::Nothing {
+            let sniffer = Sniffer { place, id, party, reach };
+            all.push(sniffer);
+            moved.extend(has_moved.then_some(sniffer));
+        }
+        if body.is_alive() {
+            cx.listen(id);
+        }
+    }
+    all.sort_by_key(|sniffer| sniffer.place);
+
+    let mut noticed = Vec::new();
+    let news = (scents.news_round == cx.now).then_some(&scents.news);
+    for (&key, scent) in scents.all.iter().filter(|(_, scent)| !scent.field.is_empty()) {
+        // Those whom it has newly reached go first, and then those who have come to it.
+        let reached = news.and_then(|news| news.get(&key)).into_iter().flatten().flat_map(|&(place, distance_ft)| {
+            let there =
+                all[all.partition_point(|one| one.place < place)..].iter().take_while(move |one| one.place == place);
+            there.map(move |&sniffer| (sniffer, distance_ft))
+        });
+        let come = moved.iter().filter_map(|&sniffer| Some((sniffer, distance_at(&scent.field, sniffer.place)?)));
+        for (sniffer, distance_ft) in reached.chain(come) {
+            if let Some(what) = sniff(&mut cx, sniffer, key, scent, distance_ft, &mut noses, &mut atmosphere, &gases)
+                && scents.told.insert((sniffer.party, key.origin))
+            {
+                cx.tell(Subject::Creature(sniffer.id), what);
+                noticed.push(key.origin);
+            }
+        }
+    }
+    for origin in noticed {
+        let Origin::Party(party) = origin else { continue };
+        *scents.known_to.entry(party).or_default() += 1;
+        if scents.is_known_to_all(origin, parties.count()) {
+            scents.stale.extend((0..3).map(|strength| ScentKey { origin, strength }));
+            cx.notify_all(Change::Smells);
+        }
+    }
+}
+
+/// One creature meets one smell, and checks if its chances are better than they have ever been.
+/// Returns what it notices.
+fn sniff(
+    cx: &mut Context,
+    sniffer: Sniffer,
+    key: ScentKey,
+    scent: &Scent,
+    distance_ft: f64,
+    noses: &mut Noses,
+    atmosphere: &mut Atmosphere,
+    gases: &Gases,
+) -> Option<What> {
+    let (rules, origin, is_here) = (cx.rules, key.origin, distance_ft == 0.0);
+    if (sniffer.reach == Reach::OwnRoom && !is_here) || origin == Origin::Party(sniffer.party) {
+        return None;
+    }
+    let (creature, body, mut breathing, mut nose, mut luck, _) =
+        noses.get_mut(cx.entity(Kind::Creature, sniffer.id)).ok()?;
+    let keen = creature.keen_nose;
+    let heeded = match origin {
+        Origin::Gas(gas) => gases.faint >> gas & 1 == 0 || creature.careful,
+        Origin::Fire(_) => !keen && !scent.owners.contains(&sniffer.party),
+        Origin::Party(_) => true,
+    };
+    let distance_ft = distance_ft / if keen { rules.keen_reach } else { 1.0 };
+    let mut bands = rules.smell_distances.iter().zip(&scent.modifiers);
+    let (_, &modifier) = bands.find(|(within, _)| heeded && distance_ft <= within.0 + SLACK)?;
+    let at = match nose.tried.binary_search_by_key(&origin, |tried| tried.0) {
+        Ok(at) if nose.tried[at].1 >= modifier => return None,
+        Ok(at) => at,
+        Err(at) => {
+            nose.tried.insert(at, (origin, modifier));
+            at
+        }
+    };
+    let is_explosive = matches!(origin, Origin::Gas(gas) if gases.explosive >> gas & 1 == 1);
+    let air = (is_explosive && is_here).then(|| atmosphere.of(cx, sniffer.place)).flatten();
+    let bonus = i32::from(modifier) + air.and_then(|air| air.potency(gases, rules)).unwrap_or(0) as i32;
+    let target = if keen { rules.keen_wis + bonus } else { body.target(Ability::Wis, bonus) };
+    let noticed = luck.check(cx, Rule::ODOUR, target);
+    nose.tried[at].1 = if noticed { NOTICED } else { modifier };
+    noticed.then(|| match origin {
+        Origin::Gas(gas) => {
+            breathing.wary |= gases.strong & 1 << gas;
+            if is_here && breathing.troubled.is_none() {
+                breathing.trouble(cx, sniffer.id, Cause::Gas(gas));
+            }
+            What::NoticedGas { gas }
+        }
+        Origin::Fire(fire) => What::NoticedFire { fire },
+        Origin::Party(party) => What::NoticedParty { party },
+    })
+}

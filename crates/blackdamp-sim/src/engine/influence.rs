@@ -1,0 +1,130 @@
+//! Knowing whether dice have had any influence on a trial.
+//!
+//! Every die sets one flag when it is rolled. Some are rolled long before they matter, such as hit points, and may
+//! never matter at all. Those are kept in a [`Rolled`], which sets the flag only when a rule reads it. So a rule
+//! cannot depend on a die without the flag being set, and needs to do nothing to keep it true.
+//!
+//! The flag belongs to the thread, and counts only while the rules are running on it. That lets a [`Rolled`] be plain
+//! data, which a checkpoint can carry to another world, and a report can read without counting as an influence.
+
+use std::cell::Cell;
+use std::ops::{Deref, DerefMut};
+
+/// What dice have done in a trial.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Influence {
+    /// A rule has depended on a die, so trials may have gone differently.
+    pub mattered: bool,
+    /// A die has been rolled ahead, so the state differs from trial to trial even if nothing has come of that.
+    pub rolled_ahead: bool,
+}
+
+impl Influence {
+    const NONE: Self = Self { mattered: false, rolled_ahead: false };
+
+    /// Whether every trial is still in the very same state, but for what is rolled again for each.
+    pub fn is_none(self) -> bool {
+        self == Self::NONE
+    }
+
+    /// Adds what the dice have done on this thread since this was last called.
+    #[inline]
+    pub(super) fn collect(&mut self) {
+        let new = SO_FAR.replace(Self::NONE);
+        self.mattered |= new.mattered;
+        self.rolled_ahead |= new.rolled_ahead;
+    }
+}
+
+thread_local! {
+    static SO_FAR: Cell<Influence> = const { Cell::new(Influence::NONE) };
+}
+
+#[inline]
+pub(super) fn mark() {
+    SO_FAR.set(Influence { mattered: true, ..SO_FAR.get() });
+}
+
+/// A value that dice may have chosen. A rule that reads it, through `Deref`, records that they have had an influence.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Rolled<T> {
+    value: T,
+    by_dice: bool,
+}
+
+impl<T> Rolled<T> {
+    /// Works out a value whose dice count only once it is read.
+    pub(crate) fn ahead(work: impl FnOnce() -> T) -> Self {
+        let rolled = Self::repeatable(work);
+        SO_FAR.set(Influence { rolled_ahead: SO_FAR.get().rolled_ahead || rolled.by_dice, ..SO_FAR.get() });
+        rolled
+    }
+
+    /// The same, for a value that is rolled again whenever a trial takes over another's past.
+    pub(crate) fn repeatable(work: impl FnOnce() -> T) -> Self {
+        let before = SO_FAR.replace(Influence::NONE);
+        let value = work();
+        Self { value, by_dice: SO_FAR.replace(before).mattered }
+    }
+
+    /// Reads it only to tell of it, which influences nothing.
+    pub(crate) fn for_telling(&self) -> &T {
+        &self.value
+    }
+
+    /// Folds another such value into this one without reading either. `fold` must do nothing else with them.
+    pub(crate) fn fold_in<U>(&mut self, other: &Rolled<U>, fold: impl FnOnce(&mut T, &U)) {
+        fold(&mut self.value, &other.value);
+        self.by_dice |= other.by_dice;
+    }
+}
+
+impl<T> From<T> for Rolled<T> {
+    fn from(value: T) -> Self {
+        Self { value, by_dice: false }
+    }
+}
+
+impl<T> Deref for Rolled<T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        if self.by_dice {
+            mark();
+        }
+        &self.value
+    }
+}
+
+impl<T> DerefMut for Rolled<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        if self.by_dice {
+            mark();
+        }
+        &mut self.value
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_die_rolled_ahead_counts_only_when_something_made_from_it_is_read() {
+        let mut influence = Influence::default();
+        let mut mattered = || {
+            influence.collect();
+            influence.mattered
+        };
+        let die = Rolled::ahead(|| {
+            mark();
+            4
+        });
+        let mut total = Rolled::ahead(|| 10);
+        assert_eq!(*total, 10);
+        total.fold_in(&die, |total, die| *total += die);
+        assert_eq!((*total.for_telling(), mattered()), (14, false));
+        assert_eq!((*total, mattered()), (14, true));
+    }
+}

@@ -1,0 +1,393 @@
+//! Running the rules that are due, in order.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use bevy_ecs::message::{MessageCursor, Messages};
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::BoxedSystem;
+use blackdamp_scenario::{Round, Rulebook};
+
+use super::context::Visit;
+use super::influence::Influence;
+use super::roster::Move;
+use super::scheduler::{RuleSet, rules_in};
+use super::state::Registry;
+use super::{
+    Change, Clock, Context, DiceBag, Happened, Inbox, Kind, Log, Luck, Occupants, Phase, Roster, RuleFn, Scheduler,
+    Subject, Timetable,
+};
+
+/// The rulebook of the level that is loaded.
+#[derive(Resource, Clone, Debug)]
+pub struct Rules(pub(crate) Arc<Rulebook>);
+
+impl Deref for Rules {
+    type Target = Rulebook;
+
+    fn deref(&self) -> &Rulebook {
+        &self.0
+    }
+}
+
+struct Entry {
+    system: BoxedSystem<Context<'static>, ()>,
+    kind: Kind,
+    /// A system is initialized when it is first due, since most levels call on few of the rules.
+    is_ready: bool,
+    has_commands: bool,
+}
+
+/// The rules, and while they run, the resources that every one of them needs.
+pub(crate) struct Runner {
+    entries: Vec<Entry>,
+    admission: RuleSet,
+    arrival: RuleSet,
+    round: RuleSet,
+    phases: [RuleSet; 8],
+    settling: Vec<usize>,
+    skipping: Vec<usize>,
+    pub(super) registry: Registry,
+    /// Scratch space for the ids that a rule must visit.
+    ids: Vec<usize>,
+
+    pub clock: Clock,
+    pub scheduler: Scheduler,
+    pub roster: Roster,
+    pub log: Log,
+    pub messages: Messages<Happened>,
+    pub rules: Rules,
+    dice: DiceBag,
+    /// How far the log, and the scenario's conditions, have read the messages.
+    logged: MessageCursor<Happened>,
+    pub conditions_read: MessageCursor<Happened>,
+}
+
+/// Holds the runner while it is not running.
+#[derive(Resource)]
+struct Parked(Option<Box<Runner>>);
+
+impl Runner {
+    pub fn is_installed(world: &World) -> bool {
+        world.contains_resource::<Parked>()
+    }
+
+    /// Whether the rules are running now, as they are when one of their changes sets off a game's observer.
+    pub fn is_busy(world: &World) -> bool {
+        world.resource::<Parked>().0.is_none()
+    }
+
+    /// Adds the rules to a world, with all the state that they keep.
+    pub fn install(world: &mut World, timetable: &Timetable) {
+        let (mut entries, mut scheduler, mut registry) = (Vec::new(), Scheduler::default(), Registry::default());
+        let mut add = |rules: &[RuleFn]| {
+            let first = entries.len();
+            for rule in rules.iter().map(|rule| rule()) {
+                rule.state.iter().for_each(|register| register(&mut registry, world));
+                scheduler.add_rule(rule.kind, rule.on, rule.hears);
+                entries.push(Entry { system: rule.system, kind: rule.kind, is_ready: false, has_commands: false });
+            }
+            (first..entries.len()).fold(0, |set: RuleSet, rule| set | 1 << rule)
+        };
+        let admission = add(timetable.admission);
+        let arrival = add(timetable.arrival);
+        let phases = timetable.round.map(|(_, rules)| add(rules));
+        debug_assert!(timetable.round.iter().enumerate().all(|(at, (phase, _))| *phase as usize == at));
+        let position = |rule: &RuleFn| {
+            let wanted = rule().system.system_type();
+            entries.iter().position(|entry| entry.system.system_type() == wanted).expect("it is also in the round")
+        };
+        let rules = Rules(Rulebook::standard());
+        world.insert_resource(scheduler);
+        world.insert_resource(rules.clone());
+        world.init_resource::<Clock>();
+        world.init_resource::<Roster>();
+        world.init_resource::<Log>();
+        world.init_resource::<Inbox>();
+        world.init_resource::<Messages<Happened>>();
+        world.insert_resource(Parked(Some(Box::new(Self {
+            settling: timetable.settling.iter().map(position).collect(),
+            skipping: timetable.skipping.iter().map(position).collect(),
+            entries,
+            admission,
+            arrival,
+            round: phases.iter().fold(0, |all, phase| all | phase),
+            phases,
+            registry,
+            ids: Vec::new(),
+            clock: Clock::default(),
+            scheduler: Scheduler::default(),
+            roster: Roster::default(),
+            log: Log::default(),
+            messages: Messages::default(),
+            rules,
+            dice: DiceBag::default(),
+            logged: MessageCursor::default(),
+            conditions_read: MessageCursor::default(),
+        }))));
+    }
+
+    /// Takes the runner out of a world, with the resources that it needs.
+    pub fn take(world: &mut World) -> Box<Self> {
+        let mut parked = world.get_resource_mut::<Parked>().expect("`install` comes first");
+        let mut runner = parked.0.take().expect("the rules cannot be run from within themselves");
+        runner.swap_resources(world);
+        runner
+    }
+
+    /// Lends the runner to `work`, and then puts it and its resources back.
+    pub fn with<T>(world: &mut World, work: impl FnOnce(&mut Self, &mut World) -> T) -> T {
+        let mut runner = Self::take(world);
+        let result = runner.counting_dice(|runner| work(runner, world));
+        runner.swap_resources(world);
+        world.resource_mut::<Parked>().0 = Some(runner);
+        result
+    }
+
+    /// Whatever runs rules must do so within this, so that the dice's influence is counted for the right trial.
+    pub fn counting_dice<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        Influence::default().collect();
+        let result = work(self);
+        self.dice_so_far();
+        result
+    }
+
+    fn swap_resources(&mut self, world: &mut World) {
+        use std::mem::swap;
+        swap(&mut self.clock, &mut world.resource_mut());
+        swap(&mut self.scheduler, &mut world.resource_mut());
+        swap(&mut self.roster, &mut world.resource_mut());
+        swap(&mut self.log, &mut world.resource_mut());
+        swap(&mut self.messages, &mut world.resource_mut());
+        swap(&mut self.rules, &mut world.resource_mut());
+    }
+
+    /// The dice, with their influence so far counted.
+    pub fn dice_so_far(&mut self) -> &mut DiceBag {
+        self.dice.influence.collect();
+        &mut self.dice
+    }
+
+    /// What the dice had done when the rules last stopped.
+    pub fn influence(&self) -> Influence {
+        self.dice.influence
+    }
+
+    /// The context for something that is not a rule.
+    pub fn context(&mut self) -> Context<'_> {
+        Context {
+            now: self.clock.now,
+            rules: &self.rules,
+            roster: &self.roster,
+            dice: &self.dice,
+            clock: &mut self.clock,
+            scheduler: &mut self.scheduler,
+            messages: &mut self.messages,
+            fault: &mut self.log.fault,
+            visit: Visit::ACTION,
+        }
+    }
+
+    fn run_rule(&mut self, world: &mut World, rule: usize, is_skipping: bool) {
+        let Entry { system, kind, is_ready, has_commands } = &mut self.entries[rule];
+        let (roster, kind) = (&self.roster, *kind);
+        let count = roster.all(kind).len();
+        self.scheduler.take_due(rule, count, &mut self.ids, |place, each| {
+            if let Some(occupants) = world.get::<Occupants>(roster.get(Kind::Place, place)) {
+                occupants.iter().filter_map(|entity| roster.id(kind, entity)).for_each(each);
+            }
+        });
+        if self.ids.is_empty() {
+            return;
+        }
+        if !std::mem::replace(is_ready, true) {
+            system.initialize(world);
+            *has_commands = system.has_deferred();
+        }
+        let cx = Context {
+            now: self.clock.now,
+            rules: &self.rules,
+            roster,
+            dice: &self.dice,
+            clock: &mut self.clock,
+            scheduler: &mut self.scheduler,
+            messages: &mut self.messages,
+            fault: &mut self.log.fault,
+            visit: Visit { rule, kind, ids: &self.ids, is_skipping },
+        };
+        system.run_without_applying_deferred(cx, world).expect("`install` adds all that the rules need");
+        if *has_commands {
+            system.apply_deferred(world);
+        }
+    }
+
+    /// Runs each of these rules that is due when its turn comes.
+    fn run_due(&mut self, world: &mut World, mut rules: RuleSet) {
+        while let Some(rule) = rules_in(self.scheduler.due.pending & rules).next() {
+            rules &= RuleSet::MAX << rule << 1;
+            self.run_rule(world, rule, false);
+        }
+    }
+
+    /// Advances the clock by one round, and makes due what asked for it.
+    pub fn begin_round(&mut self) {
+        self.clock = Clock { now: self.clock.now + 1, span: 1, is_mid_round: true };
+        self.scheduler.ring_alarms(self.clock.now);
+        self.scheduler.resume(self.round);
+    }
+
+    pub fn run_phase(&mut self, world: &mut World, phase: Phase) {
+        self.run_due(world, self.phases[phase as usize]);
+    }
+
+    pub fn run_all_phases(&mut self, world: &mut World) {
+        self.run_due(world, self.round);
+    }
+
+    /// Works out what follows at once from any late change, so that the state at a time includes it.
+    #[inline]
+    pub fn settle(&mut self, world: &mut World) {
+        // Settling unsettles only by putting out a flame, so this ends.
+        while std::mem::take(&mut self.scheduler.due.unsettled) {
+            for at in 0..self.settling.len() {
+                let rule = self.settling[at];
+                self.scheduler.resume(1 << rule);
+                if self.scheduler.due.pending >> rule & 1 == 1 {
+                    self.run_rule(world, rule, false);
+                }
+            }
+        }
+    }
+
+    /// Has the log read the round's messages.
+    pub fn end_round(&mut self) {
+        self.clock.is_mid_round = false;
+        if !self.messages.is_empty() {
+            self.logged.read(&self.messages).for_each(|message| self.log.record(message));
+        }
+    }
+
+    /// Passes the rounds in which nothing is due, stopping before the round `end` at the latest.
+    pub fn skip(&mut self, world: &mut World, end: Round) {
+        let now = self.clock.now;
+        let last_quiet = self.scheduler.next_round(now).min(end) - 1;
+        if last_quiet <= now {
+            return;
+        }
+        self.clock = Clock { now: last_quiet, span: last_quiet - now, is_mid_round: false };
+        for at in 0..self.skipping.len() {
+            let rule = self.skipping[at];
+            if self.scheduler.due.running >> rule & 1 == 1 && self.clock.span > 0 {
+                self.scheduler.resume(1 << rule);
+                self.run_rule(world, rule, true);
+            }
+        }
+        tracing::trace!(from = now, to = self.clock.now, "skipped");
+    }
+
+    /// Despawns everything that takes part, and puts the clock and all the rules' resources back to the start.
+    pub fn clear(&mut self, world: &mut World) {
+        let unenrolled = std::mem::take(&mut world.resource_mut::<Inbox>().moves);
+        let unenrolled = unenrolled
+            .into_iter()
+            .filter_map(|one| if let Move::Arrived(_, entity) = one { Some(entity) } else { None });
+        let enrolled = Kind::ALL.into_iter().flat_map(|kind| self.roster.all(kind).iter().copied());
+        // Last first, so that rooms are empty by their turn and each vent is at the end of its room's list.
+        enrolled.chain(unenrolled).rev().for_each(|entity| _ = world.try_despawn(entity));
+        let mut inbox = world.resource_mut::<Inbox>();
+        inbox.moves.clear();
+        inbox.edited.clear();
+        self.registry.resets.iter().for_each(|reset| reset(world));
+        self.scheduler.clear();
+        self.clock = Clock::default();
+        self.roster = Roster::default();
+        self.log = Log::default();
+        *self.dice_so_far() = DiceBag::default();
+    }
+
+    /// Despawns the things of a kind that have an id of `count` or more, and frees those ids.
+    pub fn truncate(&mut self, world: &mut World, kind: Kind, count: usize) {
+        for id in count..self.roster.all(kind).len() {
+            let entity = self.roster.get(kind, id);
+            self.roster.remove(entity);
+            _ = world.try_despawn(entity);
+        }
+        self.roster.set_count(kind, count);
+    }
+
+    /// Adds a resource that belongs to no rule, but that checkpoints keep and each level starts afresh.
+    pub fn keep_resource<R: Resource<Mutability = bevy_ecs::component::Mutable> + Clone + Default>(
+        &mut self,
+        world: &mut World,
+    ) {
+        self.registry.resource::<R>(world);
+    }
+
+    /// Gives an entity its id, and tells the rules of it. It must have the [`Luck`] for that id.
+    pub fn enrol(&mut self, subject: Subject, entity: Entity) {
+        let (kind, id) = (subject.kind(), subject.id());
+        self.roster.add(kind, id, entity);
+        self.scheduler.wake(self.arrival, kind, id);
+        Change::of_coming_or_going(kind).iter().for_each(|&change| self.scheduler.notify(change, id));
+    }
+
+    /// Enrols something that arrives after the start, with dice that are keyed by its `Name`.
+    fn enrol_newcomer(&mut self, world: &mut World, subject: Subject, entity: Entity) {
+        let luck = self.dice.for_newcomer(subject, world.get::<Name>(entity).map_or("", Name::as_str));
+        world.entity_mut(entity).insert(luck);
+        self.enrol(subject, entity);
+    }
+
+    /// Tells every rule that a game has changed something about an entity. Returns its kind, if it takes part.
+    pub fn note_edit(&mut self, entity: Entity) -> Option<Kind> {
+        let (kind, id) = self.roster.member(entity)?;
+        let changes = Change::ALL.iter().filter(|change| change.kind() == kind && kind != Kind::World);
+        changes.for_each(|&change| self.scheduler.notify(change, id));
+        self.scheduler.wake(self.round, kind, id);
+        Some(kind)
+    }
+
+    /// Strikes off whatever has been despawned, enrols whatever has been spawned, and brings what is derived from them
+    /// up to date. Returns whether anything came or went.
+    pub fn admit(&mut self, world: &mut World) -> bool {
+        let moves = std::mem::take(&mut world.resource_mut::<Inbox>().moves);
+        // For each newcomer, its kind and its place in the order of spawning.
+        let mut newcomers = bevy_ecs::entity::EntityHashMap::default();
+        for (order, one) in moves.iter().enumerate() {
+            match *one {
+                // The loader has enrolled its own, and an entity can be only one kind of thing.
+                Move::Arrived(_, entity) if self.roster.member(entity).is_some() => {}
+                Move::Arrived(kind, entity) => _ = newcomers.entry(entity).or_insert((kind, order)),
+                Move::Left(kind, entity) => {
+                    if newcomers.get(&entity).is_some_and(|newcomer| newcomer.0 == kind) {
+                        newcomers.remove(&entity);
+                    } else if let Some(id) = self.roster.id(kind, entity) {
+                        self.roster.remove(entity);
+                        Change::of_coming_or_going(kind).iter().for_each(|&change| self.scheduler.notify(change, id));
+                    }
+                }
+            }
+        }
+        let mut newcomers: Vec<_> = newcomers.into_iter().collect();
+        newcomers.sort_by_key(|&(entity, (kind, order))| (kind, world.get::<Name>(entity).map(Name::as_str), order));
+        for (entity, (kind, _)) in newcomers {
+            self.enrol_newcomer(world, Subject::new(kind, self.roster.all(kind).len()), entity);
+        }
+        self.run_due(world, self.admission);
+        !moves.is_empty()
+    }
+
+    /// Runs the rules for things that have just been admitted.
+    pub fn welcome(&mut self, world: &mut World) {
+        self.run_due(world, self.arrival);
+    }
+
+    /// Puts a new entity in the place of the outside or the surface, if a game has despawned that.
+    pub fn replace_if_gone(&mut self, world: &mut World, subject: Subject, name: &str, bundle: impl Bundle) {
+        let entity = self.roster.get(subject.kind(), subject.id());
+        if world.get_entity(entity).is_err() {
+            self.roster.remove(entity);
+            self.enrol(subject, world.spawn((bundle, Luck::new(subject, name))).id());
+        }
+    }
+}

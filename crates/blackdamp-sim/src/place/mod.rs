@@ -1,0 +1,12 @@
+//! Rooms and vents, and the ways through them.
+
+pub(crate) mod layout;
+mod paths;
+pub(crate) mod room;
+pub(crate) mod vent;
+
+pub(crate) use layout::{Layout, Way};
+pub(crate) use paths::{Onward, Paths, Reached, Route};
+pub(crate) use room::{Airspace, Place};
+pub use room::{Land, Outside, Room};
+pub use vent::{Heap, Rubble, Vent, VentFrom, VentTo, VentsIn, VentsOut};

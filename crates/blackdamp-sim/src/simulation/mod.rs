@@ -1,0 +1,386 @@
+//! Running trials of one scenario in a world of their own.
+
+mod stage;
+
+use std::sync::Arc;
+
+use blackdamp_scenario::{Round, Scenario};
+
+use crate::air::transport::FollowedPeaks;
+use crate::air::{Air, Airflow, Airways, Outlook, outlook};
+use crate::engine::{Event, Fault, Kind, SavedState, trial_key};
+use crate::script::{self, Agenda, level};
+use crate::smoke::Smoke;
+use crate::snapshot::{CreatureState, Snapshot};
+use stage::Stage;
+
+/// How trials are run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Options {
+    /// For the dice.
+    pub seed: u64,
+    /// Skip no quiet rounds. The results are the same.
+    pub every_round: bool,
+    /// Record each die as an event.
+    pub rolls: bool,
+}
+
+/// The worst that a room's air has been. Oxygen and gas are followed only in rooms that a goal names.
+#[derive(Clone, Debug)]
+pub struct Extremes {
+    /// From 1, fresh, to 0.
+    pub least_oxygen: f64,
+    /// For each gas, its greatest share of the air.
+    pub most_share: Vec<f64>,
+    /// Down from the ceiling.
+    pub deepest_smoke_ft: f64,
+}
+
+/// A trial at one time, from which any [`Simulation`] of the same scenario can go on. Copies share their memory.
+#[derive(Clone)]
+pub struct Checkpoint {
+    state: Arc<SavedState>,
+    scenario: Arc<Scenario>,
+    trial: u64,
+    duration: Round,
+}
+
+impl Checkpoint {
+    /// The time at which it was taken.
+    pub fn round(&self) -> Round {
+        self.state.clock.now()
+    }
+}
+
+/// A world with one scenario loaded. It runs any number of trials, one after another.
+pub struct Simulation {
+    /// It is `None` only while it is being dropped.
+    stage: Option<Box<Stage>>,
+    scenario: Arc<Scenario>,
+    options: Options,
+    follows_all_oxygen: bool,
+    /// Whether the world holds this scenario.
+    is_loaded: bool,
+    /// The level before any dice. It is saved when a second trial starts, so that a single run does not pay for it.
+    unrolled: Option<SavedState>,
+    /// A saved game at the moment to which it has been played.
+    played: Option<Checkpoint>,
+    shared_past: SharedPast,
+    trial: u64,
+    duration: Round,
+    /// Whether a saved game's trial has yet to reach the moment at which trials part.
+    is_before_fork: bool,
+}
+
+/// The start of a trial that is the same in every trial, because no die has had a say in it.
+#[derive(Default)]
+struct SharedPast {
+    /// The last round that is known to be in it.
+    until: Option<Round>,
+    /// Whether the present trial has gone straight from the start toward its end, and is still within it.
+    is_learning: bool,
+    checkpoint: Option<Checkpoint>,
+}
+
+impl Drop for Simulation {
+    fn drop(&mut self) {
+        if let Some(stage) = self.stage.take().filter(|_| !std::thread::panicking()) {
+            stage.retire();
+        }
+    }
+}
+
+const HAS_STAGE: &str = "only dropping takes the stage";
+
+impl Simulation {
+    /// Nothing is loaded until a trial starts.
+    pub fn new(scenario: Arc<Scenario>, options: Options) -> Self {
+        Self {
+            stage: Some(Stage::new()),
+            scenario,
+            options,
+            follows_all_oxygen: false,
+            is_loaded: false,
+            unrolled: None,
+            played: None,
+            shared_past: SharedPast::default(),
+            trial: 0,
+            duration: 0,
+            is_before_fork: false,
+        }
+    }
+
+    fn stage(&self) -> &Stage {
+        self.stage.as_ref().expect(HAS_STAGE)
+    }
+
+    fn stage_mut(&mut self) -> &mut Stage {
+        self.stage.as_mut().expect(HAS_STAGE)
+    }
+
+    /// Has later trials follow the least oxygen of every room, and not only of those that goals name.
+    pub fn follow_all_oxygen(&mut self) {
+        if !std::mem::replace(&mut self.follows_all_oxygen, true) {
+            self.played = None;
+            self.shared_past = SharedPast::default();
+        }
+    }
+
+    /// Records each die as an event from now on, as [`Options::rolls`] does from the start.
+    pub fn tell_rolls(&mut self) {
+        self.options.rolls = true;
+        self.stage_mut().run(|runner, _| runner.dice_so_far().tells_rolls = true);
+    }
+
+    /// The seed and trial whose dice a saved game was played with.
+    fn played_dice(&self) -> (u64, u64) {
+        (self.scenario.seed.unwrap_or(self.options.seed), 0)
+    }
+
+    /// Starts a trial at time 0.
+    ///
+    /// A saved game's past is the same in every trial and on every seed, and each has its own dice only from the saved
+    /// moment. Trial 0 on the game's own seed goes on as the game will.
+    pub fn start(&mut self, trial: u64) -> Result<(), Fault> {
+        self.trial = trial;
+        self.is_before_fork = self.scenario.played_to.is_some();
+        let (seed, trial) = if self.is_before_fork { self.played_dice() } else { (self.options.seed, trial) };
+        let Self { stage, scenario, unrolled, is_loaded, options, follows_all_oxygen, shared_past, .. } = self;
+        let stage = stage.as_mut().expect(HAS_STAGE);
+        self.duration = stage.run(|runner, world| {
+            if let Some(state) = unrolled {
+                runner.restore(world, state);
+            } else {
+                level::load(runner, world, scenario);
+                *unrolled = std::mem::replace(is_loaded, true).then(|| runner.save(world));
+            }
+            world.resource_mut::<FollowedPeaks>().oxygen_everywhere = *follows_all_oxygen;
+            runner.dice_so_far().tells_rolls = options.rolls;
+            let duration = level::begin(runner, world, seed, trial);
+            runner.messages.clear();
+            duration
+        });
+        shared_past.is_learning = stage.runner.influence().is_none() && !self.is_before_fork;
+        shared_past.until = shared_past.until.or(shared_past.is_learning.then_some(0));
+        stage.runner.log.fault.map_or(Ok(()), Err)
+    }
+
+    /// Starts a trial of a saved game at its saved moment, and of anything else at time 0.
+    pub fn resume(&mut self, trial: u64) -> Result<(), Fault> {
+        let Some(played_to) = self.scenario.played_to else { return self.start(trial) };
+        if let Some(played) = self.played.take() {
+            self.go_to(&played);
+            self.played = Some(played);
+        } else {
+            self.start(0)?;
+            self.run_to(played_to.min(self.duration))?;
+            self.played = Some(self.checkpoint());
+        }
+        self.trial = trial;
+        Ok(())
+    }
+
+    /// Starts a trial as late as it can be started, which is where earlier trials have shown that dice first count.
+    /// If it is then run straight toward its end, it goes exactly as it would have from time 0.
+    pub fn start_late(&mut self, trial: u64) -> Result<(), Fault> {
+        let Some(until) = self.shared_past.until.filter(|_| !self.options.rolls) else { return self.resume(trial) };
+        if let Some(checkpoint) = self.shared_past.checkpoint.take() {
+            self.go_to(&checkpoint);
+            self.shared_past.checkpoint = Some(checkpoint);
+            self.trial = trial;
+            let key = trial_key(self.options.seed, trial);
+            self.stage_mut().change_dice(key);
+        } else {
+            self.start(trial)?;
+            // Aiming at the end, and not at that round, takes the very same steps as any other trial does.
+            while self.now() < until {
+                self.advance(self.duration)?;
+            }
+            self.shared_past.checkpoint = Some(self.checkpoint());
+        }
+        Ok(())
+    }
+
+    /// Saves the trial as it now is.
+    pub fn checkpoint(&mut self) -> Checkpoint {
+        let state = self.stage_mut().run(|runner, world| runner.save(world)).into();
+        Checkpoint { state, scenario: self.scenario.clone(), trial: self.trial, duration: self.duration }
+    }
+
+    /// Goes to a checkpoint, from where the trial goes on just as it would have.
+    ///
+    /// The checkpoint may be of another scenario, if that differs only in events and entered dice that are still to
+    /// come. If it is of no possible past of this one, this returns false, and a trial must be started afresh.
+    #[must_use]
+    pub fn restore(&mut self, checkpoint: &Checkpoint) -> bool {
+        let (old, round) = (&checkpoint.scenario, checkpoint.round());
+        let is_ours = Arc::ptr_eq(&self.scenario, old);
+        let forks = [self.scenario.played_to, old.played_to];
+        let same_dice = forks[0] == forks[1] || forks.iter().all(|fork| fork.is_some_and(|fork| round <= fork));
+        if !is_ours && !(same_dice && level::shares_past(old, &self.scenario, round)) {
+            return false;
+        }
+        self.go_to(checkpoint);
+        is_ours || self.stage_mut().run(|runner, world| level::revise(runner, world, old))
+    }
+
+    fn go_to(&mut self, checkpoint: &Checkpoint) {
+        let Self { stage, scenario, is_loaded, options, follows_all_oxygen, .. } = self;
+        stage.as_mut().expect(HAS_STAGE).run(|runner, world| {
+            if !std::mem::replace(is_loaded, true) {
+                level::load(runner, world, scenario);
+            }
+            runner.restore(world, &checkpoint.state);
+            world.resource_mut::<FollowedPeaks>().oxygen_everywhere = *follows_all_oxygen;
+            runner.dice_so_far().tells_rolls = options.rolls;
+        });
+        self.trial = checkpoint.trial;
+        self.duration = checkpoint.duration;
+        self.is_before_fork = self.scenario.played_to.is_some_and(|fork| checkpoint.round() <= fork);
+        self.shared_past.is_learning = false;
+    }
+
+    /// Drops the scenario's events that have yet to happen in this trial. Returns whether there were any.
+    pub fn cancel_events(&mut self) -> bool {
+        self.shared_past.is_learning = false;
+        let has_events = !self.scenario.events.is_empty();
+        has_events && self.stage_mut().run(|runner, world| world.resource_mut::<Agenda>().cancel(runner))
+    }
+
+    /// Runs a whole trial.
+    pub fn run(&mut self, trial: u64) -> Result<(), Fault> {
+        let _span = tracing::debug_span!("trial", trial).entered();
+        self.start_late(trial)?;
+        self.run_to(self.duration)
+    }
+
+    /// Goes on to a time, which may be past the scenario's end.
+    pub fn run_to(&mut self, end: Round) -> Result<(), Fault> {
+        self.run_while(end, |_| true).map(drop)
+    }
+
+    /// Goes on to the next round that matters, but no further than `end`. Returns false if it was there already.
+    pub fn advance(&mut self, end: Round) -> Result<bool, Fault> {
+        self.run_while(end, |_| false)
+    }
+
+    /// Goes on toward `end`, handing `goes_on` the new events after each round that is run, until it returns false.
+    /// Returns whether any round was run.
+    pub fn run_while(&mut self, end: Round, goes_on: impl FnMut(&[Event]) -> bool) -> Result<bool, Fault> {
+        self.go(end, !self.options.every_round, goes_on)
+    }
+
+    /// Like [`Self::run_while`], but it skips quiet rounds whatever the options. A look far ahead needs that.
+    pub fn skip_while(&mut self, end: Round, goes_on: impl FnMut(&[Event]) -> bool) -> Result<bool, Fault> {
+        self.go(end, true, goes_on)
+    }
+
+    fn go(&mut self, end: Round, may_skip: bool, mut goes_on: impl FnMut(&[Event]) -> bool) -> Result<bool, Fault> {
+        let asked = (self.options.seed, self.trial);
+        let branch = (asked != self.played_dice()).then(|| trial_key(asked.0, asked.1));
+        let Self { stage, scenario, is_before_fork, shared_past, .. } = self;
+        shared_past.is_learning &= end == self.duration && may_skip != self.options.every_round;
+        stage.as_mut().expect(HAS_STAGE).run(|runner, world| {
+            let start = runner.clock.now();
+            while runner.log.fault.is_none() && runner.clock.now() < end {
+                let fork = scenario.played_to.filter(|_| *is_before_fork).unwrap_or(Round::MAX);
+                if runner.clock.now() >= fork {
+                    let dice = runner.dice_so_far();
+                    dice.branch = branch;
+                    dice.influence.mattered = false;
+                    *is_before_fork = false;
+                    continue;
+                }
+                // The last round is always run, so that everything is up to date at the end.
+                if may_skip {
+                    runner.skip(world, end.min(fork));
+                }
+                let _span = tracing::trace_span!("round", round = runner.clock.now() + 1).entered();
+                let seen = runner.log.events.len();
+                runner.begin_round();
+                runner.run_all_phases(world);
+                script::finish(runner, world);
+                if !runner.messages.is_empty() {
+                    runner.messages.clear();
+                }
+                shared_past.is_learning = shared_past.is_learning && runner.dice_so_far().influence.is_none();
+                if shared_past.is_learning {
+                    shared_past.until = shared_past.until.max(Some(runner.clock.now()));
+                }
+                if !goes_on(&runner.log.events[seen..]) {
+                    break;
+                }
+            }
+            if runner.clock.now() == end {
+                world.resource_mut::<Airways>().catch_up();
+            }
+            runner.log.fault.map_or(Ok(runner.clock.now() > start), Err)
+        })
+    }
+
+    /// The scenario that it runs.
+    pub fn scenario(&self) -> &Arc<Scenario> {
+        &self.scenario
+    }
+
+    /// The rounds that have passed in this trial.
+    pub fn now(&self) -> Round {
+        self.stage().runner.clock.now()
+    }
+
+    /// The rounds that this trial lasts.
+    pub fn duration(&self) -> Round {
+        self.duration
+    }
+
+    /// All that has happened in this trial, in order.
+    pub fn events(&self) -> &[Event] {
+        &self.stage().runner.log.events
+    }
+
+    /// The airflow as it now is.
+    pub fn airflow(&self) -> &Airflow {
+        self.stage().world.resource()
+    }
+
+    /// The state now.
+    pub fn snapshot(&self) -> Snapshot {
+        self.stage().scene().snapshot(self.now())
+    }
+
+    /// The creatures alone, which is cheaper than a whole snapshot.
+    pub fn creatures(&self) -> Vec<CreatureState> {
+        self.stage().scene().creatures()
+    }
+
+    /// For each room and then the outside, whether a creature of this height could get outside from it.
+    pub fn ways_out(&self, height_ft: f64) -> Vec<bool> {
+        self.stage().scene().ways_out(height_ft)
+    }
+
+    /// The worst that one of the scenario's rooms has been so far.
+    pub fn extremes(&self, room: usize) -> Extremes {
+        let Stage { world, runner, .. } = self.stage();
+        let (airways, entity, fresh) =
+            (world.resource::<Airways>(), runner.roster.get(Kind::Place, room), Air::default());
+        let air = world.get(entity).unwrap_or(&fresh);
+        let most_share = |gas: usize| airways.share(gas, room, air).max(airways.peak(gas + 1, room));
+        Extremes {
+            least_oxygen: airways.oxygen(room, air).min(1.0 - airways.peak(0, room)),
+            most_share: (0..self.scenario.gases.len()).map(most_share).collect(),
+            deepest_smoke_ft: world.get::<Smoke>(entity).map_or(0.0, |smoke| smoke.deepest_ft),
+        }
+    }
+
+    /// Where the air of each room that is there would end up if nothing changed, with the room's place in the scenario.
+    /// It is meant for the start of a trial, since it does not count those who fell in the last round.
+    pub fn outlook(&self) -> Vec<(usize, Outlook)> {
+        let Stage { world, runner, .. } = self.stage();
+        outlook::outlook(world, &runner.roster, &runner.rules)
+    }
+
+    /// Whether dice have had any influence so far. If not, every trial has gone just as this one has.
+    pub fn by_chance(&self) -> bool {
+        self.stage().runner.influence().mattered
+    }
+}

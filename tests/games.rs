@@ -4,6 +4,8 @@ use std::io::Write;
 
 use serde_json::json;
 
+use crate::support::eventful::eventful;
+use crate::support::generate::Draw;
 use crate::support::served::{Served, time_of};
 use crate::support::*;
 
@@ -102,5 +104,33 @@ fn a_game_from_a_later_release_says_so() {
     let desk = Desk::with(&[("s.ron", DUEL), ("s.game.ron", later)]);
     for command in ["run s.game.ron", "serve s.ron --port 0"] {
         desk.refuses(command, &["format 3", "upgrade"]);
+    }
+}
+
+#[test]
+fn a_game_that_goes_on_from_checkpoints_is_the_one_that_is_played_from_its_start() {
+    for seed in 0..seeds(4) {
+        let desk = Desk::with(&[("s.ron", &eventful(seed, false).text())]);
+        let (served, draw) = (Served::start(&desk, "s.ron"), &mut Draw::new(seed));
+        for click in 0..25 {
+            let actions = [
+                r#"Damage(who: "c0", amount: "d6")"#.to_owned(),
+                r#"Close(vent: "v0")"#.to_owned(),
+                format!(r#"Add(fires: [(name: "blaze {click}", room: "r0", kind: Oil)])"#),
+            ];
+            let state = match draw.between(0, 5) {
+                0 => served.act(json!("undo")),
+                1 | 2 => served.act(json!({"action": draw.pick(&actions)})),
+                _ => served.advance(draw.pick(&["round", "turn", "event"])),
+            };
+            if click % 5 == 4 && state["error"].is_null() {
+                let fresh = Desk::with(&[("s.ron", &desk.read("s.ron")), ("s.game.ron", &desk.read("s.game.ron"))]);
+                let replayed = Served::start(&fresh, "s.ron").state();
+                assert!(
+                    replayed["page"] == state["page"] && replayed["due"] == state["due"],
+                    "seed {seed}, click {click}"
+                );
+            }
+        }
     }
 }

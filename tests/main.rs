@@ -1,5 +1,6 @@
 //! Tests of the whole product. Each goes through a scenario's text, as a user would.
 
+mod additions;
 mod bad_input;
 mod batch;
 mod cave_ins;
@@ -8,6 +9,7 @@ mod doom;
 mod games;
 mod hazards;
 mod import;
+mod layers;
 mod manual;
 mod odds;
 mod outputs;
@@ -19,3 +21,4 @@ mod stored;
 mod support;
 mod tune;
 mod verdicts;
+mod world;

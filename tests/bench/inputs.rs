@@ -47,6 +47,17 @@ fn plan(kind: &str, size: usize, draw: &mut Draw) -> Option<Plan> {
         },
         "bonfire" => Plan { fires: one(r#"(name: "bonfire", room: "r9", kind: Wood(size: 5))"#), ..party(size, draw) },
         "flood" => Plan { events: one(r#"(at: 0, action: Flood(room: "r50", cfm: 200))"#), ..Plan::grid(size, draw) },
+        "cloud" => Plan {
+            duration: 10_000,
+            rooms: (0..10_000).map(|room| format!(r#"(name: "r{room}", size: (100, 100, 10))"#)).collect(),
+            creatures: one(r#"(name: "Delver", count: 3, room: "r0", reaction: Stay, mask: Working)"#),
+            events: one(&format!(r#"(at: 0, action: Cast(cloud: "stinking cloud", room: "r0", level: {size}))"#)),
+            ..Plan::default()
+        },
+        "sets" => {
+            let changes: String = (0..size).map(|room| format!(r#""r{room}.height=12", "#)).collect();
+            Plan { rest: format!("set: [{changes}]"), ..Plan::grid(1000, draw) }
+        }
         "crowd" => crowd(size, 10, draw),
         "fires" => {
             let fire =

@@ -12,6 +12,8 @@ pub const ROWS: &[Row] = &[
     Row("run: # rooms with ten creatures each, gas and odours", &[100, 1000], "run crowd@.ron"),
     Row("run: the same # rooms, with fires to flee", &[100, 1000], "run fires@.ron"),
     Row("run: # creatures in 100 rooms", &[1000, 10_000, 100_000], "run creatures@.ron"),
+    Row("run: a cloud that lasts # rounds, among 10,000 idle rooms", &[1, 9999], "run cloud@.ron"),
+    Row("run: 1,000 rooms and # `set` entries", &[0, 1000], "run sets@.ron"),
     Row("run: # events", &[10_000, 100_000], "run events@.ron --json"),
     Row("run: a sealed room for # years", &[1, 100], "run cell.ron --set duration=@y"),
     Row("run --every-round: # rounds of it", &[100_000, 1_000_000], "run cell.ron --set duration=@ --every-round"),

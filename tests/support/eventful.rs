@@ -164,3 +164,36 @@ pub fn with_warren(seed: u64) -> Plan {
     }
     plan
 }
+
+/// The same, with events that add and remove things. None acts before round `FIRST_CHANGE`.
+pub fn with_changes(seed: u64) -> Plan {
+    let (mut plan, draw) = (eventful(seed, false), &mut Draw::new(seed ^ 0xADD));
+    let room = |draw: &mut Draw| format!("r{}", draw.between(0, plan.rooms.len() - 1));
+    let mut events = Vec::new();
+    for index in 0..draw.between(1, 4) {
+        let (here, gas) = (room(draw), draw.pick(&GASES));
+        let additions = [
+            format!(
+                r#"rooms: [(name: "new{index}", size: (12, 9, 8), oxygen: 0.4, water: {})],
+                vents: [(name: "hole{index}", from: "{here}", to: "new{index}", kind: Door(width: 3, height: 7))]"#,
+                draw.pick(&[0, 0, 3])
+            ),
+            format!(r#"vents: [(name: "new{index}", from: "{here}", to: "outside", kind: Door(width: 3, height: 7))]"#),
+            format!(r#"fires: [(name: "new{index}", room: "{here}", kind: Wood(size: 2), burns_for: "d4 hours")]"#),
+            format!(r#"fires: [(name: "new{index}", carried_by: "c0 1", kind: Torch)]"#),
+            format!(r#"gas_sources: [(name: "new{index}", room: "{here}", gas: "{gas}", cfm: 2)]"#),
+            format!(r#"creatures: [(name: "new{index}", count: 3, room: "{here}", species: "orc", hp: "2d8")]"#),
+        ];
+        let (at, every) = (FIRST_CHANGE + draw.between(0, 90) as u64, draw.pick(&["", "", "every: 70, times: 3,"]));
+        events.push(format!("(at: {at}, {every} action: Add({}))", draw.pick(&additions)));
+        if draw.percent(60) {
+            let vent = format!("v{}", draw.between(0, plan.vents.len() - 1));
+            let name = draw.pick(&[format!("new{index}"), format!("new{index}"), here, vent, "c0".into()]);
+            events.push(format!(r#"(at: {}, action: Remove(name: "{name}"))"#, at + draw.between(0, 60) as u64));
+        }
+    }
+    plan.events.extend(events);
+    plan
+}
+
+pub const FIRST_CHANGE: u64 = 30;

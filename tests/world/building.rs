@@ -74,6 +74,20 @@ fn a_room_takes_its_vents_and_occupants_with_it() {
     near(oxygen(&world, kept), left, 1e-12);
 }
 
+#[test]
+fn whatever_is_in_no_room_is_put_outside() {
+    let mut world = empty_world();
+    let [kept, unmade] = [(); 2].map(|()| cube(&mut world));
+    let [never, evicted, stranded] = [kept, kept, unmade].map(|room| human(&mut world, room));
+    world.entity_mut(never).remove::<InRoom>();
+    advance(&mut world, 1);
+    world.entity_mut(evicted).remove::<InRoom>();
+    world.entity_mut(unmade).remove::<Room>();
+    advance(&mut world, 1);
+    let outside = InRoom(world.resource::<Roster>().outside());
+    assert_eq!([never, evicted, stranded].map(|creature| world.get::<InRoom>(creature)), [Some(&outside); 3]);
+}
+
 /// A cube with a human in it, and a hole to the outside that changes its air once in 100 minutes.
 fn aired_cube() -> (World, Entity, Entity) {
     let mut world = empty_world();

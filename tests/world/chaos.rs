@@ -152,12 +152,13 @@ fn change_anything(world: &mut World, draw: &mut Draw, name: Name) -> Option<()>
             .apply(world),
         22 => Damage { who: vec![any_thing(world, draw)?], amount: "2d8".parse().ok()? }.apply(world),
         23 => world.resource_mut::<Weather>().wind_mph = draw.between(0, 20) as f64,
-        _ => match draw.between(0, 5) {
+        _ => match draw.between(0, 6) {
             0 => _ = world.try_despawn(outside),
             1 => _ = world.entity_mut(creature?).remove::<InRoom>(),
             2 => _ = world.entity_mut(vent?).remove::<VentFrom>(),
             3 => _ = world.entity_mut(creature?).remove::<Creature>(),
             4 => world.get_mut::<Water>(place?)?.depth_ft = 2.0,
+            5 => _ = world.entity_mut(place?).remove::<Room>(),
             _ => {
                 let load = any::<Creature>(world, draw).filter(|&load| Some(load) != creature)?;
                 world.entity_mut(load).insert(CarriedBy(creature?));
@@ -169,7 +170,7 @@ fn change_anything(world: &mut World, draw: &mut Draw, name: Name) -> Option<()>
 
 #[test]
 fn any_change_is_followed_just_as_if_every_rule_looked_at_everything() {
-    for seed in 0..seeds(100) {
+    for seed in 0..seeds(150) {
         let scenario = Arc::new(scenario(&eventful(seed, false).text()));
         let [mut skipping, thorough] = [false, true].map(|visit_everything| {
             let (mut world, draw) = (world_of(&scenario), &mut Draw::new(!seed));

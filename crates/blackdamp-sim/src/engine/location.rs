@@ -6,7 +6,7 @@ use bevy_ecs::system::SystemParam;
 
 use super::{Context, Kind, impl_link, on_unlinked};
 
-/// The room that a creature, fire or gas source is in. One without this is outside.
+/// The room that a creature, fire or gas source is in. One that is in no room is put outside.
 ///
 /// Insert another to move it. The rules do the same when a creature walks.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,7 +8,7 @@ use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
 
-use super::{InRoom, Runner, Subject};
+use super::{Carrying, InRoom, Occupants, Runner, Subject};
 
 /// The kinds of thing that have ids.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -161,8 +161,12 @@ pub(crate) fn on_arrival<const KIND: usize>(mut world: DeferredWorld, hook: Hook
 
 /// The `on_remove` hook of that component.
 pub(crate) fn on_departure<const KIND: usize>(mut world: DeferredWorld, hook: HookContext) {
+    // If only that component was removed, what the entity held is still there, and has lost its room or bearer.
+    let mut held: Vec<Entity> = world.get::<Occupants>(hook.entity).into_iter().flat_map(Occupants::iter).collect();
+    held.extend(world.get::<Carrying>(hook.entity).into_iter().flat_map(Carrying::iter));
     if let Some(mut inbox) = world.get_resource_mut::<Inbox>() {
         inbox.moves.push(Move::Left(Kind::ALL[KIND], hook.entity));
+        inbox.edited.extend(held);
     }
 }
 

@@ -14,8 +14,8 @@ use super::roster::Move;
 use super::scheduler::{RuleSet, rules_in};
 use super::state::Registry;
 use super::{
-    Change, Clock, Context, DiceBag, Happened, Inbox, Kind, Log, Luck, Occupants, Phase, Roster, RuleFn, Scheduler,
-    Subject, Timetable,
+    Change, Clock, Context, DiceBag, Happened, InRoom, Inbox, Kind, Log, Luck, Occupants, Phase, Roster, RuleFn,
+    Scheduler, Subject, Timetable,
 };
 
 /// The rulebook of the level that is loaded.
@@ -338,6 +338,15 @@ impl Runner {
         self.enrol(subject, entity);
     }
 
+    /// A change to a place wakes its `Occupants`, so every creature, fire and source must be among some place's.
+    pub fn put_outside_if_homeless(&self, world: &mut World, entity: Entity) {
+        let needs_a_place = matches!(self.roster.member(entity), Some((Kind::Creature | Kind::Fire | Kind::Source, _)));
+        let has_one = world.get::<InRoom>(entity).is_some_and(|room| self.roster.id(Kind::Place, room.0).is_some());
+        if needs_a_place && !has_one {
+            world.entity_mut(entity).insert(InRoom(self.roster.outside()));
+        }
+    }
+
     /// Tells every rule that a game has changed something about an entity. Returns its kind, if it takes part.
     pub fn note_edit(&mut self, entity: Entity) -> Option<Kind> {
         let (kind, id) = self.roster.member(entity)?;
@@ -372,6 +381,7 @@ impl Runner {
         newcomers.sort_by_key(|&(entity, (kind, order))| (kind, world.get::<Name>(entity).map(Name::as_str), order));
         for (entity, (kind, _)) in newcomers {
             self.enrol_newcomer(world, Subject::new(kind, self.roster.all(kind).len()), entity);
+            self.put_outside_if_homeless(world, entity);
         }
         self.run_due(world, self.admission);
         !moves.is_empty()

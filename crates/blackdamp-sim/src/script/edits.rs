@@ -117,11 +117,13 @@ pub(crate) fn take_in(runner: &mut Runner, world: &mut World) {
         has_news = true;
         level::keep_fixtures(runner, world);
         let mut disturbed = false;
-        for entity in std::mem::take(&mut world.resource_mut::<Inbox>().edited) {
+        let edited = std::mem::take(&mut world.resource_mut::<Inbox>().edited);
+        for &entity in &edited {
             // A game may change its creatures in every round, which is no reason for the trapped to try again.
             disturbed |= runner.note_edit(entity).is_some_and(|kind| kind != Kind::Creature);
         }
         disturbed |= runner.admit(world);
+        edited.into_iter().for_each(|entity| runner.put_outside_if_homeless(world, entity));
         runner.welcome(world);
         if disturbed {
             runner.scheduler.disturb();

@@ -103,7 +103,7 @@ fn judge(mut cx: Context, mut rooms: Query<(&mut Water, &mut Airspace)>, layout:
 }
 
 pub(crate) fn cover_rule() -> RuleDef {
-    RuleDef::new(Kind::Vent, cover).on(&[Change::Waterline, Change::Vent])
+    RuleDef::new(Kind::Vent, cover).on(&[Change::Waterline, Change::Vent, Change::Layout])
 }
 
 /// Closes to the air each opening that water covers at either end.

@@ -43,6 +43,8 @@ fn judge_oxygen(cx: &mut Context, place: usize, air: &mut RoomAir, gases: &Gases
     }
     if spent != air.spent {
         cx.tell(Subject::Room(place), if spent { What::AirSpent } else { What::AirRestored });
+    }
+    if (stale, spent) != (air.stale, air.spent) {
         cx.notify(Change::AirState, place);
     }
     air.stale = stale;

@@ -69,6 +69,22 @@ fn a_removed_room_takes_all_that_is_in_it_and_kills_nobody() {
 }
 
 #[test]
+fn what_fouled_a_room_ends_when_it_is_removed() {
+    let events = r#"(at: 5, action: FillWithSmoke(room: "Cube")), (at: 9, action: Remove(name: "Cube"))"#;
+    says(&Desk::with(&[("s.ron", &cell(events, ""))]).ok("run s.ron"), &["is clear by 9m"]);
+}
+
+#[test]
+fn a_vent_cannot_fall_before_it_is_added() {
+    let door = r#"vents: [(name: "door", from: "Cube", to: "outside", kind: Door(width: 3, height: 7))]"#;
+    let desk = Desk::with(&[("s.ron", &cell(VAULT, door))]);
+    let names_the_hole =
+        |at: u64| desk.ok(&format!("whatif s.ron --cave-in each --at {at} --trials 5")).contains("hole");
+    assert_eq!([719, 720].map(names_the_hole), [false, true]);
+    desk.refuses("whatif s.ron --cave-in hole --at 1h", &["`hole` has not been added by 1h", "--at"]);
+}
+
+#[test]
 fn a_repeating_add_brings_back_the_removed_but_not_the_dead() {
     let events = format!(
         r#"{}, (at: 365, action: Damage(who: "Orc 1", amount: 99)), (at: 370, action: Remove(name: "Orc"))"#,

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::sync::{Arc, Mutex};
 
 use blackdamp_flow::graph;
-use blackdamp_scenario::{self as scenario, Diagnostic, Project, Round, Scenario, did_you_mean, fold};
+use blackdamp_scenario::{self as scenario, Action, Diagnostic, Project, Round, Scenario, Thing, did_you_mean, fold};
 use blackdamp_sim::{Fault, Simulation};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -163,9 +163,21 @@ impl Site<'_> {
     }
 }
 
-/// The sets of vents that are asked for, each sorted.
-fn asked_for(scenario: &Scenario, which: &[String]) -> Result<Vec<Vec<usize>>, Diagnostic> {
-    let count = scenario.vents.len();
+/// The vents that could be there at a time, in order. The rest are added by events that cannot have happened yet.
+fn there_by(scenario: &Scenario, at: Round) -> Vec<usize> {
+    let mut there: Vec<usize> = (0..scenario.vents.len()).filter(|&vent| !scenario.vents[vent].added).collect();
+    for event in scenario.events.iter().filter(|event| event.at.as_ref().is_none_or(|time| time.range().0 <= at)) {
+        let Action::Add { things, .. } = &event.action else { continue };
+        there.extend(things.iter().filter_map(|&thing| if let Thing::Vent(vent) = thing { Some(vent) } else { None }));
+    }
+    there.sort_unstable();
+    there
+}
+
+/// The sets of vents that are asked to fall at a time, each sorted.
+fn asked_for(scenario: &Scenario, which: &[String], at: Round) -> Result<Vec<Vec<usize>>, Diagnostic> {
+    let there = there_by(scenario, at);
+    let count = there.len();
     let find = |name: &str| scenario.vents.iter().position(|vent| fold(&vent.name) == fold(name));
     let unknown = |name: &str| {
         let known = scenario.vents.iter().map(|vent| vent.name.as_str()).chain(["each", "pairs"]);
@@ -177,13 +189,17 @@ fn asked_for(scenario: &Scenario, which: &[String]) -> Result<Vec<Vec<usize>>, D
         let parts = if find(text).is_some() { vec![text.as_str()] } else { text.split(',').collect() };
         for part in parts {
             match (&*fold(part), find(part)) {
-                ("each", _) => falls.extend((0..count).map(|vent| vec![vent])),
+                ("each", _) => falls.extend(there.iter().map(|&vent| vec![vent])),
                 ("pairs", _) if count * count.saturating_sub(1) / 2 > MOST_COLLAPSES => {
                     let hint =
                         "the limit is 100,000 collapses; name those that matter, as in `--cave-in 'adit + shaft'`";
                     return Err(Diagnostic::new(format!("{count} vents make too many pairs")).hint(hint));
                 }
-                ("pairs", _) => falls.extend((0..count).flat_map(|a| (a + 1..count).map(move |b| vec![a, b]))),
+                ("pairs", _) => {
+                    for (first, &a) in there.iter().enumerate() {
+                        falls.extend(there[first + 1..].iter().map(|&b| vec![a, b]));
+                    }
+                }
                 (_, Some(vent)) => falls.push(vec![vent]),
                 (_, None) => {
                     let vents = part.split('+').map(|name| find(name).ok_or_else(|| unknown(name)));
@@ -197,6 +213,10 @@ fn asked_for(scenario: &Scenario, which: &[String]) -> Result<Vec<Vec<usize>>, D
     }
     if falls.is_empty() {
         return Err(Diagnostic::new("the scenario has too few vents to collapse").hint("add some under `vents:`"));
+    }
+    if let Some(&early) = falls.iter().flatten().find(|vent| there.binary_search(vent).is_err()) {
+        let problem = format!("`{}` has not been added by {}", scenario.vents[early].name, scenario::Clock(at));
+        return Err(Diagnostic::new(problem).hint("give a later time with `--at`"));
     }
     falls.sort_unstable();
     Ok(falls)
@@ -252,11 +272,11 @@ impl Study {
             let fault = if at < earliest { "has already been played" } else { "is after the end" };
             return Err(Diagnostic::new(format!("`--at` {fault}")).hint(hint).into());
         }
-        let asked = asked_for(&baseline, &plan.which)?;
+        let asked = asked_for(&baseline, &plan.which, at)?;
         let mut falls = asked.clone();
         let asks = |word: &str| plan.which.iter().flat_map(|text| text.split(',')).any(|part| fold(part) == word);
         if asks("pairs") {
-            falls.extend((0..baseline.vents.len()).map(|vent| vec![vent]));
+            falls.extend(there_by(&baseline, at).into_iter().map(|vent| vec![vent]));
         }
         // The likeliest to matter come first, so that a study that is stopped has the most to show.
         falls.sort_by_cached_key(|fall| (Reverse(walled_in(&baseline, fall)), fall.len(), fall.clone()));

@@ -79,6 +79,13 @@ impl RoomStory {
                 _ = self.water[usize::from(what == What::WaterAtHeads)].get_or_insert(round)
             }
             What::Exploded { .. } => self.blasts.push(round),
+            // Whatever fouled the room has gone with it.
+            What::Removed => {
+                let gases = self.gases.iter_mut().map(|known| &mut known.2);
+                for stay in self.spent.iter_mut().chain(&mut self.smoke).chain(gases) {
+                    stay.cleared.get_or_insert(round);
+                }
+            }
             _ => {}
         }
     }

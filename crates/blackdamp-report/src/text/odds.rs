@@ -18,7 +18,7 @@ pub(super) fn causes(causes: &Named<f64>) -> String {
 /// What becomes of the doomed, as the end of a sentence about them.
 pub(super) fn doom(odds: &Odds) -> Option<String> {
     let when = clock(odds.doom_round?.p50);
-    Some(format!("doomed: if nothing changes, {} kills them at about {when}", causes(&odds.doom_causes)))
+    Some(format!("doomed: if nothing changes, they die from {} at about {when}", causes(&odds.doom_causes)))
 }
 
 pub fn headline(odds: &Odds) -> String {

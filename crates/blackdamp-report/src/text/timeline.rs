@@ -55,7 +55,7 @@ fn sentence(what: What, text: &str, who: &str, many: bool, scenario: &Scenario) 
     let cloud = |cloud: usize| &scenario.rules.clouds[cloud].name;
     let vent = |vent: usize| &scenario.vents[vent].name;
     match what {
-        What::Added => format!("{who} {is} now there"),
+        What::Added => format!("{who} appear{s}"),
         What::Removed => format!("{who} {is} gone"),
         What::AirStale => format!("the air in {who} is stale"),
         What::AirSpent => format!("the air in {who} is spent"),

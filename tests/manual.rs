@@ -46,6 +46,13 @@ fn links_lead_to_files() {
 }
 
 #[test]
+fn the_worked_rule_is_the_one_that_is_built() {
+    let read = |path: &str| std::fs::read_to_string(root().join(path)).unwrap();
+    let (page, file) = (read("docs/architecture.md"), read("crates/blackdamp-sim/src/creature/headache.rs"));
+    assert_eq!(blocks(&page, "rust").collect::<Vec<_>>(), [file]);
+}
+
+#[test]
 fn the_readme_shows_the_cave_ins_real_verdict() {
     let out = Desk::with(&[]).ok("run {root}/scenarios/cave-in.ron");
     assert!(std::fs::read_to_string(root().join("README.md")).unwrap().contains(out.lines().next().unwrap()));

@@ -7,6 +7,10 @@ pub(crate) mod choking;
 pub(crate) mod digging;
 pub(crate) mod fleeing;
 pub(crate) mod fumes;
+// The worked example in docs/architecture.md. It is no rule of the game, and is built only so that it stays true.
+#[cfg(test)]
+#[expect(dead_code)]
+mod headache;
 pub(crate) mod held_breath;
 pub(crate) mod odours;
 pub(crate) mod party;

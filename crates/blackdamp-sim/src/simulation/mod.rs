@@ -55,7 +55,7 @@ impl Checkpoint {
 /// A world with one scenario loaded. It runs any number of trials, one after another.
 pub struct Simulation {
     /// It is `None` only while it is being dropped.
-    stage: Option<Box<Stage>>,
+    stage: Option<Stage>,
     scenario: Arc<Scenario>,
     options: Options,
     follows_all_oxygen: bool,
@@ -217,7 +217,8 @@ impl Simulation {
         let is_ours = Arc::ptr_eq(&self.scenario, old);
         let forks = [self.scenario.played_to, old.played_to];
         let same_dice = forks[0] == forks[1] || forks.iter().all(|fork| fork.is_some_and(|fork| round <= fork));
-        if !is_ours && !(same_dice && level::shares_past(old, &self.scenario, round)) {
+        let is_our_past = is_ours || (same_dice && level::shares_past(old, &self.scenario, round));
+        if !is_our_past {
             return false;
         }
         self.go_to(checkpoint);

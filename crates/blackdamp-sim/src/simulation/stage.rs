@@ -20,23 +20,23 @@ pub(super) struct Stage {
 
 thread_local! {
     /// Those whose simulations are over. Setting up the rules costs more than many trials of a small scenario.
-    static SPARE: RefCell<Vec<Box<Stage>>> = const { RefCell::new(Vec::new()) };
+    static SPARE: RefCell<Vec<Stage>> = const { RefCell::new(Vec::new()) };
 }
 
 impl Stage {
     /// It may still hold an earlier level.
-    pub fn new() -> Box<Self> {
+    pub fn new() -> Self {
         SPARE.with_borrow_mut(Vec::pop).unwrap_or_else(|| {
             let mut world = World::new();
             game::install_rules(&mut world);
             let mut roll_bodies = Box::new(IntoSystem::into_system(body::roll_again));
             roll_bodies.initialize(&mut world);
-            Box::new(Self { runner: Runner::take(&mut world), queries: Queries::new(&world), roll_bodies, world })
+            Self { runner: Runner::take(&mut world), queries: Queries::new(&world), roll_bodies, world }
         })
     }
 
     /// Keeps it for the next simulation on this thread, unless that would hold on to much memory.
-    pub fn retire(self: Box<Self>) {
+    pub fn retire(self) {
         const MOST_KEPT: usize = 8;
         const MOST_SIZE: usize = 2000;
         if self.world.entities().len() as usize + self.runner.log.events.len() < MOST_SIZE {

@@ -99,10 +99,10 @@ impl Workbench {
                 refuse(request, 415, "Send JSON.")
             }
             (Method::Post, "/act") => match serde_json::from_reader(request.as_reader().take(MOST_BODY_BYTES as u64)) {
-                Ok(wish) => {
+                Ok(asked) => {
                     self.restart_odds();
                     let sitting = self.at_table(|table| {
-                        let refused = table.grant(wish).err().map(crate::failure::Failure::problems);
+                        let refused = table.grant(asked).err().map(crate::failure::Failure::problems);
                         table.sitting(refused)
                     });
                     json(request, &sitting);

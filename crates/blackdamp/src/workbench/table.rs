@@ -30,7 +30,7 @@ pub struct Table {
 /// What the page can ask for.
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub enum Wish {
+pub enum Request {
     Advance {
         by: Stride,
         own_dice: bool,
@@ -129,11 +129,11 @@ impl Table {
     }
 
     /// Makes a change, if the game still runs with it and can be saved.
-    pub fn grant(&mut self, wish: Wish) -> Result<()> {
+    pub fn grant(&mut self, request: Request) -> Result<()> {
         // Undoing must work even when the scenario no longer fits the game, since it is the way to mend that.
-        let (mut next, must_run) = (self.game.clone(), !matches!(wish, Wish::Undo));
-        match wish {
-            Wish::Advance { by, own_dice } => {
+        let (mut next, must_run) = (self.game.clone(), !matches!(request, Request::Undo));
+        match request {
+            Request::Advance { by, own_dice } => {
                 let (study, scenario) = self.load()?;
                 let round = study.stride(&scenario, by, own_dice)?;
                 if round == next.played_to {
@@ -143,12 +143,12 @@ impl Table {
                 }
                 next.advance_to(round);
             }
-            Wish::Action(action) => next.act(&action)?,
-            Wish::Roll(roll) => next.enter(roll),
-            Wish::Undo if next.can_undo() => next.undo(),
-            Wish::Redo if next.can_redo() => next.redo(),
-            Wish::Undo => return Err(Diagnostic::new("there is nothing to undo").into()),
-            Wish::Redo => return Err(Diagnostic::new("there is nothing to redo").into()),
+            Request::Action(action) => next.act(&action)?,
+            Request::Roll(roll) => next.enter(roll),
+            Request::Undo if next.can_undo() => next.undo(),
+            Request::Redo if next.can_redo() => next.redo(),
+            Request::Undo => return Err(Diagnostic::new("there is nothing to undo").into()),
+            Request::Redo => return Err(Diagnostic::new("there is nothing to redo").into()),
         }
         match self.load_game(&next) {
             // Options are kept only once they are known to work.
@@ -172,7 +172,7 @@ impl Table {
         Ok(())
     }
 
-    /// `refused` is why the last wish was not granted.
+    /// `refused` is why the last request was not granted.
     pub fn sitting(&self, refused: Option<Problems>) -> Sitting {
         let view = || -> Result<_> {
             let (study, scenario) = self.load()?;

@@ -7,7 +7,9 @@ use crate::support::*;
 
 /// A scenario whose third line is `line`.
 fn with(line: &str) -> String {
-    format!("Scenario(duration: \"2h\",\n  rooms: [(name: \"Crypt\", size: (10, 10, 10)),\n{line}\n)")
+    format!(
+        "Scenario(duration: \"2h\",\n  rooms: [(name: \"Crypt\", size: (10, 10, 10)),\n{line}\n)"
+    )
 }
 
 #[test]
@@ -48,7 +50,8 @@ fn each_fault_is_named_with_its_fix() {
     ];
     for (line, says) in cases {
         let line: String = line;
-        Desk::with(&[("s.ron", &with(&line))]).refuses("run s.ron", &["s.ron:3:", "^", "help:", says]);
+        Desk::with(&[("s.ron", &with(&line))])
+            .refuses("run s.ron", &["s.ron:3:", "^", "help:", says]);
     }
 }
 
@@ -62,11 +65,20 @@ fn one_pass_reports_every_problem_and_no_false_one() {
 
 #[test]
 fn limits_are_refused_by_name() {
-    let desk = Desk::with(&[("crowd.ron", &with(r#"], creatures: [(name: "A", room: "Crypt", count: 999999999)],"#))]);
+    let desk = Desk::with(&[(
+        "crowd.ron",
+        &with(r#"], creatures: [(name: "A", room: "Crypt", count: 999999999)],"#),
+    )]);
     desk.refuses("run crowd.ron", &["250,000 creatures"]);
-    desk.write("rooms.ron", with(&format!("{}],", r#"(name: "B"),"#.repeat(250_000))));
+    desk.write(
+        "rooms.ron",
+        with(&format!("{}],", r#"(name: "B"),"#.repeat(250_000))),
+    );
     desk.refuses("run rooms.ron", &["250,000 rooms"]);
-    std::fs::File::create(desk.path("huge.ron")).unwrap().set_len((64 << 20) + 1).unwrap();
+    std::fs::File::create(desk.path("huge.ron"))
+        .unwrap()
+        .set_len((64 << 20) + 1)
+        .unwrap();
     desk.refuses("run huge.ron", &["64 MB"]);
 }
 
@@ -80,9 +92,15 @@ fn includes_flags_and_other_files_are_checked_too() {
     ]);
     desk.refuses("run a.ron", &["cycle", "b.ron:1"]);
     desk.refuses("run missing.ron", &["cannot read missing.ron"]);
-    desk.refuses("run s.ron --rules house.ron", &["house.ron:1", "at least 1 round"]);
+    desk.refuses(
+        "run s.ron --rules house.ron",
+        &["house.ron:1", "at least 1 round"],
+    );
     desk.refuses("run s.ron --set Cript.oxygen=1", &["did you mean `Crypt`?"]);
-    desk.refuses("run s.ron --set 'Crypt.oxygen=1, smothers: true'", &["expected a number"]);
+    desk.refuses(
+        "run s.ron --set 'Crypt.oxygen=1, smothers: true'",
+        &["expected a number"],
+    );
     desk.refuses("run s.ron --at 3h", &["after the end"]);
     desk.refuses("run s.ron --variant dig", &["no variant named"]);
     desk.refuses("air --room 9x9x9 --with hooman", &["did you mean `human`?"]);
@@ -122,7 +140,15 @@ pub fn mangled(text: &str, draw: &mut Draw) -> String {
     for _ in 0..draw.between(1, 3) {
         let at = draw.between(0, characters.len());
         let end = characters.len().min(at + draw.pick(&[0, 0, 1, 2, 9]));
-        characters.splice(at..end, if draw.percent(70) { draw.pick(&scraps) } else { "" }.chars());
+        characters.splice(
+            at..end,
+            if draw.percent(70) {
+                draw.pick(&scraps)
+            } else {
+                ""
+            }
+            .chars(),
+        );
     }
     characters.into_iter().collect()
 }
@@ -135,10 +161,15 @@ fn mangled_text_is_read_or_refused_with_a_place_in_the_file() {
         if let Err(problems) = Scenario::from_ron(&text) {
             let lines = text.split('\n').count();
             assert!(
-                problems.0.iter().all(|problem| problem.excerpt.as_ref().is_some_and(|at| at.line <= lines)),
+                problems
+                    .0
+                    .iter()
+                    .all(|problem| problem.excerpt.as_ref().is_some_and(|at| at.line <= lines)),
                 "{problems}"
             );
-            assert!(blackdamp_report::text::problems::render(&problems, false).starts_with("error"));
+            assert!(
+                blackdamp_report::text::problems::render(&problems, false).starts_with("error")
+            );
         }
     }
 }
@@ -147,15 +178,38 @@ fn mangled_text_is_read_or_refused_with_a_place_in_the_file() {
 fn mangled_times_dice_and_changes_mean_what_they_print() {
     let (draw, base) = (&mut Draw::new(0), project(&with("],")));
     for _ in 0..seeds(5000) {
-        let text = mangled(draw.pick(&["2h30m", "1.5 hours", "d4+1 hours", "(2d6-1)x10", "1 day 3d6 turns"]), draw);
+        let text = mangled(
+            draw.pick(&[
+                "2h30m",
+                "1.5 hours",
+                "d4+1 hours",
+                "(2d6-1)x10",
+                "1 day 3d6 turns",
+            ]),
+            draw,
+        );
         text.parse::<Time>().into_iter().for_each(|time| {
-            assert_eq!(time.to_string().parse::<Time>().map(|again| again.range()), Ok(time.range()), "{text}")
+            assert_eq!(
+                time.to_string().parse::<Time>().map(|again| again.range()),
+                Ok(time.range()),
+                "{text}"
+            )
         });
-        text.parse::<Dice>().into_iter().for_each(|dice| assert_eq!(dice.to_string().parse(), Ok(dice), "{text}"));
-        let (mut changed, change) =
-            (base.clone(), mangled(draw.pick(&["Crypt.oxygen=0.5", "Crypt.note=damp", "surface.wind_mph=3"]), draw));
+        text.parse::<Dice>()
+            .into_iter()
+            .for_each(|dice| assert_eq!(dice.to_string().parse(), Ok(dice), "{text}"));
+        let (mut changed, change) = (
+            base.clone(),
+            mangled(
+                draw.pick(&["Crypt.oxygen=0.5", "Crypt.note=damp", "surface.wind_mph=3"]),
+                draw,
+            ),
+        );
         assert!(
-            changed.set(&change).is_err() || changed.scenario().is_ok_and(|scenario| scenario.rooms.len() == 1),
+            changed.set(&change).is_err()
+                || changed
+                    .scenario()
+                    .is_ok_and(|scenario| scenario.rooms.len() == 1),
             "{change}"
         );
     }

@@ -19,15 +19,22 @@ fn a_game_keeps_its_options_and_variant() {
     let desk = Desk::with(&[("s.ron", DUEL), ("house.ron", "(death_at: -500)")]);
     let options = r#"--set Ada.hp=300 --rules house.ron --variant stuffy --event '(at: 9, action: Damage(who: "Ada", amount: "6d20"))'"#;
     let played = desk.json(&format!("run s.ron --seed 4 {options}"));
-    let verdict = Served::start(&desk, &format!("s.ron --seed 4 {options}")).advance("hour")["page"].clone();
+    let verdict =
+        Served::start(&desk, &format!("s.ron --seed 4 {options}")).advance("hour")["page"].clone();
     // Given again, as they had to be in 0.1, they are not doubled.
-    assert_eq!(Served::start(&desk, &format!("s.ron {options}")).state()["page"], verdict);
+    assert_eq!(
+        Served::start(&desk, &format!("s.ron {options}")).state()["page"],
+        verdict
+    );
     std::fs::remove_file(desk.path("house.ron")).unwrap();
     assert_eq!(Served::start(&desk, "s.ron").state()["page"], verdict);
     assert_eq!(desk.json("run s.game.ron --record game.recording"), played);
     assert_eq!(desk.json("rules s.game.ron")["death_at"], -500);
     desk.ok("replay game.recording");
-    desk.refuses("serve s.ron --variant other --port 0", &["the variant `stuffy`"]);
+    desk.refuses(
+        "serve s.ron --variant other --port 0",
+        &["the variant `stuffy`"],
+    );
 }
 
 #[test]
@@ -36,8 +43,10 @@ fn undo_and_redo_go_on_after_a_restart() {
     for stride in ["hour", "turn", "round", "hour"] {
         Served::start(&desk, "s.ron").advance(stride);
     }
-    let times = ["undo", "undo", "redo", "undo", "undo", "redo", "redo", "redo"]
-        .map(|request| time_of(&Served::start(&desk, "s.ron").act(json!(request))));
+    let times = [
+        "undo", "undo", "redo", "undo", "undo", "redo", "redo", "redo",
+    ]
+    .map(|request| time_of(&Served::start(&desk, "s.ron").act(json!(request))));
     assert_eq!(times, [71, 70, 71, 70, 60, 70, 71, 131]);
 }
 
@@ -46,14 +55,27 @@ fn the_odds_of_a_game_start_from_the_saved_moment() {
     let desk = Desk::with(&[("s.ron", DUEL)]);
     let mut outcomes = Vec::new();
     for seed in 0..6 {
-        let game = format!(r#"Scenario(include: ["s.ron"], seed: {seed}, played_to: 60, events: [], rolls: [])"#);
+        let game = format!(
+            r#"Scenario(include: ["s.ron"], seed: {seed}, played_to: 60, events: [], rolls: [])"#
+        );
         desk.write("s.game.ron", game);
-        let alive_now = desk.json("run s.game.ron --at 60")["snapshots"][0]["creatures"]["Ada"]["alive"] == true;
+        let alive_now = desk.json("run s.game.ron --at 60")["snapshots"][0]["creatures"]["Ada"]["alive"]
+            == true;
         for options in ["", "--seed 77"] {
             let odds = desk.json(&format!("odds s.game.ron --trials 1000 {options}"));
-            likely(figure(&odds, "/all_survive/p"), if alive_now { 0.8 } else { 0.0 }, 1000);
-            let worst = desk.json(&format!("run s.game.ron --trial {} {options}", odds["watch"]["worst"]));
-            assert_eq!(Played(worst).first("died", "Ada"), Some(if alive_now { 240 } else { 30 }));
+            likely(
+                figure(&odds, "/all_survive/p"),
+                if alive_now { 0.8 } else { 0.0 },
+                1000,
+            );
+            let worst = desk.json(&format!(
+                "run s.game.ron --trial {} {options}",
+                odds["watch"]["worst"]
+            ));
+            assert_eq!(
+                Played(worst).first("died", "Ada"),
+                Some(if alive_now { 240 } else { 30 })
+            );
         }
         outcomes.push(alive_now);
     }
@@ -64,9 +86,15 @@ fn the_odds_of_a_game_start_from_the_saved_moment() {
 fn a_second_workbench_says_where_the_first_is() {
     let desk = Desk::with(&[("s.ron", DUEL)]);
     let first = Served::start(&desk, "s.ron");
-    desk.refuses("serve s.ron --port 0", &["already being served", &first.host]);
+    desk.refuses(
+        "serve s.ron --port 0",
+        &["already being served", &first.host],
+    );
     first.advance("turn");
-    desk.refuses("serve ./s.game.ron --port 0", &["already being served", &first.host]);
+    desk.refuses(
+        "serve ./s.game.ron --port 0",
+        &["already being served", &first.host],
+    );
     drop(first);
     assert_eq!(time_of(&Served::start(&desk, "s.ron").state()), 10);
 }
@@ -76,10 +104,15 @@ fn a_game_that_changed_on_disk_is_not_written_over() {
     let desk = Desk::with(&[("s.ron", DUEL)]);
     let served = Served::start(&desk, "s.ron");
     served.advance("turn");
-    let edited = desk.read("s.game.ron").replace("played_to: 10", "played_to: 25");
+    let edited = desk
+        .read("s.game.ron")
+        .replace("played_to: 10", "played_to: 25");
     desk.write("s.game.ron", &edited);
     for refused in [served.advance("turn"), served.act(json!("undo"))] {
-        says(refused["error"].as_str().unwrap(), &["changed by something else"]);
+        says(
+            refused["error"].as_str().unwrap(),
+            &["changed by something else"],
+        );
     }
     assert_eq!(desk.read("s.game.ron"), edited);
     drop(served);
@@ -91,7 +124,10 @@ fn a_stalled_request_blocks_no_other() {
     let desk = Desk::with(&[("s.ron", DUEL)]);
     let served = Served::start(&desk, "s.ron");
     let mut stalled = std::net::TcpStream::connect(&served.host).unwrap();
-    let headers = format!("{}\r\nExpect: 100-continue\r\nContent-Length: 5000", served.headers());
+    let headers = format!(
+        "{}\r\nExpect: 100-continue\r\nContent-Length: 5000",
+        served.headers()
+    );
     write!(stalled, "POST /act HTTP/1.1\r\n{headers}\r\n\r\n").unwrap();
     // The server says to continue once it has begun to wait for the body.
     std::io::Read::read_exact(&mut stalled, &mut [0; 12]).unwrap();
@@ -124,7 +160,10 @@ fn a_game_that_goes_on_from_checkpoints_is_the_one_that_is_played_from_its_start
                 _ => served.advance(draw.pick(&["round", "turn", "event"])),
             };
             if click % 5 == 4 && state["error"].is_null() {
-                let fresh = Desk::with(&[("s.ron", &desk.read("s.ron")), ("s.game.ron", &desk.read("s.game.ron"))]);
+                let fresh = Desk::with(&[
+                    ("s.ron", &desk.read("s.ron")),
+                    ("s.game.ron", &desk.read("s.game.ron")),
+                ]);
                 let replayed = Served::start(&fresh, "s.ron").state();
                 assert!(
                     replayed["page"] == state["page"] && replayed["due"] == state["due"],

@@ -10,13 +10,19 @@ use crate::support::*;
 /// Rolls a table with its first dice as given, and the rest as high or as low as they go.
 fn rolled(table: &str, setting: Setting, first: &[i64], high: bool) -> Rolled {
     let (rules, mut first) = (Rulebook::standard(), first.iter().copied());
-    let mut dice =
-        |dice: &blackdamp_scenario::Dice| first.next().unwrap_or(if high { dice.range().1 } else { dice.range().0 });
+    let mut dice = |dice: &blackdamp_scenario::Dice| {
+        first
+            .next()
+            .unwrap_or(if high { dice.range().1 } else { dice.range().0 })
+    };
     hazard::roll(&rules, rules.table(table).unwrap().1, setting, &mut dice)
 }
 
 fn fixed(values: &[(&str, f64)]) -> Vec<(String, Finite)> {
-    values.iter().map(|&(name, value)| (name.to_owned(), Finite(value))).collect()
+    values
+        .iter()
+        .map(|&(name, value)| (name.to_owned(), Finite(value)))
+        .collect()
 }
 
 #[test]
@@ -35,9 +41,15 @@ fn each_tables_rows_end_where_the_rules_say() {
         ("illness", &[50, 60, 75, 80, 90, 100]),
     ];
     for (table, ends) in tables {
-        let row = |roll: i64| rolled(table, Setting::default(), &[roll], true).results[0].0.clone();
+        let row = |roll: i64| {
+            rolled(table, Setting::default(), &[roll], true).results[0]
+                .0
+                .clone()
+        };
         assert_eq!(
-            (1..=100).filter(|&roll| roll == 100 || row(roll) != row(roll + 1)).collect::<Vec<_>>(),
+            (1..=100)
+                .filter(|&roll| roll == 100 || row(roll) != row(roll + 1))
+                .collect::<Vec<_>>(),
             ends,
             "{table}"
         );
@@ -69,31 +81,82 @@ fn values_keep_to_their_ranges() {
     ];
     for (table, result, name, low, high) in cases {
         let value = |high| {
-            rolled(table, Setting { result, ..Setting::default() }, &[], high)
-                .values
-                .iter()
-                .find(|value| value.0 == name)
-                .unwrap()
-                .1
+            rolled(
+                table,
+                Setting {
+                    result,
+                    ..Setting::default()
+                },
+                &[],
+                high,
+            )
+            .values
+            .iter()
+            .find(|value| value.0 == name)
+            .unwrap()
+            .1
         };
-        assert_eq!([false, true].map(value), [low, high].map(f64::from), "{table}");
+        assert_eq!(
+            [false, true].map(value),
+            [low, high].map(f64::from),
+            "{table}"
+        );
     }
 }
 
 #[test]
 fn the_worked_figures_come_out() {
     let says = |table: &str, values: &[(&str, f64)], first: &[i64], words: &str| {
-        let text = rolled(table, Setting { values: &fixed(values), ..Setting::default() }, first, true).text;
+        let text = rolled(
+            table,
+            Setting {
+                values: &fixed(values),
+                ..Setting::default()
+            },
+            first,
+            true,
+        )
+        .text;
         assert!(text.contains(words), "{text}");
     };
-    says("rockslide", &[], &[43, 92], "13 pebbles (0 or 1 hp), 13 like fists (d3), 13 like heads (d6) and 4 boulders");
-    says("thunderstorm", &[], &[60], "2500 flashes. 250 reach the ground");
+    says(
+        "rockslide",
+        &[],
+        &[43, 92],
+        "13 pebbles (0 or 1 hp), 13 like fists (d3), 13 like heads (d6) and 4 boulders",
+    );
+    says(
+        "thunderstorm",
+        &[],
+        &[60],
+        "2500 flashes. 250 reach the ground",
+    );
     says("whirlpool", &[("craft", 82.0)], &[1], "capsizes 18%");
     says("whirlpool", &[("craft", 4.0)], &[1], "capsizes 96%");
-    says("building", &[], &[4], "Gathering takes 6 turns and lashing 6.");
-    says("building", &[("helpers", 3.0), ("rope", 1.0)], &[6], "Gathering takes 3 turns and lashing 2.");
+    says(
+        "building",
+        &[],
+        &[4],
+        "Gathering takes 6 turns and lashing 6.",
+    );
+    says(
+        "building",
+        &[("helpers", 3.0), ("rope", 1.0)],
+        &[6],
+        "Gathering takes 3 turns and lashing 2.",
+    );
     assert!((1..=100).all(|roll| {
-        rolled("gas kind", Setting { floor_ft2: Some(9.0), ..Setting::default() }, &[roll], false).results[0].0
+        rolled(
+            "gas kind",
+            Setting {
+                floor_ft2: Some(9.0),
+                ..Setting::default()
+            },
+            &[roll],
+            false,
+        )
+        .results[0]
+            .0
             != "lights"
     }));
 }
@@ -113,12 +176,33 @@ fn shelter_is_found_by_terrain_and_season() {
         let finds = |season| {
             (1..=100)
                 .filter(|&roll| {
-                    rolled("shelter", Setting { terrain, season, ..Setting::default() }, &[roll], true).values[0].1
+                    rolled(
+                        "shelter",
+                        Setting {
+                            terrain,
+                            season,
+                            ..Setting::default()
+                        },
+                        &[roll],
+                        true,
+                    )
+                    .values[0]
+                        .1
                         == 1.0
                 })
                 .count()
         };
-        assert_eq!([Season::Winter, Season::Spring, Season::Summer, Season::Autumn].map(finds), wanted, "{terrain:?}");
+        assert_eq!(
+            [
+                Season::Winter,
+                Season::Spring,
+                Season::Summer,
+                Season::Autumn
+            ]
+            .map(finds),
+            wanted,
+            "{terrain:?}"
+        );
     }
 }
 
@@ -132,13 +216,25 @@ fn outdoors(duration: u64, traits: &str, events: &str) -> String {
 #[test]
 fn every_table_can_be_rolled_and_its_event_repeats_the_roll() {
     let desk = Desk::with(&[]);
-    for (seed, table) in desk.json("roll")["tables"].as_array().unwrap().iter().enumerate() {
+    for (seed, table) in desk.json("roll")["tables"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .enumerate()
+    {
         for place in ["", "--room Cube"] {
             let roll = desk.json(&format!("roll {} --seed {seed} {place}", table["name"]));
             let text = roll["text"].as_str().unwrap();
             assert!(!text.is_empty() && !text.contains('{'), "{roll}");
             let played = play(&outdoors(300, "", roll["event"].as_str().unwrap()));
-            assert_eq!(played.events().iter().find(|event| event["kind"] == "hazard").unwrap()["text"], text);
+            assert_eq!(
+                played
+                    .events()
+                    .iter()
+                    .find(|event| event["kind"] == "hazard")
+                    .unwrap()["text"],
+                text
+            );
         }
     }
     desk.refuses("roll hial", &["did you mean `hail`?"]);
@@ -148,40 +244,58 @@ fn every_table_can_be_rolled_and_its_event_repeats_the_roll() {
 #[test]
 fn a_users_table_acts_and_a_faulty_one_is_refused() {
     let with = |table: &str| {
-        outdoors(1, "", r#"(at: 0, action: Hazard(name: "t"))"#)
-            .replace("rooms:", &format!(r#"rules: (tables: [(name: "t", {table})]), rooms:"#))
+        outdoors(1, "", r#"(at: 0, action: Hazard(name: "t"))"#).replace(
+            "rooms:",
+            &format!(r#"rules: (tables: [(name: "t", {table})]), rooms:"#),
+        )
     };
     let rows = |second: &str| {
         format!(
             r#"die: "d6", rows: [(on: (1, 2), name: "bite", steps: [Do(Damage(dice: 7))]), (on: {second}, name: "miss")]"#
         )
     };
-    holds_with_chance(&with(&rows("(3, 6)")), 1.0 / 3.0, |played| played.creature("A")["hp"] == 992);
+    holds_with_chance(&with(&rows("(3, 6)")), 1.0 / 3.0, |played| {
+        played.creature("A")["hp"] == 992
+    });
     let faults = [
         (rows("(4, 6)"), "gap: no row has 3"),
         (rows("(3, 5)"), "gap: no row has 6"),
         (rows("(2, 6)"), "overlap: two rows have 2"),
         (r#"before: [Roll("t")]"#.into(), "without end"),
-        (r#"before: [Lasts("huors")]"#.into(), "did you mean `hours`?"),
+        (
+            r#"before: [Lasts("huors")]"#.into(),
+            "did you mean `hours`?",
+        ),
     ];
     for (table, says) in faults {
         Desk::with(&[("s.ron", &with(&table))]).refuses("run s.ron", &[says]);
     }
-    let endless =
-        with(r#"before: [Every(1e9, 0, [Every(1e9, 0, [Do(Again())])])]"#).replace("duration: 1", "duration: 5");
-    assert_eq!(play(&endless).rounds("hazard", "outside"), [0, 1, 2, 3, 4, 5]);
+    let endless = with(r#"before: [Every(1e9, 0, [Every(1e9, 0, [Do(Again())])])]"#)
+        .replace("duration: 1", "duration: 5");
+    assert_eq!(
+        play(&endless).rounds("hazard", "outside"),
+        [0, 1, 2, 3, 4, 5]
+    );
 }
 
 #[test]
 fn hail_hits_58_percent_and_good_shelter_stops_it() {
-    let hail = r#"(at: 200, action: Hazard(name: "hail", result: "small", values: [("hailstones", 1)]))"#;
-    holds_with_chance(&outdoors(200, "", hail), 0.58, |played| played.creature("A")["hp"] == 998);
-    let built =
-        format!(r#"(at: 0, action: Hazard(name: "building", values: [("stout", 1), ("well made", 1)])), {hail}"#);
-    holds_with_chance(&outdoors(200, "", &built.replace(r#"("stout", 1), "#, "")), 0.58, |played| {
+    let hail =
+        r#"(at: 200, action: Hazard(name: "hail", result: "small", values: [("hailstones", 1)]))"#;
+    holds_with_chance(&outdoors(200, "", hail), 0.58, |played| {
         played.creature("A")["hp"] == 998
     });
-    holds_with_chance(&outdoors(200, "", &built), 0.0, |played| played.creature("A")["hp"] == 998);
+    let built = format!(
+        r#"(at: 0, action: Hazard(name: "building", values: [("stout", 1), ("well made", 1)])), {hail}"#
+    );
+    holds_with_chance(
+        &outdoors(200, "", &built.replace(r#"("stout", 1), "#, "")),
+        0.58,
+        |played| played.creature("A")["hp"] == 998,
+    );
+    holds_with_chance(&outdoors(200, "", &built), 0.0, |played| {
+        played.creature("A")["hp"] == 998
+    });
 }
 
 #[test]
@@ -198,7 +312,9 @@ fn a_blizzard_buries_a_mouth_hides_the_view_and_bites() {
             && played.end()["surface"]["sight"].is_null()
     );
     for (round, chance) in [(60, 0.3), (120, 0.7 * 0.6), (240, 0.7 * 0.4 * 0.1)] {
-        holds_with_chance(&text, chance, |played| played.first("afflicted", "A") == Some(round));
+        holds_with_chance(&text, chance, |played| {
+            played.first("afflicted", "A") == Some(round)
+        });
     }
 }
 
@@ -214,23 +330,41 @@ fn wind_rain_and_illness_come_and_go() {
         0,
         &[119],
     );
-    assert!(wind.0["snapshots"][0]["surface"]["wind_mph"] == 30.0 && wind.end()["surface"]["wind_mph"] == 0.0);
+    assert!(
+        wind.0["snapshots"][0]["surface"]["wind_mph"] == 30.0
+            && wind.end()["surface"]["wind_mph"] == 0.0
+    );
     let rain = r#"(at: 0, action: Hazard(name: "rain", result: "heavy, flu", values: [("sheets", 0), ("days", 6)]))"#;
     let played = play(&outdoors(9000, "con: 0", rain));
-    near(played.room("Cube", "water_depth"), 2000.0 / 12.0 / 100.0, 1e-9);
-    assert_eq!((played.first("afflicted", "A"), played.first("mended", "A")), (Some(11), Some(11 + 6 * 1440)));
+    near(
+        played.room("Cube", "water_depth"),
+        2000.0 / 12.0 / 100.0,
+        1e-9,
+    );
     assert_eq!(
-        play(&outdoors(99, "con: 0", &format!(r#"{rain}, (at: 50, action: CureDisease(who: "A"))"#)))
-            .first("mended", "A"),
+        (played.first("afflicted", "A"), played.first("mended", "A")),
+        (Some(11), Some(11 + 6 * 1440))
+    );
+    assert_eq!(
+        play(&outdoors(
+            99,
+            "con: 0",
+            &format!(r#"{rain}, (at: 50, action: CureDisease(who: "A"))"#)
+        ))
+        .first("mended", "A"),
         Some(50)
     );
 }
 
 #[test]
 fn a_search_is_repeated_and_a_cave_that_is_found_is_a_room() {
-    let text = outdoors(30, "", r#"(at: 0, action: SeekShelter(who: "A"))"#)
-        .replace("rooms:", "surface: (terrain: Mountains, season: Winter), rooms:");
-    holds_with_chance(&text, 1.0 - 0.7 * 0.7, |played| played.creature("A")["room"] == "found cave");
+    let text = outdoors(30, "", r#"(at: 0, action: SeekShelter(who: "A"))"#).replace(
+        "rooms:",
+        "surface: (terrain: Mountains, season: Winter), rooms:",
+    );
+    holds_with_chance(&text, 1.0 - 0.7 * 0.7, |played| {
+        played.creature("A")["room"] == "found cave"
+    });
 }
 
 #[test]
@@ -242,33 +376,62 @@ fn underground_hazards_act_on_their_room() {
         )
     };
     let seep = r#"Hazard(name: "gas", room: "Cube", result: "toxic, seep, steady, cloud", values: [("phases", 40)])"#;
-    near(play(&struck(1, "Sealed", seep)).gas("Cube", "toxic vapour"), 0.5, 1e-3);
+    near(
+        play(&struck(1, "Sealed", seep)).gas("Cube", "toxic vapour"),
+        0.5,
+        1e-3,
+    );
     assert_eq!(play(&struck(9, "Sealed", seep)).first("died", "A"), Some(2));
-    assert_eq!(play(&struck(9, "Sealed", &seep.replace("cloud", "ground"))).first("died", "A"), None);
     assert_eq!(
-        play(&struck(99, "Standard(1)", r#"Hazard(name: "fog", room: "Cube")"#)).rounds("sight_changed", "Cube"),
+        play(&struck(9, "Sealed", &seep.replace("cloud", "ground"))).first("died", "A"),
+        None
+    );
+    assert_eq!(
+        play(&struck(
+            99,
+            "Standard(1)",
+            r#"Hazard(name: "fog", room: "Cube")"#
+        ))
+        .rounds("sight_changed", "Cube"),
         [0, 48]
     );
     let boulder = r#"Hazard(name: "rockslide", room: "Cube", values: [("pebbles", 0), ("fists", 0), ("heads", 0), ("boulders", 1)])"#;
-    holds_with_chance(&struck(0, "Sealed", boulder), 0.58 / 4.0, |played| played.first("hurt", "A").is_some());
+    holds_with_chance(&struck(0, "Sealed", boulder), 0.58 / 4.0, |played| {
+        played.first("hurt", "A").is_some()
+    });
     assert!(
-        trials(&struck(0, "Sealed", r#"CaveIn(target: "Cube", rockslide: true)"#), 9)
-            .any(|played| played.first("hurt", "A").is_some())
+        trials(
+            &struck(0, "Sealed", r#"CaveIn(target: "Cube", rockslide: true)"#),
+            9
+        )
+        .any(|played| played.first("hurt", "A").is_some())
     );
 }
 
 #[test]
 fn water_keeps_its_volume_and_finds_its_level_without_swinging() {
     for seed in 0..seeds(40) {
-        let (draw, mut plan) = (&mut Draw::new(seed), Plan { duration: 600, ..Plan::default() });
-        let areas: Vec<f64> = (0..draw.between(2, 6)).map(|_| draw.pick(&[1.0, 50.0, 400.0])).collect();
+        let (draw, mut plan) = (
+            &mut Draw::new(seed),
+            Plan {
+                duration: 600,
+                ..Plan::default()
+            },
+        );
+        let areas: Vec<f64> = (0..draw.between(2, 6))
+            .map(|_| draw.pick(&[1.0, 50.0, 400.0]))
+            .collect();
         for (room, area) in areas.iter().enumerate() {
             plan.rooms.push(format!(
                 r#"(name: "r{room}", floor: Area({area}), height: 10, water: {})"#,
                 if room == 0 { 9 } else { 0 }
             ));
             if room > 0 {
-                plan.join(&format!("r{}", draw.between(0, room - 1)), &format!("r{room}"), "Door(width: 3, height: 7)");
+                plan.join(
+                    &format!("r{}", draw.between(0, room - 1)),
+                    &format!("r{room}"),
+                    "Door(width: 3, height: 7)",
+                );
             }
         }
         let played = play_with(
@@ -280,10 +443,25 @@ fn water_keeps_its_volume_and_finds_its_level_without_swinging() {
         let mut highest = 9.0;
         for now in played.0["snapshots"].as_array().unwrap() {
             let depths: Vec<f64> = (0..areas.len())
-                .map(|room| now["rooms"][format!("r{room}")]["water_depth"].as_f64().unwrap())
+                .map(|room| {
+                    now["rooms"][format!("r{room}")]["water_depth"]
+                        .as_f64()
+                        .unwrap()
+                })
                 .collect();
-            near(depths.iter().zip(&areas).map(|(depth, area)| depth * area).sum(), 9.0 * areas[0], 1e-6);
-            assert!(depths.iter().all(|&depth| depth <= highest + 1e-12), "seed {seed}");
+            near(
+                depths
+                    .iter()
+                    .zip(&areas)
+                    .map(|(depth, area)| depth * area)
+                    .sum(),
+                9.0 * areas[0],
+                1e-6,
+            );
+            assert!(
+                depths.iter().all(|&depth| depth <= highest + 1e-12),
+                "seed {seed}"
+            );
             highest = depths.into_iter().fold(0.0, f64::max);
         }
         near(highest, 9.0 * areas[0] / areas.iter().sum::<f64>(), 0.06);
@@ -297,8 +475,17 @@ fn water_passes_a_flooded_sump_and_cuts_off_the_air() {
         vents: [(name: "1", from: "A", to: "Sump", kind: Door(width: 3, height: 3)), (name: "2", from: "Sump", to: "B", kind: Door(width: 3, height: 3)),
         (name: "sky", from: "A", to: "outside", kind: Shaft(width: 3, length: 9))], events: [(at: 0, action: Flood(room: "A", cfm: 10)), (at: 60, action: Flood(room: "A", cfm: 0))])"#,
     );
-    ["A", "B"].iter().for_each(|room| near(played.room(room, "water_depth"), (1200.0 + 600.0 - 400.0) / 200.0, 0.02));
-    assert!(played.first("submerged", "2").is_some() && played.end()["rooms"]["B"]["ventilation"] == "Sealed");
+    ["A", "B"].iter().for_each(|room| {
+        near(
+            played.room(room, "water_depth"),
+            (1200.0 + 600.0 - 400.0) / 200.0,
+            0.02,
+        )
+    });
+    assert!(
+        played.first("submerged", "2").is_some()
+            && played.end()["rooms"]["B"]["ventilation"] == "Sealed"
+    );
 }
 
 #[test]
@@ -311,7 +498,8 @@ fn water_shrinks_the_air_and_drowns_whoever_cannot_float() {
     };
     assert_eq!(flooded(5, "", 0).first("air_spent", "Cube"), Some(720));
     assert_eq!(
-        [flooded(0, "swims: false", 50), flooded(0, "", 50)].map(|played| played.first("under_water", "A")),
+        [flooded(0, "swims: false", 50), flooded(0, "", 50)]
+            .map(|played| played.first("under_water", "A")),
         [Some(12), Some(20)]
     );
     assert_eq!(flooded(0, "", 50).all("died", "A")[0]["cause"], "drowning");
@@ -323,7 +511,12 @@ fn a_spring_keeps_a_leaking_room_full() {
         vents: [(name: "door", from: "Sump", to: "outside", kind: Door(width: 3, height: 6), state: Closed)],
         events: [(at: 0, action: Flood(room: "Sump", cfm: 100))])"#;
     let played = play_with(text, Default::default(), 0, &[301, 302, 303, 304]);
-    for now in played.0["snapshots"].as_array().unwrap().iter().filter(|now| now["round"].as_u64() > Some(300)) {
+    for now in played.0["snapshots"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|now| now["round"].as_u64() > Some(300))
+    {
         assert_eq!(now["rooms"]["Sump"]["water_depth"], 8.0, "{now}");
     }
 }

@@ -11,7 +11,8 @@ use crate::support::generate::Draw;
 use crate::support::*;
 
 fn import(text: &str) -> (Map, Scenario) {
-    let map = blackdamp_import::read("map", text, Scale::default()).unwrap_or_else(|problems| panic!("{problems}"));
+    let map = blackdamp_import::read("map", text, Scale::default())
+        .unwrap_or_else(|problems| panic!("{problems}"));
     let scenario = scenario(&map.to_ron());
     (map, scenario)
 }
@@ -71,7 +72,12 @@ fn tsv() -> String {
 
 /// Two rooms with a door that stops short of its walls, a gap at one corner, a pillar, and a block of rock.
 fn uvtt() -> String {
-    let line = |points: &[(f64, f64)]| points.iter().map(|(x, y)| json!({"x": x, "y": y})).collect::<Vec<_>>();
+    let line = |points: &[(f64, f64)]| {
+        points
+            .iter()
+            .map(|(x, y)| json!({"x": x, "y": y}))
+            .collect::<Vec<_>>()
+    };
     let square = |x: f64| line(&[(x, 1.0), (x + 1.0, 1.0), (x + 1.0, 2.0), (x, 2.0), (x, 1.0)]);
     json!({"format": 0.3, "image": "AAAA", "portals": [{"bounds": line(&[(4.0, 1.15), (4.0, 1.85)]), "closed": true}, {"bounds": line(&[(8.0, 1.0), (8.0, 2.0)]), "closed": false}],
         "line_of_sight": [line(&[(8.0, 1.0), (8.0, 0.0), (0.0, 0.0), (0.0, 3.95)]), line(&[(0.0, 4.0), (8.0, 4.0), (8.0, 2.0)]),
@@ -91,7 +97,10 @@ fn watabou_keeps_every_cell_its_numbers_and_a_door_under_an_exit() {
             "locked door 1: Chamber 1 to Room 7, Closed, locked"
         ]
     );
-    assert_eq!([&scenario.rooms[0].note, &scenario.rooms[1].note], ["Water covers 1 of its 5 cells.", "A \"chest\"."]);
+    assert_eq!(
+        [&scenario.rooms[0].note, &scenario.rooms[1].note],
+        ["Water covers 1 of its 5 cells.", "A \"chest\"."]
+    );
 }
 
 #[test]
@@ -109,14 +118,27 @@ fn donjon_json_allows_for_bleed_labels_and_described_locks() {
 
 #[test]
 fn donjon_tsv_finds_its_rooms_however_it_was_saved() {
-    let trimmed = tsv().lines().map(str::trim_end).collect::<Vec<_>>().join("\r\n") + "\r\n";
+    let trimmed = tsv()
+        .lines()
+        .map(str::trim_end)
+        .collect::<Vec<_>>()
+        .join("\r\n")
+        + "\r\n";
     let stray = tsv().replacen("\n\tF", "\n  \n\tF", 2);
-    for text in [tsv(), stray, tsv().replace('\t', ";"), trimmed.replace("F\r", "F\t\r").replace("D\r", "D\t\r")] {
+    for text in [
+        tsv(),
+        stray,
+        tsv().replace('\t', ";"),
+        trimmed.replace("F\r", "F\t\r").replace("D\r", "D\t\r"),
+    ] {
         let (_, scenario) = import(&text);
         assert_eq!(floor(&scenario), 900.0);
         assert_eq!(
             vents(&scenario),
-            ["secret door 1: Corridor 1 to Room 1, Closed", "stairs down 1: Corridor 1 to outside, Open"]
+            [
+                "secret door 1: Corridor 1 to Room 1, Closed",
+                "stairs down 1: Corridor 1 to outside, Open"
+            ]
         );
     }
 }
@@ -135,22 +157,35 @@ fn universal_vtt_closes_gaps_and_leaves_out_rock() {
     let (map, scenario) = import(&uvtt());
     near(floor(&scenario), 31.0 * 25.0, 0.1);
     assert_eq!(
-        scenario.vents.iter().map(|vent| (vent.first_state(), vent.to.name == "outside")).collect::<Vec<_>>(),
+        scenario
+            .vents
+            .iter()
+            .map(|vent| (vent.first_state(), vent.to.name == "outside"))
+            .collect::<Vec<_>>(),
         [(VentState::Open, true), (VentState::Closed, false)]
     );
-    assert!(map.summary().remarks.iter().any(|remark| remark.contains("solid rock") && remark.contains("(2)")));
+    assert!(
+        map.summary()
+            .remarks
+            .iter()
+            .any(|remark| remark.contains("solid rock") && remark.contains("(2)"))
+    );
 }
 
 #[test]
 fn an_imported_map_takes_a_party_and_a_cave_in() {
-    let party = r#"(include: ["map.ron"], creatures: [(name: "Delver", count: 9, room: "Room 1")])"#;
+    let party =
+        r#"(include: ["map.ron"], creatures: [(name: "Delver", count: 9, room: "Room 1")])"#;
     let desk = Desk::with(&[("map.txt", &tsv()), ("party.ron", party)]);
     assert!(
         desk.ok("import map.txt --out map.ron --cell 5 --ceiling 8")
             .starts_with("Wrote map.ron: 2 rooms, 2 vents and 1 way out")
     );
     let worst = desk.json("whatif party.ron --cave-in each")["variants"][0].clone();
-    assert!(worst["name"] == "secret door 1" && worst["air_lasts"] == 800 * 1440 / 9000, "{worst}");
+    assert!(
+        worst["name"] == "secret door 1" && worst["air_lasts"] == 800 * 1440 / 9000,
+        "{worst}"
+    );
     desk.refuses("import map.txt --out map.txt", &["overwrite"]);
 }
 
@@ -158,13 +193,25 @@ fn an_imported_map_takes_a_party_and_a_cave_in() {
 fn wrong_and_cut_short_files_are_refused_with_the_reason() {
     let cases = [
         (watabou()[..90].to_owned(), "cut short"),
-        (tsv()[..tsv().find("DSL").unwrap() + 4].to_owned(), "cut short"),
+        (
+            tsv()[..tsv().find("DSL").unwrap() + 4].to_owned(),
+            "cut short",
+        ),
         (r#"{"name": "x"}"#.to_owned(), "not a map"),
         ("Dear Sir".to_owned(), "not a map"),
         (String::new(), "not a map"),
-        (r#"{"resolution": {}, "line_of_sight": []}"#.to_owned(), "no walls"),
-        (r#"{"line_of_sight": [[{"x": 0, "y": 0}, {"x": 5, "y": 0}]]}"#.to_owned(), "enclose no floor"),
-        (r#"{"doors": [], "rects": [{"x": 0, "y": 0, "w": 1e9, "h": 1e9}]}"#.to_owned(), "1,000,000 open cells"),
+        (
+            r#"{"resolution": {}, "line_of_sight": []}"#.to_owned(),
+            "no walls",
+        ),
+        (
+            r#"{"line_of_sight": [[{"x": 0, "y": 0}, {"x": 5, "y": 0}]]}"#.to_owned(),
+            "enclose no floor",
+        ),
+        (
+            r#"{"doors": [], "rects": [{"x": 0, "y": 0, "w": 1e9, "h": 1e9}]}"#.to_owned(),
+            "1,000,000 open cells",
+        ),
     ];
     for (text, says) in cases {
         Desk::with(&[("map", &text)]).refuses("import map --out out.ron", &[says]);
@@ -184,7 +231,8 @@ fn a_mangled_map_is_refused_or_makes_a_valid_scenario() {
 
 #[test]
 fn real_maps_match_their_facts() {
-    let folder = std::env::var_os("BLACKDAMP_MAPS").map_or(root().join("../shared/maps"), Into::into);
+    let folder =
+        std::env::var_os("BLACKDAMP_MAPS").map_or(root().join("../shared/maps"), Into::into);
     let Ok(facts) = std::fs::read_to_string(folder.join("facts.tsv")) else {
         // Written past the test harness, which would hide it.
         return drop(std::io::Write::write_all(
@@ -192,10 +240,18 @@ fn real_maps_match_their_facts() {
             b"no folder of real maps is at hand, so none was tried\n",
         ));
     };
-    for row in facts.lines().skip(1).map(|line| line.split('\t').collect::<Vec<_>>()) {
-        let (file, desk, number) = (row[0], Desk::with(&[]), |column: usize| row[column].parse::<f64>().unwrap());
-        let command =
-            format!("import {} --out map.ron --cell 1", shlex::try_quote(folder.join(file).to_str().unwrap()).unwrap());
+    for row in facts
+        .lines()
+        .skip(1)
+        .map(|line| line.split('\t').collect::<Vec<_>>())
+    {
+        let (file, desk, number) = (row[0], Desk::with(&[]), |column: usize| {
+            row[column].parse::<f64>().unwrap()
+        });
+        let command = format!(
+            "import {} --out map.ron --cell 1",
+            shlex::try_quote(folder.join(file).to_str().unwrap()).unwrap()
+        );
         if row[7] == "0" {
             desk.refuses(&command, &["no walls"]);
             continue;
@@ -203,8 +259,9 @@ fn real_maps_match_their_facts() {
         let summary = desk.json(&command);
         desk.ok("check map.ron");
         desk.ok("run map.ron");
-        let (scenario, count) =
-            (scenario(&desk.read("map.ron")), |kind: &str| summary["kinds"][kind].as_f64().unwrap_or(0.0));
+        let (scenario, count) = (scenario(&desk.read("map.ron")), |kind: &str| {
+            summary["kinds"][kind].as_f64().unwrap_or(0.0)
+        });
         let counts = |column: usize| {
             row[column]
                 .split(';')
@@ -214,7 +271,11 @@ fn real_maps_match_their_facts() {
         };
         if file.starts_with("uvtt") {
             // Three doors there stand in a room that has a wall missing.
-            let left_out = if file.contains("alchemist_house") { 3.0 } else { 0.0 };
+            let left_out = if file.contains("alchemist_house") {
+                3.0
+            } else {
+                0.0
+            };
             assert!(
                 floor(&scenario) <= number(8) + 0.02
                     && floor(&scenario) > 0.85 * number(8)
@@ -222,27 +283,43 @@ fn real_maps_match_their_facts() {
                 "{file}: {summary}"
             );
             assert_eq!(
-                (scenario.vents.len() as f64 + left_out, summary["ways_out"].as_f64()),
+                (
+                    scenario.vents.len() as f64 + left_out,
+                    summary["ways_out"].as_f64()
+                ),
                 (number(2), Some(counts(6)["portals_to_outside"])),
                 "{file}"
             );
             continue;
         }
         // For a tab-separated map the facts count stairs, and not floor that reaches the border.
-        let ways_out = summary["ways_out"].as_f64().unwrap() - if file.ends_with(".txt") { count("exit") } else { 0.0 };
-        let rounded = std::fs::read_to_string(folder.join(file)).unwrap().contains("rotunda");
+        let ways_out = summary["ways_out"].as_f64().unwrap()
+            - if file.ends_with(".txt") {
+                count("exit")
+            } else {
+                0.0
+            };
+        let rounded = std::fs::read_to_string(folder.join(file))
+            .unwrap()
+            .contains("rotunda");
         near(
             floor(&scenario),
             number(1) * if rounded { 0.95 } else { 1.0 },
             if rounded { 0.05 * number(1) } else { 1e-6 },
         );
         assert!(
-            summary["cut_off"].as_array().unwrap().is_empty() && ways_out == counts(6).values().sum::<f64>(),
+            summary["cut_off"].as_array().unwrap().is_empty()
+                && ways_out == counts(6).values().sum::<f64>(),
             "{file}: {summary}"
         );
         assert!(
             row[4] == "-"
-                || scenario.rooms.iter().filter(|room| room.name.starts_with("Room")).count() as f64 == number(4),
+                || scenario
+                    .rooms
+                    .iter()
+                    .filter(|room| room.name.starts_with("Room"))
+                    .count() as f64
+                    == number(4),
             "{file}"
         );
         let names = [
@@ -261,7 +338,11 @@ fn real_maps_match_their_facts() {
             ("trapped", "trapped door"),
         ];
         for (key, wanted) in counts(3) {
-            match names.iter().find(|name| name.0 == key).map_or(key, |name| name.1) {
+            match names
+                .iter()
+                .find(|name| name.0 == key)
+                .map_or(key, |name| name.1)
+            {
                 "0" => assert!(count("opening") >= wanted, "{file}"),
                 kind => assert_eq!(count(kind), wanted, "{file}: {kind}"),
             }

@@ -5,13 +5,22 @@ use std::path::PathBuf;
 use crate::support::*;
 
 fn pages() -> Vec<(PathBuf, String)> {
-    let docs = std::fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let paths = docs.filter(|path| path.extension().unwrap() == "md").chain([root().join("README.md")]);
-    paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
+    let docs = std::fs::read_dir(root().join("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let paths = docs
+        .filter(|path| path.extension().unwrap() == "md")
+        .chain([root().join("README.md")]);
+    paths
+        .map(|path| (path.clone(), std::fs::read_to_string(path).unwrap()))
+        .collect()
 }
 
 fn blocks<'a>(text: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
-    text.split("```").skip(1).step_by(2).filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
+    text.split("```")
+        .skip(1)
+        .step_by(2)
+        .filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
 }
 
 #[test]
@@ -25,7 +34,12 @@ fn commands_run_and_scenarios_check() {
                 .replace(" scenarios", " {root}/scenarios")
                 .replace(" designs", " {root}/designs");
             let ran = desk.run(&command);
-            assert_eq!(ran.code, i32::from(line.ends_with("# exits 1")), "{line}\n{}", ran.err);
+            assert_eq!(
+                ran.code,
+                i32::from(line.ends_with("# exits 1")),
+                "{line}\n{}",
+                ran.err
+            );
         }
         for scenario in blocks(&text, "ron") {
             desk.write("shown.ron", scenario);
@@ -38,7 +52,10 @@ fn commands_run_and_scenarios_check() {
 #[test]
 fn links_lead_to_files() {
     for (path, text) in pages() {
-        let targets = text.split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap());
+        let targets = text
+            .split("](")
+            .skip(1)
+            .map(|rest| rest.split([')', '#']).next().unwrap());
         targets
             .filter(|target| !target.starts_with("http"))
             .for_each(|target| assert!(path.with_file_name(target).exists(), "{target}"));
@@ -48,12 +65,19 @@ fn links_lead_to_files() {
 #[test]
 fn the_worked_rule_is_the_one_that_is_built() {
     let read = |path: &str| std::fs::read_to_string(root().join(path)).unwrap();
-    let (page, file) = (read("docs/architecture.md"), read("crates/blackdamp-sim/src/creature/headache.rs"));
+    let (page, file) = (
+        read("docs/architecture.md"),
+        read("crates/blackdamp-sim/src/creature/headache.rs"),
+    );
     assert_eq!(blocks(&page, "rust").collect::<Vec<_>>(), [file]);
 }
 
 #[test]
 fn the_readme_shows_the_cave_ins_real_verdict() {
     let out = Desk::with(&[]).ok("run {root}/scenarios/cave-in.ron");
-    assert!(std::fs::read_to_string(root().join("README.md")).unwrap().contains(out.lines().next().unwrap()));
+    assert!(
+        std::fs::read_to_string(root().join("README.md"))
+            .unwrap()
+            .contains(out.lines().next().unwrap())
+    );
 }

@@ -10,15 +10,23 @@ use crate::support::*;
 
 #[test]
 fn spreading_gas_takes_only_the_rounds_in_which_it_arrives() {
-    let mut simulation =
-        Simulation::new(scenario(&Plan::grid(2000, &mut Draw::new(3)).text()).into(), Options::default());
+    let mut simulation = Simulation::new(
+        scenario(&Plan::grid(2000, &mut Draw::new(3)).text()).into(),
+        Options::default(),
+    );
     simulation.start(0).unwrap();
     let rounds = std::iter::from_fn(|| simulation.advance(1440).unwrap().then_some(())).count();
-    let arrivals = simulation.events().iter().filter(|event| matches!(event.what, What::GasArrived { .. }));
+    let arrivals = simulation
+        .events()
+        .iter()
+        .filter(|event| matches!(event.what, What::GasArrived { .. }));
     let mut times: Vec<u64> = arrivals.map(|event| event.round).collect();
     times.dedup();
     // The first and the last are always run.
-    assert!(rounds == times.len() + 2 && times.len() > 10, "{rounds} rounds for {times:?}");
+    assert!(
+        rounds == times.len() + 2 && times.len() > 10,
+        "{rounds} rounds for {times:?}"
+    );
 }
 
 #[test]
@@ -27,7 +35,12 @@ fn the_next_event_can_be_gas_in_an_empty_room() {
         r#"(duration: 500, rooms: [{CUBE}], gas_sources: [(name: "seep", room: "Cube", gas: "natural gas", cfm: 1)])"#
     )));
     // A share of 1 − exp(−t/1000) reaches the dose of 0.05 after 51.3 minutes.
-    assert_eq!(Study::default().stride(&game, Stride::Event, false).unwrap(), 52);
+    assert_eq!(
+        Study::default()
+            .stride(&game, Stride::Event, false)
+            .unwrap(),
+        52
+    );
 }
 
 #[test]

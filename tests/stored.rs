@@ -7,8 +7,16 @@ use crate::support::*;
 
 fn desk_of_0_1() -> Desk {
     let desk = Desk::with(&[]);
-    for name in ["crypt.ron", "crypt.game.ron", "crypt.game.recording", "rulebook.ron"] {
-        desk.write(name, std::fs::read(root().join("tests/stored/0.1").join(name)).unwrap());
+    for name in [
+        "crypt.ron",
+        "crypt.game.ron",
+        "crypt.game.recording",
+        "rulebook.ron",
+    ] {
+        desk.write(
+            name,
+            std::fs::read(root().join("tests/stored/0.1").join(name)).unwrap(),
+        );
     }
     desk
 }
@@ -16,14 +24,24 @@ fn desk_of_0_1() -> Desk {
 #[test]
 fn the_recordings_of_0_1_replay() {
     let replayed = Desk::with(&[]).ok("replay {root}/tests/recordings {root}/tests/stored");
-    assert!(replayed.starts_with("20 of 20") && !replayed.contains("edited"), "{replayed}");
+    assert!(
+        replayed.starts_with("20 of 20") && !replayed.contains("edited"),
+        "{replayed}"
+    );
 }
 
 #[test]
 fn a_game_of_0_1_plays_as_it_did_before_and_after_it_is_saved_again() {
     let desk = desk_of_0_1();
     let events = |recording: &str| {
-        desk.read(recording).split("runs:").nth(1).unwrap().split("checksum").next().unwrap().to_owned()
+        desk.read(recording)
+            .split("runs:")
+            .nth(1)
+            .unwrap()
+            .split("checksum")
+            .next()
+            .unwrap()
+            .to_owned()
     };
     let plays_as_it_did = || {
         desk.ok("run crypt.game.ron --rolls --record now.recording");
@@ -50,8 +68,14 @@ fn the_rulebook_of_0_1_opens_and_leaves_a_scenarios_own_rules_alone() {
     assert_eq!(rules("--rules rulebook.ron"), rules(""));
     assert_eq!(rules("")["death_at"], -7);
     // A figure that was changed in the copy, or is set after it, still has the last word.
-    assert_eq!(rules("--rules rulebook.ron --set rules.death_at=0")["death_at"], 0);
-    desk.write("edited.ron", desk.read("rulebook.ron").replace("turn: 10", "turn: 15"));
+    assert_eq!(
+        rules("--rules rulebook.ron --set rules.death_at=0")["death_at"],
+        0
+    );
+    desk.write(
+        "edited.ron",
+        desk.read("rulebook.ron").replace("turn: 10", "turn: 15"),
+    );
     let edited = rules("--rules edited.ron");
     assert!(edited["turn"] == 15 && edited["death_at"] == -7);
 }

@@ -10,7 +10,10 @@ fn tune(text: &str) -> Tuned {
 
 #[track_caller]
 fn just_above(found: f64, optimum: f64) {
-    assert!(found >= optimum * (1.0 - 1e-6) && found <= optimum * 1.01, "found {found}, optimum {optimum}");
+    assert!(
+        found >= optimum * (1.0 - 1e-6) && found <= optimum * 1.01,
+        "found {found}, optimum {optimum}"
+    );
 }
 
 const VAULT: &str = r#"// A comment that must survive.
@@ -53,7 +56,11 @@ fn a_design_can_be_made_to_survive_a_cave_in_and_share_a_value() {
         goals: [OxygenAbove(room: "Cube", level: 0.75), OxygenAbove(room: "Cube", level: 0.65, variant: "fall")],
         vary: [(field: ["a.cfm", "b.cfm"], from: 0, to: 300)]"#,
     ));
-    tuned.values.0.iter().for_each(|(_, cfm)| just_above(*cfm, 25.0 / 0.35));
+    tuned
+        .values
+        .0
+        .iter()
+        .for_each(|(_, cfm)| just_above(*cfm, 25.0 / 0.35));
     assert_eq!(tuned.binds, [false, true]);
 }
 
@@ -84,9 +91,16 @@ fn three_fields_do_as_well_as_a_fine_grid() {
     };
     let steps = || (0..=100).map(|step| f64::from(step) * 2.0);
     let grid = steps().flat_map(|a| steps().flat_map(move |b| steps().map(move |c| (a, b, c))));
-    let best = grid.filter(|&(a, b, c)| meets(a, b, c)).map(|(a, b, c)| 4.0 * a + b + 0.5 * c).fold(f64::MAX, f64::min);
+    let best = grid
+        .filter(|&(a, b, c)| meets(a, b, c))
+        .map(|(a, b, c)| 4.0 * a + b + 0.5 * c)
+        .fold(f64::MAX, f64::min);
     assert!(
-        meets(tuned.values.0[0].1, tuned.values.0[1].1, tuned.values.0[2].1) && tuned.cost <= best,
+        meets(
+            tuned.values.0[0].1,
+            tuned.values.0[1].1,
+            tuned.values.0[2].1
+        ) && tuned.cost <= best,
         "{} against {best}",
         tuned.cost
     );
@@ -95,15 +109,30 @@ fn three_fields_do_as_well_as_a_fine_grid() {
 #[test]
 fn a_goal_of_chance_is_confirmed_on_fresh_dice() {
     let vent = r#"(name: "a", from: "Cube", to: "outside", kind: Exchange(cfm: 1))"#;
-    let text = crowd(vent, r#"goals: [Survives(who: "man", chance: 0.9)], vary: [(field: "a.cfm", from: 0, to: 9)]"#)
-        .replace("36", "4")
-        .replace("10 days", "12h");
+    let text = crowd(
+        vent,
+        r#"goals: [Survives(who: "man", chance: 0.9)], vary: [(field: "a.cfm", from: 0, to: 9)]"#,
+    )
+    .replace("36", "4")
+    .replace("10 days", "12h");
     let tuned = tune(&text);
     assert!(
         tuned.met
-            && odds(&text.replace("cfm: 1)", &format!("cfm: {})", tuned.values.0[0].1)), 3000).all_survive.p > 0.86
+            && odds(
+                &text.replace("cfm: 1)", &format!("cfm: {})", tuned.values.0[0].1)),
+                3000
+            )
+            .all_survive
+            .p > 0.86
     );
-    assert!(odds(&text.replace("cfm: 1)", &format!("cfm: {})", tuned.values.0[0].1 * 0.8)), 3000).all_survive.p < 0.9);
+    assert!(
+        odds(
+            &text.replace("cfm: 1)", &format!("cfm: {})", tuned.values.0[0].1 * 0.8)),
+            3000
+        )
+        .all_survive
+        .p < 0.9
+    );
 }
 
 #[test]
@@ -112,7 +141,10 @@ fn the_copy_passes_keeps_its_comments_and_leaves_the_input() {
     let value = desk.json("tune s.ron --out t.ron")["values"]["flue.cfm"].to_string();
     let written = desk.read("t.ron");
     let (copy, seal) = written.trim_end().rsplit_once('\n').unwrap();
-    assert_eq!((desk.read("s.ron").as_str(), copy), (VAULT, &*VAULT.replace("cfm: 1 ", &format!("cfm: {value} "))));
+    assert_eq!(
+        (desk.read("s.ron").as_str(), copy),
+        (VAULT, &*VAULT.replace("cfm: 1 ", &format!("cfm: {value} ")))
+    );
     assert!(seal.starts_with("// Written by `blackdamp tune`"));
     desk.ok("batch t.ron");
     desk.refuses("tune s.ron --out ./s.ron", &["overwrite"]);
@@ -125,13 +157,21 @@ fn the_copy_passes_keeps_its_comments_and_leaves_the_input() {
 #[test]
 fn an_impossible_goal_says_how_near_it_got() {
     let ran = Desk::with(&[("s.ron", &VAULT.replace("5000", "20"))]).run("tune s.ron");
-    assert!(ran.code == 1 && ran.out.contains("flue.cfm = 20") && ran.out.contains("clears in 5h 35m"), "{}", ran.out);
+    assert!(
+        ran.code == 1 && ran.out.contains("flue.cfm = 20") && ran.out.contains("clears in 5h 35m"),
+        "{}",
+        ran.out
+    );
 }
 
 #[test]
 fn the_hold_fails_as_drawn_and_passes_when_tuned() {
     let desk = Desk::with(&[]);
-    assert_eq!(desk.run("batch {root}/designs/dwarven-hold.ron --trials 2").code, 1);
+    assert_eq!(
+        desk.run("batch {root}/designs/dwarven-hold.ron --trials 2")
+            .code,
+        1
+    );
     desk.ok("tune {root}/designs/dwarven-hold.ron --out hold.ron --trials 4");
     desk.ok("batch hold.ron");
 }
@@ -145,11 +185,19 @@ fn a_sweep_marks_where_a_goal_turns() {
         .find(|line| line.contains("turns here"))
         .unwrap()
         .to_owned();
-    assert!(turn.trim_start().starts_with("30") && desk.read("out.csv").lines().count() == 6, "{turn}");
-    for point in desk.json("sweep s.ron --over flue.cfm=20,40 --over Cube.height=5..15:3")["points"].as_array().unwrap()
+    assert!(
+        turn.trim_start().starts_with("30") && desk.read("out.csv").lines().count() == 6,
+        "{turn}"
+    );
+    for point in desk.json("sweep s.ron --over flue.cfm=20,40 --over Cube.height=5..15:3")["points"]
+        .as_array()
+        .unwrap()
     {
         let [cfm, height] = [0, 1].map(|axis| point["values"][axis].as_f64().unwrap());
-        assert_eq!(point["goals"][0]["figure"], (libm::log(800.0) * 100.0 * height / cfm).ceil());
+        assert_eq!(
+            point["goals"][0]["figure"],
+            (libm::log(800.0) * 100.0 * height / cfm).ceil()
+        );
     }
 }
 
@@ -164,8 +212,16 @@ fn check_gives_steady_oxygen_head_count_and_what_is_lacking() {
     )]);
     // In series the two vents are worth 20 cfm, and 18 men use 12.5.
     let survey = desk.json("check s.ron");
-    for (field, wanted) in [("steady_oxygen", 0.375), ("sustains", 28.0), ("lacks_cfm", 5.0)] {
-        near(survey["rooms"]["Cube"][field].as_f64().unwrap(), wanted, 1e-9);
+    for (field, wanted) in [
+        ("steady_oxygen", 0.375),
+        ("sustains", 28.0),
+        ("lacks_cfm", 5.0),
+    ] {
+        near(
+            survey["rooms"]["Cube"][field].as_f64().unwrap(),
+            wanted,
+            1e-9,
+        );
     }
     assert!(
         survey["vents"]["outer"]["seals"] == 2
@@ -173,8 +229,8 @@ fn check_gives_steady_oxygen_head_count_and_what_is_lacking() {
             && survey["rooms"]["Cube"]["way_out"] == false
     );
     assert_eq!(
-        Desk::with(&[("s.ron", &VAULT.replace("cfm: 1 ", "cfm: 48 "))]).json("check s.ron --set flue.cfm=24")["rooms"]
-            ["Cube"]["gas_clears"],
+        Desk::with(&[("s.ron", &VAULT.replace("cfm: 1 ", "cfm: 48 "))])
+            .json("check s.ron --set flue.cfm=24")["rooms"]["Cube"]["gas_clears"],
         279
     );
 }

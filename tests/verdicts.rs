@@ -23,8 +23,11 @@ fn where_dice_are_said_to_play_no_part_every_trial_is_the_same() {
         // With most of the dice taken out, those that are left decide whether there is any certainty.
         let mut plan = eventful::eventful(seed, false);
         let draw = &mut Draw::new(seed);
-        plan.events.retain(|event| !event.contains("chance") && !event.contains("Hazard"));
-        plan.creatures.iter_mut().for_each(|one| *one = one.replace("p1", "p0"));
+        plan.events
+            .retain(|event| !event.contains("chance") && !event.contains("Hazard"));
+        plan.creatures
+            .iter_mut()
+            .for_each(|one| *one = one.replace("p1", "p0"));
         plan.rest = plan.rest.replace(
             "rules: (",
             r#"rules: (dig_per_turn: 2, connected_clears: "3h", smoke_harm: Flat, irritant_damage: 2, "#,
@@ -34,18 +37,33 @@ fn where_dice_are_said_to_play_no_part_every_trial_is_the_same() {
         let mut trial = |number: u64| {
             simulation.run(number).unwrap();
             // A heap that nobody digs may be of any depth, and someone unhurt may have any hit points.
-            let events = simulation.events().iter().filter(|event| !matches!(event.what, What::CaveIn { .. }));
+            let events = simulation
+                .events()
+                .iter()
+                .filter(|event| !matches!(event.what, What::CaveIn { .. }));
             let end = simulation.snapshot();
-            let creatures =
-                end.creatures.iter().map(|one| (one.place, one.condition, one.trapped, one.full_hp - one.hp));
+            let creatures = end
+                .creatures
+                .iter()
+                .map(|one| (one.place, one.condition, one.trapped, one.full_hp - one.hp));
             (
                 simulation.by_chance(),
-                format!("{:?}", (events.collect::<Vec<_>>(), &end.rooms, creatures.collect::<Vec<_>>())),
+                format!(
+                    "{:?}",
+                    (
+                        events.collect::<Vec<_>>(),
+                        &end.rooms,
+                        creatures.collect::<Vec<_>>()
+                    )
+                ),
             )
         };
         let first = trial(0);
         certain[usize::from(!first.0)] += 1;
-        assert!(first.0 || (1..6).all(|number| trial(number) == first), "seed {seed}");
+        assert!(
+            first.0 || (1..6).all(|number| trial(number) == first),
+            "seed {seed}"
+        );
     }
     assert!(certain.iter().all(|&count| count > 40), "{certain:?}");
 }
@@ -61,9 +79,21 @@ fn dice_that_are_rolled_ahead_count_once_they_matter() {
     };
     assert!(odds(&dig("d100", ""), 50).certain);
     // Ten turns clear 30 ft.
-    let dug = odds(&dig("d100", r#"(at: 0, action: Dig(who: "A", vent: "adit"))"#), 2000);
+    let dug = odds(
+        &dig("d100", r#"(at: 0, action: Dig(who: "A", vent: "adit"))"#),
+        2000,
+    );
     likely(dug.any_trapped.p, 0.7, 2000);
-    likely(odds(&dig("9", r#"(at: 0, action: Damage(who: "A", amount: 4))"#), 2000).all_survive.p, 0.6, 2000);
+    likely(
+        odds(
+            &dig("9", r#"(at: 0, action: Damage(who: "A", amount: 4))"#),
+            2000,
+        )
+        .all_survive
+        .p,
+        0.6,
+        2000,
+    );
     let smoke = |duration: u64| {
         odds(
             &format!(
@@ -84,8 +114,14 @@ fn a_difference_is_exact_only_where_dice_cannot_make_one() {
     );
     let found = Desk::with(&[("s.ron", &arena(&variants))]).json("whatif s.ron");
     let [rare, sure] = [0, 1].map(|at| &found["variants"][at]["difference"]);
-    assert!(figure(rare, "/p") == 0.0 && figure(rare, "/low") < -0.00001, "{rare}");
-    assert_eq!(*sure, serde_json::json!({"p": 0.0, "low": 0.0, "high": 0.0}));
+    assert!(
+        figure(rare, "/p") == 0.0 && figure(rare, "/low") < -0.00001,
+        "{rare}"
+    );
+    assert_eq!(
+        *sure,
+        serde_json::json!({"p": 0.0, "low": 0.0, "high": 0.0})
+    );
 }
 
 #[test]
@@ -97,7 +133,15 @@ fn the_stated_precision_is_that_of_the_widest_interval() {
     );
     let desk = Desk::with(&[("s.ron", &arena(&rest))]);
     let text = desk.ok("whatif s.ron --trials 2000");
-    let stated: f64 = text.split("good to within ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap();
+    let stated: f64 = text
+        .split("good to within ")
+        .nth(1)
+        .unwrap()
+        .split(' ')
+        .next()
+        .unwrap()
+        .parse()
+        .unwrap();
     // The widest is for a chance of 0.45.
     near(stated, 196.0 * (0.45 * 0.55 / 2000.0_f64).sqrt(), 0.15);
 }
@@ -105,9 +149,17 @@ fn the_stated_precision_is_that_of_the_widest_interval() {
 #[test]
 fn a_goal_runs_on_until_it_is_decided() {
     let goal = |deaths: f64, wanted: &str| {
-        arena(&format!(r#"events: [{}], goals: [Survives(who: "A", {wanted})]"#, blow(deaths)))
+        arena(&format!(
+            r#"events: [{}], goals: [Survives(who: "A", {wanted})]"#,
+            blow(deaths)
+        ))
     };
-    let cases = [(0.215, "chance: 0.8", 1), (0.185, "chance: 0.8", 0), (0.485, "at_most: 0.5", 1), (0.003, "", 1)];
+    let cases = [
+        (0.215, "chance: 0.8", 1),
+        (0.185, "chance: 0.8", 0),
+        (0.485, "at_most: 0.5", 1),
+        (0.003, "", 1),
+    ];
     for (deaths, wanted, code) in cases {
         let desk = Desk::with(&[("s.ron", &goal(deaths, wanted))]);
         for seed in 0..5 {
@@ -131,18 +183,34 @@ fn advice_follows_the_goals() {
             r#"variants: [(name: "ambush", events: [{}]), (name: "smoke", events: [(at: 8, action: FillWithSmoke(room: "Pit"))], set: ["A.hp=99"])]"#,
             blow(0.9)
         );
-        let text = arena(&format!("events: [{}], {variants}, goals: [{goals}]", blow(0.3)));
-        Desk::with(&[("s.ron", &text)]).ok("whatif s.ron --trials 400").lines().next().unwrap().to_owned()
+        let text = arena(&format!(
+            "events: [{}], {variants}, goals: [{goals}]",
+            blow(0.3)
+        ));
+        Desk::with(&[("s.ron", &text)])
+            .ok("whatif s.ron --trials 400")
+            .lines()
+            .next()
+            .unwrap()
+            .to_owned()
     };
     says(&advice(""), &["Choose \"smoke\"", "saves everyone"]);
-    says(&advice(r#"Survives(who: "A", at_most: 0.2)"#), &["Choose \"ambush\"", "a death among A"]);
-    says(&advice(r#"NoSmoke(room: "Pit")"#), &["Keep to the baseline"]);
+    says(
+        &advice(r#"Survives(who: "A", at_most: 0.2)"#),
+        &["Choose \"ambush\"", "a death among A"],
+    );
+    says(
+        &advice(r#"NoSmoke(room: "Pit")"#),
+        &["Keep to the baseline"],
+    );
     says(
         &advice(r#"NoSmoke(room: "Pit"), NoSmoke(room: "Pit", at_most: 0, variant: "smoke")"#),
         &["Choose \"smoke\"", "smoke in Pit"],
     );
     says(
-        &advice(r#"Survives(who: "A", at_most: 0.8), Survives(who: "A", chance: 0.9, variant: "smoke")"#),
+        &advice(
+            r#"Survives(who: "A", at_most: 0.8), Survives(who: "A", chance: 0.9, variant: "smoke")"#,
+        ),
         &["Choose \"smoke\"", "saves A"],
     );
 }
@@ -169,9 +237,17 @@ fn air_gives_the_median_where_dice_choose_the_ventilation() {
     };
     let desk = Desk::with(&[]);
     for seed in 0..3 {
-        let found = desk.json(&format!("air --room 10x10x10 --with '60 men' --ventilation connected --seed {seed}"));
+        let found = desk.json(&format!(
+            "air --room 10x10x10 --with '60 men' --ventilation connected --seed {seed}"
+        ));
         likely(figure(&found, "/spent/chance/p"), 0.75, 66);
-        assert_eq!([figure(&found, "/spent/round/p5"), figure(&found, "/spent/round/p95")], [spent(5.0), spent(3.0)]);
+        assert_eq!(
+            [
+                figure(&found, "/spent/round/p5"),
+                figure(&found, "/spent/round/p95")
+            ],
+            [spent(5.0), spent(3.0)]
+        );
     }
 }
 
@@ -184,8 +260,9 @@ fn check_gives_the_same_clearing_time_at_every_size() {
     let (slow, fast) = ((a + b + c - root) / 2.0, (a + b + c + root) / 2.0);
     let wanted = (libm::log(800.0 * (fast - a) / (fast - slow)) / slow).ceil();
     for others in [0, 700] {
-        let rooms: String =
-            (0..others).map(|at| format!(r#"(name: "r{at}", size: (9, 9, 9), ventilation: Good),"#)).collect();
+        let rooms: String = (0..others)
+            .map(|at| format!(r#"(name: "r{at}", size: (9, 9, 9), ventilation: Good),"#))
+            .collect();
         let text = format!(
             r#"(duration: 1, rooms: [{rooms} {CUBE}, (name: "Hall", size: (19, 100, 10))], vents: [
             (name: "door", from: "Cube", to: "Hall", kind: Exchange(cfm: {door})), (name: "flue", from: "Hall", to: "outside", kind: Exchange(cfm: {flue}))])"#
@@ -198,8 +275,14 @@ fn check_gives_the_same_clearing_time_at_every_size() {
 
 #[test]
 fn a_misspelt_rule_in_a_roll_is_refused_by_the_library_and_so_by_every_command() {
-    let text = arena(r#"rolls: [(who: "A", rule: "poisen", nth: 1, rolled: 3)], variants: [(name: "v")]"#);
-    says(&blackdamp_scenario::Scenario::from_ron(&text).unwrap_err().to_string(), &["poisen", "`poison`"]);
+    let text =
+        arena(r#"rolls: [(who: "A", rule: "poisen", nth: 1, rolled: 3)], variants: [(name: "v")]"#);
+    says(
+        &blackdamp_scenario::Scenario::from_ron(&text)
+            .unwrap_err()
+            .to_string(),
+        &["poisen", "`poison`"],
+    );
     for command in ["run", "whatif", "sweep --over A.hp=1,2", "rules"] {
         Desk::with(&[("s.ron", &text)]).refuses(&format!("{command} s.ron"), &["poisen"]);
     }

@@ -19,14 +19,22 @@ fn crowd(rooms: usize, count: usize, draw: &mut Draw) -> Plan {
             r#"(name: "c{room}", count: {count}, room: "r{room}", party: "p{party}", species: "{species}", hp: "3d8")"#
         ));
     }
-    let release = |room| format!(r#"(at: "d20 hours", action: Release(room: "r{room}", gas: "chlorine"))"#);
-    Plan { events: (9..rooms).step_by(100).map(release).collect(), ..plan }
+    let release =
+        |room| format!(r#"(at: "d20 hours", action: Release(room: "r{room}", gas: "chlorine"))"#);
+    Plan {
+        events: (9..rooms).step_by(100).map(release).collect(),
+        ..plan
+    }
 }
 
 fn party(rooms: usize, draw: &mut Draw) -> Plan {
     let delvers = r#"(name: "Delver", count: 6, room: "r8", party: "delvers", hp: "3d8", con: 13, activity: Moderate)"#;
     let torch = r#"(name: "torch", carried_by: "Delver 1", kind: Torch, burns_for: "6h")"#;
-    Plan { creatures: vec![delvers.into()], fires: vec![torch.into()], ..Plan::grid(rooms, draw) }
+    Plan {
+        creatures: vec![delvers.into()],
+        fires: vec![torch.into()],
+        ..Plan::grid(rooms, draw)
+    }
 }
 
 /// The scenario of a kind and size.
@@ -39,30 +47,58 @@ fn plan(kind: &str, size: usize, draw: &mut Draw) -> Option<Plan> {
             plan.vents.push(
                 r#"(name: "door", from: "r5", to: "r99", kind: Door(width: 3, height: 7), state: Closed)"#.into(),
             );
-            Plan { events: one(r#"(at: "12h", action: Open(vent: "door"))"#), ..plan }
+            Plan {
+                events: one(r#"(at: "12h", action: Open(vent: "door"))"#),
+                ..plan
+            }
         }
         "spent" => Plan {
-            creatures: one(r#"(name: "horde", count: 900, room: "r55", activity: Strenuous, reaction: Stay)"#),
+            creatures: one(
+                r#"(name: "horde", count: 900, room: "r55", activity: Strenuous, reaction: Stay)"#,
+            ),
             ..Plan::grid(size, draw)
         },
-        "bonfire" => Plan { fires: one(r#"(name: "bonfire", room: "r9", kind: Wood(size: 5))"#), ..party(size, draw) },
-        "flood" => Plan { events: one(r#"(at: 0, action: Flood(room: "r50", cfm: 200))"#), ..Plan::grid(size, draw) },
+        "bonfire" => Plan {
+            fires: one(r#"(name: "bonfire", room: "r9", kind: Wood(size: 5))"#),
+            ..party(size, draw)
+        },
+        "flood" => Plan {
+            events: one(r#"(at: 0, action: Flood(room: "r50", cfm: 200))"#),
+            ..Plan::grid(size, draw)
+        },
         "cloud" => Plan {
             duration: 10_000,
-            rooms: (0..10_000).map(|room| format!(r#"(name: "r{room}", size: (100, 100, 10))"#)).collect(),
-            creatures: one(r#"(name: "Delver", count: 3, room: "r0", reaction: Stay, mask: Working)"#),
-            events: one(&format!(r#"(at: 0, action: Cast(cloud: "stinking cloud", room: "r0", level: {size}))"#)),
+            rooms: (0..10_000)
+                .map(|room| format!(r#"(name: "r{room}", size: (100, 100, 10))"#))
+                .collect(),
+            creatures: one(
+                r#"(name: "Delver", count: 3, room: "r0", reaction: Stay, mask: Working)"#,
+            ),
+            events: one(&format!(
+                r#"(at: 0, action: Cast(cloud: "stinking cloud", room: "r0", level: {size}))"#
+            )),
             ..Plan::default()
         },
         "sets" => {
-            let changes: String = (0..size).map(|room| format!(r#""r{room}.height=12", "#)).collect();
-            Plan { rest: format!("set: [{changes}]"), ..Plan::grid(1000, draw) }
+            let changes: String = (0..size)
+                .map(|room| format!(r#""r{room}.height=12", "#))
+                .collect();
+            Plan {
+                rest: format!("set: [{changes}]"),
+                ..Plan::grid(1000, draw)
+            }
         }
         "crowd" => crowd(size, 10, draw),
         "fires" => {
-            let fire =
-                |room| format!(r#"(name: "f{room}", room: "r{room}", kind: Wood(size: 2), burns_for: "2d6 hours")"#);
-            Plan { fires: (7..size).step_by(50).map(fire).collect(), ..crowd(size, 10, draw) }
+            let fire = |room| {
+                format!(
+                    r#"(name: "f{room}", room: "r{room}", kind: Wood(size: 2), burns_for: "2d6 hours")"#
+                )
+            };
+            Plan {
+                fires: (7..size).step_by(50).map(fire).collect(),
+                ..crowd(size, 10, draw)
+            }
         }
         "creatures" => crowd(100, size / 100, draw),
         "party" => party(size, draw),
@@ -70,8 +106,15 @@ fn plan(kind: &str, size: usize, draw: &mut Draw) -> Option<Plan> {
             // The last vent of a small grid is its one way out.
             let plan = party(10, draw);
             let out = plan.vents.len() - 1;
-            let fall = format!(r#"(at: "1d4 hours", action: CaveIn(target: "v{out}", rubble: "6d10"))"#);
-            Plan { events: vec![fall, format!(r#"(at: "4h", action: Dig(who: "delvers", vent: "v{out}"))"#)], ..plan }
+            let fall =
+                format!(r#"(at: "1d4 hours", action: CaveIn(target: "v{out}", rubble: "6d10"))"#);
+            Plan {
+                events: vec![
+                    fall,
+                    format!(r#"(at: "4h", action: Dig(who: "delvers", vent: "v{out}"))"#),
+                ],
+                ..plan
+            }
         }
         _ => return None,
     })
@@ -84,7 +127,15 @@ fn donjon(side: usize) -> String {
         (0, _) | (_, 0) => "",
         _ => "F",
     };
-    (0..=side).map(|row| (0..=side).map(|column| token(row, column)).collect::<Vec<_>>().join("\t") + "\n").collect()
+    (0..=side)
+        .map(|row| {
+            (0..=side)
+                .map(|column| token(row, column))
+                .collect::<Vec<_>>()
+                .join("\t")
+                + "\n"
+        })
+        .collect()
 }
 
 fn universal_vtt(megabytes: usize) -> String {
@@ -93,7 +144,11 @@ fn universal_vtt(megabytes: usize) -> String {
         .flat_map(|at| [(at * 5, 0, at * 5, 100), (0, at * 5, 100, at * 5)])
         .map(|(a, b, c, d)| format!("[{}, {}]", point(a, b), point(c, d)))
         .collect();
-    format!(r#"{{"line_of_sight": [{}], "image": "{}"}}"#, walls.join(", "), "QUJD".repeat(250_000 * megabytes))
+    format!(
+        r#"{{"line_of_sight": [{}], "image": "{}"}}"#,
+        walls.join(", "),
+        "QUJD".repeat(250_000 * megabytes)
+    )
 }
 
 /// The text of an input that is named by its kind, size and extension, such as `grid100.ron`.
@@ -108,9 +163,15 @@ pub fn text(name: &str, seed: u64) -> Option<String> {
         ("cell", _) => cell("(10, 10, 10)", "1h", "hp: 8", ""),
         ("quiet", _) => cell("(30, 20, 10)", "48h", r#"count: 6, hp: "3d8", con: 13"#, ""),
         ("events", _) => {
-            let events: String =
-                (0..size).map(|at| format!(r#"(at: {at}, action: Damage(who: "Delver", amount: 1)),"#)).collect();
-            cell("(900, 900, 90)", "100 days", "hp: 999999", &format!("events: [{events}]"))
+            let events: String = (0..size)
+                .map(|at| format!(r#"(at: {at}, action: Damage(who: "Delver", amount: 1)),"#))
+                .collect();
+            cell(
+                "(900, 900, 90)",
+                "100 days",
+                "hp: 999999",
+                &format!("events: [{events}]"),
+            )
         }
         _ => plan(kind, size, draw)?.text(),
     })
@@ -118,9 +179,14 @@ pub fn text(name: &str, seed: u64) -> Option<String> {
 
 /// Writes the file or folder of this name, if it is one of the inputs.
 pub fn write(folder: &Path, name: &str, seed: u64) {
-    let goals =
-        [("small", r#"AirLasts(room: "cell", at_least: "10h")"#), ("dicey", r#"Survives(who: "Delver", chance: 0)"#)];
-    if let Some((count, goal)) = goals.iter().find_map(|(kind, goal)| Some((name.strip_prefix(kind)?, goal))) {
+    let goals = [
+        ("small", r#"AirLasts(room: "cell", at_least: "10h")"#),
+        ("dicey", r#"Survives(who: "Delver", chance: 0)"#),
+    ];
+    if let Some((count, goal)) = goals
+        .iter()
+        .find_map(|(kind, goal)| Some((name.strip_prefix(kind)?, goal)))
+    {
         let (folder, draw) = (folder.join(name), &mut Draw::new(seed));
         std::fs::create_dir_all(&folder).unwrap();
         for number in 0..count.parse().unwrap() {

@@ -22,21 +22,35 @@ const RUNS: (usize, usize) = (4, 20);
 
 fn command(folder: &Path, line: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_blackdamp"));
-    let words = line.split(' ').map(|word| word.replace("{root}", concat!(env!("CARGO_MANIFEST_DIR"), "/../..")));
-    command.args(words).current_dir(folder).stdout(Stdio::null()).stderr(Stdio::null());
+    let words = line
+        .split(' ')
+        .map(|word| word.replace("{root}", concat!(env!("CARGO_MANIFEST_DIR"), "/../..")));
+    command
+        .args(words)
+        .current_dir(folder)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
     command
 }
 
 /// The best of several runs, and the peak memory of one more where Linux gives it.
 fn time(folder: &Path, line: &str) -> (Duration, Option<u64>) {
-    let (mut child, mut peak_kb, mut times) = (command(folder, line).spawn().unwrap(), None, Vec::new());
+    let (mut child, mut peak_kb, mut times) =
+        (command(folder, line).spawn().unwrap(), None, Vec::new());
     while child.try_wait().unwrap().is_none() {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-        peak_kb =
-            peak_kb.max(status.split("VmHWM:").nth(1).and_then(|rest| rest.split_whitespace().next()?.parse().ok()));
+        let status =
+            std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+        peak_kb = peak_kb.max(
+            status
+                .split("VmHWM:")
+                .nth(1)
+                .and_then(|rest| rest.split_whitespace().next()?.parse().ok()),
+        );
         std::thread::sleep(Duration::from_micros(300));
     }
-    while times.len() < RUNS.0 || (times.len() < RUNS.1 && times.iter().sum::<Duration>() < Duration::from_secs(1)) {
+    while times.len() < RUNS.0
+        || (times.len() < RUNS.1 && times.iter().sum::<Duration>() < Duration::from_secs(1))
+    {
         let start = Instant::now();
         let status = command(folder, line).status().unwrap();
         times.push(start.elapsed());
@@ -47,20 +61,36 @@ fn time(folder: &Path, line: &str) -> (Duration, Option<u64>) {
 
 /// The slowest of a dozen clicks on the workbench, and of the odds that follow them.
 fn workbench(folder: &Path, file: &str) -> [Duration; 2] {
-    let mut server = command(folder, &format!("serve {file} --port 0")).stdout(Stdio::piped()).spawn().unwrap();
-    let greeting = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    let mut server = command(folder, &format!("serve {file} --port 0"))
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let greeting = BufReader::new(server.stdout.take().unwrap())
+        .lines()
+        .next()
+        .unwrap()
+        .unwrap();
     let host = greeting.split("//").nth(1).unwrap().trim_end_matches('/');
     let ask = |request: &str, body: &str| {
-        let (start, mut stream, mut answer) = (Instant::now(), std::net::TcpStream::connect(host).unwrap(), Vec::new());
+        let (start, mut stream, mut answer) = (
+            Instant::now(),
+            std::net::TcpStream::connect(host).unwrap(),
+            Vec::new(),
+        );
         let headers = format!(
             "Host: {host}\r\nContent-Type: application/json\r\nConnection: close\r\nContent-Length: {}",
             body.len()
         );
-        stream.write_all(format!("{request} HTTP/1.1\r\n{headers}\r\n\r\n{body}").as_bytes()).unwrap();
+        stream
+            .write_all(format!("{request} HTTP/1.1\r\n{headers}\r\n\r\n{body}").as_bytes())
+            .unwrap();
         stream.read_to_end(&mut answer).unwrap();
         // A chunk can end in the middle of a character.
         let answer = String::from_utf8_lossy(&answer);
-        assert!(answer.starts_with("HTTP/1.1 200") && !answer.contains("\"error\":\""), "{answer}");
+        assert!(
+            answer.starts_with("HTTP/1.1 200") && !answer.contains("\"error\":\""),
+            "{answer}"
+        );
         start.elapsed()
     };
     let clicks = (0..12).map(|click| match click % 3 {
@@ -68,7 +98,10 @@ fn workbench(folder: &Path, file: &str) -> [Duration; 2] {
         _ => r#"{"advance": {"by": "hour", "own_dice": false}}"#.to_owned(),
     });
     let slowest = clicks.fold([Duration::ZERO; 2], |[click, odds], body| {
-        [click.max(ask("POST /act", &body)), odds.max(ask("GET /odds", ""))]
+        [
+            click.max(ask("POST /act", &body)),
+            odds.max(ask("GET /odds", "")),
+        ]
     });
     server.kill().unwrap();
     server.wait().unwrap();
@@ -80,17 +113,29 @@ fn workbench(folder: &Path, file: &str) -> [Duration; 2] {
 /// One round of the `Round` schedule in a game's own world, on average over a day.
 fn library_round(text: &str) -> Duration {
     let mut world = bevy_ecs::world::World::new();
-    blackdamp_sim::install(&mut world, blackdamp_scenario::Scenario::from_ron(text).unwrap().into());
+    blackdamp_sim::install(
+        &mut world,
+        blackdamp_scenario::Scenario::from_ron(text).unwrap().into(),
+    );
     let (rounds, start) = (blackdamp_sim::spawn(&mut world, 0, 0), Instant::now());
     (0..rounds).for_each(|_| world.run_schedule(blackdamp_sim::Round));
     start.elapsed() / rounds as u32
 }
 
 fn with_commas(number: u32) -> String {
-    if number < 1000 { number.to_string() } else { format!("{},{:03}", with_commas(number / 1000), number % 1000) }
+    if number < 1000 {
+        number.to_string()
+    } else {
+        format!("{},{:03}", with_commas(number / 1000), number % 1000)
+    }
 }
 
-fn print_row(name: &str, sizes: &[u32], times: impl IntoIterator<Item = Duration>, peak_kb: Option<u64>) {
+fn print_row(
+    name: &str,
+    sizes: &[u32],
+    times: impl IntoIterator<Item = Duration>,
+    peak_kb: Option<u64>,
+) {
     let shown = |time: Duration| match time.as_secs_f64() * 1000.0 {
         ms @ ..1.0 => format!("{ms:.3}"),
         ms @ ..20.0 => format!("{ms:.1}"),
@@ -98,19 +143,34 @@ fn print_row(name: &str, sizes: &[u32], times: impl IntoIterator<Item = Duration
     };
     println!(
         "| {} | {} | {} |",
-        name.replace('#', &sizes.iter().copied().map(with_commas).collect::<Vec<_>>().join(" / ")),
+        name.replace(
+            '#',
+            &sizes
+                .iter()
+                .copied()
+                .map(with_commas)
+                .collect::<Vec<_>>()
+                .join(" / ")
+        ),
         times.into_iter().map(shown).collect::<Vec<_>>().join(" / "),
         peak_kb.map_or(String::new(), |kb| (kb / 1024).to_string())
     );
 }
 
 fn main() {
-    let word = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let (folder, seed) =
-        (tempfile::tempdir().unwrap(), std::env::var("BLACKDAMP_SEED").map_or(0, |seed| seed.parse().unwrap()));
+    let word = std::env::args()
+        .skip(1)
+        .find(|argument| !argument.starts_with('-'))
+        .unwrap_or_default();
+    let (folder, seed) = (
+        tempfile::tempdir().unwrap(),
+        std::env::var("BLACKDAMP_SEED").map_or(0, |seed| seed.parse().unwrap()),
+    );
     let folder = folder.path();
     println!("| Command | ms | Peak MB |\n|---|--:|--:|");
-    let wanted = |row: &&Row| row.0.contains(&word) || ("replay".contains(&word) && row.2.contains("recordings"));
+    let wanted = |row: &&Row| {
+        row.0.contains(&word) || ("replay".contains(&word) && row.2.contains("recordings"))
+    };
     for Row(name, sizes, line) in ROWS.iter().filter(wanted) {
         let timed = sizes.iter().map(|size| {
             let line = line.replace('@', &size.to_string());
@@ -126,14 +186,31 @@ fn main() {
         let times = sizes.map(|rooms| {
             inputs::write(folder, &party(rooms), seed);
             let sittings = (0..RUNS.0).map(|_| workbench(folder, &party(rooms)));
-            sittings.fold([Duration::MAX; 2], |best, times| [best[0].min(times[0]), best[1].min(times[1])])
+            sittings.fold([Duration::MAX; 2], |best, times| {
+                [best[0].min(times[0]), best[1].min(times[1])]
+            })
         });
-        print_row("serve: the slowest click, for that party in # rooms", &sizes, times.map(|pair| pair[0]), None);
-        print_row("serve: the slowest odds after a click, in # rooms", &sizes, times.map(|pair| pair[1]), None);
+        print_row(
+            "serve: the slowest click, for that party in # rooms",
+            &sizes,
+            times.map(|pair| pair[0]),
+            None,
+        );
+        print_row(
+            "serve: the slowest odds after a click, in # rooms",
+            &sizes,
+            times.map(|pair| pair[1]),
+            None,
+        );
     }
     if "library".contains(&word) {
         let sizes = [10, 1000, 10_000];
         let times = sizes.map(|rooms| library_round(&inputs::text(&party(rooms), seed).unwrap()));
-        print_row("library: one `Round`, for that party in # rooms", &sizes, times, None);
+        print_row(
+            "library: one `Round`, for that party in # rooms",
+            &sizes,
+            times,
+            None,
+        );
     }
 }

@@ -2,7 +2,13 @@ use super::*;
 use crate::support::*;
 
 fn blows(timing: &str) -> String {
-    cube(100, &format!(r#"{}, events: [({timing}, action: Damage(who: "A", amount: 1))]"#, a("hp: 99")))
+    cube(
+        100,
+        &format!(
+            r#"{}, events: [({timing}, action: Damage(who: "A", amount: 1))]"#,
+            a("hp: 99")
+        ),
+    )
 }
 
 #[test]
@@ -14,8 +20,12 @@ fn events_repeat_within_their_bounds_and_may_be_uncertain() {
     ] {
         assert_eq!(play(&blows(timing)).rounds("hurt", "A"), rounds);
     }
-    holds_with_chance(&blows("at: 1, chance: 0.3"), 0.3, |played| played.first("hurt", "A").is_some());
-    holds_with_chance(&blows(r#"at: "d4 turns""#), 0.25, |played| played.first("hurt", "A") == Some(30));
+    holds_with_chance(&blows("at: 1, chance: 0.3"), 0.3, |played| {
+        played.first("hurt", "A").is_some()
+    });
+    holds_with_chance(&blows(r#"at: "d4 turns""#), 0.25, |played| {
+        played.first("hurt", "A") == Some(30)
+    });
 }
 
 #[test]

@@ -15,21 +15,47 @@ fn dosed(duration: u64, gas: &str, strength: f64, traits: &str) -> String {
 
 #[test]
 fn g1_a_failed_save_kills_five_rounds_after_the_fall() {
-    let text = cube(60, &format!("{}, {WAY_OUT}, events: [{}]", a("save: 14"), release("nerve gas", 1.0)));
+    let text = cube(
+        60,
+        &format!(
+            "{}, {WAY_OUT}, events: [{}]",
+            a("save: 14"),
+            release("nerve gas", 1.0)
+        ),
+    );
     holds_with_chance(&text, 0.65, |played| {
-        assert_eq!(played.first("died", "A"), played.first("unconscious", "A").map(|round| round + 5));
+        assert_eq!(
+            played.first("died", "A"),
+            played.first("unconscious", "A").map(|round| round + 5)
+        );
         played.creature("A")["alive"] == false
     });
 }
 
 #[test]
 fn g1_thin_gas_is_easier_and_slow_gas_takes_its_time() {
-    for (strength, target) in [(0.1, vec![14]), (0.09, vec![10]), (0.009, vec![6]), (0.00125, vec![])] {
-        assert_eq!(play(&dosed(1, "", strength, "save: 14")).rolled("A", "poison", "target"), target);
+    for (strength, target) in [
+        (0.1, vec![14]),
+        (0.09, vec![10]),
+        (0.009, vec![6]),
+        (0.00125, vec![]),
+    ] {
+        assert_eq!(
+            play(&dosed(1, "", strength, "save: 14")).rolled("A", "poison", "target"),
+            target
+        );
     }
-    let played = play(&dosed(300, r#"acts_in: "2h", modifier: -3"#, 1.0, "save: 30"));
+    let played = play(&dosed(
+        300,
+        r#"acts_in: "2h", modifier: -3"#,
+        1.0,
+        "save: 30",
+    ));
     assert_eq!(played.rolled("A", "poison", "target"), [33]);
-    assert_eq!((played.first("unconscious", "A"), played.first("died", "A")), (Some(121), Some(126)));
+    assert_eq!(
+        (played.first("unconscious", "A"), played.first("died", "A")),
+        (Some(121), Some(126))
+    );
 }
 
 #[test]
@@ -39,7 +65,10 @@ fn g1_once_breath_gives_out_saves_come_every_round_or_in_thin_gas_every_turn() {
             .find(|played| played.rolls("A", "poison").len() > 3)
             .unwrap();
         let rounds = played.rolled("A", "poison", "round");
-        assert_eq!((rounds[1] as u64, rounds[2] - rounds[1]), (played.first("out_of_breath", "A").unwrap(), gap));
+        assert_eq!(
+            (rounds[1] as u64, rounds[2] - rounds[1]),
+            (played.first("out_of_breath", "A").unwrap(), gap)
+        );
     }
 }
 
@@ -67,7 +96,9 @@ fn g1_a_rescuer_saves_at_plus_four_and_drags_the_victim_out() {
             release("nerve gas", 1.0)
         ),
     );
-    holds_with_chance(&text, 0.55, |played| played.creature("A")["room"] == "outside");
+    holds_with_chance(&text, 0.55, |played| {
+        played.creature("A")["room"] == "outside"
+    });
 }
 
 #[test]
@@ -78,7 +109,10 @@ fn g2_noxious_gas_takes_three_a_failure_and_air_gives_them_back() {
     targets.dedup();
     assert_eq!(targets, [10, 7, 4, 1]);
     assert!(played.creature("A")["condition"] == "helpless" && played.creature("A")["hp"] == 7);
-    let aired = text.replace("events: [", r#"events: [(at: 180, action: Place(who: "A", room: "outside")), "#);
+    let aired = text.replace(
+        "events: [",
+        r#"events: [(at: 180, action: Place(who: "A", room: "outside")), "#,
+    );
     assert_eq!(play(&aired).creature("A")["con"], 6);
 }
 
@@ -86,8 +120,14 @@ fn g2_noxious_gas_takes_three_a_failure_and_air_gives_them_back() {
 fn g3_an_irritant_does_d4_a_round() {
     let played = play(&dosed(200, "effect: Irritant", 1.0, "hp: 1000"));
     let damage = played.rolled("A", "irritant", "rolled");
-    assert_eq!((damage.len(), damage.iter().min(), damage.iter().max()), (200, Some(&1), Some(&4)));
-    assert_eq!(played.creature("A")["hp"], 1000 - damage.iter().sum::<i64>());
+    assert_eq!(
+        (damage.len(), damage.iter().min(), damage.iter().max()),
+        (200, Some(&1), Some(&4))
+    );
+    assert_eq!(
+        played.creature("A")["hp"],
+        1000 - damage.iter().sum::<i64>()
+    );
 }
 
 #[test]
@@ -97,10 +137,20 @@ fn g4_will_50_passes_a_first_44_and_fails_a_second_43() {
         (at: 9, action: Place(who: "A", room: "outside")), "#;
     let played = play(&dosed(400, "effect: Knockout", 1.0, "con: 16").replace("events: [", rolls));
     assert_eq!(
-        played.rolls("A", "knockout").iter().map(|roll| roll["passed"] == true).collect::<Vec<_>>(),
+        played
+            .rolls("A", "knockout")
+            .iter()
+            .map(|roll| roll["passed"] == true)
+            .collect::<Vec<_>>(),
         [true, false]
     );
-    assert_eq!((played.first("unconscious", "A"), played.first("recovered", "A")), (Some(4), Some(4 + 180)));
+    assert_eq!(
+        (
+            played.first("unconscious", "A"),
+            played.first("recovered", "A")
+        ),
+        (Some(4), Some(4 + 180))
+    );
 }
 
 #[test]
@@ -118,7 +168,11 @@ fn g5_strength_three_is_40_percent_and_3d6() {
     for (strength, chance, dice) in [(0.99, 0.0, 0), (1.0, 0.2, 1), (3.0, 0.4, 3), (9.9, 1.0, 9)] {
         holds_with_chance(&lit(strength), chance, |played| {
             let blast = played.first("exploded", "Cube").is_some();
-            assert!(!blast || (played.rolls("A", "damage").len() == dice && played.gas("Cube", "natural gas") == 0.0));
+            assert!(
+                !blast
+                    || (played.rolls("A", "damage").len() == dice
+                        && played.gas("Cube", "natural gas") == 0.0)
+            );
             blast
         });
     }
@@ -139,10 +193,24 @@ fn g5_a_blast_runs_through_open_vents_only() {
 
 #[test]
 fn g6_sealed_poison_is_safe_in_thirty_days_and_corrodes_in_a_week() {
-    let sealed = |gas: &str, rest: &str| play(&cube(50_000, &format!("events: [{}], {rest}", release(gas, 1.0))));
-    assert_eq!(sealed("chlorine", "").first("gas_cleared", "Cube"), Some(43_200));
-    assert_eq!(sealed("chlorine", "").first("corroded", "Cube"), Some(10_080));
-    assert_eq!(sealed("chlorine", "rules: (sealed_poison: Stays)").gas("Cube", "chlorine"), 1.0);
+    let sealed = |gas: &str, rest: &str| {
+        play(&cube(
+            50_000,
+            &format!("events: [{}], {rest}", release(gas, 1.0)),
+        ))
+    };
+    assert_eq!(
+        sealed("chlorine", "").first("gas_cleared", "Cube"),
+        Some(43_200)
+    );
+    assert_eq!(
+        sealed("chlorine", "").first("corroded", "Cube"),
+        Some(10_080)
+    );
+    assert_eq!(
+        sealed("chlorine", "rules: (sealed_poison: Stays)").gas("Cube", "chlorine"),
+        1.0
+    );
     assert_eq!(sealed("tear gas", "").gas("Cube", "tear gas"), 1.0);
     let inside = format!("{WAY_OUT}, {}", a("breathes: false"));
     assert!(
@@ -154,9 +222,14 @@ fn g6_sealed_poison_is_safe_in_thirty_days_and_corrodes_in_a_week() {
 #[test]
 fn g7_spread_decides_whom_a_gas_reaches() {
     let hits = |spread: &str, traits: &str| {
-        play(&dosed(900, &format!("effect: Irritant, spread: {spread}"), 1.0, &format!("hp: 9999, {traits}")))
-            .rolls("A", "irritant")
-            .len()
+        play(&dosed(
+            900,
+            &format!("effect: Irritant, spread: {spread}"),
+            1.0,
+            &format!("hp: 9999, {traits}"),
+        ))
+        .rolls("A", "irritant")
+        .len()
     };
     assert_eq!(
         [
@@ -177,7 +250,10 @@ fn g7_heavy_gas_stays_in_stagnant_air_and_goes_down_a_shaft_but_not_up() {
         release("blackdamp", 0.3)
     );
     near(play(&stagnant).gas("Cube", "blackdamp"), 0.3, 1e-12);
-    for (ends, share) in [(r#"from: "Cube", to: "B""#, 0.0), (r#"from: "B", to: "Cube""#, 0.15)] {
+    for (ends, share) in [
+        (r#"from: "Cube", to: "B""#, 0.0),
+        (r#"from: "B", to: "Cube""#, 0.15),
+    ] {
         let played = play(&format!(
             r#"(duration: 999, rooms: [{CUBE}, (name: "B", size: (10, 10, 10))], events: [{}],
             vents: [(name: "s", {ends}, kind: Shaft(width: 3))])"#,
@@ -192,7 +268,13 @@ fn g8_the_bird_rolls_at_116_and_its_keeper_at_126() {
     let flock = r#"creatures: [(name: "Bird", carried_by: "A", species: "bird"), (name: "A", room: "Cube")], rules: (sealed_poison: Stays),
         gas_sources: [(name: "seep", room: "Cube", gas: "nerve gas", cfm: 0.0001)]"#;
     let played = play(&cube(130, flock));
-    assert_eq!((played.rolled("Bird", "poison", "round")[0], played.rolled("A", "poison", "round")[0]), (116, 126));
+    assert_eq!(
+        (
+            played.rolled("Bird", "poison", "round")[0],
+            played.rolled("A", "poison", "round")[0]
+        ),
+        (116, 126)
+    );
     holds_with_chance(&cube(120, &format!("{flock}, {WAY_OUT}")), 0.75, |played| {
         played.first("moved", "A") == Some(117)
     });
@@ -207,14 +289,24 @@ fn g9_a_cloud_fills_rooms_catches_by_share_and_lasts_its_time() {
             events: [(at: 0, action: Cast(cloud: "stinking cloud", level: 6, {aim}))])"#
         )
     };
-    holds_with_chance(&cast(CUBE, r#"room: "Cube""#), 7000.0 / 16_000.0, |played| {
+    holds_with_chance(
+        &cast(CUBE, r#"room: "Cube""#),
+        7000.0 / 16_000.0,
+        |played| played.first("in_gas", "A").is_some(),
+    );
+    holds_with_chance(&cast(CUBE, r#"room: "B", who: "A""#), 1.0, |played| {
         played.first("in_gas", "A").is_some()
     });
-    holds_with_chance(&cast(CUBE, r#"room: "B", who: "A""#), 1.0, |played| played.first("in_gas", "A").is_some());
-    assert_eq!(play(&cast(CUBE, r#"room: "Cube""#)).first("cloud_ended", "Cube"), Some(6));
     assert_eq!(
-        play(&cast(r#"(name: "Cube", size: (10, 10, 10), ventilation: Good)"#, r#"room: "Cube""#))
-            .first("cloud_ended", "Cube"),
+        play(&cast(CUBE, r#"room: "Cube""#)).first("cloud_ended", "Cube"),
+        Some(6)
+    );
+    assert_eq!(
+        play(&cast(
+            r#"(name: "Cube", size: (10, 10, 10), ventilation: Good)"#,
+            r#"room: "Cube""#
+        ))
+        .first("cloud_ended", "Cube"),
         Some(3)
     );
 }
@@ -232,6 +324,11 @@ fn g9_a_cloud_drifts_when_a_roomful_has_passed() {
 #[test]
 fn g10_a_mask_stops_gas_but_gives_no_air_and_half_of_new_ones_fail() {
     let played = play(&dosed(2000, "", 1.0, "mask: Working"));
-    assert!(played.rolls("A", "poison").is_empty() && played.all("died", "A")[0]["cause"] == "suffocation");
-    holds_with_chance(&dosed(3, "", 1.0, "mask: Untested"), 0.5, |played| played.rolls("A", "poison").is_empty());
+    assert!(
+        played.rolls("A", "poison").is_empty()
+            && played.all("died", "A")[0]["cause"] == "suffocation"
+    );
+    holds_with_chance(&dosed(3, "", 1.0, "mask: Untested"), 0.5, |played| {
+        played.rolls("A", "poison").is_empty()
+    });
 }

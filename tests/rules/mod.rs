@@ -20,8 +20,7 @@ fn a(traits: &str) -> String {
     format!(r#"creatures: [(name: "A", room: "Cube", {traits})]"#)
 }
 
-const WAY_OUT: &str =
-    r#"vents: [(name: "door", from: "Cube", to: "outside", kind: Door(width: 3, height: 7), state: Closed, leak: 0)]"#;
+const WAY_OUT: &str = r#"vents: [(name: "door", from: "Cube", to: "outside", kind: Door(width: 3, height: 7), state: Closed, leak: 0)]"#;
 
 fn release(gas: &str, strength: f64) -> String {
     format!(r#"(at: 0, action: Release(room: "Cube", gas: "{gas}", strength: {strength}))"#)

@@ -66,7 +66,11 @@ fn n2_wind_scales_the_distances() {
 
 #[test]
 fn n2_wind_puts_out_small_flames() {
-    for (mph, out) in [(3, vec![]), (4, vec!["Candle"]), (13, vec!["Candle", "Torch", "Wood()"])] {
+    for (mph, out) in [
+        (3, vec![]),
+        (4, vec!["Candle"]),
+        (13, vec!["Candle", "Torch", "Wood()"]),
+    ] {
         for kind in ["Candle", "Torch", "Wood()", "Lantern", "Wood(size: 2)"] {
             let played = play(&cube(
                 2,
@@ -75,7 +79,11 @@ fn n2_wind_puts_out_small_flames() {
                     fans("Cube", "Cube", mph * 8800)
                 ),
             ));
-            assert_eq!(played.first("fire_out", "f").is_some(), out.contains(&kind), "{kind} at {mph}");
+            assert_eq!(
+                played.first("fire_out", "f").is_some(),
+                out.contains(&kind),
+                "{kind} at {mph}"
+            );
         }
     }
 }
@@ -83,10 +91,26 @@ fn n2_wind_puts_out_small_flames() {
 #[test]
 fn n3_only_a_strong_smell_saves_a_breath() {
     let met = |gas: &str, strength: f64, traits: &str| {
-        cube(1, &format!("{}, events: [{}]", a(traits), release(gas, strength)))
+        cube(
+            1,
+            &format!("{}, events: [{}]", a(traits), release(gas, strength)),
+        )
     };
-    assert!(play(&met("nerve gas", 1.0, "careful: true")).rolls("A", "odour").is_empty());
-    assert!(play(&met("natural gas", 3.0, "")).rolls("A", "odour").is_empty());
-    assert_eq!(play(&met("natural gas", 3.0, "careful: true")).rolled("A", "odour", "target"), [16]);
-    holds_with_chance(&met("chlorine", 1.0, ""), 0.7, |played| played.rolls("A", "poison").is_empty());
+    assert!(
+        play(&met("nerve gas", 1.0, "careful: true"))
+            .rolls("A", "odour")
+            .is_empty()
+    );
+    assert!(
+        play(&met("natural gas", 3.0, ""))
+            .rolls("A", "odour")
+            .is_empty()
+    );
+    assert_eq!(
+        play(&met("natural gas", 3.0, "careful: true")).rolled("A", "odour", "target"),
+        [16]
+    );
+    holds_with_chance(&met("chlorine", 1.0, ""), 0.7, |played| {
+        played.rolls("A", "poison").is_empty()
+    });
 }

@@ -16,16 +16,29 @@ fn o1_breathing_spends_the_cube() {
     for (traits, round) in cases {
         let played = play(&cube(3000, &a(traits)));
         assert_eq!(
-            (played.first("air_spent", "Cube"), played.first("air_stale", "Cube")),
+            (
+                played.first("air_spent", "Cube"),
+                played.first("air_stale", "Cube")
+            ),
             (round, round.map(|round| round / 2)),
             "{traits}"
         );
     }
-    let work = format!(r#"{}, events: [(at: "3h", action: SetActivity(who: "A", activity: Strenuous))]"#, a(""));
-    near(play(&cube(480, &work)).room("Cube", "oxygen"), 1.0 / 24.0, 1e-12);
+    let work = format!(
+        r#"{}, events: [(at: "3h", action: SetActivity(who: "A", activity: Strenuous))]"#,
+        a("")
+    );
+    near(
+        play(&cube(480, &work)).room("Cube", "oxygen"),
+        1.0 / 24.0,
+        1e-12,
+    );
     assert_eq!(
-        play(&format!(r#"(duration: 20, rooms: [(name: "Cube", air: "10 min")], {})"#, a("")))
-            .first("air_spent", "Cube"),
+        play(&format!(
+            r#"(duration: 20, rooms: [(name: "Cube", air: "10 min")], {})"#,
+            a("")
+        ))
+        .first("air_spent", "Cube"),
         Some(10)
     );
 }
@@ -36,41 +49,90 @@ fn o1_spent_air_stays_spent_until_a_tenth_is_back() {
         r#"(duration: 99, rooms: [(name: "Cube", size: (10, 10, 10), oxygen: 0)],
         vents: [(name: "x", from: "Cube", to: "outside", kind: Exchange(cfm: 5))])"#,
     );
-    assert_eq!(played.first("air_restored", "Cube"), Some((-libm::log(0.9) * 200.0).ceil() as u64));
+    assert_eq!(
+        played.first("air_restored", "Cube"),
+        Some((-libm::log(0.9) * 200.0).ceil() as u64)
+    );
 }
 
 #[test]
 fn o2_fire_spends_the_cube_and_goes_out() {
-    let fire = |kind: &str| play(&cube(5000, &format!(r#"fires: [(name: "f", room: "Cube", kind: {kind})]"#)));
-    for (kind, round) in
-        [("Wood(size: 1)", 120), ("Torch", 480), ("Wood(size: 4)", 30), ("Lantern", 1200), ("Candle", 4800)]
-    {
+    let fire = |kind: &str| {
+        play(&cube(
+            5000,
+            &format!(r#"fires: [(name: "f", room: "Cube", kind: {kind})]"#),
+        ))
+    };
+    for (kind, round) in [
+        ("Wood(size: 1)", 120),
+        ("Torch", 480),
+        ("Wood(size: 4)", 30),
+        ("Lantern", 1200),
+        ("Candle", 4800),
+    ] {
         let played = fire(kind);
-        assert_eq!((played.first("air_spent", "Cube"), played.first("fire_out", "f")), (Some(round), Some(round)));
+        assert_eq!(
+            (
+                played.first("air_spent", "Cube"),
+                played.first("fire_out", "f")
+            ),
+            (Some(round), Some(round))
+        );
     }
     near(fire("Oil").room("Cube", "oxygen"), 0.75, 1e-12);
-    near(fire(r#"Torch, burns_for: "6 turns""#).room("Cube", "oxygen"), 0.875, 1e-12);
+    near(
+        fire(r#"Torch, burns_for: "6 turns""#).room("Cube", "oxygen"),
+        0.875,
+        1e-12,
+    );
 }
 
 #[test]
 fn o2_a_carried_flame_goes_with_its_bearer() {
     let rest = r#"fires: [(name: "f", carried_by: "A", kind: Torch)], events: [(at: 48, action: Move(who: "A", to: "outside"))]"#;
-    near(play(&cube(500, &format!("{}, {WAY_OUT}, {rest}", a("breathes: false")))).room("Cube", "oxygen"), 0.9, 1e-12);
+    near(
+        play(&cube(
+            500,
+            &format!("{}, {WAY_OUT}, {rest}", a("breathes: false")),
+        ))
+        .room("Cube", "oxygen"),
+        0.9,
+        1e-12,
+    );
 }
 
 #[test]
 fn o3_checks_start_a_turn_after_the_air_is_spent_and_get_harder() {
     let text = cube(3000, &a("con: 12, hp: 8"));
     let played = play(&text);
-    assert_eq!(played.rolled("A", "suffocation", "round")[..3], [1450, 1460, 1470]);
-    assert_eq!(played.rolls("A", "suffocation").iter().filter(|roll| roll["passed"] == false).count(), 18);
+    assert_eq!(
+        played.rolled("A", "suffocation", "round")[..3],
+        [1450, 1460, 1470]
+    );
+    assert_eq!(
+        played
+            .rolls("A", "suffocation")
+            .iter()
+            .filter(|roll| roll["passed"] == false)
+            .count(),
+        18
+    );
     assert_eq!(played.creature("A")["hp"], -10);
     // Each of the 18 failures takes a geometric number of checks.
-    let fails: Vec<f64> = (0..18).map(|lost| 1.0 - f64::from((12 - lost).max(0)) / 20.0).collect();
-    let (mean, variance) =
-        fails.iter().fold((0.0, 0.0), |(mean, variance), p| (mean + 1.0 / p, variance + (1.0 - p) / (p * p)));
+    let fails: Vec<f64> = (0..18)
+        .map(|lost| 1.0 - f64::from((12 - lost).max(0)) / 20.0)
+        .collect();
+    let (mean, variance) = fails.iter().fold((0.0, 0.0), |(mean, variance), p| {
+        (mean + 1.0 / p, variance + (1.0 - p) / (p * p))
+    });
     near(mean, 25.098, 5e-4);
-    let turns = (odds(&text, 20_000).creatures.0[0].1.death_round.unwrap().mean - 1440.0) / 10.0;
+    let turns = (odds(&text, 20_000).creatures.0[0]
+        .1
+        .death_round
+        .unwrap()
+        .mean
+        - 1440.0)
+        / 10.0;
     near(turns, mean, 4.0 * (variance / 20_000.0_f64).sqrt());
 }
 
@@ -105,8 +167,11 @@ fn o4_gas_takes_the_place_of_air() {
     near(played.room("Cube", "oxygen"), libm::exp(-1.0), 1e-12);
     assert_eq!(played.first("air_spent", "Cube"), Some(70));
     assert_eq!(
-        play(&cube(100, &format!(r#"{seep}, fires: [(name: "f", room: "Cube", kind: Candle)]"#)))
-            .first("fire_out", "f"),
+        play(&cube(
+            100,
+            &format!(r#"{seep}, fires: [(name: "f", room: "Cube", kind: Candle)]"#)
+        ))
+        .first("fire_out", "f"),
         Some(29)
     );
 }

@@ -15,8 +15,11 @@ fn s1_each_flame_makes_its_share() {
         ("Wood(), smoky: false", 0.0),
     ] {
         near(
-            play(&cube(10, &format!(r#"fires: [(name: "f", room: "Cube", kind: {kind})]"#)))
-                .room("Cube", "smoke_depth"),
+            play(&cube(
+                10,
+                &format!(r#"fires: [(name: "f", room: "Cube", kind: {kind})]"#),
+            ))
+            .room("Cube", "smoke_depth"),
             feet,
             1e-12,
         );
@@ -32,9 +35,18 @@ fn s2_smoke_reaches_each_head_in_turn() {
         ("posture: Prone,", 100),
         ("above_floor: 2,", 20),
     ] {
-        let played = play(&cube(110, &format!("{FIRE}, {}", a(&format!("{traits} hp: 999, reaction: Stay")))));
+        let played = play(&cube(
+            110,
+            &format!(
+                "{FIRE}, {}",
+                a(&format!("{traits} hp: 999, reaction: Stay"))
+            ),
+        ));
         assert_eq!(
-            (played.first("in_smoke", "A"), played.first("smoke_arrived", "Cube")),
+            (
+                played.first("in_smoke", "A"),
+                played.first("smoke_arrived", "Cube")
+            ),
             (Some(round), Some(40)),
             "{traits}"
         );
@@ -43,9 +55,12 @@ fn s2_smoke_reaches_each_head_in_turn() {
 
 #[test]
 fn s3_a_class_keeps_its_share() {
-    for (class, small, large) in
-        [("Good", 0.0, 0.0), ("Moderate", 0.0, 0.5), ("Connected", 0.5, 1.0), ("Stagnant", 1.0, 1.0)]
-    {
+    for (class, small, large) in [
+        ("Good", 0.0, 0.0),
+        ("Moderate", 0.0, 0.5),
+        ("Connected", 0.5, 1.0),
+        ("Stagnant", 1.0, 1.0),
+    ] {
         for (size, share) in [(1.0, small), (2.0, large)] {
             let played = play(&format!(
                 r#"(duration: 10, rooms: [(name: "Cube", size: (10, 10, 10), ventilation: {class})],
@@ -65,8 +80,18 @@ fn s3_the_draught_carries_smoke_a_room_a_round_and_chokes_above_a_tenth() {
             (name: "2", from: "Cube", to: "Den", kind: Fan(cfm: 500)), (name: "3", from: "Den", to: "outside", kind: Fan(cfm: 500))])"#
         ))
     };
-    assert_eq!((downwind(5).first("in_smoke", "A"), downwind(6).first("in_smoke", "A")), (None, Some(2)));
-    near(downwind(5).room("Den", "smoke_depth"), 10.0 * 50.0 / 5000.0, 1e-9);
+    assert_eq!(
+        (
+            downwind(5).first("in_smoke", "A"),
+            downwind(6).first("in_smoke", "A")
+        ),
+        (None, Some(2))
+    );
+    near(
+        downwind(5).room("Den", "smoke_depth"),
+        10.0 * 50.0 / 5000.0,
+        1e-9,
+    );
 }
 
 #[test]
@@ -80,7 +105,11 @@ fn s4_smoke_spills_to_level_at_a_limited_speed() {
     };
     near(spilled(50, "Door(width: 3, height: 10)")[1], 2.5, 0.01);
     near(spilled(50, "Door(width: 3, height: 4)")[0], 6.0, 0.01);
-    near(spilled(1, "Door(width: 2, height: 4), state: Closed")[1], 50.0 * 8.0 * 0.05 / 300.0, 1e-12);
+    near(
+        spilled(1, "Door(width: 2, height: 4), state: Closed")[1],
+        50.0 * 8.0 * 0.05 / 300.0,
+        1e-12,
+    );
 }
 
 #[test]
@@ -101,7 +130,12 @@ fn s5_sealed_smoke_settles_in_d6_hours_unless_it_stays() {
             played.first("smoke_cleared", "Cube") == Some(3 + 60 * hours)
         });
     }
-    near(play(&cube(9999, &format!("{oil}, rules: (sealed_smoke: Stays)"))).room("Cube", "smoke_depth"), 3.0, 1e-12);
+    near(
+        play(&cube(9999, &format!("{oil}, rules: (sealed_smoke: Stays)")))
+            .room("Cube", "smoke_depth"),
+        3.0,
+        1e-12,
+    );
 }
 
 #[test]
@@ -110,7 +144,11 @@ fn s5_spilling_does_not_restart_the_clock() {
         r#"(duration: 400, rooms: [{CUBE}, (name: "B", size: (10, 10, 10))], events: [{FILL}],
         vents: [(name: "d", from: "Cube", to: "B", kind: Door(width: 3, height: 10), state: Closed)])"#
     );
-    assert!(trials(&text, 10).all(|played| played.first("smoke_cleared", "B").is_some_and(|round| round % 60 == 0)));
+    assert!(trials(&text, 10).all(|played| {
+        played
+            .first("smoke_cleared", "B")
+            .is_some_and(|round| round % 60 == 0)
+    }));
 }
 
 #[test]
@@ -118,12 +156,19 @@ fn s6_a_failed_check_costs_d6_and_a_passed_one_in_fresh_air_gives_it_back() {
     let text = |duration| {
         cube(
             duration,
-            &format!(r#"{}, events: [{FILL}, (at: 8, action: Place(who: "A", room: "outside"))]"#, a("hp: 99")),
+            &format!(
+                r#"{}, events: [{FILL}, (at: 8, action: Place(who: "A", room: "outside"))]"#,
+                a("hp: 99")
+            ),
         )
     };
     let played = play(&text(8));
     let (failures, damage) = (
-        played.rolls("A", "smoke").iter().filter(|roll| roll["passed"] == false).count(),
+        played
+            .rolls("A", "smoke")
+            .iter()
+            .filter(|roll| roll["passed"] == false)
+            .count(),
         played.rolled("A", "smoke damage", "rolled"),
     );
     assert!(played.rolls("A", "smoke").len() == 8 && failures == damage.len() && failures > 0);
@@ -137,6 +182,9 @@ fn s6_smoke_damage_adds_to_wounds() {
         let rest = format!(
             r#"events: [{FILL}, (at: 28, action: Damage(who: "A", amount: {blow}))], rules: (smoke_harm: Flat)"#
         );
-        assert_eq!(play(&cube(28, &format!("{}, {rest}", a("hp: 33")))).creature("A")["alive"], alive);
+        assert_eq!(
+            play(&cube(28, &format!("{}, {rest}", a("hp: 33")))).creature("A")["alive"],
+            alive
+        );
     }
 }

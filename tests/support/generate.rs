@@ -47,51 +47,95 @@ impl Plan {
             ("events", &self.events),
         ];
         let lists = lists.map(|(field, items)| {
-            format!("{field}: [\n{}],\n", items.iter().map(|item| format!("  {item},\n")).collect::<String>())
+            format!(
+                "{field}: [\n{}],\n",
+                items
+                    .iter()
+                    .map(|item| format!("  {item},\n"))
+                    .collect::<String>()
+            )
         });
-        format!("Scenario(\nduration: {},\n{}{})\n", self.duration, lists.concat(), self.rest)
+        format!(
+            "Scenario(\nduration: {},\n{}{})\n",
+            self.duration,
+            lists.concat(),
+            self.rest
+        )
     }
 
     /// A day in a looped grid of rooms `r0`, `r1` and so on. One in twenty is a closet, and each hundred have a fan,
     /// a way out and two seeps of natural gas.
     pub fn grid(rooms: usize, draw: &mut Draw) -> Self {
-        let mut plan = Self { duration: 1440, ..Self::default() };
+        let mut plan = Self {
+            duration: 1440,
+            ..Self::default()
+        };
         let side = (rooms as f64).sqrt().ceil() as usize;
         for room in 0..rooms {
             let size = if draw.percent(5) {
                 (3, 3, 7)
             } else {
-                (draw.between(10, 40), draw.between(10, 30), draw.between(8, 14))
+                (
+                    draw.between(10, 40),
+                    draw.between(10, 30),
+                    draw.between(8, 14),
+                )
             };
-            plan.rooms.push(format!(r#"(name: "r{room}", size: {size:?})"#));
-            let mut earlier: Vec<usize> = [room.checked_sub(1).filter(|_| room % side > 0), room.checked_sub(side)]
-                .into_iter()
-                .flatten()
-                .collect();
+            plan.rooms
+                .push(format!(r#"(name: "r{room}", size: {size:?})"#));
+            let mut earlier: Vec<usize> = [
+                room.checked_sub(1).filter(|_| room % side > 0),
+                room.checked_sub(side),
+            ]
+            .into_iter()
+            .flatten()
+            .collect();
             if earlier.len() == 2 && draw.percent(60) {
                 earlier.remove(draw.between(0, 1));
             }
             for other in earlier {
-                let passage = format!("Passage(width: 5, height: 7, length: {})", draw.between(5, 80));
-                let door =
-                    format!("Door(width: 3, height: 7), state: {}", if draw.percent(40) { "Closed" } else { "Open" });
-                plan.join(&format!("r{other}"), &format!("r{room}"), &draw.pick(&[passage, door]));
+                let passage = format!(
+                    "Passage(width: 5, height: 7, length: {})",
+                    draw.between(5, 80)
+                );
+                let door = format!(
+                    "Door(width: 3, height: 7), state: {}",
+                    if draw.percent(40) { "Closed" } else { "Open" }
+                );
+                plan.join(
+                    &format!("r{other}"),
+                    &format!("r{room}"),
+                    &draw.pick(&[passage, door]),
+                );
             }
         }
         for _ in 0..rooms.div_ceil(100) {
-            let [inlet, outlet, first, second] = [(); 4].map(|()| format!("r{}", draw.between(0, rooms - 1)));
-            plan.join("outside", &inlet, &format!("Fan(cfm: {})", draw.between(300, 1500)));
-            plan.join(&outlet, "outside", "Passage(width: 5, height: 7, length: 50)");
+            let [inlet, outlet, first, second] =
+                [(); 4].map(|()| format!("r{}", draw.between(0, rooms - 1)));
+            plan.join(
+                "outside",
+                &inlet,
+                &format!("Fan(cfm: {})", draw.between(300, 1500)),
+            );
+            plan.join(
+                &outlet,
+                "outside",
+                "Passage(width: 5, height: 7, length: 50)",
+            );
             for room in [first, second] {
                 let (name, cfm) = (plan.gas_sources.len(), draw.between(1, 10) as f64 / 2.0);
-                plan.gas_sources
-                    .push(format!(r#"(name: "seep {name}", room: "{room}", gas: "natural gas", cfm: {cfm})"#));
+                plan.gas_sources.push(format!(
+                    r#"(name: "seep {name}", room: "{room}", gas: "natural gas", cfm: {cfm})"#
+                ));
             }
         }
         plan
     }
 
     pub fn join(&mut self, from: &str, to: &str, kind: &str) {
-        self.vents.push(format!(r#"(name: "v{}", from: "{from}", to: "{to}", kind: {kind})"#, self.vents.len()));
+        self.vents.push(format!(
+            r#"(name: "v{}", from: "{from}", to: "{to}", kind: {kind})"#,
+            self.vents.len()
+        ));
     }
 }

@@ -27,21 +27,34 @@ pub fn project(text: &str) -> Project {
 }
 
 pub fn scenario(text: &str) -> Scenario {
-    project(text).scenario().unwrap_or_else(|problems| panic!("{problems}\n{text}"))
+    project(text)
+        .scenario()
+        .unwrap_or_else(|problems| panic!("{problems}\n{text}"))
 }
 
 /// A run as `--json --rolls` shows it.
 pub struct Played(pub Value);
 
 pub fn play_with(text: &str, options: Options, trial: u64, at: &[u64]) -> Played {
-    let run = Study { options, ..Study::default() }
-        .run(scenario(text).into(), trial, at)
-        .unwrap_or_else(|error| panic!("{error}\n{text}"));
+    let run = Study {
+        options,
+        ..Study::default()
+    }
+    .run(scenario(text).into(), trial, at)
+    .unwrap_or_else(|error| panic!("{error}\n{text}"));
     Played(serde_json::to_value(blackdamp_report::json::run(&run)).unwrap())
 }
 
 pub fn trial(text: &str, trial: u64) -> Played {
-    play_with(text, Options { rolls: true, ..Options::default() }, trial, &[])
+    play_with(
+        text,
+        Options {
+            rolls: true,
+            ..Options::default()
+        },
+        trial,
+        &[],
+    )
 }
 
 pub fn play(text: &str) -> Played {
@@ -50,7 +63,10 @@ pub fn play(text: &str) -> Played {
 
 /// Many trials in one world, which is much quicker than a world for each.
 pub fn trials(text: &str, count: u64) -> impl Iterator<Item = Played> {
-    let options = Options { rolls: true, ..Options::default() };
+    let options = Options {
+        rolls: true,
+        ..Options::default()
+    };
     let mut simulation = blackdamp_sim::Simulation::new(scenario(text).into(), options);
     (0..count).map(move |trial| {
         simulation.run(trial).unwrap();
@@ -60,7 +76,9 @@ pub fn trials(text: &str, count: u64) -> impl Iterator<Item = Played> {
 }
 
 pub fn odds(text: &str, trials: u64) -> Odds {
-    Study::default().odds(scenario(text).into(), Effort::Trials(trials)).unwrap()
+    Study::default()
+        .odds(scenario(text).into(), Effort::Trials(trials))
+        .unwrap()
 }
 
 impl Played {
@@ -69,11 +87,17 @@ impl Played {
     }
 
     pub fn all(&self, kind: &str, subject: &str) -> Vec<&Value> {
-        self.events().iter().filter(|event| event["kind"] == kind && event["subject"] == subject).collect()
+        self.events()
+            .iter()
+            .filter(|event| event["kind"] == kind && event["subject"] == subject)
+            .collect()
     }
 
     pub fn rounds(&self, kind: &str, subject: &str) -> Vec<u64> {
-        self.all(kind, subject).iter().map(|event| event["round"].as_u64().unwrap()).collect()
+        self.all(kind, subject)
+            .iter()
+            .map(|event| event["round"].as_u64().unwrap())
+            .collect()
     }
 
     pub fn first(&self, kind: &str, subject: &str) -> Option<u64> {
@@ -81,12 +105,18 @@ impl Played {
     }
 
     pub fn rolls(&self, subject: &str, rule: &str) -> Vec<&Value> {
-        self.all("roll", subject).into_iter().filter(|event| event["rule"] == rule).collect()
+        self.all("roll", subject)
+            .into_iter()
+            .filter(|event| event["rule"] == rule)
+            .collect()
     }
 
     /// One field of each of a subject's rolls for a rule.
     pub fn rolled(&self, subject: &str, rule: &str, field: &str) -> Vec<i64> {
-        self.rolls(subject, rule).iter().map(|roll| roll[field].as_i64().unwrap()).collect()
+        self.rolls(subject, rule)
+            .iter()
+            .map(|roll| roll[field].as_i64().unwrap())
+            .collect()
     }
 
     pub fn end(&self) -> &Value {
@@ -112,20 +142,31 @@ impl Played {
 
 #[track_caller]
 pub fn near(found: f64, wanted: f64, within: f64) {
-    assert!((found - wanted).abs() <= within, "found {found}, wanted {wanted} within {within}");
+    assert!(
+        (found - wanted).abs() <= within,
+        "found {found}, wanted {wanted} within {within}"
+    );
 }
 
 /// Within four standard errors of the exact chance.
 #[track_caller]
 pub fn likely(found: f64, exact: f64, trials: u64) {
-    near(found, exact, 4.0 * (exact * (1.0 - exact) / trials as f64).sqrt());
+    near(
+        found,
+        exact,
+        4.0 * (exact * (1.0 - exact) / trials as f64).sqrt(),
+    );
 }
 
 /// The share of trials in which something holds must be likely, given its exact chance.
 #[track_caller]
 pub fn holds_with_chance(text: &str, exact: f64, holds: impl Fn(&Played) -> bool) {
     const TRIALS: u64 = 1500;
-    likely(trials(text, TRIALS).filter(|played| holds(played)).count() as f64 / TRIALS as f64, exact, TRIALS);
+    likely(
+        trials(text, TRIALS).filter(|played| holds(played)).count() as f64 / TRIALS as f64,
+        exact,
+        TRIALS,
+    );
 }
 
 /// Two JSON values are the same, with numbers within a tolerance.
@@ -134,33 +175,46 @@ pub fn alike(a: &Value, b: &Value, within: f64, context: &str) {
     match (a, b) {
         (Value::Number(a), Value::Number(b)) => {
             let (a, b) = (a.as_f64().unwrap(), b.as_f64().unwrap());
-            assert!((a - b).abs() <= within * a.abs().max(1.0), "{a} is not {b} in {context}");
+            assert!(
+                (a - b).abs() <= within * a.abs().max(1.0),
+                "{a} is not {b} in {context}"
+            );
         }
         (Value::Array(a), Value::Array(b)) => {
-            a.iter().zip(b).for_each(|(x, y)| alike(x, y, within, &format!("{x} and {y}; {context}")));
+            a.iter()
+                .zip(b)
+                .for_each(|(x, y)| alike(x, y, within, &format!("{x} and {y}; {context}")));
             assert_eq!(a.get(b.len()), b.get(a.len()), "{context}");
         }
-        (Value::Object(a), Value::Object(b)) if a.keys().eq(b.keys()) => {
-            a.iter().for_each(|(key, x)| alike(x, &b[key], within, context))
-        }
+        (Value::Object(a), Value::Object(b)) if a.keys().eq(b.keys()) => a
+            .iter()
+            .for_each(|(key, x)| alike(x, &b[key], within, context)),
         _ => assert_eq!(a, b, "{context}"),
     }
 }
 
 #[cfg(unix)]
 pub fn press_ctrl_c(child: &std::process::Child) {
-    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+    Command::new("sh")
+        .args(["-c", &format!("kill -INT {}", child.id())])
+        .status()
+        .unwrap();
 }
 
 /// A number in some JSON, by its path.
 #[track_caller]
 pub fn figure(json: &Value, path: &str) -> f64 {
-    json.pointer(path).and_then(Value::as_f64).unwrap_or_else(|| panic!("no number at {path} in {json}"))
+    json.pointer(path)
+        .and_then(Value::as_f64)
+        .unwrap_or_else(|| panic!("no number at {path} in {json}"))
 }
 
 #[track_caller]
 pub fn says(text: &str, parts: &[&str]) {
-    assert!(parts.iter().all(|part| text.contains(part)), "wanted {parts:?} in:\n{text}");
+    assert!(
+        parts.iter().all(|part| text.contains(part)),
+        "wanted {parts:?} in:\n{text}"
+    );
 }
 
 /// A scratch folder in which to run the binary.
@@ -195,16 +249,27 @@ impl Desk {
     /// `{root}` in the line stands for the top of the repository.
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_blackdamp"));
-        let words =
-            shlex::split(line).unwrap().into_iter().map(|word| word.replace("{root}", root().to_str().unwrap()));
-        command.args(words).current_dir(self.0.path()).env_remove("RUST_LOG").env_remove("CLICOLOR_FORCE");
+        let words = shlex::split(line)
+            .unwrap()
+            .into_iter()
+            .map(|word| word.replace("{root}", root().to_str().unwrap()));
+        command
+            .args(words)
+            .current_dir(self.0.path())
+            .env_remove("RUST_LOG")
+            .env_remove("CLICOLOR_FORCE");
         command
     }
 
     pub fn run(&self, line: &str) -> Ran {
         let output = self.command(line).output().unwrap();
-        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Ran { code: output.status.code().unwrap(), out, err }
+        let [out, err] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Ran {
+            code: output.status.code().unwrap(),
+            out,
+            err,
+        }
     }
 
     #[track_caller]
@@ -224,10 +289,17 @@ impl Desk {
     pub fn interrupted(&self, line: &str, word: &str) -> String {
         use std::io::BufRead;
         use std::process::Stdio;
-        let mut child =
-            self.command(&format!("{line} -vv")).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = self
+            .command(&format!("{line} -vv"))
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         let mut log = std::io::BufReader::new(child.stderr.take().unwrap()).lines();
-        log.by_ref().find(|line| line.as_ref().unwrap().contains(word)).unwrap().unwrap();
+        log.by_ref()
+            .find(|line| line.as_ref().unwrap().contains(word))
+            .unwrap()
+            .unwrap();
         press_ctrl_c(&child);
         std::thread::spawn(move || log.for_each(drop));
         String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap()
@@ -237,7 +309,15 @@ impl Desk {
     pub fn page(&self, line: &str) -> Value {
         self.ok(&format!("{line} --html page.html"));
         let page = self.read("page.html");
-        serde_json::from_str(page.split("id=\"data\">").nth(1).unwrap().split("</script>").next().unwrap()).unwrap()
+        serde_json::from_str(
+            page.split("id=\"data\">")
+                .nth(1)
+                .unwrap()
+                .split("</script>")
+                .next()
+                .unwrap(),
+        )
+        .unwrap()
     }
 
     /// It exits 2, and says each of these things.

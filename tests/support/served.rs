@@ -24,9 +24,25 @@ impl Drop for Served {
 
 impl Served {
     pub fn start(desk: &Desk, arguments: &str) -> Self {
-        let mut server = desk.command(&format!("serve {arguments} --port 0")).stdout(Stdio::piped()).spawn().unwrap();
-        let greeting = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Self { server, host: greeting.split("//").nth(1).unwrap().trim_end_matches('/').to_owned() }
+        let mut server = desk
+            .command(&format!("serve {arguments} --port 0"))
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let greeting = BufReader::new(server.stdout.take().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap();
+        Self {
+            server,
+            host: greeting
+                .split("//")
+                .nth(1)
+                .unwrap()
+                .trim_end_matches('/')
+                .to_owned(),
+        }
     }
 
     /// The headers that its own page sends.
@@ -37,15 +53,28 @@ impl Served {
     /// The answer to a request, from its status on.
     pub fn ask(&self, start: &str, headers: &str, body: &str) -> String {
         let (mut stream, mut answer) = (TcpStream::connect(&self.host).unwrap(), String::new());
-        stream.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
+        stream
+            .set_read_timeout(Some(Duration::from_secs(60)))
+            .unwrap();
         // An HTTP/1.0 answer comes in one piece.
-        write!(stream, "{start} HTTP/1.0\r\n{headers}\r\nContent-Length: {}\r\n\r\n{body}", body.len()).unwrap();
+        write!(
+            stream,
+            "{start} HTTP/1.0\r\n{headers}\r\nContent-Length: {}\r\n\r\n{body}",
+            body.len()
+        )
+        .unwrap();
         stream.read_to_string(&mut answer).unwrap();
         answer[9..].to_owned()
     }
 
     fn json(&self, start: &str, body: &str) -> Value {
-        serde_json::from_str(self.ask(start, &self.headers(), body).split_once("\r\n\r\n").unwrap().1).unwrap()
+        serde_json::from_str(
+            self.ask(start, &self.headers(), body)
+                .split_once("\r\n\r\n")
+                .unwrap()
+                .1,
+        )
+        .unwrap()
     }
 
     pub fn state(&self) -> Value {
@@ -65,5 +94,11 @@ impl Served {
 #[track_caller]
 pub fn time_of(state: &Value) -> u64 {
     assert!(state["error"].is_null(), "{}", state["error"]);
-    state["page"]["plays"][0]["frames"].as_array().unwrap().last().unwrap()["round"].as_u64().unwrap()
+    state["page"]["plays"][0]["frames"]
+        .as_array()
+        .unwrap()
+        .last()
+        .unwrap()["round"]
+        .as_u64()
+        .unwrap()
 }

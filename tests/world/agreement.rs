@@ -2,7 +2,9 @@
 
 use blackdamp_sim::creature::Body;
 use blackdamp_sim::smoke::Smoke;
-use blackdamp_sim::{Options, Phase, Roster, Round, Scheduler, Simulation, Snapshot, Subject, advance};
+use blackdamp_sim::{
+    Options, Phase, Roster, Round, Scheduler, Simulation, Snapshot, Subject, advance,
+};
 
 use super::*;
 use crate::support::eventful::{eventful, with_changes, with_warren};
@@ -18,7 +20,11 @@ fn dungeons(count: u64) -> impl Iterator<Item = (Arc<Scenario>, u64, String)> {
             _ => eventful(seed, false),
         };
         plan.duration = plan.duration.min(700);
-        (scenario(&plan.text()).into(), plan.duration, format!("seed {seed}"))
+        (
+            scenario(&plan.text()).into(),
+            plan.duration,
+            format!("seed {seed}"),
+        )
     })
 }
 
@@ -34,8 +40,14 @@ fn same_trial(found: &Simulation, wanted: &Simulation, context: &str) {
     same_events(found.events(), wanted.events(), context);
     let (found, wanted) = (found.snapshot(), wanted.snapshot());
     let figures = |end: &Snapshot| {
-        let rooms = end.rooms.iter().map(|room| (room.oxygen, room.smoke_depth_ft, &room.strengths));
-        let creatures = end.creatures.iter().map(|one| (one.present, one.place, one.hp, one.condition));
+        let rooms = end
+            .rooms
+            .iter()
+            .map(|room| (room.oxygen, room.smoke_depth_ft, &room.strengths));
+        let creatures = end
+            .creatures
+            .iter()
+            .map(|one| (one.present, one.place, one.hp, one.condition));
         serde_json::json!([rooms.collect::<Vec<_>>(), creatures.collect::<Vec<_>>()])
     };
     alike(&figures(&found), &figures(&wanted), 1e-8, context);
@@ -49,12 +61,31 @@ fn world_agrees(world: &World, wanted: &Simulation, context: &str) {
         let entity = roster.entity(Subject::Room(id));
         assert_eq!(entity.is_some(), room.present, "{context}");
         let Some(entity) = entity else { continue };
-        let found = [oxygen(world, entity), world.get::<Smoke>(entity).unwrap().depth_ft];
-        alike(&found.into(), &[room.oxygen, room.smoke_depth_ft].into(), 1e-8, context);
+        let found = [
+            oxygen(world, entity),
+            world.get::<Smoke>(entity).unwrap().depth_ft,
+        ];
+        alike(
+            &found.into(),
+            &[room.oxygen, room.smoke_depth_ft].into(),
+            1e-8,
+            context,
+        );
     }
-    for (id, creature) in end.creatures.iter().enumerate().filter(|(_, creature)| creature.present) {
-        let body = world.get::<Body>(roster.entity(Subject::Creature(id)).unwrap()).unwrap();
-        assert_eq!((body.hp(), body.condition), (creature.hp, creature.condition), "{context}");
+    for (id, creature) in end
+        .creatures
+        .iter()
+        .enumerate()
+        .filter(|(_, creature)| creature.present)
+    {
+        let body = world
+            .get::<Body>(roster.entity(Subject::Creature(id)).unwrap())
+            .unwrap();
+        assert_eq!(
+            (body.hp(), body.condition),
+            (creature.hp, creature.condition),
+            "{context}"
+        );
     }
 }
 
@@ -62,7 +93,14 @@ fn world_agrees(world: &World, wanted: &Simulation, context: &str) {
 fn a_world_a_simulation_and_every_round_agree() {
     for (scenario, rounds, label) in dungeons(120) {
         let wanted = simulated(&scenario, Options::default(), 0);
-        let stepped = simulated(&scenario, Options { every_round: true, ..Options::default() }, 0);
+        let stepped = simulated(
+            &scenario,
+            Options {
+                every_round: true,
+                ..Options::default()
+            },
+            0,
+        );
         same_trial(&stepped, &wanted, &format!("every round, {label}"));
 
         let mut skipping = world_of(&scenario);
@@ -116,7 +154,11 @@ fn a_checkpoint_serves_a_scenario_that_differs_only_in_what_is_to_come() {
             assert_eq!(simulation.restore(&checkpoint), is_to_come, "seed {seed}");
             if is_to_come {
                 simulation.run_to(plan.duration).unwrap();
-                same_trial(&simulation, &simulated(&revised, Options::default(), 0), &format!("seed {seed}"));
+                same_trial(
+                    &simulation,
+                    &simulated(&revised, Options::default(), 0),
+                    &format!("seed {seed}"),
+                );
             }
         }
     }
@@ -167,7 +209,9 @@ fn a_games_own_components_and_a_second_install_change_nothing() {
     for (scenario, rounds, label) in dungeons(40) {
         let mut world = world_of(&scenario);
         blackdamp_sim::install(&mut world, scenario.clone());
-        world.resource_mut::<Schedules>().add_systems(Round, repaint.after(Phase::Smoke).before(Phase::Disperse));
+        world
+            .resource_mut::<Schedules>()
+            .add_systems(Round, repaint.after(Phase::Smoke).before(Phase::Disperse));
         (0..rounds).for_each(|_| world.run_schedule(Round));
         world_agrees(&world, &simulated(&scenario, Options::default(), 0), &label);
     }
@@ -185,7 +229,11 @@ fn the_next_level_keeps_nothing_of_the_last() {
         advance(&mut world, rounds);
         world_agrees(&world, &simulated(&scenario, Options::default(), 0), &label);
 
-        blackdamp_sim::LoadLevel { scenario: Scenario::default().into(), seed: 0 }.apply(&mut world);
+        blackdamp_sim::LoadLevel {
+            scenario: Scenario::default().into(),
+            seed: 0,
+        }
+        .apply(&mut world);
         let size = world.query::<&Name>().iter(&world).count();
         assert_eq!(*empty_size.get_or_insert(size), size, "{label}");
         blackdamp_sim::install(&mut world, scenario.clone());

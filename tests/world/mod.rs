@@ -12,7 +12,11 @@ use blackdamp_sim::air::{Air, Room};
 use blackdamp_sim::creature::Creature;
 use blackdamp_sim::{Event, InRoom, Log, Rules};
 
-const DOOR: VentKind = VentKind::Door { width: 3.0, height: 7.0, length: 0.0 };
+const DOOR: VentKind = VentKind::Door {
+    width: 3.0,
+    height: 7.0,
+    length: 0.0,
+};
 
 /// The fresh air that a resting human uses in a round: a 10 ft cube a day.
 const HUMAN_CFM: f64 = 1000.0 / 1440.0;
@@ -53,6 +57,10 @@ fn events(world: &World) -> &[Event] {
 /// Names the first event that differs, since whole logs are too long to read.
 #[track_caller]
 fn same_events(found: &[Event], wanted: &[Event], context: &str) {
-    let at = found.iter().zip(wanted).take_while(|(found, wanted)| found == wanted).count();
+    let at = found
+        .iter()
+        .zip(wanted)
+        .take_while(|(found, wanted)| found == wanted)
+        .count();
     assert_eq!(found.get(at), wanted.get(at), "event {at} of {context}");
 }

@@ -26,10 +26,19 @@ struct Finding {
 
 /// For each node, the first minute from which its own dose stays at or below `level`, a share of the dose.
 /// `None` if that is later than `limit`.
-pub fn clearing_times(rates: &Rates, factors: &Factors, level: f64, limit: u64) -> Vec<Option<u64>> {
+pub fn clearing_times(
+    rates: &Rates,
+    factors: &Factors,
+    level: f64,
+    limit: u64,
+) -> Vec<Option<u64>> {
     // By Markov's inequality, at most 1/e of any dose outlasts e times the greatest mean age of the air.
-    let greatest_age = factors.solve(&vec![1.0; rates.len()]).into_iter().fold(0.0, f64::max);
-    let horizon = limit.min((std::f64::consts::E * greatest_age * (-libm::log(level)).ceil()).ceil() as u64);
+    let greatest_age = factors
+        .solve(&vec![1.0; rates.len()])
+        .into_iter()
+        .fold(0.0, f64::max);
+    let horizon =
+        limit.min((std::f64::consts::E * greatest_age * (-libm::log(level)).ceil()).ceil() as u64);
     let mut findings = vec![Finding::default(); rates.len()];
     let mut transforms = vec![[Complex64::ZERO; SAMPLES]; rates.len()];
     let (mut pivots, mut shares) = (Vec::new(), Vec::new());
@@ -38,21 +47,38 @@ pub fn clearing_times(rates: &Rates, factors: &Factors, level: f64, limit: u64) 
     while end > 0 {
         let (window, start) = (Window::ending_at(end), end.div_ceil(Window::RATIO));
         for sample in 0..SAMPLES {
-            eliminate(&factors.shape, rates, window.point(sample), &mut pivots, &mut shares);
+            eliminate(
+                &factors.shape,
+                rates,
+                window.point(sample),
+                &mut pivots,
+                &mut shares,
+            );
             let diagonal = inverse_diagonal(&factors.shape, &pivots, &shares);
-            transforms.iter_mut().zip(diagonal).for_each(|(transform, entry)| transform[sample] = entry);
+            transforms
+                .iter_mut()
+                .zip(diagonal)
+                .for_each(|(transform, entry)| transform[sample] = entry);
         }
         for (finding, &transform) in findings.iter_mut().zip(&transforms) {
             // Swings that are too quick for the window that holds the answer show up in an earlier one.
             let dose = window.invert(transform);
-            finding.doubtful |= ![start, end].iter().all(|&time| dose.doubt(time) <= MOST_DOUBT * level);
-            finding.last_above = finding.last_above.or_else(|| last_above(&dose, level, start, end));
+            finding.doubtful |= ![start, end]
+                .iter()
+                .all(|&time| dose.doubt(time) <= MOST_DOUBT * level);
+            finding.last_above = finding
+                .last_above
+                .or_else(|| last_above(&dose, level, start, end));
         }
         end = start - 1;
     }
     let mut media = [Medium::new(rates.clone())];
     let time = |(node, finding): (usize, Finding)| {
-        let last = if finding.doubtful { Some(follow(&mut media, node, level, horizon)) } else { finding.last_above };
+        let last = if finding.doubtful {
+            Some(follow(&mut media, node, level, horizon))
+        } else {
+            finding.last_above
+        };
         Some(last.unwrap_or(0) + 1).filter(|&time| time <= limit)
     };
     findings.into_iter().enumerate().map(time).collect()
@@ -87,7 +113,11 @@ fn last_above(dose: &Inverse, level: f64, start: u64, end: u64) -> Option<u64> {
     let (mut above, mut below) = (look(step), step.checked_sub(1).map_or(end, look));
     while below - above > 1 {
         let middle = above.midpoint(below);
-        if is_above(middle) { above = middle } else { below = middle }
+        if is_above(middle) {
+            above = middle
+        } else {
+            below = middle
+        }
     }
     Some(above)
 }
@@ -113,14 +143,20 @@ mod tests {
     #[test]
     fn it_agrees_with_stepping_where_air_mixes_and_where_a_draught_brings_the_dose_back() {
         let count = 24;
-        let volumes: Vec<f64> = (0..count).map(|node| 200.0 + (node * node * 37 % 900) as f64).collect();
+        let volumes: Vec<f64> = (0..count)
+            .map(|node| 200.0 + (node * node * 37 % 900) as f64)
+            .collect();
         for (draught, mixing) in [(0.0, 80.0), (300.0, 0.0), (40.0, 15.0)] {
             let ring = (0..count).map(|node| (node, (node + 1) % count));
             let flows = ring.flat_map(|(a, b)| [(a, b, draught + mixing), (b, a, mixing)]);
             let rates = Rates::new(&volumes, flows.chain([(count, 3, 25.0), (count, 14, 60.0)]));
             let times = clearing_times(&rates, &Factors::new(&rates), LEVEL, 1_000_000);
             for (node, time) in times.into_iter().enumerate() {
-                assert_eq!(time, Some(by_stepping(&rates, node, 4000)), "node {node}, draught {draught}");
+                assert_eq!(
+                    time,
+                    Some(by_stepping(&rates, node, 4000)),
+                    "node {node}, draught {draught}"
+                );
             }
         }
     }
@@ -128,7 +164,13 @@ mod tests {
     #[test]
     fn a_sealed_dose_clears_only_if_there_is_room_to_thin_it() {
         // The first pair ends at 1/1001 of the dose, after ln(0.999 / 0.000251) / 0.01001 minutes.
-        let rates = Rates::new(&[1.0, 1000.0, 1.0, 500.0], [(0, 1, 0.01), (1, 0, 0.01), (2, 3, 0.01), (3, 2, 0.01)]);
-        assert_eq!(clearing_times(&rates, &Factors::new(&rates), LEVEL, 50_000_000), [Some(829), None, None, None]);
+        let rates = Rates::new(
+            &[1.0, 1000.0, 1.0, 500.0],
+            [(0, 1, 0.01), (1, 0, 0.01), (2, 3, 0.01), (3, 2, 0.01)],
+        );
+        assert_eq!(
+            clearing_times(&rates, &Factors::new(&rates), LEVEL, 50_000_000),
+            [Some(829), None, None, None]
+        );
     }
 }

@@ -39,7 +39,10 @@ impl Link {
     /// flow that must fall near zero there at once, where the tangent would only halve it.
     fn unspent_and_slope(&self, q: f64, push_pa: f64) -> (f64, f64) {
         let least = (self.quadratic * LINEAR_BELOW_PA).sqrt();
-        let [now, driven] = [self.quadratic * q.abs(), (self.quadratic * push_pa.abs()).sqrt()];
+        let [now, driven] = [
+            self.quadratic * q.abs(),
+            (self.quadratic * push_pa.abs()).sqrt(),
+        ];
         let chord = if now.max(driven) <= least {
             least
         } else if q * push_pa >= 0.0 {
@@ -47,7 +50,10 @@ impl Link {
         } else {
             (now * now + driven * driven) / (now + driven)
         };
-        (push_pa - (now.max(least) + self.linear) * q, 1.0 / (chord + self.linear))
+        (
+            push_pa - (now.max(least) + self.linear) * q,
+            1.0 / (chord + self.linear),
+        )
     }
 }
 
@@ -73,15 +79,27 @@ pub fn solve(nodes: usize, links: &[Link]) -> Result<Vec<f64>, Unsettled> {
     for node in 0..nodes {
         last[group[node]] = node;
     }
-    let free: Vec<usize> = (0..nodes).filter(|&node| driven[group[node]] && last[group[node]] != node).collect();
+    let free: Vec<usize> = (0..nodes)
+        .filter(|&node| driven[group[node]] && last[group[node]] != node)
+        .collect();
     let mut unknown = vec![free.len(); nodes];
     for (index, &node) in free.iter().enumerate() {
         unknown[node] = index;
     }
-    let mut renumbered: Vec<Link> =
-        live.iter().map(|&i| Link { from: unknown[links[i].from], to: unknown[links[i].to], ..links[i] }).collect();
+    let mut renumbered: Vec<Link> = live
+        .iter()
+        .map(|&i| Link {
+            from: unknown[links[i].from],
+            to: unknown[links[i].to],
+            ..links[i]
+        })
+        .collect();
     // A resistance this far below the greatest has no say in any flow, and only spoils the arithmetic.
-    let least = NEGLIGIBLE_RESISTANCE * renumbered.iter().map(|link| link.quadratic).fold(0.0, f64::max);
+    let least = NEGLIGIBLE_RESISTANCE
+        * renumbered
+            .iter()
+            .map(|link| link.quadratic)
+            .fold(0.0, f64::max);
     renumbered
         .iter_mut()
         .filter(|link| link.drive_pa == 0.0)
@@ -99,10 +117,16 @@ fn newton(count: usize, links: &[Link]) -> Result<Vec<f64>, Unsettled> {
     let mut system = Laplacian::new(count, links);
     let mut flows = vec![0.0; links.len()];
     let mut pressures = vec![0.0; count + 1];
-    let mut slopes: Vec<f64> =
-        links.iter().map(|link| 1.0 / ((link.quadratic * FIRST_GUESS_PA).sqrt() + link.linear)).collect();
+    let mut slopes: Vec<f64> = links
+        .iter()
+        .map(|link| 1.0 / ((link.quadratic * FIRST_GUESS_PA).sqrt() + link.linear))
+        .collect();
     let mut unspent_pa: Vec<f64> = links.iter().map(|link| link.drive_pa).collect();
-    let resolution_pa = 4.0 * f64::EPSILON * unspent_pa.iter().fold(0.0, |most: f64, pa| most.max(pa.abs()));
+    let resolution_pa = 4.0
+        * f64::EPSILON
+        * unspent_pa
+            .iter()
+            .fold(0.0, |most: f64, pa| most.max(pa.abs()));
     for iteration in 0..MAX_ITERATIONS {
         let mut change = vec![0.0; count + 1];
         for (i, link) in links.iter().enumerate() {
@@ -111,7 +135,9 @@ fn newton(count: usize, links: &[Link]) -> Result<Vec<f64>, Unsettled> {
             change[link.to] += q;
         }
         change[count] = 0.0;
-        system.solve(links, &slopes, &mut change[..count]).map_err(|_| Unsettled)?;
+        system
+            .solve(links, &slopes, &mut change[..count])
+            .map_err(|_| Unsettled)?;
         for (pressure, change) in pressures.iter_mut().zip(&change) {
             *pressure += change;
         }
@@ -130,7 +156,11 @@ fn newton(count: usize, links: &[Link]) -> Result<Vec<f64>, Unsettled> {
             (unspent_pa[i], slopes[i]) = link.unspent_and_slope(flows[i], push_pa);
         }
         // Only rounding keeps Newton's method going this long, and only where sizes differ by many orders.
-        let patience = if iteration < MAX_ITERATIONS / 3 { 1.0 } else { 1e4 };
+        let patience = if iteration < MAX_ITERATIONS / 3 {
+            1.0
+        } else {
+            1e4
+        };
         let enough = patience * (TOLERANCE * largest + NO_FLOW_CFM);
         if moved <= enough && surplus[..count].iter().all(|cfm| cfm.abs() <= enough) {
             return Ok(flows);
@@ -150,10 +180,16 @@ struct Laplacian {
 impl Laplacian {
     fn new(count: usize, links: &[Link]) -> Self {
         let cell = |link: &Link| (link.from.max(link.to), link.from.min(link.to) as u32);
-        let upper = Pattern::of(count, links.iter().map(cell).filter(|&(column, _)| column < count));
-        let off_diagonal =
-            links.iter().map(cell).map(|(column, row)| (column < count).then(|| upper.find(column, row)));
-        let [starts, rows] = [&upper.starts, &upper.columns].map(|list| list.iter().map(|&at| at as usize).collect());
+        let upper = Pattern::of(
+            count,
+            links.iter().map(cell).filter(|&(column, _)| column < count),
+        );
+        let off_diagonal = links
+            .iter()
+            .map(cell)
+            .map(|(column, row)| (column < count).then(|| upper.find(column, row)));
+        let [starts, rows] = [&upper.starts, &upper.columns]
+            .map(|list| list.iter().map(|&at| at as usize).collect());
         Self {
             matrix: CscMatrix::new(count, count, starts, rows, vec![0.0; upper.columns.len()]),
             factors: None,
@@ -162,11 +198,23 @@ impl Laplacian {
         }
     }
 
-    fn solve(&mut self, links: &[Link], slopes: &[f64], right: &mut [f64]) -> Result<(), QDLDLError> {
-        let CscMatrix { colptr: starts, nzval: values, .. } = &mut self.matrix;
+    fn solve(
+        &mut self,
+        links: &[Link],
+        slopes: &[f64],
+        right: &mut [f64],
+    ) -> Result<(), QDLDLError> {
+        let CscMatrix {
+            colptr: starts,
+            nzval: values,
+            ..
+        } = &mut self.matrix;
         values.fill(0.0);
         for ((link, slope), off_diagonal) in links.iter().zip(slopes).zip(&self.off_diagonal) {
-            for end in [link.from, link.to].iter().filter_map(|&node| starts.get(node + 1)) {
+            for end in [link.from, link.to]
+                .iter()
+                .filter_map(|&node| starts.get(node + 1))
+            {
                 // The diagonal ends its column. The excess keeps a pivot positive where rounding would cancel it.
                 values[end - 1] += slope * (1.0 + 4.0 * f64::EPSILON);
             }
@@ -179,8 +227,12 @@ impl Laplacian {
             factors.refactor()?;
             factors
         } else {
-            let settings = QDLDLSettings { regularize_enable: false, ..QDLDLSettings::default() };
-            self.factors.insert(QDLDLFactorisation::new(&self.matrix, Some(settings))?)
+            let settings = QDLDLSettings {
+                regularize_enable: false,
+                ..QDLDLSettings::default()
+            };
+            self.factors
+                .insert(QDLDLFactorisation::new(&self.matrix, Some(settings))?)
         };
         factors.solve(right);
         Ok(())
@@ -192,29 +244,64 @@ mod tests {
     use super::*;
 
     fn hole(from: usize, to: usize, quadratic: f64, drive_pa: f64) -> Link {
-        Link { from, to, quadratic, linear: 0.0, drive_pa }
+        Link {
+            from,
+            to,
+            quadratic,
+            linear: 0.0,
+            drive_pa,
+        }
     }
 
     fn fan(from: usize, to: usize, cfm: f64) -> Link {
-        Link { from, to, quadratic: 0.0, linear: 250.0 / cfm, drive_pa: 250.0 }
+        Link {
+            from,
+            to,
+            quadratic: 0.0,
+            linear: 250.0 / cfm,
+            drive_pa: 250.0,
+        }
     }
 
     #[test]
     fn orifices_in_series_add_their_resistance() {
-        let flows = solve(3, &[hole(2, 0, 1e-4, 8.0), hole(0, 1, 3e-4, 0.0), hole(1, 2, 4e-4, 0.0)]).unwrap();
+        let flows = solve(
+            3,
+            &[
+                hole(2, 0, 1e-4, 8.0),
+                hole(0, 1, 3e-4, 0.0),
+                hole(1, 2, 4e-4, 0.0),
+            ],
+        )
+        .unwrap();
         assert!(flows.iter().all(|q| (q - 100.0).abs() < 1e-9), "{flows:?}");
     }
 
     #[test]
     fn a_fan_stalls_at_a_dead_end_or_against_its_twin() {
         assert_eq!(solve(2, &[fan(1, 0, 500.0)]).unwrap(), [0.0]);
-        assert_eq!(solve(2, &[fan(1, 0, 500.0), fan(1, 0, 500.0)]).unwrap(), [0.0, 0.0]);
+        assert_eq!(
+            solve(2, &[fan(1, 0, 500.0), fan(1, 0, 500.0)]).unwrap(),
+            [0.0, 0.0]
+        );
     }
 
     #[test]
     fn a_balanced_cross_link_carries_nothing() {
-        let arms = [hole(0, 1, 1e-6, 0.0), hole(0, 2, 1e-6, 0.0), hole(1, 3, 2e-6, 0.0), hole(2, 3, 2e-6, 0.0)];
-        let flows = solve(4, &[&arms[..], &[hole(1, 2, 1e-9, 0.0), hole(3, 0, 2.5e-7, 1.0)]].concat()).unwrap();
-        assert!(flows[4].abs() < 1e-6 && (flows[5] - 1000.0).abs() < 1e-6, "{flows:?}");
+        let arms = [
+            hole(0, 1, 1e-6, 0.0),
+            hole(0, 2, 1e-6, 0.0),
+            hole(1, 3, 2e-6, 0.0),
+            hole(2, 3, 2e-6, 0.0),
+        ];
+        let flows = solve(
+            4,
+            &[&arms[..], &[hole(1, 2, 1e-9, 0.0), hole(3, 0, 2.5e-7, 1.0)]].concat(),
+        )
+        .unwrap();
+        assert!(
+            flows[4].abs() < 1e-6 && (flows[5] - 1000.0).abs() < 1e-6,
+            "{flows:?}"
+        );
     }
 }

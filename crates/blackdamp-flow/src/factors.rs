@@ -34,12 +34,22 @@ impl Factors {
     }
 
     pub(crate) fn blank(shape: Arc<Shape>) -> Self {
-        Self { shape, inverse_pivots: Vec::new(), shares: Vec::new(), packed: Default::default() }
+        Self {
+            shape,
+            inverse_pivots: Vec::new(),
+            shares: Vec::new(),
+            packed: Default::default(),
+        }
     }
 
     /// Becomes the factors of `shift` − A.
     pub(crate) fn shift(&mut self, rates: &Rates, shift: f64) {
-        let Self { shape, inverse_pivots, shares, packed } = self;
+        let Self {
+            shape,
+            inverse_pivots,
+            shares,
+            packed,
+        } = self;
         eliminate(shape, rates, shift, inverse_pivots, shares);
         for (side, packed) in packed.iter_mut().enumerate() {
             packed.keep_nonzero(&shape.later, |tie| shares[tie][side]);
@@ -48,7 +58,12 @@ impl Factors {
 
     /// The x at which A·x + `sources` is zero, with no ceiling.
     pub fn solve(&self, sources: &[f64]) -> Vec<f64> {
-        let mut x: Vec<Pair> = self.shape.nodes.iter().map(|&node| [sources[node]; 2]).collect();
+        let mut x: Vec<Pair> = self
+            .shape
+            .nodes
+            .iter()
+            .map(|&node| [sources[node]; 2])
+            .collect();
         self.solve_by_place(&mut x);
         self.shape.places.iter().map(|&place| x[place][0]).collect()
     }
@@ -64,14 +79,18 @@ impl Factors {
         }
         for (place, ties) in inward.rows().enumerate().rev() {
             // The nearest place was worked out last, so it is added last.
-            let add = |sum: Pair, (far, share): (usize, f64)| [sum[0] + share * x[far][0], sum[1] + share * x[far][1]];
+            let add = |sum: Pair, (far, share): (usize, f64)| {
+                [sum[0] + share * x[far][0], sum[1] + share * x[far][1]]
+            };
             x[place] = ties.rev().fold(x[place], add);
         }
     }
 
     /// For each node, the air changes a minute that would clean it as well as the whole network does.
     pub fn purging_rates(&self) -> Vec<f64> {
-        inverse_diagonal(&self.shape, &self.inverse_pivots, &self.shares).map(f64::recip).collect()
+        inverse_diagonal(&self.shape, &self.inverse_pivots, &self.shares)
+            .map(f64::recip)
+            .collect()
     }
 }
 
@@ -84,18 +103,35 @@ pub(crate) fn eliminate<T: ComplexFloat<Real = f64> + From<f64>>(
     shares: &mut Vec<[T; 2]>,
 ) {
     let later = &shape.later;
-    refill(shares, std::iter::repeat_n([T::zero(); 2], later.columns.len()));
+    refill(
+        shares,
+        std::iter::repeat_n([T::zero(); 2], later.columns.len()),
+    );
     for (&slot, &rate) in shape.slots.iter().zip(&rates.inflow) {
         let share = &mut shares.as_flattened_mut()[slot as usize];
         *share = *share + rate.into();
     }
-    let mut clean: Vec<T> = shape.nodes.iter().map(|&node| shift + rates.clean[node].into()).collect();
+    let mut clean: Vec<T> = shape
+        .nodes
+        .iter()
+        .map(|&node| shift + rates.clean[node].into())
+        .collect();
     inverse_pivots.clear();
     for (place, ties) in later.spans().enumerate() {
-        let inverse = (clean[place] + shares[ties.clone()].iter().fold(T::zero(), |sum, tie| sum + tie[0])).recip();
+        let inverse = (clean[place]
+            + shares[ties.clone()]
+                .iter()
+                .fold(T::zero(), |sum, tie| sum + tie[0]))
+        .recip();
         for first in ties.clone() {
             let matters = |rate: T| rate.l1_norm() > TOO_SLOW * shift.re();
-            let [from, into] = shares[first].map(|rate| if matters(rate) { rate * inverse } else { T::zero() });
+            let [from, into] = shares[first].map(|rate| {
+                if matters(rate) {
+                    rate * inverse
+                } else {
+                    T::zero()
+                }
+            });
             shares[first] = [from, into];
             if !(from.is_zero() && into.is_zero()) {
                 let far = later.columns[first] as usize;
@@ -121,18 +157,25 @@ pub(crate) fn inverse_diagonal<T: ComplexFloat>(
     for place in (0..diagonal.len()).rev() {
         let ties = shape.later.row(place);
         for tie in ties.clone() {
-            entries[tie] = shares[tie].map(|share| share * diagonal[shape.later.columns[tie] as usize]);
+            entries[tie] =
+                shares[tie].map(|share| share * diagonal[shape.later.columns[tie] as usize]);
         }
         for first in ties.clone() {
             for (second, between) in (first + 1..).zip(shape.bridging(first, ties.end)) {
                 let [across, back] = entries[between];
-                entries[second] =
-                    [entries[second][0] + shares[first][0] * across, entries[second][1] + back * shares[first][1]];
-                entries[first] =
-                    [entries[first][0] + shares[second][0] * back, entries[first][1] + across * shares[second][1]];
+                entries[second] = [
+                    entries[second][0] + shares[first][0] * across,
+                    entries[second][1] + back * shares[first][1],
+                ];
+                entries[first] = [
+                    entries[first][0] + shares[second][0] * back,
+                    entries[first][1] + across * shares[second][1],
+                ];
             }
         }
-        diagonal[place] = ties.fold(diagonal[place], |sum, tie| sum + shares[tie][0] * entries[tie][1]);
+        diagonal[place] = ties.fold(diagonal[place], |sum, tie| {
+            sum + shares[tie][0] * entries[tie][1]
+        });
     }
     shape.places.iter().map(move |&place| diagonal[place])
 }

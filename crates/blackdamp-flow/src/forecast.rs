@@ -38,7 +38,11 @@ pub(crate) struct Forecast {
 /// L₀(s), L₁(s) and so on.
 fn laguerre(s: f64) -> impl Iterator<Item = f64> {
     let next = move |&(k, before, now): &(f64, f64, f64)| {
-        Some((k + 1.0, now, ((2.0 * k + 1.0 - s) * now - k * before) / (k + 1.0)))
+        Some((
+            k + 1.0,
+            now,
+            ((2.0 * k + 1.0 - s) * now - k * before) / (k + 1.0),
+        ))
     };
     std::iter::successors(Some((0.0, 0.0, 1.0)), next).map(|(.., now)| now)
 }
@@ -54,7 +58,11 @@ pub(crate) struct Calm {
 
 impl Calm {
     pub fn since(step: u64) -> Self {
-        Self { since: step, next_try: step, most_gamma: f64::INFINITY }
+        Self {
+            since: step,
+            next_try: step,
+            most_gamma: f64::INFINITY,
+        }
     }
 
     /// If a forecast is due, calls `attempt` with the γ to use. One must cover `least_steps` to be worth its cost.
@@ -69,11 +77,17 @@ impl Calm {
             return None;
         }
         // A power of 4, so that few are ever factored.
-        let mut gamma = self.most_gamma.min((1_u64 << ((age / 2).max(1).ilog2() & !1)) as f64 / 4.0);
+        let mut gamma = self
+            .most_gamma
+            .min((1_u64 << ((age / 2).max(1).ilog2() & !1)) as f64 / 4.0);
         loop {
             match attempt(gamma) {
                 Some(forecast) => {
-                    self.most_gamma *= if forecast.count() <= FEW_TERMS { 4.0 } else { 1.0 };
+                    self.most_gamma *= if forecast.count() <= FEW_TERMS {
+                        4.0
+                    } else {
+                        1.0
+                    };
                     return Some(forecast);
                 }
                 None if SPAN * gamma / 4.0 >= least_steps as f64 => gamma /= 4.0,
@@ -97,28 +111,56 @@ impl Forecast {
     ) -> Option<Self> {
         let (shape, count, share) = (&factors.shape, x.len(), 1.0 / gamma);
         let fall = |&node: &usize| {
-            [0, 1].map(|lane| -rates.slope(node, x[node][lane], |from| x[from][lane]) - sources[node][lane])
+            [0, 1].map(|lane| {
+                -rates.slope(node, x[node][lane], |from| x[from][lane]) - sources[node][lane]
+            })
         };
         let mut work: Vec<Pair> = shape.nodes.iter().map(fall).collect();
         factors.solve_by_place(&mut work);
-        refill(terms, shape.nodes.iter().map(|&node| x[node]).chain(work.iter().copied()));
+        refill(
+            terms,
+            shape
+                .nodes
+                .iter()
+                .map(|&node| x[node])
+                .chain(work.iter().copied()),
+        );
         // A value's slope is Σ Lₖ·termₖ/γ.
-        let mut paces: Vec<Pair> = work.iter().map(|term| term.map(|value| share * value.abs())).collect();
-        while !work.as_flattened().iter().all(|value| value.abs() <= LAST_TERM) {
+        let mut paces: Vec<Pair> = work
+            .iter()
+            .map(|term| term.map(|value| share * value.abs()))
+            .collect();
+        while !work
+            .as_flattened()
+            .iter()
+            .all(|value| value.abs() <= LAST_TERM)
+        {
             if terms.len() == MOST_TERMS * count {
                 return None;
             }
             let swing = share * SWINGS[(terms.len() / count - 1).min(SWINGS.len() - 1)];
             factors.solve_by_place(&mut work);
             let last = terms[terms.len() - count..].as_flattened();
-            for ((next, last), pace) in work.as_flattened_mut().iter_mut().zip(last).zip(paces.as_flattened_mut()) {
+            for ((next, last), pace) in work
+                .as_flattened_mut()
+                .iter_mut()
+                .zip(last)
+                .zip(paces.as_flattened_mut())
+            {
                 *next = last - share * *next;
                 *pace += swing * next.abs();
             }
             terms.extend_from_slice(&work);
         }
         let (end, terms) = (start + (SPAN * gamma) as u64, std::mem::take(terms));
-        Some(Self { start, end, gamma, shape: shape.clone(), terms, paces })
+        Some(Self {
+            start,
+            end,
+            gamma,
+            shape: shape.clone(),
+            terms,
+            paces,
+        })
     }
 
     /// How many terms follow the state.
@@ -136,7 +178,10 @@ impl Forecast {
         let (s, last) = ((step - self.start) as f64 / self.gamma, self.count());
         // Taking the last polynomial as 0 makes the sum damp whatever it cannot follow.
         let mut before = 0.0;
-        laguerre(s).take(last).chain([0.0]).map(move |now| now - std::mem::replace(&mut before, now))
+        laguerre(s)
+            .take(last)
+            .chain([0.0])
+            .map(move |now| now - std::mem::replace(&mut before, now))
     }
 
     pub fn pace(&self, node: usize) -> Pair {
@@ -144,8 +189,12 @@ impl Forecast {
     }
 
     pub fn node(&self, weights: &[f64], node: usize) -> Pair {
-        let terms = self.terms[self.shape.places[node]..].iter().step_by(self.paces.len());
-        let add = |sum: Pair, (weight, term): (&f64, &Pair)| [sum[0] + weight * term[0], sum[1] + weight * term[1]];
+        let terms = self.terms[self.shape.places[node]..]
+            .iter()
+            .step_by(self.paces.len());
+        let add = |sum: Pair, (weight, term): (&f64, &Pair)| {
+            [sum[0] + weight * term[0], sum[1] + weight * term[1]]
+        };
         weights.iter().zip(terms).fold([0.0; 2], add)
     }
 
@@ -157,15 +206,27 @@ impl Forecast {
             refill(&mut sums, nodes.iter().map(|_| [0.0; 2]));
             // Four terms at a time, so that each sum is loaded and stored less often.
             for first in (0..weights.len()).step_by(4) {
-                let weight: [f64; 4] = std::array::from_fn(|k| weights.get(first + k).copied().unwrap_or(0.0));
+                let weight: [f64; 4] =
+                    std::array::from_fn(|k| weights.get(first + k).copied().unwrap_or(0.0));
                 let [a, b, c, d] = std::array::from_fn(|k| {
-                    self.terms[(first + k).min(weights.len() - 1) * out.len() + block * BLOCK..].as_flattened()
+                    self.terms[(first + k).min(weights.len() - 1) * out.len() + block * BLOCK..]
+                        .as_flattened()
                 });
-                for ((((sum, a), b), c), d) in sums.as_flattened_mut().iter_mut().zip(a).zip(b).zip(c).zip(d) {
+                for ((((sum, a), b), c), d) in sums
+                    .as_flattened_mut()
+                    .iter_mut()
+                    .zip(a)
+                    .zip(b)
+                    .zip(c)
+                    .zip(d)
+                {
                     *sum += weight[0] * a + weight[1] * b + weight[2] * c + weight[3] * d;
                 }
             }
-            nodes.iter().zip(&sums).for_each(|(&node, &sum)| out[node] = sum);
+            nodes
+                .iter()
+                .zip(&sums)
+                .for_each(|(&node, &sum)| out[node] = sum);
         }
     }
 }
@@ -178,7 +239,10 @@ mod tests {
     fn no_polynomial_swings_further_than_is_assumed() {
         for s in (0..=12_000).map(|at| SPAN * f64::from(at) / 12_000.0) {
             for (k, value) in laguerre(s).take(MOST_TERMS).enumerate() {
-                assert!(value.abs() <= SWINGS[k.min(3)] + 1e-9, "L{k}({s}) is {value}");
+                assert!(
+                    value.abs() <= SWINGS[k.min(3)] + 1e-9,
+                    "L{k}({s}) is {value}"
+                );
             }
         }
     }

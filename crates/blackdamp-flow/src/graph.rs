@@ -15,7 +15,11 @@ pub fn groups(nodes: usize, edges: impl IntoIterator<Item = (usize, usize)>) -> 
 
 /// For each edge, whether it is the only route between its ends.
 pub fn bridges(nodes: usize, edges: &[(usize, usize)]) -> Vec<bool> {
-    let mut sorted: Vec<_> = edges.iter().enumerate().map(|(i, &(a, b))| (a.min(b), a.max(b), i)).collect();
+    let mut sorted: Vec<_> = edges
+        .iter()
+        .enumerate()
+        .map(|(i, &(a, b))| (a.min(b), a.max(b), i))
+        .collect();
     sorted.sort_unstable();
     let mut graph = UnGraph::<(), Option<usize>, u32>::with_capacity(nodes, edges.len());
     for _ in 0..nodes {
@@ -24,7 +28,11 @@ pub fn bridges(nodes: usize, edges: &[(usize, usize)]) -> Vec<bool> {
     // petgraph expects a simple graph, so parallel edges become one that is known not to be a bridge.
     for twins in sorted.chunk_by(|x, y| (x.0, x.1) == (y.0, y.1)) {
         let (a, b, index) = twins[0];
-        graph.add_edge((a as u32).into(), (b as u32).into(), (twins.len() == 1).then_some(index));
+        graph.add_edge(
+            (a as u32).into(),
+            (b as u32).into(),
+            (twins.len() == 1).then_some(index),
+        );
     }
     let mut found = vec![false; edges.len()];
     for index in petgraph::algo::bridges(&graph).filter_map(|edge| *EdgeRef::weight(&edge)) {
@@ -42,7 +50,10 @@ pub struct Lists<T> {
 
 impl<T> Default for Lists<T> {
     fn default() -> Self {
-        Self { starts: vec![0], items: Vec::new() }
+        Self {
+            starts: vec![0],
+            items: Vec::new(),
+        }
     }
 }
 
@@ -91,6 +102,9 @@ mod tests {
     #[test]
     fn loops_and_twin_edges_are_not_bridges() {
         let edges = [(0, 1), (1, 2), (2, 0), (2, 3), (3, 4), (4, 3), (4, 5)];
-        assert_eq!(bridges(6, &edges), [false, false, false, true, false, false, true]);
+        assert_eq!(
+            bridges(6, &edges),
+            [false, false, false, true, false, false, true]
+        );
     }
 }

@@ -60,7 +60,11 @@ fn tidy(value: f64) -> f64 {
 
 impl Lanes {
     pub fn members(&self) -> &[usize] {
-        &self.tracers[..if self.tracers[0] == self.tracers[1] { 1 } else { 2 }]
+        &self.tracers[..if self.tracers[0] == self.tracers[1] {
+            1
+        } else {
+            2
+        }]
     }
 
     /// Forgets all that was worked out for the present equations.
@@ -80,13 +84,22 @@ impl Lanes {
         // A held node's sources have no say, so a change in them is no change.
         let held = a.held.iter().map(|&node| node as usize);
         self.sources.resize(a.sources.len(), [0.0; 2]);
-        held.clone().for_each(|node| self.sources[node] = [a.sources[node], b.sources[node]]);
-        if !(kept(&self.sources, &a.sources, &b.sources, 0.0) && kept(&self.x, &a.values, &b.values, f64::EPSILON)) {
+        held.clone()
+            .for_each(|node| self.sources[node] = [a.sources[node], b.sources[node]]);
+        if !(kept(&self.sources, &a.sources, &b.sources, 0.0)
+            && kept(&self.x, &a.values, &b.values, f64::EPSILON))
+        {
             self.disturb();
-            refill(&mut self.sources, a.sources.iter().zip(&b.sources).map(|(&a, &b)| [a, b]));
+            refill(
+                &mut self.sources,
+                a.sources.iter().zip(&b.sources).map(|(&a, &b)| [a, b]),
+            );
         }
         held.for_each(|node| self.sources[node] = [0.0; 2]);
-        refill(&mut self.x, a.values.iter().zip(&b.values).map(|(&a, &b)| [a, b]));
+        refill(
+            &mut self.x,
+            a.values.iter().zip(&b.values).map(|(&a, &b)| [a, b]),
+        );
         self.next.resize(self.x.len(), [0.0; 2]);
         self.before.resize(self.x.len(), [0.0; 2]);
         self.gain.resize(self.x.len(), [0.0; 2]);
@@ -107,46 +120,81 @@ impl Lanes {
             && self.forecast.is_none()
             && !stepper.leaps()
         {
-            self.forecast = calm.forecast(step, stepper.steps_before_forecast(self.stored), |gamma| {
-                Forecast::new(stepper.shifted(gamma)?, gamma, step, (&self.x, &self.sources), &mut self.spare)
-            });
+            self.forecast =
+                calm.forecast(step, stepper.steps_before_forecast(self.stored), |gamma| {
+                    Forecast::new(
+                        stepper.shifted(gamma)?,
+                        gamma,
+                        step,
+                        (&self.x, &self.sources),
+                        &mut self.spare,
+                    )
+                });
         }
-        self.forecast.as_ref().map_or(0, |forecast| forecast.end - step)
+        self.forecast
+            .as_ref()
+            .map_or(0, |forecast| forecast.end - step)
     }
 
     /// The steps for which the forecast is sure to keep each held node pressed against the ceiling.
     pub fn steps_held(&self, tracers: &[Tracer], rates: &Rates) -> u64 {
-        let Some(forecast) = &self.forecast else { return 0 };
+        let Some(forecast) = &self.forecast else {
+            return 0;
+        };
         let steps = |lane: usize, node: usize| {
-            let pressure = tracers[self.tracers[lane]].pressure(rates, node, |from| self.x[from][lane]);
-            let easing: f64 = rates.row(node).map(|(from, rate)| rate * forecast.pace(from)[lane]).sum();
+            let pressure =
+                tracers[self.tracers[lane]].pressure(rates, node, |from| self.x[from][lane]);
+            let easing: f64 = rates
+                .row(node)
+                .map(|(from, rate)| rate * forecast.pace(from)[lane])
+                .sum();
             // Holding is decided at the start of a step, so the first is always safe.
             (pressure / (easing + f64::MIN_POSITIVE) + 1.0) as u64
         };
-        let held = tracers[self.tracers[0]].held.iter().map(|&node| node as usize);
-        held.map(|node| steps(0, node).min(steps(1, node)).max(1)).min().unwrap_or(u64::MAX)
+        let held = tracers[self.tracers[0]]
+            .held
+            .iter()
+            .map(|&node| node as usize);
+        held.map(|node| steps(0, node).min(steps(1, node)).max(1))
+            .min()
+            .unwrap_or(u64::MAX)
     }
 
     /// Puts the state after `minutes` from `step` in `next`. Without a forecast, `minutes` is a power of two.
     /// Returns whether that took the series.
     pub fn try_span(&mut self, stepper: &mut Stepper, step: u64, minutes: u64) -> bool {
-        let Self { x, next, sources, gain, .. } = self;
+        let Self {
+            x,
+            next,
+            sources,
+            gain,
+            ..
+        } = self;
         let power = minutes.ilog2();
         match &self.forecast {
             Some(forecast) => forecast.state(step + minutes, next),
             None if self.stored => {
                 let span = stepper.span(power);
                 if self.gain_power.replace(power) != Some(power) {
-                    span.pattern.multiply(&span.psi, sources, |node, sum| gain[node] = sum);
+                    span.pattern
+                        .multiply(&span.psi, sources, |node, sum| gain[node] = sum);
                 }
-                let add_gain = |node: usize, sum: Pair| next[node] = [sum[0] + gain[node][0], sum[1] + gain[node][1]];
+                let add_gain = |node: usize, sum: Pair| {
+                    next[node] = [sum[0] + gain[node][0], sum[1] + gain[node][1]]
+                };
                 span.pattern.multiply(&span.phi, x, add_gain);
             }
             None => stepper.series().step(x, sources, next),
         }
         let over = |value: &mut f64| std::mem::replace(value, tidy(*value)) > OVER_CEILING;
-        self.capped = next.as_flattened_mut().iter_mut().fold(false, |any, value| any | over(value));
-        stepper.held.iter().for_each(|&node| next[node as usize] = [1.0; 2]);
+        self.capped = next
+            .as_flattened_mut()
+            .iter_mut()
+            .fold(false, |any, value| any | over(value));
+        stepper
+            .held
+            .iter()
+            .for_each(|&node| next[node as usize] = [1.0; 2]);
         !self.stored && self.forecast.is_none()
     }
 
@@ -164,7 +212,10 @@ impl Lanes {
 
     fn raise_all_peaks(&self, tracers: &mut [Tracer]) {
         for (lane, &index) in self.members().iter().enumerate() {
-            tracers[index].peaks.iter_mut().for_each(|(node, peak)| *peak = peak.max(self.x[*node][lane]));
+            tracers[index]
+                .peaks
+                .iter_mut()
+                .for_each(|(node, peak)| *peak = peak.max(self.x[*node][lane]));
         }
     }
 
@@ -180,7 +231,10 @@ impl Lanes {
     pub fn catch_up(&mut self, tracers: &mut [Tracer], step: u64) {
         if let Some(forecast) = self.forecast.as_ref().filter(|_| self.behind) {
             forecast.state(step, &mut self.x);
-            self.x.as_flattened_mut().iter_mut().for_each(|value| *value = tidy(*value));
+            self.x
+                .as_flattened_mut()
+                .iter_mut()
+                .for_each(|value| *value = tidy(*value));
             self.raise_all_peaks(tracers);
             self.behind = false;
         }
@@ -195,55 +249,92 @@ impl Lanes {
 
     pub fn previous(&self, node: usize) -> Pair {
         match &self.forecast {
-            Some(forecast) if !self.along[1].is_empty() => forecast.node(&self.along[1], node).map(tidy),
+            Some(forecast) if !self.along[1].is_empty() => {
+                forecast.node(&self.along[1], node).map(tidy)
+            }
             _ => self.before[node],
         }
     }
 
     pub fn ends_in_bands(&self, tracers: &[Tracer], node: usize) -> bool {
-        let ([first, second], next) = (self.tracers.map(|index| tracers[index].bands[node]), self.next[node]);
-        (next[0] >= first[0]) & (next[0] <= first[1]) & (next[1] >= second[0]) & (next[1] <= second[1])
+        let ([first, second], next) = (
+            self.tracers.map(|index| tracers[index].bands[node]),
+            self.next[node],
+        );
+        (next[0] >= first[0])
+            & (next[0] <= first[1])
+            & (next[1] >= second[0])
+            & (next[1] <= second[1])
     }
 
     /// Whether nothing of note can happen inside a leap. With r the slopes now, x(t) = x + Ψ(t)·r, and Ψ only
     /// grows, so the rising and falling parts of r bound the whole span.
-    pub fn stays_in_bands(&mut self, tracers: &[Tracer], medium: &mut crate::Medium, power: u32) -> bool {
+    pub fn stays_in_bands(
+        &mut self,
+        tracers: &[Tracer],
+        medium: &mut crate::Medium,
+        power: u32,
+    ) -> bool {
         (0..self.members().len()).all(|lane| {
-            let Self { x, next, sources, slopes, range, .. } = self;
+            let Self {
+                x,
+                next,
+                sources,
+                slopes,
+                range,
+                ..
+            } = self;
             let (tracer, x) = (&tracers[self.tracers[lane]], |node: usize| x[node][lane]);
             let stepper = medium.holding(&tracer.held);
             let slope = |node| stepper.rates.slope(node, x(node), x) + sources[node][lane];
-            refill(slopes, (0..next.len()).map(slope).map(|slope| [slope.min(0.0), slope.max(0.0)]));
+            refill(
+                slopes,
+                (0..next.len())
+                    .map(slope)
+                    .map(|slope| [slope.min(0.0), slope.max(0.0)]),
+            );
             range.clear();
             let span = stepper.span(power);
-            span.pattern.multiply(&span.psi, slopes, |node, moved| range.push(moved.map(|by| x(node) + by)));
-            let inside =
-                |(range, band): (&Pair, &Pair)| range[0].max(0.0) >= band[0] && range[1] <= band[1].min(1.0 + AT_REST);
-            let still_held = |node| tracer.pressure(medium.rates(), node, |from| range[from][0]) > 0.0;
+            span.pattern.multiply(&span.psi, slopes, |node, moved| {
+                range.push(moved.map(|by| x(node) + by))
+            });
+            let inside = |(range, band): (&Pair, &Pair)| {
+                range[0].max(0.0) >= band[0] && range[1] <= band[1].min(1.0 + AT_REST)
+            };
+            let still_held =
+                |node| tracer.pressure(medium.rates(), node, |from| range[from][0]) > 0.0;
             range.iter().zip(&tracer.bands).all(inside)
                 && tracer.held.iter().all(|&node| still_held(node as usize))
-                && tracer
-                    .peaks
-                    .iter()
-                    .all(|&(node, peak)| range[node][1] <= peak.max(next[node][lane]) + PEAK_TOLERANCE)
+                && tracer.peaks.iter().all(|&(node, peak)| {
+                    range[node][1] <= peak.max(next[node][lane]) + PEAK_TOLERANCE
+                })
         })
     }
 
     /// For how many steps after `next` the forecast is sure to show nothing of note at a node: no edge of a band,
     /// no ceiling and no new peak.
     pub fn safe_steps(&self, tracers: &[Tracer], node: usize) -> f64 {
-        let pace = self.forecast.as_ref().map_or([f64::INFINITY; 2], |forecast| forecast.pace(node));
+        let pace = self
+            .forecast
+            .as_ref()
+            .map_or([f64::INFINITY; 2], |forecast| forecast.pace(node));
         let [first, second] = [0, 1].map(|lane| {
             let (value, tracer) = (self.next[node][lane], &tracers[self.tracers[lane]]);
-            let ([low, high], peak) = (tracer.bands[node], tracer.peak(node).unwrap_or(1.0) + PEAK_TOLERANCE);
-            (value - low).min(high.min(peak).min(OVER_CEILING) - value) / (pace[lane] + f64::MIN_POSITIVE)
+            let ([low, high], peak) = (
+                tracer.bands[node],
+                tracer.peak(node).unwrap_or(1.0) + PEAK_TOLERANCE,
+            );
+            (value - low).min(high.min(peak).min(OVER_CEILING) - value)
+                / (pace[lane] + f64::MIN_POSITIVE)
         });
         first.min(second)
     }
 
     /// Puts the forecast for `step` in `next`, for these nodes alone. Returns whether all are under the ceiling.
     pub fn look_ahead(&mut self, step: u64, nodes: &[usize]) -> bool {
-        let Some(forecast) = &self.forecast else { return false };
+        let Some(forecast) = &self.forecast else {
+            return false;
+        };
         refill(&mut self.weights, forecast.weights(step));
         nodes.iter().all(|&node| {
             let values = forecast.node(&self.weights, node);
@@ -255,14 +346,21 @@ impl Lanes {
     /// Raises the peaks of these nodes to their values in `next`.
     pub fn raise_peaks(&self, tracers: &mut [Tracer], nodes: &[usize]) {
         for (lane, &index) in self.members().iter().enumerate() {
-            nodes.iter().for_each(|&node| tracers[index].raise_peak(node, self.next[node][lane]));
+            nodes
+                .iter()
+                .for_each(|&node| tracers[index].raise_peak(node, self.next[node][lane]));
         }
     }
 
     /// No later step moves a node further than the largest move of this one.
     pub fn at_rest(&self, steps_left: u64) -> bool {
         let allowed = AT_REST / steps_left as f64;
-        let still = |(x, next): (&f64, &f64)| (x - next).abs() <= allowed.max(2.0 * f64::EPSILON * x);
-        self.x.as_flattened().iter().zip(self.next.as_flattened()).all(still)
+        let still =
+            |(x, next): (&f64, &f64)| (x - next).abs() <= allowed.max(2.0 * f64::EPSILON * x);
+        self.x
+            .as_flattened()
+            .iter()
+            .zip(self.next.as_flattened())
+            .all(still)
     }
 }

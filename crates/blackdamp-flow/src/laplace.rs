@@ -32,7 +32,10 @@ impl Window {
 
     pub fn ending_at(end: u64) -> Self {
         let half_period = end as f64;
-        Self { half_period, damping: -libm::log(ALIASING) / (2.0 * half_period) }
+        Self {
+            half_period,
+            damping: -libm::log(ALIASING) / (2.0 * half_period),
+        }
     }
 
     /// Where the transform must be sampled.
@@ -43,7 +46,8 @@ impl Window {
     /// Turns the series into a continued fraction by the quotient-difference algorithm.
     pub fn invert(self, mut samples: [Complex64; SAMPLES]) -> Inverse {
         samples[0] /= 2.0;
-        let mut quotients: [Complex64; SAMPLES - 1] = std::array::from_fn(|at| samples[at + 1] / samples[at]);
+        let mut quotients: [Complex64; SAMPLES - 1] =
+            std::array::from_fn(|at| samples[at + 1] / samples[at]);
         let mut differences = [Complex64::ZERO; SAMPLES];
         let mut coefficients = [samples[0]; SAMPLES];
         for column in 1..=SAMPLES / 2 {
@@ -58,8 +62,14 @@ impl Window {
             }
         }
         // A difference of exactly zero means that the fraction has already ended.
-        coefficients.iter_mut().skip_while(|term| term.is_finite()).for_each(|term| *term = Complex64::ZERO);
-        Inverse { window: self, coefficients }
+        coefficients
+            .iter_mut()
+            .skip_while(|term| term.is_finite())
+            .for_each(|term| *term = Complex64::ZERO);
+        Inverse {
+            window: self,
+            coefficients,
+        }
     }
 }
 
@@ -74,7 +84,10 @@ impl Inverse {
     }
 
     fn convergent(&self, terms: usize, time: u64) -> f64 {
-        let Window { half_period, damping } = self.window;
+        let Window {
+            half_period,
+            damping,
+        } = self.window;
         let (sine, cosine) = libm::sincos(PI * time as f64 / half_period);
         let turn = Complex64::new(cosine, sine);
         // Each is the value before last and the last, in the usual recurrence for a fraction's convergents.

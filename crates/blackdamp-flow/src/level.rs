@@ -35,7 +35,12 @@ pub struct Spill {
 
 impl Basin {
     /// The outside: lower than anything, and never full.
-    pub const SINK: Self = Self { area_ft2: f64::INFINITY, base_ft: -1e300, depth_ft: 0.0, full_ft: f64::INFINITY };
+    pub const SINK: Self = Self {
+        area_ft2: f64::INFINITY,
+        base_ft: -1e300,
+        depth_ft: 0.0,
+        full_ft: f64::INFINITY,
+    };
 
     /// The level of the layer's surface.
     pub fn level_ft(&self) -> f64 {
@@ -44,14 +49,22 @@ impl Basin {
 
     /// The volume that it can still take.
     pub fn spare_ft3(&self) -> f64 {
-        if self.area_ft2.is_finite() { (self.full_ft - self.depth_ft).max(0.0) * self.area_ft2 } else { f64::INFINITY }
+        if self.area_ft2.is_finite() {
+            (self.full_ft - self.depth_ft).max(0.0) * self.area_ft2
+        } else {
+            f64::INFINITY
+        }
     }
 }
 
 /// Sets the `crowding` of the weirs among so many basins. The basin `sink` is endless, so its weirs do not crowd.
 pub fn crowd(weirs: &mut [Weir], basins: usize, sink: usize) {
     let mut count = vec![0.0_f64; basins];
-    for end in weirs.iter().flat_map(|weir| weir.ends).filter(|&end| end != sink) {
+    for end in weirs
+        .iter()
+        .flat_map(|weir| weir.ends)
+        .filter(|&end| end != sink)
+    {
         count[end] += 1.0;
     }
     for weir in weirs {
@@ -70,9 +83,16 @@ impl Weir {
             return None;
         }
         let levelling_ft3 = drop_ft / (1.0 / high.area_ft2 + 1.0 / low.area_ft2);
-        let free_ft3 = levelling_ft3.min(over_ft * high.area_ft2).min(low.spare_ft3()) / self.crowding;
+        let free_ft3 = levelling_ft3
+            .min(over_ft * high.area_ft2)
+            .min(low.spare_ft3())
+            / self.crowding;
         let ft3 = free_ft3.min(self.ft3_per_ft * over_ft.min(self.span_ft));
-        Some(Spill { from: self.ends[side], to: self.ends[1 - side], ft3 })
+        Some(Spill {
+            from: self.ends[side],
+            to: self.ends[1 - side],
+            ft3,
+        })
     }
 }
 
@@ -82,11 +102,27 @@ mod tests {
 
     #[test]
     fn a_niche_behind_a_huge_opening_fills_to_level_and_no_further() {
-        let basin = |area_ft2, depth_ft| Basin { area_ft2, base_ft: 0.0, depth_ft, full_ft: 10.0 };
-        let weir = Weir { ends: [0, 1], crest_ft: 0.0, span_ft: 10.0, ft3_per_ft: 1e6, crowding: 1.0 };
-        let spill = weir.spill([basin(999.0, 5.0), basin(1.0, 0.0)], 0.01).unwrap();
+        let basin = |area_ft2, depth_ft| Basin {
+            area_ft2,
+            base_ft: 0.0,
+            depth_ft,
+            full_ft: 10.0,
+        };
+        let weir = Weir {
+            ends: [0, 1],
+            crest_ft: 0.0,
+            span_ft: 10.0,
+            ft3_per_ft: 1e6,
+            crowding: 1.0,
+        };
+        let spill = weir
+            .spill([basin(999.0, 5.0), basin(1.0, 0.0)], 0.01)
+            .unwrap();
         assert_eq!((spill.from, spill.to), (0, 1));
         assert!((spill.ft3 - 4.995).abs() < 1e-12);
-        assert_eq!(weir.spill([basin(999.0, 4.995), basin(1.0, 4.995)], 0.01), None);
+        assert_eq!(
+            weir.spill([basin(999.0, 4.995), basin(1.0, 4.995)], 0.01),
+            None
+        );
     }
 }

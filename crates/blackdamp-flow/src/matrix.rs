@@ -21,7 +21,10 @@ impl Pattern {
     pub fn with_capacity(rows: usize, entries: usize) -> Self {
         let mut starts = Vec::with_capacity(rows + 1);
         starts.push(0);
-        Self { starts, columns: Vec::with_capacity(entries) }
+        Self {
+            starts,
+            columns: Vec::with_capacity(entries),
+        }
     }
 
     /// A square pattern of these `(row, column)` entries and the diagonal, with each row sorted.
@@ -61,8 +64,12 @@ impl Pattern {
     }
 
     /// Each row in turn.
-    pub fn spans(&self) -> impl DoubleEndedIterator<Item = std::ops::Range<usize>> + ExactSizeIterator {
-        self.starts.windows(2).map(|ends| ends[0] as usize..ends[1] as usize)
+    pub fn spans(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = std::ops::Range<usize>> + ExactSizeIterator {
+        self.starts
+            .windows(2)
+            .map(|ends| ends[0] as usize..ends[1] as usize)
     }
 
     /// Hands each row of `values` × `x` to `each`.
@@ -83,7 +90,12 @@ impl Pattern {
             for (&column, &value) in last_columns.iter().zip(last_values) {
                 sums[0] = add(sums[0], value, column);
             }
-            each(row, std::array::from_fn(|lane| (sums[0][lane] + sums[1][lane]) + (sums[2][lane] + sums[3][lane])));
+            each(
+                row,
+                std::array::from_fn(|lane| {
+                    (sums[0][lane] + sums[1][lane]) + (sums[2][lane] + sums[3][lane])
+                }),
+            );
         }
     }
 }
@@ -98,7 +110,10 @@ pub(crate) struct Sparse {
 impl Sparse {
     /// Becomes those entries of `whole` whose `value` is not zero.
     pub fn keep_nonzero(&mut self, whole: &Pattern, value: impl Fn(usize) -> f64) {
-        let Self { pattern: Pattern { starts, columns }, values } = self;
+        let Self {
+            pattern: Pattern { starts, columns },
+            values,
+        } = self;
         columns.resize(whole.columns.len(), 0);
         values.resize(whole.columns.len(), 0.0);
         refill(starts, std::iter::once(0));
@@ -116,9 +131,12 @@ impl Sparse {
     /// Each row's columns and values.
     pub fn rows(
         &self,
-    ) -> impl DoubleEndedIterator<Item = impl DoubleEndedIterator<Item = (usize, f64)>> + ExactSizeIterator {
+    ) -> impl DoubleEndedIterator<Item = impl DoubleEndedIterator<Item = (usize, f64)>> + ExactSizeIterator
+    {
         self.pattern.spans().map(|row| {
-            let entries = self.pattern.columns[row.clone()].iter().zip(&self.values[row]);
+            let entries = self.pattern.columns[row.clone()]
+                .iter()
+                .zip(&self.values[row]);
             entries.map(|(&column, &value)| (column as usize, value))
         })
     }
@@ -134,7 +152,12 @@ pub(crate) struct RowSum {
 
 impl RowSum {
     pub fn new(size: usize) -> Self {
-        Self { sums: vec![[0.0; 2]; size], used: vec![false; size], columns: vec![0; size + 1], count: 0 }
+        Self {
+            sums: vec![[0.0; 2]; size],
+            used: vec![false; size],
+            columns: vec![0; size + 1],
+            count: 0,
+        }
     }
 
     #[inline]

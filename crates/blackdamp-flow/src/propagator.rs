@@ -35,7 +35,13 @@ impl Propagator {
 
     fn empty(rows: usize, entries: usize, minutes: f64) -> Self {
         let (phi, psi) = (Vec::with_capacity(entries), Vec::with_capacity(entries));
-        Self { pattern: Pattern::with_capacity(rows, entries), phi, psi, cleaned: Vec::with_capacity(rows), minutes }
+        Self {
+            pattern: Pattern::with_capacity(rows, entries),
+            phi,
+            psi,
+            cleaned: Vec::with_capacity(rows),
+            minutes,
+        }
     }
 
     /// Follows each node's air backwards through a Poisson number of hops, at most about one being expected.

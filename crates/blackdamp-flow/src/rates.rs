@@ -21,8 +21,13 @@ impl Rates {
     /// Takes flows as `(from, to, cfm)`. A node past the last volume is the outside, whose air holds nothing.
     pub fn new(volumes_ft3: &[f64], flows: impl IntoIterator<Item = (usize, usize, f64)>) -> Self {
         let count = volumes_ft3.len();
-        let inward = flows.into_iter().filter(|&(_, to, cfm)| to < count && cfm > 0.0);
-        let lists = Lists::new(count, inward.map(|(from, to, cfm)| (to, (from, cfm / volumes_ft3[to]))));
+        let inward = flows
+            .into_iter()
+            .filter(|&(_, to, cfm)| to < count && cfm > 0.0);
+        let lists = Lists::new(
+            count,
+            inward.map(|(from, to, cfm)| (to, (from, cfm / volumes_ft3[to]))),
+        );
         Self::from_rows(count, |node| lists.of(node).iter().copied())
     }
 
@@ -42,7 +47,13 @@ impl Rates {
             pattern.end_row();
         }
         let fastest = total.iter().copied().fold(0.0, f64::max);
-        Self { pattern, inflow, clean, total, fastest }
+        Self {
+            pattern,
+            inflow,
+            clean,
+            total,
+            fastest,
+        }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -54,7 +65,9 @@ impl Rates {
     }
 
     pub(crate) fn row(&self, node: usize) -> impl Iterator<Item = (usize, f64)> + Clone {
-        self.pattern.row(node).map(|entry| (self.pattern.columns[entry] as usize, self.inflow[entry]))
+        self.pattern
+            .row(node)
+            .map(|entry| (self.pattern.columns[entry] as usize, self.inflow[entry]))
     }
 
     /// `None` if elimination would take more than `budget` multiplications.
@@ -67,12 +80,17 @@ impl Rates {
     pub(crate) fn holding(&self, held: &[u32]) -> Self {
         Self::from_rows(self.len(), |node| {
             let free = held.binary_search(&(node as u32)).is_err();
-            self.row(node).chain([(self.len(), self.clean[node])]).filter(move |_| free)
+            self.row(node)
+                .chain([(self.len(), self.clean[node])])
+                .filter(move |_| free)
         })
     }
 
     /// One row of A·x, with the node at `own` and each neighbour at `value`. Differences keep a level network at 0.
     pub(crate) fn slope(&self, node: usize, own: f64, value: impl Fn(usize) -> f64) -> f64 {
-        self.row(node).map(|(from, rate)| rate * (value(from) - own)).sum::<f64>() - self.clean[node] * own
+        self.row(node)
+            .map(|(from, rate)| rate * (value(from) - own))
+            .sum::<f64>()
+            - self.clean[node] * own
     }
 }

@@ -18,9 +18,24 @@ pub(crate) struct Shape {
 
 impl Shape {
     /// Takes flows as `[to, from]`. `None` if elimination would take more than `budget` multiplications.
-    pub fn new(count: usize, flows: impl Iterator<Item = [usize; 2]> + Clone, budget: f64) -> Option<Self> {
-        let whole = Pattern::of(count, flows.clone().flat_map(|[a, b]| [(a, b as u32), (b, a as u32)]));
-        let (nodes, _, cost) = amd::order(count as u32, &whole.starts, &whole.columns, &Default::default()).ok()?;
+    pub fn new(
+        count: usize,
+        flows: impl Iterator<Item = [usize; 2]> + Clone,
+        budget: f64,
+    ) -> Option<Self> {
+        let whole = Pattern::of(
+            count,
+            flows
+                .clone()
+                .flat_map(|[a, b]| [(a, b as u32), (b, a as u32)]),
+        );
+        let (nodes, _, cost) = amd::order(
+            count as u32,
+            &whole.starts,
+            &whole.columns,
+            &Default::default(),
+        )
+        .ok()?;
         if cost.n_mult_subs_lu as f64 > budget {
             return None;
         }
@@ -31,7 +46,9 @@ impl Shape {
         let mut keys = vec![(LOW, 0); count];
         for (place, &node) in nodes.iter().enumerate() {
             let ties = &later.columns[later.row(place)];
-            ties.first().inspect(|&&heir| heights[heir as usize] = heights[heir as usize].max(heights[place] + 1));
+            ties.first().inspect(|&&heir| {
+                heights[heir as usize] = heights[heir as usize].max(heights[place] + 1)
+            });
             if heights[place] < LOW {
                 keys[node] = (heights[place], ties.len() as u32);
             }
@@ -42,7 +59,12 @@ impl Shape {
             let [to, from] = ends.map(|node| places[node]);
             2 * later.find(to.min(from), to.max(from) as u32) as u32 + u32::from(from < to)
         });
-        Some(Self { slots: slots.collect(), nodes, places, later })
+        Some(Self {
+            slots: slots.collect(),
+            nodes,
+            places,
+            later,
+        })
     }
 
     /// For each tie after `first` in `first..end`, which are one place's, the tie between the two far ends.
@@ -62,14 +84,20 @@ impl Shape {
 /// Each node's place in the order `nodes`, and each place's later ties.
 fn eliminate(neighbours: &Pattern, nodes: &[usize]) -> (Vec<usize>, Pattern) {
     let (mut places, mut ties) = (vec![0; nodes.len()], Vec::new());
-    nodes.iter().enumerate().for_each(|(place, &node)| places[node] = place);
+    nodes
+        .iter()
+        .enumerate()
+        .for_each(|(place, &node)| places[node] = place);
     // Eliminating a place ties its neighbours together, so it hands its ties on to the first of them.
     let mut later = Pattern::with_capacity(nodes.len(), neighbours.columns.len());
     let (mut last_giver, mut giver_before) = (vec![None; nodes.len()], vec![None; nodes.len()]);
     for (place, &node) in nodes.iter().enumerate() {
-        let own = neighbours.columns[neighbours.row(node)].iter().map(|&other| places[other as usize] as u32);
+        let own = neighbours.columns[neighbours.row(node)]
+            .iter()
+            .map(|&other| places[other as usize] as u32);
         ties.extend(own.filter(|&other| other as usize > place));
-        for giver in std::iter::successors(last_giver[place], |&giver: &usize| giver_before[giver]) {
+        for giver in std::iter::successors(last_giver[place], |&giver: &usize| giver_before[giver])
+        {
             ties.extend(&later.columns[later.row(giver)][1..]);
         }
         later.push_row(&mut ties);

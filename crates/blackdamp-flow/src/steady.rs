@@ -8,13 +8,20 @@ const MOST_PASSES: usize = 30;
 pub fn capped(rates: &Rates, sources: &[f64], uncapped: &[f64]) -> Vec<f64> {
     // Only a node with a source can press against the ceiling, and holding one only relieves the others.
     let pressing = (0..rates.len()).filter(|&node| uncapped[node] > 1.0 && sources[node] > 0.0);
-    let (mut held, mut x): (Vec<u32>, _) = (pressing.map(|node| node as u32).collect(), uncapped.to_vec());
+    let (mut held, mut x): (Vec<u32>, _) = (
+        pressing.map(|node| node as u32).collect(),
+        uncapped.to_vec(),
+    );
     for _ in 0..if held.is_empty() { 0 } else { MOST_PASSES } {
         let (mut pinned, mut sources_now) = (rates.holding(&held), sources.to_vec());
-        held.iter().for_each(|&node| (pinned.clean[node as usize], sources_now[node as usize]) = (1.0, 1.0));
+        held.iter().for_each(|&node| {
+            (pinned.clean[node as usize], sources_now[node as usize]) = (1.0, 1.0)
+        });
         x = Factors::new(&pinned).solve(&sources_now);
         let before = held.len();
-        held.retain(|&node| rates.slope(node as usize, 1.0, |from| x[from]) + sources[node as usize] >= 0.0);
+        held.retain(|&node| {
+            rates.slope(node as usize, 1.0, |from| x[from]) + sources[node as usize] >= 0.0
+        });
         if held.len() == before {
             break;
         }
@@ -31,15 +38,26 @@ mod tests {
         let count = 30;
         let volumes: Vec<f64> = (0..count).map(|node| 100.0 + 37.0 * node as f64).collect();
         let ring = (0..count).map(|node| (node, (node + 1) % count, 50.0));
-        let chords =
-            (0..count).flat_map(|node| [(node, (node * 7 + 3) % count, 9.0), ((node * 7 + 3) % count, node, 9.0)]);
-        let rates = Rates::new(&volumes, ring.chain(chords).filter(|flow| flow.0 != flow.1).chain([(count, 4, 20.0)]));
+        let chords = (0..count).flat_map(|node| {
+            [
+                (node, (node * 7 + 3) % count, 9.0),
+                ((node * 7 + 3) % count, node, 9.0),
+            ]
+        });
+        let rates = Rates::new(
+            &volumes,
+            ring.chain(chords)
+                .filter(|flow| flow.0 != flow.1)
+                .chain([(count, 4, 20.0)]),
+        );
         let factors = Factors::new(&rates);
         let purging = factors.purging_rates();
         for source in 0..count {
             let sources: Vec<f64> = (0..count).map(|node| f64::from(node == source)).collect();
             let x = factors.solve(&sources);
-            assert!((0..count).all(|node| (rates.slope(node, x[node], |from| x[from]) + sources[node]).abs() < 1e-10));
+            assert!((0..count).all(|node| {
+                (rates.slope(node, x[node], |from| x[from]) + sources[node]).abs() < 1e-10
+            }));
             assert!((x[source] * purging[source] - 1.0).abs() < 1e-10);
         }
     }
@@ -47,7 +65,11 @@ mod tests {
     #[test]
     fn a_room_at_the_ceiling_passes_on_only_what_it_holds() {
         let rates = Rates::new(&[1.0, 1.0], [(2, 0, 1.0), (0, 1, 1.0), (2, 1, 3.0)]);
-        let x = capped(&rates, &[10.0, 0.0], &Factors::new(&rates).solve(&[10.0, 0.0]));
+        let x = capped(
+            &rates,
+            &[10.0, 0.0],
+            &Factors::new(&rates).solve(&[10.0, 0.0]),
+        );
         assert!(x[0] == 1.0 && (x[1] - 0.25).abs() < 1e-12, "{x:?}");
     }
 }

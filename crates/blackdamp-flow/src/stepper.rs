@@ -53,7 +53,10 @@ impl Stepper {
     /// The propagator for 2^`power` minutes.
     pub fn span(&mut self, power: u32) -> &Propagator {
         while self.powers.len() <= power as usize {
-            let next = self.powers.last().map_or_else(|| Propagator::new(&self.rates), Propagator::doubled);
+            let next = self
+                .powers
+                .last()
+                .map_or_else(|| Propagator::new(&self.rates), Propagator::doubled);
             self.powers.push(next);
         }
         &self.powers[power as usize]
@@ -69,8 +72,13 @@ impl Stepper {
 
     /// A forecast is tried once the steps with nothing changed have cost as much as one would.
     pub fn steps_before_forecast(&self, stored: bool) -> u64 {
-        let by_series = || (FORECAST_COST * self.rates.len() as f64 / Series::cost(&self.rates)).ceil() as u64;
-        if stored { STORED_STEPS } else { by_series().max(2) }
+        let by_series =
+            || (FORECAST_COST * self.rates.len() as f64 / Series::cost(&self.rates)).ceil() as u64;
+        if stored {
+            STORED_STEPS
+        } else {
+            by_series().max(2)
+        }
     }
 
     /// Whether it is small enough to leap by the propagator's powers, which fill in.
@@ -81,14 +89,20 @@ impl Stepper {
     /// Its rates and the factors of 1/γ − A, unless those would fill in too much.
     pub fn shifted(&mut self, gamma: f64) -> Option<(&Rates, &Factors)> {
         let budget = MOST_FACTOR_COST * self.rates.len() as f64;
-        let shape = self.shape.get_or_init(|| self.rates.shape(budget).map(Arc::new)).as_ref()?;
+        let shape = self
+            .shape
+            .get_or_init(|| self.rates.shape(budget).map(Arc::new))
+            .as_ref()?;
         if !self.factors.iter().any(|known| known.0 == gamma) {
             let last = self.factors.pop_if(|_| self.rates.len() > SMALL);
             let mut factors = last.map_or_else(|| Factors::blank(shape.clone()), |last| last.1);
             factors.shift(&self.rates, 1.0 / gamma);
             self.factors.push((gamma, factors));
         }
-        Some((&self.rates, &self.factors.iter().find(|known| known.0 == gamma)?.1))
+        Some((
+            &self.rates,
+            &self.factors.iter().find(|known| known.0 == gamma)?.1,
+        ))
     }
 }
 
@@ -100,7 +114,9 @@ pub struct Medium {
 
 impl Medium {
     pub fn new(rates: Rates) -> Self {
-        Self { steppers: vec![Stepper::new(&[], rates)] }
+        Self {
+            steppers: vec![Stepper::new(&[], rates)],
+        }
     }
 
     pub fn rates(&self) -> &Rates {
@@ -109,12 +125,22 @@ impl Medium {
 
     /// The equations with the nodes in `held` kept as they are.
     pub(crate) fn holding(&mut self, held: &[u32]) -> &mut Stepper {
-        let found = self.steppers.iter().position(|stepper| stepper.held.iter().eq(held));
+        let found = self
+            .steppers
+            .iter()
+            .position(|stepper| stepper.held.iter().eq(held));
         let index = found.unwrap_or_else(|| {
-            if self.steppers.len() > if self.rates().len() <= SMALL { REMEMBERED } else { 1 } {
+            if self.steppers.len()
+                > if self.rates().len() <= SMALL {
+                    REMEMBERED
+                } else {
+                    1
+                }
+            {
                 self.steppers.remove(1);
             }
-            self.steppers.push(Stepper::new(held, self.rates().holding(held)));
+            self.steppers
+                .push(Stepper::new(held, self.rates().holding(held)));
             self.steppers.len() - 1
         });
         &mut self.steppers[index]
@@ -122,10 +148,18 @@ impl Medium {
 
     /// Roughly the bytes that it holds, for bounding a cache.
     pub fn bytes(&self) -> usize {
-        let entries = |stepper: &Stepper| stepper.powers.iter().map(|span| span.phi.len() + 8).sum::<usize>();
+        let entries = |stepper: &Stepper| {
+            stepper
+                .powers
+                .iter()
+                .map(|span| span.phi.len() + 8)
+                .sum::<usize>()
+        };
         self.steppers
             .iter()
-            .map(|stepper| (128 + 320 * stepper.factors.len()) * stepper.rates.len() + 24 * entries(stepper))
+            .map(|stepper| {
+                (128 + 320 * stepper.factors.len()) * stepper.rates.len() + 24 * entries(stepper)
+            })
             .sum()
     }
 }

@@ -70,11 +70,16 @@ impl Tracer {
 
     /// Finds the nodes that press against the ceiling. Returns whether they are not those that were held.
     pub fn hold(&mut self, medium: &Medium, value: impl Fn(usize) -> f64) -> bool {
-        if self.held.is_empty() && (0..self.sources.len()).fold(true, |all, node| all & (value(node) < 1.0)) {
+        if self.held.is_empty()
+            && (0..self.sources.len()).fold(true, |all, node| all & (value(node) < 1.0))
+        {
             return false;
         }
-        let pressed = |&node: &usize| value(node) >= 1.0 && self.pressure(medium.rates(), node, &value) > 0.0;
-        let held = (0..self.sources.len()).filter(pressed).map(|node| node as u32);
+        let pressed =
+            |&node: &usize| value(node) >= 1.0 && self.pressure(medium.rates(), node, &value) > 0.0;
+        let held = (0..self.sources.len())
+            .filter(pressed)
+            .map(|node| node as u32);
         let changed = !held.clone().eq(self.held.iter().copied());
         if changed {
             (self.held, self.series_steps) = (held.collect(), 0);

@@ -23,7 +23,9 @@ impl Watch {
     /// Starts from `step`, at which the lanes stand, to look no further than `last_step`.
     pub fn start(&mut self, lanes: &mut [Lanes], tracers: &[Tracer], step: u64, last_step: u64) {
         let nodes = lanes[0].x.len();
-        lanes.iter_mut().for_each(|lanes| lanes.next.copy_from_slice(&lanes.x));
+        lanes
+            .iter_mut()
+            .for_each(|lanes| lanes.next.copy_from_slice(&lanes.x));
         refill(&mut self.next_look, std::iter::repeat_n(NEVER, nodes));
         self.queue.clear();
         self.last_step = last_step;
@@ -52,7 +54,10 @@ impl Watch {
 
     /// Queues a node whose `next` values are those of `step`.
     pub fn queue(&mut self, node: usize, lanes: &[Lanes], tracers: &[Tracer], step: u64) {
-        let safe = lanes.iter().map(|lanes| lanes.safe_steps(tracers, node)).fold(f64::INFINITY, f64::min);
+        let safe = lanes
+            .iter()
+            .map(|lanes| lanes.safe_steps(tracers, node))
+            .fold(f64::INFINITY, f64::min);
         self.look_by(node, (step + 1).saturating_add(safe as u64));
     }
 

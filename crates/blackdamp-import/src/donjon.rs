@@ -43,7 +43,10 @@ pub struct File {
 }
 
 fn number(value: &Value) -> Option<i64> {
-    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()).map(|number| i64::from(number as i32))
+    value
+        .as_f64()
+        .or_else(|| value.as_str()?.trim().parse().ok())
+        .map(|number| i64::from(number as i32))
 }
 
 fn items(value: &Value) -> impl Iterator<Item = &Value> {
@@ -52,40 +55,80 @@ fn items(value: &Value) -> impl Iterator<Item = &Value> {
 
 pub fn read(file: File, scale: Scale) -> Result<Map, Refusal> {
     let (mut map, mut grid) = (Map::new("donjon's JSON", 10.0, scale), Grid::default());
-    map.title = file.settings["name"].as_str().unwrap_or_default().to_owned();
-    if file.cells.iter().any(|row| row.len() != file.cells[0].len()) {
-        return Err(("its rows of cells differ in length".to_owned(), EXPORT_AGAIN));
+    map.title = file.settings["name"]
+        .as_str()
+        .unwrap_or_default()
+        .to_owned();
+    if file
+        .cells
+        .iter()
+        .any(|row| row.len() != file.cells[0].len())
+    {
+        return Err((
+            "its rows of cells differ in length".to_owned(),
+            EXPORT_AGAIN,
+        ));
     }
     // `cells` has a border that the lists' coordinates leave out.
     let bleed = number(&file.settings["bleed"]).unwrap_or(0);
-    let spot_of = |record: &Value| Some((number(&record["row"])? + bleed, number(&record["col"])? + bleed));
-    let bits = |(row, column): Spot| {
-        file.cells.get(row as usize).and_then(|cells| cells.get(column as usize)).map_or(0, |&bits| bits as i64)
+    let spot_of = |record: &Value| {
+        Some((
+            number(&record["row"])? + bleed,
+            number(&record["col"])? + bleed,
+        ))
     };
-    let doors = items(&file.rooms)
-        .flat_map(|room| room["doors"].as_object().into_iter().flat_map(|sides| sides.values().flat_map(items)));
-    let descriptions: BTreeMap<Spot, &str> =
-        doors.filter_map(|door| Some((spot_of(door)?, door["desc"].as_str()?))).collect();
+    let bits = |(row, column): Spot| {
+        file.cells
+            .get(row as usize)
+            .and_then(|cells| cells.get(column as usize))
+            .map_or(0, |&bits| bits as i64)
+    };
+    let doors = items(&file.rooms).flat_map(|room| {
+        room["doors"]
+            .as_object()
+            .into_iter()
+            .flat_map(|sides| sides.values().flat_map(items))
+    });
+    let descriptions: BTreeMap<Spot, &str> = doors
+        .filter_map(|door| Some((spot_of(door)?, door["desc"].as_str()?)))
+        .collect();
 
     let mut rooms = BTreeMap::new();
-    let spots = file
-        .cells
-        .iter()
-        .enumerate()
-        .flat_map(|(row, cells)| (0..cells.len()).map(move |column| (row as i64, column as i64)));
-    for spot in spots.filter(|&spot| DOORS.iter().fold(ROOM | CORRIDOR, |open, door| open | door.0) & bits(spot) != 0) {
-        let cell = if let Some(&(_, mut kind)) = DOORS.iter().find(|door| bits(spot) & door.0 != 0) {
+    let spots =
+        file.cells.iter().enumerate().flat_map(|(row, cells)| {
+            (0..cells.len()).map(move |column| (row as i64, column as i64))
+        });
+    for spot in spots.filter(|&spot| {
+        DOORS
+            .iter()
+            .fold(ROOM | CORRIDOR, |open, door| open | door.0)
+            & bits(spot)
+            != 0
+    }) {
+        let cell = if let Some(&(_, mut kind)) = DOORS.iter().find(|door| bits(spot) & door.0 != 0)
+        {
             let weight = |side: Spot| {
-                [ROOM, ROOM | CORRIDOR].iter().filter(|&&mask| bits(grid::step(spot, side)) & mask != 0).count()
+                [ROOM, ROOM | CORRIDOR]
+                    .iter()
+                    .filter(|&&mask| bits(grid::step(spot, side)) & mask != 0)
+                    .count()
             };
-            let through =
-                |axis: Spot| (weight(axis).min(weight(grid::back(axis))) > 0, weight(axis) + weight(grid::back(axis)));
+            let through = |axis: Spot| {
+                (
+                    weight(axis).min(weight(grid::back(axis))) > 0,
+                    weight(axis) + weight(grid::back(axis)),
+                )
+            };
             let note = descriptions.get(&spot).copied().unwrap_or_default();
             if kind.leaf == Leaf::Shut && note.split_whitespace().any(|word| word == "Locked") {
                 kind.leaf = Leaf::Locked;
             }
             Cell::Door {
-                axis: if through(SOUTH) >= through(EAST) { SOUTH } else { EAST },
+                axis: if through(SOUTH) >= through(EAST) {
+                    SOUTH
+                } else {
+                    EAST
+                },
                 kind: Some(kind),
                 note: note.to_owned(),
             }
@@ -93,36 +136,64 @@ pub fn read(file: File, scale: Scale) -> Result<Map, Refusal> {
             let id = (bits(spot) & ROOM_ID) >> 6;
             Cell::Room(*rooms.entry(id).or_insert_with(|| {
                 grid.notes.extend(
-                    file.rooms[id as usize]["contents"]["summary"].as_str().map(|text| (spot, text.to_owned())),
+                    file.rooms[id as usize]["contents"]["summary"]
+                        .as_str()
+                        .map(|text| (spot, text.to_owned())),
                 );
-                grid.rooms.push(Chamber { name: format!("Room {id}"), round: None });
+                grid.rooms.push(Chamber {
+                    name: format!("Room {id}"),
+                    round: None,
+                });
                 grid.rooms.len() - 1
             }))
         } else {
             Cell::Corridor
         };
         grid.put(spot, cell)?;
-        grid.exits
-            .extend(STAIRS.iter().filter(|stairs| bits(spot) & stairs.0 != 0).map(|stairs| (spot, stairs.1, None)));
+        grid.exits.extend(
+            STAIRS
+                .iter()
+                .filter(|stairs| bits(spot) & stairs.0 != 0)
+                .map(|stairs| (spot, stairs.1, None)),
+        );
     }
 
     for egress in items(&file.egress) {
-        let sides = [("north", NORTH), ("south", SOUTH), ("west", WEST), ("east", EAST)];
-        let side = sides
-            .into_iter()
-            .find(|side| egress["dir"].as_str().is_some_and(|word| word.trim().eq_ignore_ascii_case(side.0)));
-        let Some((inner, (_, side))) = spot_of(egress).zip(side).filter(|(inner, _)| grid.cells.contains_key(inner))
+        let sides = [
+            ("north", NORTH),
+            ("south", SOUTH),
+            ("west", WEST),
+            ("east", EAST),
+        ];
+        let side = sides.into_iter().find(|side| {
+            egress["dir"]
+                .as_str()
+                .is_some_and(|word| word.trim().eq_ignore_ascii_case(side.0))
+        });
+        let Some((inner, (_, side))) = spot_of(egress)
+            .zip(side)
+            .filter(|(inner, _)| grid.cells.contains_key(inner))
         else {
-            return Err(("an exit in `egress` is not on the floor".to_owned(), EXPORT_AGAIN));
+            return Err((
+                "an exit in `egress` is not on the floor".to_owned(),
+                EXPORT_AGAIN,
+            ));
         };
         let outward = std::iter::successors(Some(inner), |&spot| {
             Some(grid::step(spot, side)).filter(|next| grid.cells.contains_key(next))
         });
-        grid.exits.push((outward.last().unwrap_or(inner), EXIT, Some(side)));
+        grid.exits
+            .push((outward.last().unwrap_or(inner), EXIT, Some(side)));
     }
-    if items(&file.rooms).any(|room| room["shape"].as_str().is_some_and(|shape| shape != "square")) {
-        map.remarks
-            .push("Round and many-sided rooms fill their whole squares, as they do in the file's cells.".to_owned());
+    if items(&file.rooms).any(|room| {
+        room["shape"]
+            .as_str()
+            .is_some_and(|shape| shape != "square")
+    }) {
+        map.remarks.push(
+            "Round and many-sided rooms fill their whole squares, as they do in the file's cells."
+                .to_owned(),
+        );
     }
     Ok(grid.into_map(map))
 }

@@ -6,7 +6,10 @@ use crate::map::Map;
 use crate::{EXPORT_AGAIN, FORMATS, Refusal, Scale};
 
 pub fn read(text: &str, scale: Scale) -> Result<Map, Refusal> {
-    let (mut map, mut grid) = (Map::new("donjon's tab-separated export", 10.0, scale), Grid::default());
+    let (mut map, mut grid) = (
+        Map::new("donjon's tab-separated export", 10.0, scale),
+        Grid::default(),
+    );
     // A spreadsheet may have saved it with another separator. No token holds any of them.
     let separators = ['\t', ',', ';', '|'];
     if !text.contains(separators) {
@@ -14,13 +17,22 @@ pub fn read(text: &str, scale: Scale) -> Result<Map, Refusal> {
     }
     // Empty rows are rock, so they are counted, which a CSV reader would not do.
     // Where the file spells them out with separators, a bare line is a stray.
-    let spelt_out = text.lines().any(|line| !line.is_empty() && line.trim_matches(separators).is_empty());
+    let spelt_out = text
+        .lines()
+        .any(|line| !line.is_empty() && line.trim_matches(separators).is_empty());
     let mut widths = Vec::new();
-    for (line, number) in text.lines().zip(1..).filter(|(line, _)| !spelt_out || !line.trim_matches(' ').is_empty()) {
+    for (line, number) in text
+        .lines()
+        .zip(1..)
+        .filter(|(line, _)| !spelt_out || !line.trim_matches(' ').is_empty())
+    {
         let row = widths.len();
         widths.push(line.split(separators).count());
         for (column, token) in line.split(separators).enumerate() {
-            let (spot, token) = ((row as i64, column as i64), token.trim().trim_matches('"').trim());
+            let (spot, token) = (
+                (row as i64, column as i64),
+                token.trim().trim_matches('"').trim(),
+            );
             let door = |kind, side| Cell::Door {
                 axis: if b"TB".contains(side) { SOUTH } else { EAST },
                 kind: Some(kind),
@@ -30,7 +42,15 @@ pub fn read(text: &str, scale: Scale) -> Result<Map, Refusal> {
                 [] => continue,
                 b"F" | b"SU" | b"SD" => Cell::Corridor,
                 stairs @ (b"SUU" | b"SDD") => {
-                    grid.exits.push((spot, if stairs == b"SUU" { STAIRS_UP } else { STAIRS_DOWN }, None));
+                    grid.exits.push((
+                        spot,
+                        if stairs == b"SUU" {
+                            STAIRS_UP
+                        } else {
+                            STAIRS_DOWN
+                        },
+                        None,
+                    ));
                     Cell::Corridor
                 }
                 [b'D', side] if b"TBLR".contains(side) => door(DOOR, side),
@@ -39,7 +59,10 @@ pub fn read(text: &str, scale: Scale) -> Result<Map, Refusal> {
                 _ => {
                     let shown: String = token.chars().take(20).collect();
                     return Err((
-                        format!("line {number}, column {} holds `{shown}`, which is not a cell of a map", column + 1),
+                        format!(
+                            "line {number}, column {} holds `{shown}`, which is not a cell of a map",
+                            column + 1
+                        ),
                         FORMATS,
                     ));
                 }
@@ -47,14 +70,26 @@ pub fn read(text: &str, scale: Scale) -> Result<Map, Refusal> {
             grid.put(spot, cell)?;
         }
     }
-    let (rows, columns) = (widths.len() as i64, widths.iter().copied().max().unwrap_or(0) as i64);
-    let even = widths[..widths.len() - 1].iter().all(|&width| width == 1 || width as i64 == columns);
+    let (rows, columns) = (
+        widths.len() as i64,
+        widths.iter().copied().max().unwrap_or(0) as i64,
+    );
+    let even = widths[..widths.len() - 1]
+        .iter()
+        .all(|&width| width == 1 || width as i64 == columns);
     let is_open = |spot: Spot| grid.cells.contains_key(&spot);
-    let has_hall = |row: i64| (1..columns).any(|column| is_open((row, column - 1)) && is_open((row, column)));
+    let has_hall =
+        |row: i64| (1..columns).any(|column| is_open((row, column - 1)) && is_open((row, column)));
     // An export is a whole rectangle, with rock round it but for its exits.
     let last_width = widths[widths.len() - 1] as i64;
-    if even && rows > 2 && ((last_width > 1 && last_width < columns) || (has_hall(rows - 1) && !has_hall(0))) {
-        return Err(("the file is cut short: it ends in the middle of the map".to_owned(), EXPORT_AGAIN));
+    if even
+        && rows > 2
+        && ((last_width > 1 && last_width < columns) || (has_hall(rows - 1) && !has_hall(0)))
+    {
+        return Err((
+            "the file is cut short: it ends in the middle of the map".to_owned(),
+            EXPORT_AGAIN,
+        ));
     }
 
     let mut exits = Vec::new();
@@ -66,7 +101,8 @@ pub fn read(text: &str, scale: Scale) -> Result<Map, Refusal> {
             (WEST, spot.1 == 0),
             (EAST, spot.1 == columns - 1 && (even || spot.1 % 2 == 0)),
         ];
-        let starts_a_gap = |side: Spot| !is_open(grid::step(spot, if side.0 == 0 { NORTH } else { WEST }));
+        let starts_a_gap =
+            |side: Spot| !is_open(grid::step(spot, if side.0 == 0 { NORTH } else { WEST }));
         exits.extend(
             edges
                 .into_iter()
@@ -75,10 +111,20 @@ pub fn read(text: &str, scale: Scale) -> Result<Map, Refusal> {
         );
     }
     let is_floor = |spot: Spot| grid.cells.get(&spot) == Some(&Cell::Corridor);
-    let squares = grid.cells.keys().map(|&spot| [(0, 0), (0, 1), (1, 0), (1, 1)].map(|by| grid::step(spot, by)));
-    let wide: Vec<Spot> = squares.filter(|square| square.iter().all(|&spot| is_floor(spot))).flatten().collect();
-    grid.cells.extend(wide.into_iter().map(|spot| (spot, Cell::Room(0))));
-    grid.rooms.push(Chamber { name: "Room".to_owned(), round: None });
+    let squares = grid
+        .cells
+        .keys()
+        .map(|&spot| [(0, 0), (0, 1), (1, 0), (1, 1)].map(|by| grid::step(spot, by)));
+    let wide: Vec<Spot> = squares
+        .filter(|square| square.iter().all(|&spot| is_floor(spot)))
+        .flatten()
+        .collect();
+    grid.cells
+        .extend(wide.into_iter().map(|spot| (spot, Cell::Room(0))));
+    grid.rooms.push(Chamber {
+        name: "Room".to_owned(),
+        round: None,
+    });
     grid.exits.extend(exits);
     map.remarks.push(
         "Guessed: floor two or more cells wide is a room. The file has no room numbers, so ours are in reading order."

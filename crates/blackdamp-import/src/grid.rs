@@ -82,12 +82,18 @@ impl Regions {
 }
 
 fn corridor() -> Chamber {
-    Chamber { name: "Corridor".to_owned(), round: None }
+    Chamber {
+        name: "Corridor".to_owned(),
+        round: None,
+    }
 }
 
 pub fn too_large(cells: usize) -> Result<(), Refusal> {
     if cells > MOST_CELLS {
-        Err(("the map is too large".to_owned(), "the limit is 1,000,000 open cells"))
+        Err((
+            "the map is too large".to_owned(),
+            "the limit is 1,000,000 open cells",
+        ))
     } else {
         Ok(())
     }
@@ -103,9 +109,14 @@ impl Grid {
     fn gather(&self, start: Spot, most: usize, regions: &Regions) -> Vec<Spot> {
         let (mut found, mut seen, mut next) = (vec![start], BTreeSet::from([start]), 0);
         while let Some(&spot) = found.get(next).filter(|_| found.len() < most) {
-            let alike =
-                |near: &Spot| self.cells.get(near) == Some(&self.cells[&start]) && !regions.of.contains_key(near);
-            found.extend(around(spot).into_iter().filter(|near| alike(near) && seen.insert(*near)));
+            let alike = |near: &Spot| {
+                self.cells.get(near) == Some(&self.cells[&start]) && !regions.of.contains_key(near)
+            };
+            found.extend(
+                around(spot)
+                    .into_iter()
+                    .filter(|near| alike(near) && seen.insert(*near)),
+            );
             next += 1;
         }
         found
@@ -117,7 +128,10 @@ impl Grid {
             let (chamber, cells) = match cell {
                 _ if regions.of.contains_key(&spot) => continue,
                 Cell::Door { .. } => continue,
-                Cell::Room(room) => (self.rooms[*room].clone(), self.gather(spot, usize::MAX, &regions)),
+                Cell::Room(room) => (
+                    self.rooms[*room].clone(),
+                    self.gather(spot, usize::MAX, &regions),
+                ),
                 Cell::Corridor => (corridor(), self.gather(spot, stretch, &regions)),
             };
             // A scrap at the end of a corridor goes with the stretch before it.
@@ -138,7 +152,9 @@ impl Grid {
     fn place_doors(&self, regions: &mut Regions) -> BTreeMap<Spot, Spot> {
         let mut leaves = BTreeMap::new();
         for (&spot, cell) in &self.cells {
-            let Cell::Door { axis, .. } = cell else { continue };
+            let Cell::Door { axis, .. } = cell else {
+                continue;
+            };
             let mut sides = [*axis, back(*axis)];
             sides.sort_by_key(|&side| match self.cells.get(&step(spot, side)) {
                 Some(Cell::Corridor) => 0,
@@ -146,11 +162,22 @@ impl Grid {
                 Some(Cell::Door { .. }) => 2,
                 None => 3,
             });
-            let floor =
-                |side: Spot| self.cells.get(&step(spot, side)).is_some_and(|cell| !matches!(cell, Cell::Door { .. }));
-            let [near, far] = sides.map(|side| regions.of.get(&step(spot, side)).copied().filter(|_| floor(side)));
+            let floor = |side: Spot| {
+                self.cells
+                    .get(&step(spot, side))
+                    .is_some_and(|cell| !matches!(cell, Cell::Door { .. }))
+            };
+            let [near, far] = sides.map(|side| {
+                regions
+                    .of
+                    .get(&step(spot, side))
+                    .copied()
+                    .filter(|_| floor(side))
+            });
             // A door with one region on both sides would lead from it to itself.
-            let region = near.filter(|_| near != far).unwrap_or_else(|| regions.start(corridor()));
+            let region = near
+                .filter(|_| near != far)
+                .unwrap_or_else(|| regions.start(corridor()));
             regions.add(region, spot);
             leaves.insert(spot, sides[1]);
         }
@@ -161,7 +188,10 @@ impl Grid {
         let mut regions = self.regions(((STRETCH_FT / map.cell_ft).round() as usize).max(1));
         let leaves = self.place_doors(&mut regions);
         let way = |spot: Spot, side: Spot, kind: Kind, to: Option<usize>| {
-            let at = [spot.1 as f64 + 0.5 + side.1 as f64 / 2.0, spot.0 as f64 + 0.5 + side.0 as f64 / 2.0];
+            let at = [
+                spot.1 as f64 + 0.5 + side.1 as f64 / 2.0,
+                spot.0 as f64 + 0.5 + side.0 as f64 / 2.0,
+            ];
             Way {
                 kind,
                 from: regions.of[&spot],
@@ -174,21 +204,42 @@ impl Grid {
             }
         };
         let mut exits: BTreeMap<Spot, Vec<usize>> = BTreeMap::new();
-        for &(spot, kind, side) in self.exits.iter().filter(|exit| regions.of.contains_key(&exit.0)) {
-            let facing =
-                [(NORTH, Compass::North), (SOUTH, Compass::South), (WEST, Compass::West), (EAST, Compass::East)];
+        for &(spot, kind, side) in self
+            .exits
+            .iter()
+            .filter(|exit| regions.of.contains_key(&exit.0))
+        {
+            let facing = [
+                (NORTH, Compass::North),
+                (SOUTH, Compass::South),
+                (WEST, Compass::West),
+                (EAST, Compass::East),
+            ];
             exits.entry(spot).or_default().push(map.ways.len());
-            let facing = facing.into_iter().find(|way| Some(way.0) == side).map(|way| way.1);
-            map.ways.push(Way { facing, ..way(spot, side.unwrap_or_default(), kind, None) });
+            let facing = facing
+                .into_iter()
+                .find(|way| Some(way.0) == side)
+                .map(|way| way.1);
+            map.ways.push(Way {
+                facing,
+                ..way(spot, side.unwrap_or_default(), kind, None)
+            });
         }
 
-        let (mut openings, mut blind): (BTreeMap<(usize, usize), usize>, usize) = Default::default();
+        let (mut openings, mut blind): (BTreeMap<(usize, usize), usize>, usize) =
+            Default::default();
         for (&spot, cell) in &self.cells {
-            if let Cell::Door { kind: Some(kind), note, .. } = cell {
+            if let Cell::Door {
+                kind: Some(kind),
+                note,
+                ..
+            } = cell
+            {
                 match (regions.of.get(&step(spot, leaves[&spot])), exits.get(&spot)) {
-                    (Some(&to), _) => {
-                        map.ways.push(Way { note: note.clone(), ..way(spot, leaves[&spot], *kind, Some(to)) })
-                    }
+                    (Some(&to), _) => map.ways.push(Way {
+                        note: note.clone(),
+                        ..way(spot, leaves[&spot], *kind, Some(to))
+                    }),
                     (None, Some(exits)) => map.ways[exits[0]].kind = *kind,
                     (None, None) => blind += 1,
                 }
@@ -198,11 +249,14 @@ impl Grid {
                 // Air passes a door's cell only along its axis, and at its leaf only through the door.
                 let is_open = |spot: Spot, side: Spot| match &self.cells[&spot] {
                     Cell::Door { axis, kind, .. } => {
-                        [*axis, back(*axis)].contains(&side) && (kind.is_none() || leaves[&spot] != side)
+                        [*axis, back(*axis)].contains(&side)
+                            && (kind.is_none() || leaves[&spot] != side)
                     }
                     _ => true,
                 };
-                let (here, Some(&there)) = (regions.of[&spot], regions.of.get(&next)) else { continue };
+                let (here, Some(&there)) = (regions.of[&spot], regions.of.get(&next)) else {
+                    continue;
+                };
                 if here != there && is_open(spot, side) && is_open(next, back(side)) {
                     openings
                         .entry((here.min(there), here.max(there)))
@@ -215,20 +269,41 @@ impl Grid {
             }
         }
         if blind > 0 {
-            map.remarks.push(format!("Left out: {blind} of the doors, which open onto rock."));
+            map.remarks.push(format!(
+                "Left out: {blind} of the doors, which open onto rock."
+            ));
         }
 
         for (chamber, cells) in &regions.all {
-            let wet = cells.iter().filter(|spot| self.water.contains(spot)).count();
-            let notes =
-                (wet > 0).then(|| format!("Water covers {wet} of its {} cells.", cells.len())).into_iter().collect();
-            map.rooms.push(Room { name: chamber.name.clone(), outline: self.outline(chamber, cells), notes });
+            let wet = cells
+                .iter()
+                .filter(|spot| self.water.contains(spot))
+                .count();
+            let notes = (wet > 0)
+                .then(|| format!("Water covers {wet} of its {} cells.", cells.len()))
+                .into_iter()
+                .collect();
+            map.rooms.push(Room {
+                name: chamber.name.clone(),
+                outline: self.outline(chamber, cells),
+                notes,
+            });
         }
         for (spot, note) in &self.notes {
-            regions.of.get(spot).into_iter().for_each(|&room| map.rooms[room].notes.push(note.clone()));
+            regions
+                .of
+                .get(spot)
+                .into_iter()
+                .for_each(|&room| map.rooms[room].notes.push(note.clone()));
         }
-        if map.rooms.iter().any(|room| room.notes.first().is_some_and(|note| note.starts_with("Water"))) {
-            map.remarks.push("Water on the floor is noted in each room; the map gives it no depth.".to_owned());
+        if map.rooms.iter().any(|room| {
+            room.notes
+                .first()
+                .is_some_and(|note| note.starts_with("Water"))
+        }) {
+            map.remarks.push(
+                "Water on the floor is noted in each room; the map gives it no depth.".to_owned(),
+            );
         }
         map
     }
@@ -236,14 +311,24 @@ impl Grid {
     fn outline(&self, chamber: &Chamber, cells: &[Spot]) -> Vec<outline::Point> {
         // A round room keeps the whole of each cell that leads to a door.
         let by_a_door = |spot: Spot| {
-            [spot].into_iter().chain(around(spot)).any(|near| matches!(self.cells.get(&near), Some(Cell::Door { .. })))
+            [spot]
+                .into_iter()
+                .chain(around(spot))
+                .any(|near| matches!(self.cells.get(&near), Some(Cell::Door { .. })))
         };
-        let squares = cells.iter().filter(|&&spot| chamber.round.is_none() || by_a_door(spot)).map(|&(row, column)| {
-            [(0, 0), (1, 0), (1, 1), (0, 1)].map(|(x, y)| [(column + x) as f64, (row + y) as f64]).to_vec()
-        });
+        let squares = cells
+            .iter()
+            .filter(|&&spot| chamber.round.is_none() || by_a_door(spot))
+            .map(|&(row, column)| {
+                [(0, 0), (1, 0), (1, 1), (0, 1)]
+                    .map(|(x, y)| [(column + x) as f64, (row + y) as f64])
+                    .to_vec()
+            });
         let circle = chamber.round.map(|([x, y], radius)| {
             let angles = (0..32).map(|step| f64::from(step) * std::f64::consts::TAU / 32.0);
-            angles.map(|angle| [x + radius * angle.cos(), y + radius * angle.sin()]).collect()
+            angles
+                .map(|angle| [x + radius * angle.cos(), y + radius * angle.sin()])
+                .collect()
         });
         outline::union(&squares.chain(circle).collect::<Vec<_>>())
     }

@@ -34,8 +34,7 @@ pub struct Scale {
 type Refusal = (String, &'static str);
 
 const EXPORT_AGAIN: &str = "export the map again";
-const FORMATS: &str =
-    "blackdamp reads Watabou's One Page Dungeon JSON, donjon's JSON and tab-separated exports, and Universal VTT";
+const FORMATS: &str = "blackdamp reads Watabou's One Page Dungeon JSON, donjon's JSON and tab-separated exports, and Universal VTT";
 
 /// The keys that tell the JSON formats apart.
 #[derive(Deserialize)]
@@ -49,7 +48,10 @@ struct Keys {
 fn json<T: DeserializeOwned>(text: &str) -> Result<T, Refusal> {
     serde_json::from_str(text).map_err(|error| match error.classify() {
         serde_json::error::Category::Eof => ("the file is cut short".to_owned(), EXPORT_AGAIN),
-        _ => (format!("the JSON is not as its format has it: {error}"), EXPORT_AGAIN),
+        _ => (
+            format!("the JSON is not as its format has it: {error}"),
+            EXPORT_AGAIN,
+        ),
     })
 }
 
@@ -60,10 +62,18 @@ pub fn read(name: &str, text: &str, scale: Scale) -> Result<Map, Problems> {
             match json(text)? {
                 Keys { rects: Some(_), .. } => watabou::read(json(text)?, scale),
                 Keys { cells: Some(_), .. } => donjon::read(json(text)?, scale),
-                Keys { resolution: Some(_), .. } | Keys { line_of_sight: Some(_), .. } => {
-                    uvtt::read(json(text)?, scale)
+                Keys {
+                    resolution: Some(_),
+                    ..
                 }
-                _ => Err(("this JSON is not a map that blackdamp knows".to_owned(), FORMATS)),
+                | Keys {
+                    line_of_sight: Some(_),
+                    ..
+                } => uvtt::read(json(text)?, scale),
+                _ => Err((
+                    "this JSON is not a map that blackdamp knows".to_owned(),
+                    FORMATS,
+                )),
             }
         } else {
             donjon_tsv::read(text, scale)
@@ -71,5 +81,9 @@ pub fn read(name: &str, text: &str, scale: Scale) -> Result<Map, Problems> {
         map.finish()?;
         Ok(map)
     };
-    read().map_err(|(why, hint): Refusal| Diagnostic::new(format!("cannot import {name}: {why}")).hint(hint).into())
+    read().map_err(|(why, hint): Refusal| {
+        Diagnostic::new(format!("cannot import {name}: {why}"))
+            .hint(hint)
+            .into()
+    })
 }

@@ -98,8 +98,10 @@ fn plain(text: &str) -> String {
 
 impl Map {
     pub(crate) fn new(format: &'static str, usual_cell_ft: f64, scale: Scale) -> Self {
-        let (cell_ft, ceiling_ft) =
-            (scale.cell_ft.unwrap_or(usual_cell_ft), scale.ceiling_ft.unwrap_or(USUAL_CEILING_FT));
+        let (cell_ft, ceiling_ft) = (
+            scale.cell_ft.unwrap_or(usual_cell_ft),
+            scale.ceiling_ft.unwrap_or(USUAL_CEILING_FT),
+        );
         Self {
             format,
             title: String::new(),
@@ -114,7 +116,10 @@ impl Map {
     /// Checks the limits, and gives every room a name of its own.
     pub(crate) fn finish(&mut self) -> Result<(), Refusal> {
         if self.rooms.is_empty() {
-            return Err(("the map has no floor, so there are no rooms to find".to_owned(), crate::EXPORT_AGAIN));
+            return Err((
+                "the map has no floor, so there are no rooms to find".to_owned(),
+                crate::EXPORT_AGAIN,
+            ));
         }
         let furthest = self
             .rooms
@@ -132,8 +137,15 @@ impl Map {
             let (base, own) = (plain(&room.name), room.name.contains(' '));
             room.name.clone_from(&base);
             while !room.name.contains(' ') || !taken.insert(fold(&room.name).into_owned()) {
-                let number = next.entry(base.clone()).and_modify(|number| *number += 1).or_insert(1 + usize::from(own));
-                room.name = if own { format!("{base} part {number}") } else { format!("{base} {number}") };
+                let number = next
+                    .entry(base.clone())
+                    .and_modify(|number| *number += 1)
+                    .or_insert(1 + usize::from(own));
+                room.name = if own {
+                    format!("{base} part {number}")
+                } else {
+                    format!("{base} {number}")
+                };
             }
         }
         Ok(())
@@ -149,10 +161,14 @@ impl Map {
 
     pub fn summary(&self) -> Summary {
         let (outside, mut kinds) = (self.rooms.len(), BTreeMap::new());
-        self.ways.iter().for_each(|way| *kinds.entry(way.kind.name).or_default() += 1);
+        self.ways
+            .iter()
+            .for_each(|way| *kinds.entry(way.kind.name).or_default() += 1);
         let part = blackdamp_flow::graph::groups(
             outside + 1,
-            self.ways.iter().map(|way| (way.from, way.to.unwrap_or(outside))),
+            self.ways
+                .iter()
+                .map(|way| (way.from, way.to.unwrap_or(outside))),
         );
         Summary {
             format: self.format,
@@ -161,7 +177,11 @@ impl Map {
             rooms: outside,
             vents: self.ways.len(),
             ways_out: self.ways.iter().filter(|way| way.to.is_none()).count(),
-            floor_area: self.rooms.iter().map(|room| outline::area(&room.outline).abs()).sum::<f64>()
+            floor_area: self
+                .rooms
+                .iter()
+                .map(|room| outline::area(&room.outline).abs())
+                .sum::<f64>()
                 * self.cell_ft
                 * self.cell_ft,
             kinds,
@@ -174,22 +194,33 @@ impl Map {
     }
 
     fn vent(&self, way: &Way, number: usize) -> String {
-        let (wide, high) = (self.feet(way.width).max(limits::LENGTH_FT.0), self.ceiling_ft);
+        let (wide, high) = (
+            self.feet(way.width).max(limits::LENGTH_FT.0),
+            self.ceiling_ft,
+        );
         let door = format!(
             "Door(width: {}, height: {})",
-            if way.measured { wide } else { wide.min(DOOR_FT.0) },
+            if way.measured {
+                wide
+            } else {
+                wide.min(DOOR_FT.0)
+            },
             high.min(DOOR_FT.1)
         );
         let kind = match way.kind.leaf {
             Leaf::None => format!("Passage(width: {wide}, height: {high})"),
-            Leaf::Stairs => format!("Passage(width: {wide}, height: {high}, length: {STAIRS_FT}), stairs: true"),
+            Leaf::Stairs => {
+                format!("Passage(width: {wide}, height: {high}, length: {STAIRS_FT}), stairs: true")
+            }
             Leaf::Open => door,
             Leaf::Shut => format!("{door}, state: Closed"),
             Leaf::Locked => format!("{door}, state: Closed, locked: true"),
         };
-        let facing = way.facing.map_or(String::new(), |facing| format!(", facing: {facing:?}"));
-        let [from, to] =
-            [Some(way.from), way.to].map(|room| quote(room.map_or("outside", |room| &self.rooms[room].name)));
+        let facing = way
+            .facing
+            .map_or(String::new(), |facing| format!(", facing: {facing:?}"));
+        let [from, to] = [Some(way.from), way.to]
+            .map(|room| quote(room.map_or("outside", |room| &self.rooms[room].name)));
         let (name, at) = (way.kind.name, self.point(way.at));
         format!(
             "(name: \"{name} {number}\", from: {from}, to: {to}, kind: {kind}{facing}, position: {at}{})",
@@ -204,7 +235,9 @@ impl Map {
             self.format, self.cell_ft, self.ceiling_ft
         );
         let mut line = |line: &str| writeln!(text, "{line}").expect("a string takes any text");
-        self.remarks.iter().for_each(|remark| line(&format!("// {}", plain(remark))));
+        self.remarks
+            .iter()
+            .for_each(|remark| line(&format!("// {}", plain(remark))));
         line("// To keep this file as it is, put your party in another that includes it:");
         line(&format!(
             "//   Scenario(include: [\"THIS FILE\"], creatures: [(name: \"Delver\", count: 4, room: {})])",
@@ -216,14 +249,21 @@ impl Map {
         }
         line("    duration: \"24h\",\n\n    // Outlines are in feet east and south.\n    rooms: [");
         for room in &self.rooms {
-            let corners: Vec<_> = room.outline.iter().map(|&corner| self.point(corner)).collect();
+            let corners: Vec<_> = room
+                .outline
+                .iter()
+                .map(|&corner| self.point(corner))
+                .collect();
             line(&format!(
                 "        (name: {}, height: {}{},",
                 quote(&room.name),
                 self.ceiling_ft,
                 note(&room.notes.join(" "))
             ));
-            line(&format!("            floor: Outline([{}])),", corners.join(", ")));
+            line(&format!(
+                "            floor: Outline([{}])),",
+                corners.join(", ")
+            ));
         }
         line("    ],\n\n    vents: [");
         let mut numbers = BTreeMap::new();
@@ -232,11 +272,19 @@ impl Map {
             "Doors and openings between rooms.",
         ];
         for (indoors, heading) in [false, true].into_iter().zip(headings) {
-            for (at, way) in self.ways.iter().filter(|way| way.to.is_some() == indoors).enumerate() {
+            for (at, way) in self
+                .ways
+                .iter()
+                .filter(|way| way.to.is_some() == indoors)
+                .enumerate()
+            {
                 if at == 0 {
                     line(&format!("        // {heading}"));
                 }
-                let number = *numbers.entry(way.kind.name).and_modify(|number| *number += 1).or_insert(1);
+                let number = *numbers
+                    .entry(way.kind.name)
+                    .and_modify(|number| *number += 1)
+                    .or_insert(1);
                 line(&format!("        {},", self.vent(way, number)));
             }
         }

@@ -9,12 +9,17 @@ pub type Point = [f64; 2];
 pub type Shape = Vec<Vec<Point>>;
 
 pub fn sides(ring: &[Point]) -> impl Iterator<Item = (Point, Point)> {
-    ring.iter().copied().zip(ring.iter().copied().cycle().skip(1))
+    ring.iter()
+        .copied()
+        .zip(ring.iter().copied().cycle().skip(1))
 }
 
 /// Signed by the way that the ring runs.
 pub fn area(ring: &[Point]) -> f64 {
-    sides(ring).map(|(a, b)| a[0] * b[1] - b[0] * a[1]).sum::<f64>() / 2.0
+    sides(ring)
+        .map(|(a, b)| a[0] * b[1] - b[0] * a[1])
+        .sum::<f64>()
+        / 2.0
 }
 
 pub fn distance(a: Point, b: Point) -> f64 {
@@ -22,9 +27,16 @@ pub fn distance(a: Point, b: Point) -> f64 {
 }
 
 pub fn contains(shape: &Shape, [x, y]: Point) -> bool {
-    let crosses =
-        |(a, b): &(Point, Point)| (a[1] > y) != (b[1] > y) && x < a[0] + (y - a[1]) / (b[1] - a[1]) * (b[0] - a[0]);
-    shape.iter().flat_map(|ring| sides(ring)).filter(crosses).count() % 2 == 1
+    let crosses = |(a, b): &(Point, Point)| {
+        (a[1] > y) != (b[1] > y) && x < a[0] + (y - a[1]) / (b[1] - a[1]) * (b[0] - a[0])
+    };
+    shape
+        .iter()
+        .flat_map(|ring| sides(ring))
+        .filter(crosses)
+        .count()
+        % 2
+        == 1
 }
 
 /// One ring with the same area as the shapes, joining each hole or island by a seam of no width.
@@ -33,14 +45,16 @@ pub fn one_ring(shapes: &[Shape]) -> Vec<Point> {
     let outer = rings.next().cloned().unwrap_or_default();
     let mut joined: Vec<Vec<&Vec<Point>>> = vec![Vec::new(); outer.len()];
     for ring in rings {
-        let nearest =
-            (0..outer.len()).min_by(|&a, &b| distance(outer[a], ring[0]).total_cmp(&distance(outer[b], ring[0])));
+        let nearest = (0..outer.len())
+            .min_by(|&a, &b| distance(outer[a], ring[0]).total_cmp(&distance(outer[b], ring[0])));
         joined[nearest.unwrap_or(0)].push(ring);
     }
     let detours = outer.iter().zip(joined).flat_map(|(&corner, rings)| {
-        [corner]
-            .into_iter()
-            .chain(rings.into_iter().flat_map(move |ring| ring.iter().copied().chain([ring[0], corner])))
+        [corner].into_iter().chain(
+            rings
+                .into_iter()
+                .flat_map(move |ring| ring.iter().copied().chain([ring[0], corner])),
+        )
     });
     detours.collect()
 }

@@ -67,15 +67,31 @@ struct Faces {
 impl Faces {
     fn new(mut shapes: Vec<Shape>) -> Self {
         let corner = |shape: &Shape, pick: fn(f64, f64) -> f64| {
-            [0, 1].map(|axis| shape[0].iter().map(|point| point[axis]).reduce(pick).unwrap_or(0.0))
+            [0, 1].map(|axis| {
+                shape[0]
+                    .iter()
+                    .map(|point| point[axis])
+                    .reduce(pick)
+                    .unwrap_or(0.0)
+            })
         };
         shapes.sort_by_cached_key(|shape| {
-            corner(shape, f64::min).map(|at| at.round() as i64).into_iter().rev().collect::<Vec<_>>()
+            corner(shape, f64::min)
+                .map(|at| at.round() as i64)
+                .into_iter()
+                .rev()
+                .collect::<Vec<_>>()
         });
         let boxes = shapes.iter().enumerate().map(|(index, shape)| {
-            GeomWithData::new(Rectangle::from_corners(corner(shape, f64::min), corner(shape, f64::max)), index)
+            GeomWithData::new(
+                Rectangle::from_corners(corner(shape, f64::min), corner(shape, f64::max)),
+                index,
+            )
         });
-        Self { boxes: RTree::bulk_load(boxes.collect()), shapes }
+        Self {
+            boxes: RTree::bulk_load(boxes.collect()),
+            shapes,
+        }
     }
 
     fn at(&self, point: Point) -> Option<usize> {
@@ -86,9 +102,16 @@ impl Faces {
     }
 
     fn is_roomy(&self, face: usize) -> bool {
-        let area = self.shapes[face].iter().map(|ring| outline::area(ring)).sum::<f64>().abs();
-        let perimeter: f64 =
-            self.shapes[face].iter().flat_map(|ring| outline::sides(ring)).map(|(a, b)| outline::distance(a, b)).sum();
+        let area = self.shapes[face]
+            .iter()
+            .map(|ring| outline::area(ring))
+            .sum::<f64>()
+            .abs();
+        let perimeter: f64 = self.shapes[face]
+            .iter()
+            .flat_map(|ring| outline::sides(ring))
+            .map(|(a, b)| outline::distance(a, b))
+            .sum();
         area >= LEAST_AREA && 2.0 * area / perimeter >= SLIVER
     }
 
@@ -113,26 +136,42 @@ impl Faces {
 
 pub fn read(file: File, scale: Scale) -> Result<Map, Refusal> {
     const DRAW_WALLS: &str = "draw walls round each room in the map editor, and export it again";
-    let (mut map, portals) = (Map::new("Universal VTT", 5.0, scale), file.portals.unwrap_or_default());
+    let (mut map, portals) = (
+        Map::new("Universal VTT", 5.0, scale),
+        file.portals.unwrap_or_default(),
+    );
     let mut lines = file.line_of_sight.unwrap_or_default();
     let from_objects = lines.iter().all(|line| line.len() < 2);
     if from_objects {
-        lines = file.objects_line_of_sight.filter(|_| !portals.is_empty()).unwrap_or_default();
-        map.remarks
-            .push("Guessed: the file has no walls, so the outlines of its objects are taken for them.".to_owned());
+        lines = file
+            .objects_line_of_sight
+            .filter(|_| !portals.is_empty())
+            .unwrap_or_default();
+        map.remarks.push(
+            "Guessed: the file has no walls, so the outlines of its objects are taken for them."
+                .to_owned(),
+        );
     }
-    let doors: Vec<Segment> = portals.iter().map(|portal| portal.bounds.map(Xy::point)).collect();
+    let doors: Vec<Segment> = portals
+        .iter()
+        .map(|portal| portal.bounds.map(Xy::point))
+        .collect();
     let mut segments: Vec<_> = lines
         .iter()
         .flat_map(|line| line.windows(2))
         .map(|ends| ([ends[0].point(), ends[1].point()], WALL_GAP))
         .collect();
     if segments.is_empty() {
-        return Err(("it has no walls, so there are no rooms to find".to_owned(), DRAW_WALLS));
+        return Err((
+            "it has no walls, so there are no rooms to find".to_owned(),
+            DRAW_WALLS,
+        ));
     }
     segments.extend(doors.iter().map(|&door| (door, DOOR_GAP)));
     if segments.len() > MOST_SEGMENTS
-        || segments.iter().any(|(ends, _)| ends.as_flattened().iter().any(|at| at.abs() > FURTHEST))
+        || segments
+            .iter()
+            .any(|(ends, _)| ends.as_flattened().iter().any(|at| at.abs() > FURTHEST))
     {
         return Err((
             "the map is too large".to_owned(),
@@ -150,13 +189,28 @@ pub fn read(file: File, scale: Scale) -> Result<Map, Refusal> {
         .flatten()
         .filter_map(|light| faces.at(light.position.point()))
         .filter(|&face| faces.is_roomy(face));
-    sides.iter().flatten().flatten().copied().chain(lit).for_each(|face| is_floor[face] = true);
-    let roomy: Vec<usize> = (0..is_floor.len()).filter(|&face| faces.is_roomy(face)).collect();
+    sides
+        .iter()
+        .flatten()
+        .flatten()
+        .copied()
+        .chain(lit)
+        .for_each(|face| is_floor[face] = true);
+    let roomy: Vec<usize> = (0..is_floor.len())
+        .filter(|&face| faces.is_roomy(face))
+        .collect();
     if !is_floor.contains(&true) && !from_objects {
         // With no door or light to go by, what stands inside another area is a pillar, and the rest is floor.
-        let holes = faces.shapes.iter().flat_map(|shape| &shape[1..]).cloned().map(|hole| vec![hole]);
+        let holes = faces
+            .shapes
+            .iter()
+            .flat_map(|shape| &shape[1..])
+            .cloned()
+            .map(|hole| vec![hole]);
         let holes = Faces::new(holes.collect());
-        roomy.iter().for_each(|&face| is_floor[face] = holes.at(inside(&faces.shapes[face])).is_none());
+        roomy
+            .iter()
+            .for_each(|&face| is_floor[face] = holes.at(inside(&faces.shapes[face])).is_none());
         map.remarks.push(
             "Guessed: no area has a door or a light, so each is taken as floor unless it stands inside another."
                 .to_owned(),
@@ -172,16 +226,29 @@ pub fn read(file: File, scale: Scale) -> Result<Map, Refusal> {
         });
     }
     if map.rooms.is_empty() {
-        return Err(("its walls enclose no floor, so there are no rooms to find".to_owned(), DRAW_WALLS));
+        return Err((
+            "its walls enclose no floor, so there are no rooms to find".to_owned(),
+            DRAW_WALLS,
+        ));
     }
 
     for ((portal, &[a, b]), sides) in portals.iter().zip(&doors).zip(&sides) {
         let [first, second] = sides.map(|face| room_of[face?]);
-        let (Some(from), to) = (first.or(second), first.and(second)) else { continue };
+        let (Some(from), to) = (first.or(second), first.and(second)) else {
+            continue;
+        };
         let width = outline::distance(a, b);
         let kind = Kind::new(
-            if to.is_none() && width < WINDOW { "window" } else { "door" },
-            if portal.closed == Some(false) { Leaf::Open } else { Leaf::Shut },
+            if to.is_none() && width < WINDOW {
+                "window"
+            } else {
+                "door"
+            },
+            if portal.closed == Some(false) {
+                Leaf::Open
+            } else {
+                Leaf::Shut
+            },
         );
         let at = [0, 1].map(|axis| (a[axis] + b[axis]) / 2.0);
         map.ways.extend((to != Some(from)).then_some(Way {
@@ -195,28 +262,44 @@ pub fn read(file: File, scale: Scale) -> Result<Map, Refusal> {
             note: String::new(),
         }));
     }
-    let picture =
-        file.resolution.and_then(|resolution| Some((resolution.map_origin?.point(), resolution.map_size?.point())));
+    let picture = file.resolution.and_then(|resolution| {
+        Some((resolution.map_origin?.point(), resolution.map_size?.point()))
+    });
     let unseen = |room: &&Room| {
         picture.is_some_and(|(from, size)| {
-            room.outline.iter().all(|at| (0..2).any(|axis| at[axis] < from[axis] || at[axis] > from[axis] + size[axis]))
+            room.outline.iter().all(|at| {
+                (0..2).any(|axis| at[axis] < from[axis] || at[axis] > from[axis] + size[axis])
+            })
         })
     };
     let counts = [
         (gaps, "Guessed: small gaps in the walls were closed"),
         (
-            map.ways.iter().filter(|way| way.kind.name == "window").count(),
+            map.ways
+                .iter()
+                .filter(|way| way.kind.name == "window")
+                .count(),
             "Guessed: narrow doors to the outside are windows",
         ),
         (
             roomy.iter().filter(|&&face| !is_floor[face]).count(),
             "Left out as solid rock: enclosed areas with no door or light",
         ),
-        (doors.len() - map.ways.len(), "Left out: doors that divide no two places"),
-        (map.rooms.iter().filter(unseen).count(), "Kept: rooms that lie outside the picture"),
+        (
+            doors.len() - map.ways.len(),
+            "Left out: doors that divide no two places",
+        ),
+        (
+            map.rooms.iter().filter(unseen).count(),
+            "Kept: rooms that lie outside the picture",
+        ),
     ];
-    map.remarks
-        .extend(counts.into_iter().filter(|count| count.0 > 0).map(|(count, what)| format!("{what} ({count}).")));
+    map.remarks.extend(
+        counts
+            .into_iter()
+            .filter(|count| count.0 > 0)
+            .map(|(count, what)| format!("{what} ({count}).")),
+    );
     map.remarks
         .push("Floor that walls do not enclose, such as a cave with an open mouth, counts as the outside.".to_owned());
     Ok(map)
@@ -225,7 +308,15 @@ pub fn read(file: File, scale: Scale) -> Result<Map, Refusal> {
 /// A point just inside a shape.
 fn inside(shape: &Shape) -> Point {
     let nudged = outline::sides(&shape[0]).flat_map(|(a, b)| {
-        [1e-3, -1e-3].map(|by| [(a[0] + b[0]) / 2.0 + by * (b[1] - a[1]), (a[1] + b[1]) / 2.0 + by * (a[0] - b[0])])
+        [1e-3, -1e-3].map(|by| {
+            [
+                (a[0] + b[0]) / 2.0 + by * (b[1] - a[1]),
+                (a[1] + b[1]) / 2.0 + by * (a[0] - b[0]),
+            ]
+        })
     });
-    nudged.take(8).find(|&point| outline::contains(shape, point)).unwrap_or(shape[0][0])
+    nudged
+        .take(8)
+        .find(|&point| outline::contains(shape, point))
+        .unwrap_or(shape[0][0])
 }

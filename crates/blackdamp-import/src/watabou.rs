@@ -67,18 +67,32 @@ fn spot(x: f64, y: f64) -> Spot {
 }
 
 pub fn read(file: File, scale: Scale) -> Result<Map, Refusal> {
-    let (mut map, mut grid) = (Map::new("Watabou's One Page Dungeon", 5.0, scale), Grid::default());
+    let (mut map, mut grid) = (
+        Map::new("Watabou's One Page Dungeon", 5.0, scale),
+        Grid::default(),
+    );
     map.title = file.title.unwrap_or_default();
     if file.rects.iter().any(|rect| rect.w < 1.0 || rect.h < 1.0) {
         return Err(("a rectangle has no size".to_owned(), EXPORT_AGAIN));
     }
     grid::too_large(file.rects.iter().map(|rect| rect.w * rect.h).sum::<f64>() as usize)?;
     for rect in &file.rects {
-        let round = (rect.rotunda == Some(true))
-            .then_some(([rect.x + rect.w / 2.0, rect.y + rect.h / 2.0], rect.w.min(rect.h) / 2.0));
-        let cell = if rect.w.min(rect.h) < 2.0 { Cell::Corridor } else { Cell::Room(grid.rooms.len()) };
-        grid.rooms.push(Chamber { name: "Chamber".to_owned(), round: round.filter(|_| rect.w == rect.h) });
-        for offset in (0..rect.h as i64).flat_map(|row| (0..rect.w as i64).map(move |column| (row, column))) {
+        let round = (rect.rotunda == Some(true)).then_some((
+            [rect.x + rect.w / 2.0, rect.y + rect.h / 2.0],
+            rect.w.min(rect.h) / 2.0,
+        ));
+        let cell = if rect.w.min(rect.h) < 2.0 {
+            Cell::Corridor
+        } else {
+            Cell::Room(grid.rooms.len())
+        };
+        grid.rooms.push(Chamber {
+            name: "Chamber".to_owned(),
+            round: round.filter(|_| rect.w == rect.h),
+        });
+        for offset in
+            (0..rect.h as i64).flat_map(|row| (0..rect.w as i64).map(move |column| (row, column)))
+        {
             grid.put(grid::step(spot(rect.x, rect.y), offset), cell.clone())?;
         }
     }
@@ -87,16 +101,32 @@ pub fn read(file: File, scale: Scale) -> Result<Map, Refusal> {
     for door in &file.doors {
         let (at, axis) = (spot(door.x, door.y), spot(door.dir.x, door.dir.y));
         if axis.0.abs() + axis.1.abs() != 1 {
-            return Err((format!("the door at {}, {} has no direction", door.x, door.y), EXPORT_AGAIN));
+            return Err((
+                format!("the door at {}, {} has no direction", door.x, door.y),
+                EXPORT_AGAIN,
+            ));
         }
-        let known = KINDS.get(door.r#type as usize).filter(|_| door.r#type >= 0.0);
+        let known = KINDS
+            .get(door.r#type as usize)
+            .filter(|_| door.r#type >= 0.0);
         unknown += usize::from(known.is_none());
         let kind = *known.unwrap_or(&KINDS[1]);
         let is_exit = kind.leaf == Leaf::Stairs;
         grid.exits.extend(is_exit.then_some((at, kind, None)));
         // An exit can share its cell with a door, which must not be lost.
-        if if is_exit { !with_leaf.contains(&at) } else { with_leaf.insert(at) } {
-            grid.put(at, Cell::Door { axis, kind: (!is_exit).then_some(kind), note: String::new() })?;
+        if if is_exit {
+            !with_leaf.contains(&at)
+        } else {
+            with_leaf.insert(at)
+        } {
+            grid.put(
+                at,
+                Cell::Door {
+                    axis,
+                    kind: (!is_exit).then_some(kind),
+                    note: String::new(),
+                },
+            )?;
         }
     }
     if unknown > 0 {
@@ -105,14 +135,22 @@ pub fn read(file: File, scale: Scale) -> Result<Map, Refusal> {
         ));
     }
     if file.doors.iter().any(|door| door.r#type == 9.0) {
-        map.remarks.push("Guessed: steps inside the map are open, and all floors are level.".to_owned());
+        map.remarks
+            .push("Guessed: steps inside the map are open, and all floors are level.".to_owned());
     }
 
     for note in file.notes.unwrap_or_default() {
         let at = spot(note.pos.x, note.pos.y);
-        let name = format!("Room {}", note.r#ref.as_str().map_or_else(|| note.r#ref.to_string(), str::to_owned));
+        let name = format!(
+            "Room {}",
+            note.r#ref
+                .as_str()
+                .map_or_else(|| note.r#ref.to_string(), str::to_owned)
+        );
         match grid.cells.get(&at) {
-            Some(&Cell::Room(room)) if grid.rooms[room].name == "Chamber" => grid.rooms[room].name = name,
+            Some(&Cell::Room(room)) if grid.rooms[room].name == "Chamber" => {
+                grid.rooms[room].name = name
+            }
             Some(Cell::Corridor) => {
                 grid.put(at, Cell::Room(grid.rooms.len()))?;
                 grid.rooms.push(Chamber { name, round: None });
@@ -121,6 +159,11 @@ pub fn read(file: File, scale: Scale) -> Result<Map, Refusal> {
         }
         grid.notes.extend(note.text.map(|text| (at, text)));
     }
-    grid.water = file.water.unwrap_or_default().iter().map(|cell| spot(cell.x, cell.y)).collect();
+    grid.water = file
+        .water
+        .unwrap_or_default()
+        .iter()
+        .map(|cell| spot(cell.x, cell.y))
+        .collect();
     Ok(grid.into_map(map))
 }

@@ -20,7 +20,9 @@ fn text(text: &str) -> Cow<'_, str> {
 }
 
 fn header<'a, W: Write>(out: W, names: impl IntoIterator<Item = &'a str>) -> Result<Writer<W>> {
-    let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(out);
+    let mut table = csv::WriterBuilder::new()
+        .has_headers(false)
+        .from_writer(out);
     table.write_record(names.into_iter().map(|name| text(name).into_owned()))?;
     Ok(table)
 }
@@ -30,12 +32,34 @@ pub struct Rooms<'a, W: Write>(Writer<W>, &'a Scenario);
 
 impl<'a, W: Write> Rooms<'a, W> {
     pub fn new(out: W, scenario: &'a Scenario) -> Result<Self> {
-        let fixed = ["round", "room", "oxygen", "smoke_depth", "smoke_density", "water_depth", "ventilation"];
-        Ok(Self(header(out, fixed.into_iter().chain(scenario.gases.iter().map(|gas| gas.name.as_str())))?, scenario))
+        let fixed = [
+            "round",
+            "room",
+            "oxygen",
+            "smoke_depth",
+            "smoke_density",
+            "water_depth",
+            "ventilation",
+        ];
+        Ok(Self(
+            header(
+                out,
+                fixed
+                    .into_iter()
+                    .chain(scenario.gases.iter().map(|gas| gas.name.as_str())),
+            )?,
+            scenario,
+        ))
     }
 
     pub fn add(&mut self, now: &Snapshot) -> Result<()> {
-        for (spec, room) in self.1.rooms.iter().zip(&now.rooms).filter(|(_, room)| room.present) {
+        for (spec, room) in self
+            .1
+            .rooms
+            .iter()
+            .zip(&now.rooms)
+            .filter(|(_, room)| room.present)
+        {
             self.0.serialize((
                 now.round,
                 text(&spec.name),
@@ -75,13 +99,31 @@ pub fn batch(out: impl Write, files: &[Checked]) -> Result<()> {
     ];
     let mut table = header(out, names)?;
     for file in files {
-        let error = file.error.as_ref().map(|problems| text(&problems.to_string()).into_owned());
-        for goal in file.goals.iter().map(Some).chain(file.goals.is_empty().then_some(None)) {
+        let error = file
+            .error
+            .as_ref()
+            .map(|problems| text(&problems.to_string()).into_owned());
+        for goal in file
+            .goals
+            .iter()
+            .map(Some)
+            .chain(file.goals.is_empty().then_some(None))
+        {
             let figures = goal.map_or([None; 5], |goal| {
-                [goal.wanted.0, goal.wanted.1, goal.found.p, goal.found.low, goal.found.high].map(Some)
+                [
+                    goal.wanted.0,
+                    goal.wanted.1,
+                    goal.found.p,
+                    goal.found.low,
+                    goal.found.high,
+                ]
+                .map(Some)
             });
-            let (name, passed, detail) =
-                (goal.map(|goal| text(&goal.goal)), goal.map(|goal| goal.passed), goal.map(|goal| &goal.detail));
+            let (name, passed, detail) = (
+                goal.map(|goal| text(&goal.goal)),
+                goal.map(|goal| goal.passed),
+                goal.map(|goal| &goal.detail),
+            );
             table.serialize((
                 text(&file.path),
                 file.passed,
@@ -113,9 +155,18 @@ pub fn sweep(out: impl Write, sweep: &Sweep) -> Result<()> {
         "air_spent",
         "all_clear",
     ]);
-    let mut table = header(out, names.chain(goals.iter().map(String::as_str)).chain(["doomed"]))?;
+    let mut table = header(
+        out,
+        names
+            .chain(goals.iter().map(String::as_str))
+            .chain(["doomed"]),
+    )?;
     for point in &sweep.points {
-        let goals: Vec<_> = point.goals.iter().map(|goal| (goal.passed, goal.found.p, goal.figure)).collect();
+        let goals: Vec<_> = point
+            .goals
+            .iter()
+            .map(|goal| (goal.passed, goal.found.p, goal.figure))
+            .collect();
         table.serialize((
             &point.values,
             point.all_survive.p,

@@ -8,7 +8,10 @@ use serde::{Serialize, Serializer};
 
 use crate::Checked;
 
-pub(crate) fn as_text<S: Serializer>(problems: &Option<Problems>, to: S) -> Result<S::Ok, S::Error> {
+pub(crate) fn as_text<S: Serializer>(
+    problems: &Option<Problems>,
+    to: S,
+) -> Result<S::Ok, S::Error> {
     problems.as_ref().map(Problems::to_string).serialize(to)
 }
 
@@ -83,45 +86,93 @@ struct State<'a> {
 }
 
 fn state<'a>(scenario: &'a Scenario, now: &Snapshot) -> State<'a> {
-    let rooms = scenario.rooms.iter().zip(&now.rooms).filter(|(_, room)| room.present).map(|(spec, room)| {
-        let gases = scenario.gases.iter().zip(&room.strengths).map(|(gas, &strength)| (gas.name.as_str(), strength));
-        let room = Room {
-            oxygen: room.oxygen,
-            spent: room.spent,
-            smoke_depth: room.smoke_depth_ft,
-            smoke_density: room.smoke_density,
-            choking: room.choking,
-            water_depth: room.water_depth_ft,
-            sight: room.sight_ft,
-            gases: gases.collect(),
-            ventilation: room.class,
-        };
-        (spec.name.as_str(), room)
-    });
-    let vents = scenario.vents.iter().zip(&now.vents).filter(|(_, vent)| vent.present).map(|(spec, vent)| {
-        let rubble = (vent.rubble_ft > 0.0).then_some(vent.rubble_ft);
-        (spec.name.as_str(), Vent { cfm: vent.cfm, state: vent.state, crawlway: vent.crawlway, rubble })
-    });
-    let fires = scenario.fires.iter().zip(&now.fires).filter(|(_, fire)| fire.present);
-    let fires =
-        fires.map(|(spec, fire)| (spec.name.as_str(), Fire { room: scenario.place_name(fire.place), lit: fire.lit }));
-    let creatures = scenario.creatures.iter().zip(&now.creatures).filter(|(_, one)| one.present).map(|(spec, one)| {
-        let (room, alive) = (scenario.place_name(one.place), one.is_alive());
+    let rooms = scenario
+        .rooms
+        .iter()
+        .zip(&now.rooms)
+        .filter(|(_, room)| room.present)
+        .map(|(spec, room)| {
+            let gases = scenario
+                .gases
+                .iter()
+                .zip(&room.strengths)
+                .map(|(gas, &strength)| (gas.name.as_str(), strength));
+            let room = Room {
+                oxygen: room.oxygen,
+                spent: room.spent,
+                smoke_depth: room.smoke_depth_ft,
+                smoke_density: room.smoke_density,
+                choking: room.choking,
+                water_depth: room.water_depth_ft,
+                sight: room.sight_ft,
+                gases: gases.collect(),
+                ventilation: room.class,
+            };
+            (spec.name.as_str(), room)
+        });
+    let vents = scenario
+        .vents
+        .iter()
+        .zip(&now.vents)
+        .filter(|(_, vent)| vent.present)
+        .map(|(spec, vent)| {
+            let rubble = (vent.rubble_ft > 0.0).then_some(vent.rubble_ft);
+            (
+                spec.name.as_str(),
+                Vent {
+                    cfm: vent.cfm,
+                    state: vent.state,
+                    crawlway: vent.crawlway,
+                    rubble,
+                },
+            )
+        });
+    let fires = scenario
+        .fires
+        .iter()
+        .zip(&now.fires)
+        .filter(|(_, fire)| fire.present);
+    let fires = fires.map(|(spec, fire)| {
         (
             spec.name.as_str(),
-            Creature {
-                room,
-                hp: one.hp,
-                con: one.con,
-                alive,
-                condition: one.condition,
-                trapped: one.trapped,
-                afflictions: one.afflictions.clone(),
+            Fire {
+                room: scenario.place_name(fire.place),
+                lit: fire.lit,
             },
         )
     });
-    let blackdamp_sim::air::Weather { wind_mph, wind_from, temperature } = now.weather;
-    let surface = Surface { wind_mph, wind_from, temperature, sight: now.sight_ft, drift_depth: now.drift_ft };
+    let creatures = scenario
+        .creatures
+        .iter()
+        .zip(&now.creatures)
+        .filter(|(_, one)| one.present)
+        .map(|(spec, one)| {
+            let (room, alive) = (scenario.place_name(one.place), one.is_alive());
+            (
+                spec.name.as_str(),
+                Creature {
+                    room,
+                    hp: one.hp,
+                    con: one.con,
+                    alive,
+                    condition: one.condition,
+                    trapped: one.trapped,
+                    afflictions: one.afflictions.clone(),
+                },
+            )
+        });
+    let blackdamp_sim::air::Weather {
+        wind_mph,
+        wind_from,
+        temperature,
+    } = now.weather;
+    let surface = Surface {
+        wind_mph,
+        wind_from,
+        temperature,
+        sight: now.sight_ft,
+        drift_depth: now.drift_ft,
+    };
     State {
         round: now.round,
         surface,
@@ -150,10 +201,21 @@ pub fn run(run: &Run) -> impl Serialize {
         events: E,
         snapshots: S,
     }
-    let doomed = run.scenario.creatures.iter().zip(&run.story.fates).filter_map(|(spec, fate)| {
-        let (round, cause) = fate.doomed?;
-        Some((spec.name.as_str(), Doom { round, cause: cause.name(&run.scenario) }))
-    });
+    let doomed = run
+        .scenario
+        .creatures
+        .iter()
+        .zip(&run.story.fates)
+        .filter_map(|(spec, fate)| {
+            let (round, cause) = fate.doomed?;
+            Some((
+                spec.name.as_str(),
+                Doom {
+                    round,
+                    cause: cause.name(&run.scenario),
+                },
+            ))
+        });
     Whole {
         verdict: crate::text::run::headline(run),
         seed: run.seed,
@@ -161,13 +223,26 @@ pub fn run(run: &Run) -> impl Serialize {
         rounds: run.end.round,
         doomed: doomed.collect(),
         followed_to: run.followed_to,
-        events: Lazy(|| run.events.iter().map(|event| Named(event.named(&run.scenario)))),
-        snapshots: Lazy(|| run.snapshots.iter().chain([&run.end]).map(|now| state(&run.scenario, now))),
+        events: Lazy(|| {
+            run.events
+                .iter()
+                .map(|event| Named(event.named(&run.scenario)))
+        }),
+        snapshots: Lazy(|| {
+            run.snapshots
+                .iter()
+                .chain([&run.end])
+                .map(|now| state(&run.scenario, now))
+        }),
     }
 }
 
 /// `list` is the key under which the files go, and `has_failed` is what counts as failing.
-pub fn batch<'a>(files: &'a [Checked], list: &'static str, has_failed: fn(&Checked) -> bool) -> impl Serialize + 'a {
+pub fn batch<'a>(
+    files: &'a [Checked],
+    list: &'static str,
+    has_failed: fn(&Checked) -> bool,
+) -> impl Serialize + 'a {
     #[derive(Serialize)]
     struct Whole<'a> {
         passed: usize,

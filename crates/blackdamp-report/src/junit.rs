@@ -15,10 +15,21 @@ fn legal(text: &str) -> String {
 /// A test case for each scenario.
 pub fn batch(out: impl io::Write, files: &[Checked]) -> io::Result<()> {
     let case = |file: &Checked| {
-        let goals = file.goals.iter().filter(|goal| !goal.passed).map(batch::failure);
-        let errors = file.error.iter().flat_map(|problems| &problems.0).map(ToString::to_string);
-        let lines: Vec<_> =
-            goals.chain(file.difference.iter().flat_map(batch::news)).chain(errors).map(|line| legal(&line)).collect();
+        let goals = file
+            .goals
+            .iter()
+            .filter(|goal| !goal.passed)
+            .map(batch::failure);
+        let errors = file
+            .error
+            .iter()
+            .flat_map(|problems| &problems.0)
+            .map(ToString::to_string);
+        let lines: Vec<_> = goals
+            .chain(file.difference.iter().flat_map(batch::news))
+            .chain(errors)
+            .map(|line| legal(&line))
+            .collect();
         let mut status = TestCaseStatus::success();
         if let Some(first) = lines.first() {
             status = TestCaseStatus::non_success(if file.error.is_some() {
@@ -30,7 +41,12 @@ pub fn batch(out: impl io::Write, files: &[Checked]) -> io::Result<()> {
         }
         let mut case = TestCase::new(legal(&file.path), status);
         case.set_classname("blackdamp");
-        let reservations: Vec<_> = file.goals.iter().filter_map(batch::reservation).map(|line| legal(&line)).collect();
+        let reservations: Vec<_> = file
+            .goals
+            .iter()
+            .filter_map(batch::reservation)
+            .map(|line| legal(&line))
+            .collect();
         if !reservations.is_empty() {
             case.set_system_out(reservations.join("\n"));
         }
@@ -38,5 +54,8 @@ pub fn batch(out: impl io::Write, files: &[Checked]) -> io::Result<()> {
     };
     let (mut report, mut suite) = (Report::new("blackdamp"), TestSuite::new("scenarios"));
     suite.add_test_cases(files.iter().map(case));
-    report.add_test_suite(suite).serialize(out).map_err(io::Error::other)
+    report
+        .add_test_suite(suite)
+        .serialize(out)
+        .map_err(io::Error::other)
 }

@@ -28,7 +28,10 @@ pub struct Checked {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
     /// Why it could not be run.
-    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "json::as_text")]
+    #[serde(
+        skip_serializing_if = "Option::is_none",
+        serialize_with = "json::as_text"
+    )]
     pub error: Option<Problems>,
 }
 

@@ -10,7 +10,14 @@ fn target(change: &str) -> String {
 }
 
 fn list(items: &[String]) -> String {
-    format!("[{}]", items.iter().map(|item| quote(item)).collect::<Vec<_>>().join(", "))
+    format!(
+        "[{}]",
+        items
+            .iter()
+            .map(|item| quote(item))
+            .collect::<Vec<_>>()
+            .join(", ")
+    )
 }
 
 impl Project {
@@ -18,24 +25,41 @@ impl Project {
     ///
     /// A value is changed where it stands if it can be. A change to something in another file goes in the `set` list,
     /// and house rules and events go in `options`. `relocate` rewrites each include's path for where the copy will be.
-    pub fn copy_with(&self, added: &KeptOptions, relocate: impl Fn(&str) -> String) -> Result<String, Problems> {
-        let main = self.as_read.clone().or_else(|| Some(self.files[self.main_index()?].clone()));
+    pub fn copy_with(
+        &self,
+        added: &KeptOptions,
+        relocate: impl Fn(&str) -> String,
+    ) -> Result<String, Problems> {
+        let main = self
+            .as_read
+            .clone()
+            .or_else(|| Some(self.files[self.main_index()?].clone()));
         let main = main.ok_or_else(|| Diagnostic::new("there is no scenario to copy"))?;
         let document = &main.parsed.document;
-        let mut alone = Self { files: vec![main.clone()], ..Self::default() };
+        let mut alone = Self {
+            files: vec![main.clone()],
+            ..Self::default()
+        };
         let mut set = document.set.clone();
         let mut options = document.options.clone();
         options.rules.extend_from_slice(&added.rules);
         options.events.extend_from_slice(&added.events);
         for change in &added.set {
             set.retain(|earlier| target(earlier) != target(change));
-            options.set.retain(|earlier| target(earlier) != target(change));
+            options
+                .set
+                .retain(|earlier| target(earlier) != target(change));
             // A surface here would replace the whole of an included one, and kept house rules outrank the file's own.
             let shadows = target(change).starts_with("surface.") && document.surface.is_none();
             let outranked = is_to_rules(change) && !options.rules.is_empty();
             if shadows || outranked || alone.set(change).is_err() {
                 // `set` is applied before `options`, so it could not reach what they add.
-                if options.is_empty() { &mut set } else { &mut options.set }.push(change.clone());
+                if options.is_empty() {
+                    &mut set
+                } else {
+                    &mut options.set
+                }
+                .push(change.clone());
             }
         }
         let include: Vec<String> = document.include.iter().map(|path| relocate(path)).collect();

@@ -33,12 +33,19 @@ pub struct Problems(pub Vec<Diagnostic>);
 
 impl Diagnostic {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), hint: None, excerpt: None }
+        Self {
+            message: message.into(),
+            hint: None,
+            excerpt: None,
+        }
     }
 
     #[must_use]
     pub fn hint(self, hint: impl Into<String>) -> Self {
-        Self { hint: Some(hint.into()), ..self }
+        Self {
+            hint: Some(hint.into()),
+            ..self
+        }
     }
 
     /// Points it at bytes of a source. Only the first line of them is kept.
@@ -46,17 +53,29 @@ impl Diagnostic {
     pub fn at(self, source: &Source, span: Range<usize>) -> Self {
         let text = &source.text;
         let line_start = text[..span.start].rfind('\n').map_or(0, |at| at + 1);
-        let line_end = text[span.start..].find(['\r', '\n']).map_or(text.len(), |at| span.start + at);
-        let marked_end = span.end.min(line_end).min(text.floor_char_boundary(span.start + CONTEXT));
+        let line_end = text[span.start..]
+            .find(['\r', '\n'])
+            .map_or(text.len(), |at| span.start + at);
+        let marked_end = span
+            .end
+            .min(line_end)
+            .min(text.floor_char_boundary(span.start + CONTEXT));
         let start = line_start.max(text.floor_char_boundary(span.start.saturating_sub(CONTEXT)));
         let end = line_end.min(text.floor_char_boundary(marked_end + CONTEXT));
         let excerpt = Excerpt {
             path: source.path.clone(),
-            line: text[..line_start].bytes().filter(|&byte| byte == b'\n').count() + 1,
+            line: text[..line_start]
+                .bytes()
+                .filter(|&byte| byte == b'\n')
+                .count()
+                + 1,
             text: text[start..end].to_owned(),
             marked: span.start - start..marked_end - start,
         };
-        Self { excerpt: Some(excerpt), ..self }
+        Self {
+            excerpt: Some(excerpt),
+            ..self
+        }
     }
 }
 
@@ -72,13 +91,22 @@ impl fmt::Display for Diagnostic {
             write!(f, "{}:{}: ", excerpt.path, excerpt.line)?;
         }
         f.write_str(&self.message)?;
-        self.hint.as_ref().map_or(Ok(()), |hint| write!(f, "; {hint}"))
+        self.hint
+            .as_ref()
+            .map_or(Ok(()), |hint| write!(f, "; {hint}"))
     }
 }
 
 impl fmt::Display for Problems {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n"))
+        f.write_str(
+            &self
+                .0
+                .iter()
+                .map(Diagnostic::to_string)
+                .collect::<Vec<_>>()
+                .join("\n"),
+        )
     }
 }
 
@@ -92,7 +120,11 @@ pub fn did_you_mean<'a>(typed: &str, choices: impl IntoIterator<Item = &'a str>)
     let likeness = |choice: &str| {
         let choice = crate::fold(choice);
         let abbreviated = typed.len() > 2 && choice.contains(&typed);
-        strsim::normalized_damerau_levenshtein(&typed, &choice).max(if abbreviated { 0.6 } else { 0.0 })
+        strsim::normalized_damerau_levenshtein(&typed, &choice).max(if abbreviated {
+            0.6
+        } else {
+            0.0
+        })
     };
     let nearest = choices.iter().map(|&choice| (likeness(choice), choice));
     match nearest.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(a.1))) {
@@ -100,8 +132,15 @@ pub fn did_you_mean<'a>(typed: &str, choices: impl IntoIterator<Item = &'a str>)
         Some(_) => {
             choices.sort_unstable();
             choices.dedup();
-            let more = if choices.len() > LISTED { ", and more" } else { "" };
-            format!("choose from `{}`{more}", choices[..choices.len().min(LISTED)].join("`, `"))
+            let more = if choices.len() > LISTED {
+                ", and more"
+            } else {
+                ""
+            };
+            format!(
+                "choose from `{}`{more}",
+                choices[..choices.len().min(LISTED)].join("`, `")
+            )
         }
         None => "there are none to choose from; add one first".to_owned(),
     }

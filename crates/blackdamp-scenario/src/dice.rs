@@ -22,12 +22,20 @@ pub struct Dice {
 impl Dice {
     /// A number that is not rolled.
     pub const fn constant(value: i64) -> Self {
-        Self { throws: Vec::new(), plus: value, times: 1 }
+        Self {
+            throws: Vec::new(),
+            plus: value,
+            times: 1,
+        }
     }
 
     /// One die.
     pub fn die(sides: u32) -> Self {
-        Self { throws: vec![(1, sides)], plus: 0, times: 1 }
+        Self {
+            throws: vec![(1, sides)],
+            plus: 0,
+            times: 1,
+        }
     }
 
     /// Its value, if it has no dice.
@@ -45,24 +53,44 @@ impl Dice {
 
     /// The lowest and highest total.
     pub fn range(&self) -> (i64, i64) {
-        let (low, high) = self.throws.iter().fold((self.plus, self.plus), |(low, high), &(count, sides)| {
-            let most = count.saturating_mul(sides.into());
-            (low.saturating_add(count.min(most)), high.saturating_add(count.max(most)))
-        });
-        (low.saturating_mul(self.times), high.saturating_mul(self.times))
+        let (low, high) =
+            self.throws
+                .iter()
+                .fold((self.plus, self.plus), |(low, high), &(count, sides)| {
+                    let most = count.saturating_mul(sides.into());
+                    (
+                        low.saturating_add(count.min(most)),
+                        high.saturating_add(count.max(most)),
+                    )
+                });
+        (
+            low.saturating_mul(self.times),
+            high.saturating_mul(self.times),
+        )
     }
 
     pub(crate) fn count(&self) -> u64 {
-        self.throws.iter().map(|(count, _)| count.unsigned_abs()).sum()
+        self.throws
+            .iter()
+            .map(|(count, _)| count.unsigned_abs())
+            .sum()
     }
 
     /// Refuses dice past the limits. `text` is how they were written.
     pub(crate) fn checked(self, text: &str) -> std::result::Result<Self, String> {
         let (low, high) = self.range();
         if self.count() > DICE {
-            Err(format!("`{text}` rolls too many dice; the limit is 1,000 dice in a roll"))
-        } else if self.throws.iter().any(|&(count, sides)| count == 0 || sides == 0) {
-            Err(format!("`{text}` has no die to roll; write dice as in \"2d6+1\""))
+            Err(format!(
+                "`{text}` rolls too many dice; the limit is 1,000 dice in a roll"
+            ))
+        } else if self
+            .throws
+            .iter()
+            .any(|&(count, sides)| count == 0 || sides == 0)
+        {
+            Err(format!(
+                "`{text}` has no die to roll; write dice as in \"2d6+1\""
+            ))
         } else if (low as f64) < -MAGNITUDE || high as f64 > MAGNITUDE {
             Err(format!("`{text}` is too large; the limit is {MAGNITUDE}"))
         } else {
@@ -79,22 +107,33 @@ impl Default for Dice {
 
 fn whole(input: &mut &str) -> Result<u32> {
     // Saturating leaves the complaint to the limits, which name themselves.
-    digit1.map(|digits: &str| digits.parse().unwrap_or(u32::MAX)).parse_next(input)
+    digit1
+        .map(|digits: &str| digits.parse().unwrap_or(u32::MAX))
+        .parse_next(input)
 }
 
 fn sign(input: &mut &str) -> Result<i64> {
-    delimited(space0, alt(('+'.value(1), one_of(['-', '−', '–']).value(-1))), space0).parse_next(input)
+    delimited(
+        space0,
+        alt(('+'.value(1), one_of(['-', '−', '–']).value(-1))),
+        space0,
+    )
+    .parse_next(input)
 }
 
 /// Dice as `(count, Some(sides))`, or a number as `(value, None)`.
 fn term(input: &mut &str) -> Result<(i64, Option<u32>)> {
     let dice = (opt(whole), one_of(['d', 'D']), alt((whole, '%'.value(100))));
-    alt((dice.map(|(count, _, sides)| (count.unwrap_or(1).into(), Some(sides))), whole.map(|n| (n.into(), None))))
-        .parse_next(input)
+    alt((
+        dice.map(|(count, _, sides)| (count.unwrap_or(1).into(), Some(sides))),
+        whole.map(|n| (n.into(), None)),
+    ))
+    .parse_next(input)
 }
 
 fn sum(input: &mut &str) -> Result<(Dice, usize)> {
-    let (first_sign, first, rest): (_, _, Vec<_>) = (opt(sign), term, repeat(0.., (sign, term))).parse_next(input)?;
+    let (first_sign, first, rest): (_, _, Vec<_>) =
+        (opt(sign), term, repeat(0.., (sign, term))).parse_next(input)?;
     let mut dice = Dice::constant(0);
     for &(sign, (count, sides)) in [(first_sign.unwrap_or(1), first)].iter().chain(&rest) {
         match sides {
@@ -108,8 +147,17 @@ fn sum(input: &mut &str) -> Result<(Dice, usize)> {
 pub(crate) fn expression(input: &mut &str) -> Result<Dice> {
     let by = || (space0, one_of(['x', 'X', '*', '×']), space0);
     // Only one term or a bracket may be multiplied, so `d6+1x10` is refused rather than guessed at.
-    let factor = || alt((delimited(('(', space0), sum, (space0, ')')), sum.verify(|sum| sum.1 == 1))).map(|sum| sum.0);
-    let scaled = |dice: Dice, times: u32| Dice { times: times.into(), ..dice };
+    let factor = || {
+        alt((
+            delimited(('(', space0), sum, (space0, ')')),
+            sum.verify(|sum| sum.1 == 1),
+        ))
+        .map(|sum| sum.0)
+    };
+    let scaled = |dice: Dice, times: u32| Dice {
+        times: times.into(),
+        ..dice
+    };
     alt((
         (whole, preceded(by(), factor())).map(|(times, dice)| scaled(dice, times)),
         (factor(), preceded(by(), whole)).map(|(dice, times)| scaled(dice, times)),
@@ -123,14 +171,22 @@ impl FromStr for Dice {
     type Err = String;
 
     fn from_str(text: &str) -> std::result::Result<Self, String> {
-        let wrong = |_| format!("`{text}` is not a whole number or dice; write it as in 8, \"2d6+1\" or \"(d6+1)x10\"");
+        let wrong = |_| {
+            format!(
+                "`{text}` is not a whole number or dice; write it as in 8, \"2d6+1\" or \"(d6+1)x10\""
+            )
+        };
         expression.parse(text.trim()).map_err(wrong)?.checked(text)
     }
 }
 
 impl fmt::Display for Dice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut terms: Vec<_> = self.throws.iter().map(|(count, sides)| format!("{count:+}d{sides}")).collect();
+        let mut terms: Vec<_> = self
+            .throws
+            .iter()
+            .map(|(count, sides)| format!("{count:+}d{sides}"))
+            .collect();
         if self.plus != 0 || terms.is_empty() {
             terms.push(format!("{:+}", self.plus));
         }
@@ -169,8 +225,17 @@ mod tests {
 
     #[test]
     fn nonsense_and_excess_are_refused() {
-        for text in ["", "d", "0d6", "2d0", "1001d6", "d6+1x10", "1.5", "99999999999999999999", "9d999999999x99999999"]
-        {
+        for text in [
+            "",
+            "d",
+            "0d6",
+            "2d0",
+            "1001d6",
+            "d6+1x10",
+            "1.5",
+            "99999999999999999999",
+            "9d999999999x99999999",
+        ] {
             assert!(text.parse::<Dice>().is_err(), "{text}");
         }
     }

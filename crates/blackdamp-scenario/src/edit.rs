@@ -7,7 +7,9 @@ use crate::file::File;
 use crate::format::{Address, Document, Item, Surface};
 use crate::parse::{self, describe};
 use crate::syntax::{self, Parts, Step};
-use crate::{Action, Diagnostic, HouseRules, Problems, Project, Role, Source, did_you_mean, fold, quote};
+use crate::{
+    Action, Diagnostic, HouseRules, Problems, Project, Role, Source, did_you_mean, fold, quote,
+};
 
 /// Fields whose own fields can be set as if they were the item's.
 const NESTED: [&str; 3] = ["kind", "floor", "action"];
@@ -17,28 +19,49 @@ impl Project {
     /// for a field of the scenario itself.
     pub fn set(&mut self, change: &str) -> Result<(), Problems> {
         let refuse = |problem: Diagnostic| {
-            Problems::from(Diagnostic { message: format!("cannot set `{change}`: {}", problem.message), ..problem })
+            Problems::from(Diagnostic {
+                message: format!("cannot set `{change}`: {}", problem.message),
+                ..problem
+            })
         };
         let (target, new) = change.split_once('=').ok_or_else(|| refuse(misshapen()))?;
         let (name, field) = split(target);
-        if field.is_empty() || !field.chars().all(|character| character.is_alphanumeric() || character == '_') {
+        if field.is_empty()
+            || !field
+                .chars()
+                .all(|character| character.is_alphanumeric() || character == '_')
+        {
             return Err(refuse(misshapen()));
         }
         let section = name.map(fold);
-        if let Some(name) = name.filter(|_| !matches!(section.as_deref(), Some("surface" | "rules"))) {
+        if let Some(name) =
+            name.filter(|_| !matches!(section.as_deref(), Some("surface" | "rules")))
+        {
             let (index, address) = self.find(name).map_err(refuse)?;
-            let (text, item) = changed_item(&self.files[index], address, &field, new.trim()).map_err(refuse)?;
-            let adds = matches!(&item, Item::Events(event) if matches!(event.action, Action::Add { .. }));
+            let (text, item) =
+                changed_item(&self.files[index], address, &field, new.trim()).map_err(refuse)?;
+            let adds =
+                matches!(&item, Item::Events(event) if matches!(event.action, Action::Add { .. }));
             let renames = field == "name" || field == "action" || (adds && address.added.is_none());
             let file = &mut self.files[index];
             File::replace(file, address.list, address.item, text, item)?;
-            return if renames { File::read_again(file) } else { Ok(()) };
+            return if renames {
+                File::read_again(file)
+            } else {
+                Ok(())
+            };
         }
         // In a saved rulebook a figure that equals the built-in one would give way to the scenario's own.
-        if is_to_rules(change) && self.last_rules_file().is_some_and(|at| self.files[at].role() == Role::Rulebook) {
+        if is_to_rules(change)
+            && self
+                .last_rules_file()
+                .is_some_and(|at| self.files[at].role() == Role::Rulebook)
+        {
             self.add(Source::new("--set", Role::Rules, "()"))?;
         }
-        let (index, text) = self.changed_section(section.as_deref(), &field, new.trim()).map_err(refuse)?;
+        let (index, text) = self
+            .changed_section(section.as_deref(), &field, new.trim())
+            .map_err(refuse)?;
         self.files[index] = self.files[index].with_text(text)?;
         Ok(())
     }
@@ -48,12 +71,22 @@ impl Project {
         let (name, field) = split(field);
         let (index, address) = self.find(name?).ok()?;
         let (_, thing) = text_at(&self.files[index], address)?;
-        places(thing, &field).into_iter().find_map(|place| place.stated).map(syntax::bare)
+        places(thing, &field)
+            .into_iter()
+            .find_map(|place| place.stated)
+            .map(syntax::bare)
     }
 
     /// Which file a change to `surface`, `rules` or the scenario itself is made in, and its new text.
-    fn changed_section(&self, section: Option<&str>, field: &str, new: &str) -> Result<(usize, String), Diagnostic> {
-        let main = self.main_index().ok_or_else(|| Diagnostic::new("there is no scenario to change"))?;
+    fn changed_section(
+        &self,
+        section: Option<&str>,
+        field: &str,
+        new: &str,
+    ) -> Result<(usize, String), Diagnostic> {
+        let main = self
+            .main_index()
+            .ok_or_else(|| Diagnostic::new("there is no scenario to change"))?;
         let text_of = |index: usize| self.files[index].source().text.as_str();
         let whole = |index: usize, check: fn(&str) -> SpannedResult<()>| {
             let text = text_of(index);
@@ -63,12 +96,18 @@ impl Project {
             let (text, step) = (text_of(index), Step::Field(section));
             let old = syntax::find(text, &[step]).map_or("()", syntax::bare);
             let (changed, ()) = with_value(old, old, field, new, check)?;
-            Ok((index, syntax::splice(text, text, step, &changed).ok_or_else(misshapen)?))
+            Ok((
+                index,
+                syntax::splice(text, text, step, &changed).ok_or_else(misshapen)?,
+            ))
         };
         match section {
             None => whole(main, fits::<Document>),
             Some("surface") => {
-                let stated = self.files.iter().rposition(|file| file.parsed.document.surface.is_some());
+                let stated = self
+                    .files
+                    .iter()
+                    .rposition(|file| file.parsed.document.surface.is_some());
                 part(stated.unwrap_or(main), "surface", fits::<Surface>)
             }
             Some(_) => match self.last_rules_file().filter(|&index| index > main) {
@@ -79,16 +118,26 @@ impl Project {
     }
 
     fn last_rules_file(&self) -> Option<usize> {
-        self.files.iter().rposition(|file| matches!(file.role(), Role::Rules | Role::Rulebook))
+        self.files
+            .iter()
+            .rposition(|file| matches!(file.role(), Role::Rules | Role::Rulebook))
     }
 
     /// The file that declares `name`, and where.
     fn find(&self, name: &str) -> Result<(usize, Address), Diagnostic> {
-        self.files.iter().enumerate().find_map(|(index, file)| Some((index, file.find(name)?))).ok_or_else(|| {
-            let names = self.files.iter().flat_map(|file| file.parsed.document.names()).map(|named| named.1);
-            let hint = did_you_mean(name, names.chain(["surface", "rules"]));
-            Diagnostic::new(format!("nothing is named `{name}`")).hint(hint)
-        })
+        self.files
+            .iter()
+            .enumerate()
+            .find_map(|(index, file)| Some((index, file.find(name)?)))
+            .ok_or_else(|| {
+                let names = self
+                    .files
+                    .iter()
+                    .flat_map(|file| file.parsed.document.names())
+                    .map(|named| named.1);
+                let hint = did_you_mean(name, names.chain(["surface", "rules"]));
+                Diagnostic::new(format!("nothing is named `{name}`")).hint(hint)
+            })
     }
 }
 
@@ -99,23 +148,45 @@ fn misshapen() -> Diagnostic {
 /// The text of the item at an address, and of the thing within it. They differ only for what an event adds.
 fn text_at(file: &File, address: Address) -> Option<(&str, &str)> {
     let item = file.item(address.list, address.item)?;
-    let Some((list, at)) = address.added else { return Some((item, item)) };
-    Some((item, syntax::find(item, &[Step::Field("action"), Step::Field(list.field()), Step::Item(at)])?))
+    let Some((list, at)) = address.added else {
+        return Some((item, item));
+    };
+    Some((
+        item,
+        syntax::find(
+            item,
+            &[
+                Step::Field("action"),
+                Step::Field(list.field()),
+                Step::Item(at),
+            ],
+        )?,
+    ))
 }
 
-fn changed_item(file: &File, address: Address, field: &str, new: &str) -> Result<(String, Item), Diagnostic> {
-    let (item, thing) = text_at(file, address).ok_or_else(|| Diagnostic::new("the file has errors"))?;
+fn changed_item(
+    file: &File,
+    address: Address,
+    field: &str,
+    new: &str,
+) -> Result<(String, Item), Diagnostic> {
+    let (item, thing) =
+        text_at(file, address).ok_or_else(|| Diagnostic::new("the file has errors"))?;
     with_value(item, thing, field, new, |text| address.list.read(text))
 }
 
 fn split(target: &str) -> (Option<&str>, String) {
-    let (name, field) = target.rsplit_once('.').map_or((None, target), |(name, field)| (Some(name.trim()), field));
+    let (name, field) = target
+        .rsplit_once('.')
+        .map_or((None, target), |(name, field)| (Some(name.trim()), field));
     (name, field.trim().to_lowercase())
 }
 
 /// Whether a change is to a figure of the rulebook.
 pub(crate) fn is_to_rules(change: &str) -> bool {
-    split(change.split('=').next().unwrap_or_default()).0.is_some_and(|name| fold(name) == "rules")
+    split(change.split('=').next().unwrap_or_default())
+        .0
+        .is_some_and(|name| fold(name) == "rules")
 }
 
 fn fits<T: serde::de::DeserializeOwned>(text: &str) -> SpannedResult<()> {
@@ -134,15 +205,35 @@ struct Place<'a, 'f> {
 /// Where `field` could go in `thing`, those that already hold it first.
 fn places<'a, 'f>(thing: &'a str, field: &'f str) -> Vec<Place<'a, 'f>> {
     let parts = Parts::of(thing).unwrap_or_default();
-    let inner = |within: &'a str, step| Place { within, step, stated: syntax::find(within, &[step]) };
-    let side = ["length", "width", "height"].iter().position(|side| *side == field);
-    let area =
-        parts.get(Step::Field("floor")).filter(|floor| field == "area" && syntax::start(floor).starts_with("Area"));
+    let inner = |within: &'a str, step| Place {
+        within,
+        step,
+        stated: syntax::find(within, &[step]),
+    };
+    let side = ["length", "width", "height"]
+        .iter()
+        .position(|side| *side == field);
+    let area = parts
+        .get(Step::Field("floor"))
+        .filter(|floor| field == "area" && syntax::start(floor).starts_with("Area"));
     let mut places = Vec::new();
-    places.extend(parts.get(Step::Field("size")).zip(side).map(|(size, side)| inner(size, Step::Item(side))));
+    places.extend(
+        parts
+            .get(Step::Field("size"))
+            .zip(side)
+            .map(|(size, side)| inner(size, Step::Item(side))),
+    );
     places.extend(area.map(|floor| inner(floor, Step::Item(0))));
-    places.push(Place { within: thing, step: Step::Field(field), stated: parts.get(Step::Field(field)) });
-    places.extend(NESTED.iter().filter_map(|name| Some(inner(parts.get(Step::Field(name))?, Step::Field(field)))));
+    places.push(Place {
+        within: thing,
+        step: Step::Field(field),
+        stated: parts.get(Step::Field(field)),
+    });
+    places.extend(
+        NESTED
+            .iter()
+            .filter_map(|name| Some(inner(parts.get(Step::Field(name))?, Step::Field(field)))),
+    );
     places.sort_by_key(|place| place.stated.is_none());
     places
 }
@@ -156,22 +247,45 @@ fn with_value<T>(
     new: &str,
     read: impl Fn(&str) -> SpannedResult<T>,
 ) -> Result<(String, T), Diagnostic> {
-    let bare = RawValue::from_ron(new).is_ok().then(|| syntax::bare(new).to_owned());
+    let bare = RawValue::from_ron(new)
+        .is_ok()
+        .then(|| syntax::bare(new).to_owned());
     let (mut errors, mut fields) = (Vec::new(), Vec::new());
-    for Place { within, step, stated } in places(thing, field) {
-        for spelling in bare.iter().cloned().chain(std::iter::once_with(|| quote(new))) {
+    for Place {
+        within,
+        step,
+        stated,
+    } in places(thing, field)
+    {
+        for spelling in bare
+            .iter()
+            .cloned()
+            .chain(std::iter::once_with(|| quote(new)))
+        {
             let replaced = stated.map(|old| syntax::replace(text, old, &spelling));
-            let Some(changed) = replaced.or_else(|| syntax::splice(text, within, step, &spelling)) else { continue };
+            let Some(changed) = replaced.or_else(|| syntax::splice(text, within, step, &spelling))
+            else {
+                continue;
+            };
             match read(&changed).map_err(|error| error.code) {
                 Ok(value) => return Ok((changed, value)),
-                Err(Error::NoSuchStructField { expected, found, .. }) if found == field => fields.extend(expected),
+                Err(Error::NoSuchStructField {
+                    expected, found, ..
+                }) if found == field => fields.extend(expected),
                 Err(code) => errors.push(code),
             }
         }
     }
     // Our own messages say more than a complaint about the spelling that was never meant.
-    Err(match errors.iter().find(|code| matches!(code, Error::Message(_))).or(errors.first()) {
-        Some(code) => describe(code),
-        None => Diagnostic::new(format!("there is no field `{field}` there")).hint(did_you_mean(field, fields)),
-    })
+    Err(
+        match errors
+            .iter()
+            .find(|code| matches!(code, Error::Message(_)))
+            .or(errors.first())
+        {
+            Some(code) => describe(code),
+            None => Diagnostic::new(format!("there is no field `{field}` there"))
+                .hint(did_you_mean(field, fields)),
+        },
+    )
 }

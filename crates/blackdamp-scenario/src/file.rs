@@ -34,8 +34,18 @@ pub(crate) struct File {
 impl File {
     pub fn new(source: Source) -> Result<Arc<Self>, Problems> {
         let parsed = parse::file(&source)?;
-        let original = Original { source, names: OnceLock::new(), fields: OnceLock::new(), items: Default::default() };
-        Ok(Arc::new(Self { original: original.into(), parsed, changed: BTreeMap::new(), spliced: OnceLock::new() }))
+        let original = Original {
+            source,
+            names: OnceLock::new(),
+            fields: OnceLock::new(),
+            items: Default::default(),
+        };
+        Ok(Arc::new(Self {
+            original: original.into(),
+            parsed,
+            changed: BTreeMap::new(),
+            spliced: OnceLock::new(),
+        }))
     }
 
     pub fn role(&self) -> Role {
@@ -58,7 +68,11 @@ impl File {
                 text.extend([&original.text[copied..start], new]);
                 copied = end;
             }
-            Source::new(&original.path, original.role, text + &original.text[copied..])
+            Source::new(
+                &original.path,
+                original.role,
+                text + &original.text[copied..],
+            )
         })
     }
 
@@ -82,7 +96,11 @@ impl File {
     /// Where an item is in the original text.
     fn span(&self, list: List, at: usize) -> Option<(usize, usize)> {
         // Items that could not be read are blanked out in `parsed.text`, and so are not counted.
-        let text = self.parsed.text.as_ref().unwrap_or(&self.original.source.text);
+        let text = self
+            .parsed
+            .text
+            .as_ref()
+            .unwrap_or(&self.original.source.text);
         if self.role() == Role::Event {
             return Some((0, text.len()));
         }
@@ -92,19 +110,29 @@ impl File {
         };
         let fields = self.original.fields.get_or_init(|| parts(text).collect());
         let (_, whole) = fields.iter().find(|(name, _)| name == list.field())?;
-        let items =
-            self.original.items[list as usize].get_or_init(|| parts(&text[whole.clone()]).map(|part| part.1).collect());
+        let items = self.original.items[list as usize]
+            .get_or_init(|| parts(&text[whole.clone()]).map(|part| part.1).collect());
         items.get(at).map(|span| (span.start, span.end))
     }
 
     /// An item's present text.
     pub fn item(&self, list: List, at: usize) -> Option<&str> {
         let span = self.span(list, at)?;
-        Some(self.changed.get(&span).map_or(&self.original.source.text[span.0..span.1], String::as_str))
+        Some(
+            self.changed
+                .get(&span)
+                .map_or(&self.original.source.text[span.0..span.1], String::as_str),
+        )
     }
 
     /// Replaces an item that [`Self::item`] found. `text` is what `item` was read from.
-    pub fn replace(file: &mut Arc<Self>, list: List, at: usize, text: String, item: Item) -> Result<(), Problems> {
+    pub fn replace(
+        file: &mut Arc<Self>,
+        list: List,
+        at: usize,
+        text: String,
+        item: Item,
+    ) -> Result<(), Problems> {
         let span = file.span(list, at).expect("the caller has the item's text");
         let edited = Arc::make_mut(file);
         edited.parsed.document.replace(at, item);
@@ -126,6 +154,8 @@ impl File {
     pub fn blame(&self, list: &str, index: usize, problem: Diagnostic) -> Problems {
         let text = &self.source().text;
         let written = syntax::find(text, &[Step::Field(list), Step::Item(index)]).unwrap_or(text);
-        problem.at(self.source(), syntax::span_of(text, syntax::bare(written))).into()
+        problem
+            .at(self.source(), syntax::span_of(text, syntax::bare(written)))
+            .into()
     }
 }

@@ -26,7 +26,11 @@ pub const ITEMS: usize = 1_000_000;
 pub(crate) const TOO_LONG: &str = "this list is too long";
 
 /// Reads a list, giving up as soon as it passes `most`.
-fn list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D, most: usize, limit: &str) -> Result<Vec<T>, D::Error> {
+fn list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    from: D,
+    most: usize,
+    limit: &str,
+) -> Result<Vec<T>, D::Error> {
     struct Bounded<'a, T>(usize, &'a str, Vec<T>);
     impl<'de, T: Deserialize<'de>> Visitor<'de> for Bounded<'_, T> {
         type Value = Vec<T>;
@@ -38,7 +42,10 @@ fn list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D, most: usize, li
         fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Vec<T>, A::Error> {
             while let Some(item) = items.next_element()? {
                 if self.2.len() == self.0 {
-                    return Err(Error::custom(format!("{TOO_LONG}; the limit is {}", self.1)));
+                    return Err(Error::custom(format!(
+                        "{TOO_LONG}; the limit is {}",
+                        self.1
+                    )));
                 }
                 self.2.push(item);
             }
@@ -48,10 +55,18 @@ fn list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D, most: usize, li
     from.deserialize_seq(Bounded(most, limit, Vec::new()))
 }
 
-pub(crate) fn things<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<Vec<T>, D::Error> {
-    list(from, THINGS, "250,000 rooms, 250,000 creatures and 250,000 fires")
+pub(crate) fn things<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    from: D,
+) -> Result<Vec<T>, D::Error> {
+    list(
+        from,
+        THINGS,
+        "250,000 rooms, 250,000 creatures and 250,000 fires",
+    )
 }
 
-pub(crate) fn items<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<Vec<T>, D::Error> {
+pub(crate) fn items<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    from: D,
+) -> Result<Vec<T>, D::Error> {
     list(from, ITEMS, "1,000,000 entries")
 }

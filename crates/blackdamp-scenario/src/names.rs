@@ -55,7 +55,10 @@ impl PartialEq for Ref {
 
 impl<'de> Deserialize<'de> for Ref {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        Ok(Self { name: name(from)?, ..Self::default() })
+        Ok(Self {
+            name: name(from)?,
+            ..Self::default()
+        })
     }
 }
 
@@ -70,9 +73,13 @@ pub(crate) fn name<'de, D: Deserializer<'de>, T: From<String>>(from: D) -> Resul
     let text = String::deserialize(from)?;
     let trimmed = text.trim();
     if trimmed.is_empty() {
-        Err(Error::custom("this name is empty; write a word or two between the quotes"))
+        Err(Error::custom(
+            "this name is empty; write a word or two between the quotes",
+        ))
     } else if trimmed.contains(char::is_control) {
-        Err(Error::custom("this name holds a line break, tab or other control code; remove it, or add a missing quote"))
+        Err(Error::custom(
+            "this name holds a line break, tab or other control code; remove it, or add a missing quote",
+        ))
     } else if trimmed.len() == text.len() {
         Ok(text.into())
     } else {
@@ -82,14 +89,24 @@ pub(crate) fn name<'de, D: Deserializer<'de>, T: From<String>>(from: D) -> Resul
 
 /// The form in which names are compared: lower case, with single spaces.
 pub fn fold(name: &str) -> Cow<'_, str> {
-    if name.bytes().all(|byte| byte.is_ascii_graphic() && !byte.is_ascii_uppercase()) {
+    if name
+        .bytes()
+        .all(|byte| byte.is_ascii_graphic() && !byte.is_ascii_uppercase())
+    {
         Cow::Borrowed(name)
     } else {
-        Cow::Owned(name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase())
+        Cow::Owned(
+            name.split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" ")
+                .to_lowercase(),
+        )
     }
 }
 
 /// Text as a RON string.
 pub fn quote(text: &str) -> String {
-    ron::to_string(text).expect("any text can be written").replace("\\'", "'")
+    ron::to_string(text)
+        .expect("any text can be written")
+        .replace("\\'", "'")
 }

@@ -14,8 +14,14 @@ fn within<E: Error>(value: f64, low: f64, high: f64, what: &str) -> Result<f64, 
     if (low..=high).contains(&value) {
         Ok(value)
     } else {
-        let shown = if value.abs() > 1e15 { format!("{value:e}") } else { value.to_string() };
-        Err(E::custom(format!("`{shown}` is not a possible {what}; write a number from {low} to {high}")))
+        let shown = if value.abs() > 1e15 {
+            format!("{value:e}")
+        } else {
+            value.to_string()
+        };
+        Err(E::custom(format!(
+            "`{shown}` is not a possible {what}; write a number from {low} to {high}"
+        )))
     }
 }
 
@@ -84,7 +90,9 @@ fn dice_from<'de, D: Deserializer<'de>>(from: D, least: i64) -> Result<Dice, D::
     let dice = Dice::deserialize(from)?;
     let lowest = dice.range().0;
     if lowest < least {
-        return Err(Error::custom(format!("`{dice}` can come to {lowest}; it must always be at least {least}")));
+        return Err(Error::custom(format!(
+            "`{dice}` can come to {lowest}; it must always be at least {least}"
+        )));
     }
     Ok(dice)
 }
@@ -101,7 +109,9 @@ pub fn dice_from_1<'de, D: Deserializer<'de>, T: From<Dice>>(from: D) -> Result<
 pub fn span<'de, D: Deserializer<'de>, T: From<Time>>(from: D) -> Result<T, D::Error> {
     let time = Time::deserialize(from)?;
     if time.range().0 == 0 {
-        return Err(Error::custom(format!("`{time}` can be no time at all; it must be at least 1 round")));
+        return Err(Error::custom(format!(
+            "`{time}` can be no time at all; it must be at least 1 round"
+        )));
     }
     Ok(time.into())
 }
@@ -109,14 +119,20 @@ pub fn span<'de, D: Deserializer<'de>, T: From<Time>>(from: D) -> Result<T, D::E
 /// A time with no dice in it, in rounds.
 pub fn fixed_time<'de, D: Deserializer<'de>, T: From<u64>>(from: D) -> Result<T, D::Error> {
     let time = Time::deserialize(from)?;
-    let rolled = || Error::custom(format!("`{time}` is rolled; write a plain time here, such as \"2h\""));
+    let rolled = || {
+        Error::custom(format!(
+            "`{time}` is rolled; write a plain time here, such as \"2h\""
+        ))
+    };
     time.fixed().map(T::from).ok_or_else(rolled)
 }
 
 /// A time with no dice in it, of at least one round.
 pub fn fixed_span<'de, D: Deserializer<'de>, T: From<u64>>(from: D) -> Result<T, D::Error> {
     match fixed_time(from)? {
-        0 => Err(Error::custom("this is no time at all; it must be at least 1 round")),
+        0 => Err(Error::custom(
+            "this is no time at all; it must be at least 1 round",
+        )),
         rounds => Ok(T::from(rounds)),
     }
 }

@@ -28,7 +28,8 @@ impl KeptOptions {
     /// Adds options that were given later. Those that it already has are not doubled, and a file of house rules
     /// replaces an earlier one of the same name.
     pub fn extend(&mut self, later: &Self) {
-        self.rules.retain(|(name, _)| later.rules.iter().all(|rules| rules.0 != *name));
+        self.rules
+            .retain(|(name, _)| later.rules.iter().all(|rules| rules.0 != *name));
         self.rules.extend_from_slice(&later.rules);
         self.events.retain(|event| !later.events.contains(event));
         self.events.extend_from_slice(&later.events);
@@ -39,8 +40,13 @@ impl KeptOptions {
 
     /// As the value of a file's `options:`.
     pub fn to_ron(&self) -> String {
-        let layout = ron::ser::PrettyConfig::new().depth_limit(2).escape_strings(false).new_line("\n");
-        syntax::options().to_string_pretty(self, layout).expect("text can be written")
+        let layout = ron::ser::PrettyConfig::new()
+            .depth_limit(2)
+            .escape_strings(false)
+            .new_line("\n");
+        syntax::options()
+            .to_string_pretty(self, layout)
+            .expect("text can be written")
     }
 }
 
@@ -49,11 +55,19 @@ impl Project {
     /// A variant is left to [`Self::variant`].
     pub fn apply(&mut self, options: &KeptOptions) -> Result<(), Problems> {
         for (name, text) in &options.rules {
-            let role = if is_whole_rulebook(text) { Role::Rulebook } else { Role::Rules };
+            let role = if is_whole_rulebook(text) {
+                Role::Rulebook
+            } else {
+                Role::Rules
+            };
             self.add(Source::new(name, role, text))?;
         }
         for event in &options.events {
-            let text = if event.trim_start().starts_with('(') { event.clone() } else { format!("({event})") };
+            let text = if event.trim_start().starts_with('(') {
+                event.clone()
+            } else {
+                format!("({event})")
+            };
             self.add(Source::new("--event", Role::Event, text))?;
         }
         if !options.set.is_empty() && self.has_problems() {
@@ -64,7 +78,10 @@ impl Project {
 
     /// The variant that a saved game is being played in.
     pub(crate) fn kept_variant(&self) -> Option<&String> {
-        self.files.iter().rev().find_map(|file| file.parsed.document.options.variant.as_ref())
+        self.files
+            .iter()
+            .rev()
+            .find_map(|file| file.parsed.document.options.variant.as_ref())
     }
 }
 

@@ -24,7 +24,9 @@ pub fn from_ron<T: DeserializeOwned>(source: &Source) -> Result<T, Problems> {
 pub fn opening_word(text: &str) -> Option<&str> {
     let text = syntax::start(text);
     let rest = text.trim_start_matches(|character: char| character.is_ascii_alphabetic());
-    syntax::start(rest).starts_with('(').then(|| &text[..text.len() - rest.len()])
+    syntax::start(rest)
+        .starts_with('(')
+        .then(|| &text[..text.len() - rest.len()])
 }
 
 /// A file that was read, perhaps without the items that were wrong.
@@ -40,11 +42,28 @@ pub(crate) struct Parsed {
 
 /// Reads a file as its role says. Good files take one pass; only bad ones are taken apart.
 pub(crate) fn file(source: &Source) -> Result<Parsed, Problems> {
-    let whole = |document| Parsed { document, text: None, lost_names: Vec::new(), problems: Vec::new() };
+    let whole = |document| Parsed {
+        document,
+        text: None,
+        lost_names: Vec::new(),
+        problems: Vec::new(),
+    };
     match source.role {
-        Role::Scenario => value(&source.text).map(whole).or_else(|error| salvage(source, &error)),
-        Role::Rules | Role::Rulebook => from_ron(source).map(|rules| whole(Document { rules, ..Document::default() })),
-        Role::Event => from_ron(source).map(|event| whole(Document { events: vec![event], ..Document::default() })),
+        Role::Scenario => value(&source.text)
+            .map(whole)
+            .or_else(|error| salvage(source, &error)),
+        Role::Rules | Role::Rulebook => from_ron(source).map(|rules| {
+            whole(Document {
+                rules,
+                ..Document::default()
+            })
+        }),
+        Role::Event => from_ron(source).map(|event| {
+            whole(Document {
+                events: vec![event],
+                ..Document::default()
+            })
+        }),
     }
 }
 
@@ -62,29 +81,50 @@ fn salvage(source: &Source, first: &SpannedError) -> Result<Parsed, Problems> {
         let both = line(&broken) > line(&first) || error.code == Error::ExceededRecursionLimit;
         Problems([first].into_iter().chain(both.then_some(broken)).collect())
     })?;
-    let (mut problems, mut lost_names, mut blanked) = (Vec::new(), Vec::new(), text.as_bytes().to_vec());
+    let (mut problems, mut lost_names, mut blanked) =
+        (Vec::new(), Vec::new(), text.as_bytes().to_vec());
     for list in List::ALL {
-        let items = top.get(Step::Field(list.field())).and_then(|items| Parts::of(items).ok()).unwrap_or_default();
+        let items = top
+            .get(Step::Field(list.field()))
+            .and_then(|items| Parts::of(items).ok())
+            .unwrap_or_default();
         for (_, item) in items.0 {
-            let Err(error) = list.read(item) else { continue };
+            let Err(error) = list.read(item) else {
+                continue;
+            };
             problems.push(explain(source, item, &error));
             if problems.len() == PROBLEMS {
                 return Err(Problems(problems));
             }
             let names = ["name", "party"].map(|field| syntax::find(item, &[Step::Field(field)]));
-            lost_names.extend(names.into_iter().filter_map(|name| value::<String>(name?).ok()));
+            lost_names.extend(
+                names
+                    .into_iter()
+                    .filter_map(|name| value::<String>(name?).ok()),
+            );
             let span = span_of(text, item);
             let comma = syntax::start(&text[span.end..]).strip_prefix(',');
             let end = comma.map_or(span.end, |rest| span_of(text, rest).start);
-            blanked[span.start..end].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+            blanked[span.start..end]
+                .iter_mut()
+                .filter(|byte| **byte != b'\n')
+                .for_each(|byte| *byte = b' ');
         }
     }
     let blanked = String::from_utf8(blanked).expect("whole characters were blanked");
     match value(&blanked) {
-        Ok(document) if !problems.is_empty() => Ok(Parsed { document, text: Some(blanked), lost_names, problems }),
+        Ok(document) if !problems.is_empty() => Ok(Parsed {
+            document,
+            text: Some(blanked),
+            lost_names,
+            problems,
+        }),
         Ok(_) => Err(first().into()),
         Err(error) => {
-            let rest = Source { text: blanked, ..source.clone() };
+            let rest = Source {
+                text: blanked,
+                ..source.clone()
+            };
             problems.push(explain(&rest, &rest.text, &error));
             Err(Problems(problems))
         }
@@ -92,8 +132,15 @@ fn salvage(source: &Source, first: &SpannedError) -> Result<Parsed, Problems> {
 }
 
 fn offset(text: &str, position: Position) -> usize {
-    let line: usize = text.split_inclusive('\n').take(position.line - 1).map(str::len).sum();
-    text[line..].char_indices().nth(position.col - 1).map_or(text.len(), |(at, _)| line + at)
+    let line: usize = text
+        .split_inclusive('\n')
+        .take(position.line - 1)
+        .map(str::len)
+        .sum();
+    text[line..]
+        .char_indices()
+        .nth(position.col - 1)
+        .map_or(text.len(), |(at, _)| line + at)
 }
 
 /// Turns an error from reading `part`, a slice of the source, into a diagnostic.
@@ -112,7 +159,11 @@ pub(crate) fn explain(source: &Source, part: &str, error: &SpannedError) -> Diag
             | Error::DuplicateStructField { .. }
             | Error::ExpectedDifferentStructName { .. }
     );
-    let span = if unread { token_at(text, span.end) } else { token_before(text, span.end) };
+    let span = if unread {
+        token_at(text, span.end)
+    } else {
+        token_before(text, span.end)
+    };
     describe(&error.code).at(source, span)
 }
 
@@ -122,7 +173,9 @@ fn in_word(character: char) -> bool {
 
 fn token_at(text: &str, at: usize) -> Range<usize> {
     let rest = &text[at..];
-    let word = rest.find(|character| !in_word(character)).unwrap_or(rest.len());
+    let word = rest
+        .find(|character| !in_word(character))
+        .unwrap_or(rest.len());
     at..at + word.max(rest.ceil_char_boundary(rest.len().min(1)))
 }
 
@@ -130,7 +183,10 @@ fn token_before(text: &str, at: usize) -> Range<usize> {
     let before = text[..at].trim_end();
     let start = match before.strip_suffix('"') {
         Some(inside) => inside.rfind('"').unwrap_or(inside.len()),
-        None => before.trim_end_matches(in_word).len().min(before.floor_char_boundary(before.len().saturating_sub(1))),
+        None => before
+            .trim_end_matches(in_word)
+            .len()
+            .min(before.floor_char_boundary(before.len().saturating_sub(1))),
     };
     start..before.len()
 }
@@ -138,48 +194,80 @@ fn token_before(text: &str, at: usize) -> Range<usize> {
 /// Recognises the usual ways of mistyping a value near where reading stopped, and shows the right spelling.
 fn slip_of_the_pen(text: &str, at: usize, code: &Error) -> Option<(Diagnostic, Range<usize>)> {
     let (before, after) = text.split_at(at);
-    if let Some(quote) = after.chars().next().filter(|character| "“”„‘’«'".contains(*character)) {
+    if let Some(quote) = after
+        .chars()
+        .next()
+        .filter(|character| "“”„‘’«'".contains(*character))
+    {
         let inside = &after[quote.len_utf8()..];
-        let inside = &inside[..inside.find(['“', '”', '’', '»', '\'', '"', '\n']).unwrap_or(0)];
+        let inside = &inside[..inside
+            .find(['“', '”', '’', '»', '\'', '"', '\n'])
+            .unwrap_or(0)];
         let fault = Diagnostic::new("text needs straight double quotes, not curly or single ones");
-        return Some((fault.hint(format!("write \"{inside}\"")), at..at + quote.len_utf8() + inside.len()));
+        return Some((
+            fault.hint(format!("write \"{inside}\"")),
+            at..at + quote.len_utf8() + inside.len(),
+        ));
     }
     let numeric = |character: char| character.is_ascii_digit() || character == ',';
-    let number = before.trim_end_matches(numeric).len()..text.len() - after.trim_start_matches(numeric).len();
+    let number = before.trim_end_matches(numeric).len()
+        ..text.len() - after.trim_start_matches(numeric).len();
     let digits = text[number.clone()].trim_matches(',');
     if digits.contains(',') && digits.split(',').skip(1).all(|group| group.len() == 3) {
         let fault = Diagnostic::new("a number cannot hold commas");
-        return Some((fault.hint(format!("write {}", digits.replace(',', ""))), number));
+        return Some((
+            fault.hint(format!("write {}", digits.replace(',', ""))),
+            number,
+        ));
     }
-    let word = before.trim_end_matches(in_word).len()..text.len() - after.trim_start_matches(in_word).len();
+    let word = before.trim_end_matches(in_word).len()
+        ..text.len() - after.trim_start_matches(in_word).len();
     let lead = text[..word.start].trim_end();
-    let starts_with_digit = text[word.clone()].starts_with(|character: char| character.is_ascii_digit());
-    if let Some(kind) = lead.strip_suffix('(').filter(|_| starts_with_digit && !matches!(code, Error::Message(_))) {
+    let starts_with_digit =
+        text[word.clone()].starts_with(|character: char| character.is_ascii_digit());
+    if let Some(kind) = lead
+        .strip_suffix('(')
+        .filter(|_| starts_with_digit && !matches!(code, Error::Message(_)))
+    {
         let kind = &kind[kind.trim_end_matches(in_word).len()..];
         let form = match kind {
             "Fan" | "Exchange" => Some(format!("{kind}(cfm: {})", &text[word.clone()])),
             "Wood" => Some(format!("Wood(size: {})", &text[word.clone()])),
             "Round" => Some(format!("Round(diameter: {})", &text[word.clone()])),
-            "Door" | "Passage" => Some(format!("{kind}(width: {}, height: 7)", &text[word.clone()])),
+            "Door" | "Passage" => {
+                Some(format!("{kind}(width: {}, height: 7)", &text[word.clone()]))
+            }
             "Shaft" => Some(format!("Shaft(width: {}, length: 30)", &text[word.clone()])),
             _ => None,
         };
         if let Some(form) = form {
-            return Some((Diagnostic::new("this value needs its field's name").hint(format!("write {form}")), word));
+            return Some((
+                Diagnostic::new("this value needs its field's name").hint(format!("write {form}")),
+                word,
+            ));
         }
     }
-    let end = text[word.start..].find([',', ')', ']', '\n']).map_or(text.len(), |length| word.start + length);
+    let end = text[word.start..]
+        .find([',', ')', ']', '\n'])
+        .map_or(text.len(), |length| word.start + length);
     let unquoted = text[word.start..end].trim_end();
     let timely = unquoted.parse::<f64>().is_err() && unquoted.parse::<crate::Time>().is_ok();
-    if (timely || matches!(code, Error::ExpectedString)) && !unquoted.is_empty() && !unquoted.contains(['"', '[', '('])
+    if (timely || matches!(code, Error::ExpectedString))
+        && !unquoted.is_empty()
+        && !unquoted.contains(['"', '[', '('])
     {
-        let fault = Diagnostic::new("names, times and dice go in quotes").hint(format!("write \"{unquoted}\""));
+        let fault = Diagnostic::new("names, times and dice go in quotes")
+            .hint(format!("write \"{unquoted}\""));
         return Some((fault, word.start..word.start + unquoted.len()));
     }
     let lead = &lead[lead.trim_end_matches(in_word).len()..];
     let spaced = format!("{lead} {unquoted}");
-    (lead.parse::<f64>().is_ok() && spaced.parse::<crate::Time>().is_ok())
-        .then(|| (Diagnostic::new("a time goes in quotes").hint(format!("write \"{spaced}\"")), word))
+    (lead.parse::<f64>().is_ok() && spaced.parse::<crate::Time>().is_ok()).then(|| {
+        (
+            Diagnostic::new("a time goes in quotes").hint(format!("write \"{spaced}\"")),
+            word,
+        )
+    })
 }
 
 pub(crate) fn describe(code: &Error) -> Diagnostic {
@@ -188,36 +276,57 @@ pub(crate) fn describe(code: &Error) -> Diagnostic {
             Some((message, hint)) => (message.into(), hint.into()),
             None => return Diagnostic::new(text),
         },
-        Error::NoSuchStructField { expected, found, .. } => {
-            (format!("there is no field `{found}` here"), did_you_mean(found, expected.iter().copied()))
+        Error::NoSuchStructField {
+            expected, found, ..
+        } => (
+            format!("there is no field `{found}` here"),
+            did_you_mean(found, expected.iter().copied()),
+        ),
+        Error::NoSuchEnumVariant {
+            expected, found, ..
+        } => (
+            format!("`{found}` is not a choice here"),
+            did_you_mean(found, expected.iter().copied()),
+        ),
+        Error::MissingStructField { field, .. } => (
+            format!("the field `{field}` is missing"),
+            format!("add `{field}: ...` before this bracket"),
+        ),
+        Error::DuplicateStructField { field, .. } => {
+            (format!("`{field}` is given twice"), "remove one".into())
         }
-        Error::NoSuchEnumVariant { expected, found, .. } => {
-            (format!("`{found}` is not a choice here"), did_you_mean(found, expected.iter().copied()))
-        }
-        Error::MissingStructField { field, .. } => {
-            (format!("the field `{field}` is missing"), format!("add `{field}: ...` before this bracket"))
-        }
-        Error::DuplicateStructField { field, .. } => (format!("`{field}` is given twice"), "remove one".into()),
-        Error::ExpectedDifferentStructName { expected, found } => {
-            (format!("`{found}` does not belong here"), format!("write `{expected}(`, or only the bracket"))
-        }
-        Error::ExceededRecursionLimit => {
-            ("brackets are nested too deeply".into(), format!("the limit is {NESTING} levels of nesting"))
-        }
-        Error::Eof => ("the file ends too soon".into(), "look for a bracket that is never closed".into()),
-        Error::ExpectedStringEnd => ("this text is never closed".into(), "add the closing \"".into()),
-        Error::ExpectedComma | Error::ExpectedStructLikeEnd | Error::ExpectedArrayEnd => {
-            ("expected a comma or a closing bracket".into(), "look for one missing just before this".into())
-        }
-        Error::ExpectedFloat | Error::ExpectedInteger => {
-            ("expected a number".into(), "write it with no quotes or units, as in 12.5".into())
-        }
-        Error::ExpectedIdentifier => {
-            ("expected the name of a field or choice".into(), "write it with no quotes, as in `state: Closed`".into())
-        }
-        Error::ExpectedNamedStructLike("Scenario") => {
-            ("this is not a scenario".into(), "one starts with `Scenario(`; `blackdamp new FILE` writes one".into())
-        }
+        Error::ExpectedDifferentStructName { expected, found } => (
+            format!("`{found}` does not belong here"),
+            format!("write `{expected}(`, or only the bracket"),
+        ),
+        Error::ExceededRecursionLimit => (
+            "brackets are nested too deeply".into(),
+            format!("the limit is {NESTING} levels of nesting"),
+        ),
+        Error::Eof => (
+            "the file ends too soon".into(),
+            "look for a bracket that is never closed".into(),
+        ),
+        Error::ExpectedStringEnd => (
+            "this text is never closed".into(),
+            "add the closing \"".into(),
+        ),
+        Error::ExpectedComma | Error::ExpectedStructLikeEnd | Error::ExpectedArrayEnd => (
+            "expected a comma or a closing bracket".into(),
+            "look for one missing just before this".into(),
+        ),
+        Error::ExpectedFloat | Error::ExpectedInteger => (
+            "expected a number".into(),
+            "write it with no quotes or units, as in 12.5".into(),
+        ),
+        Error::ExpectedIdentifier => (
+            "expected the name of a field or choice".into(),
+            "write it with no quotes, as in `state: Closed`".into(),
+        ),
+        Error::ExpectedNamedStructLike("Scenario") => (
+            "this is not a scenario".into(),
+            "one starts with `Scenario(`; `blackdamp new FILE` writes one".into(),
+        ),
         Error::ExpectedNamedStructLike(_) | Error::ExpectedStructLike => (
             "expected an opening bracket".into(),
             "fields go in round brackets, as in `Door(width: 3, height: 7)`".into(),

@@ -36,7 +36,11 @@ pub struct Source {
 
 impl Source {
     pub fn new(path: impl Into<String>, role: Role, text: impl Into<String>) -> Self {
-        Self { path: path.into(), role, text: text.into() }
+        Self {
+            path: path.into(),
+            role,
+            text: text.into(),
+        }
     }
 }
 
@@ -52,7 +56,10 @@ pub struct Project {
 
 impl Project {
     /// Reads the scenario at `path` and its includes, getting each file's text from `text_of`.
-    pub fn read(path: &Path, text_of: &mut dyn FnMut(&Path) -> Result<String, String>) -> Result<Self, Problems> {
+    pub fn read(
+        path: &Path,
+        text_of: &mut dyn FnMut(&Path) -> Result<String, String>,
+    ) -> Result<Self, Problems> {
         let mut project = Self::default();
         let text = text_of(path).map_err(Diagnostic::new)?;
         project.include(path, text, &mut Vec::new(), text_of)?;
@@ -74,23 +81,38 @@ impl Project {
             let identity = tidy(&included);
             if open.contains(&identity) {
                 return Err(blame(
-                    Diagnostic::new("these files include each other in a cycle").hint("remove this include"),
+                    Diagnostic::new("these files include each other in a cycle")
+                        .hint("remove this include"),
                 ));
             }
             if open.len() >= NESTING || self.files.len() >= FILES {
-                let limits = format!("the limits are {NESTING} levels of nesting and {FILES} files");
+                let limits =
+                    format!("the limits are {NESTING} levels of nesting and {FILES} files");
                 return Err(blame(Diagnostic::new("too many includes").hint(limits)));
             }
-            if !self.files.iter().any(|file| tidy(Path::new(file.path())) == identity) {
+            if !self
+                .files
+                .iter()
+                .any(|file| tidy(Path::new(file.path())) == identity)
+            {
                 let hint = "an include's path starts from the folder of the file that names it";
-                let text = text_of(&included).map_err(|why| blame(Diagnostic::new(why).hint(hint)))?;
+                let text =
+                    text_of(&included).map_err(|why| blame(Diagnostic::new(why).hint(hint)))?;
                 self.include(&included, text, open, text_of)?;
             }
         }
         open.pop();
         self.files.push(file.clone());
-        for (index, change) in file.parsed.document.set.iter().enumerate().filter(|_| file.parsed.problems.is_empty()) {
-            self.set(change).map_err(|mut problems| file.blame("set", index, problems.0.remove(0)))?;
+        for (index, change) in file
+            .parsed
+            .document
+            .set
+            .iter()
+            .enumerate()
+            .filter(|_| file.parsed.problems.is_empty())
+        {
+            self.set(change)
+                .map_err(|mut problems| file.blame("set", index, problems.0.remove(0)))?;
         }
         if file.parsed.problems.is_empty() {
             let options = &file.parsed.document.options;
@@ -105,7 +127,13 @@ impl Project {
 
     /// A project from texts that are already gathered, as [`Self::sources`] gives them. Includes are not followed.
     pub fn from_sources(sources: impl IntoIterator<Item = Source>) -> Result<Self, Problems> {
-        Ok(Self { files: sources.into_iter().map(File::new).collect::<Result<_, _>>()?, ..Self::default() })
+        Ok(Self {
+            files: sources
+                .into_iter()
+                .map(File::new)
+                .collect::<Result<_, _>>()?,
+            ..Self::default()
+        })
     }
 
     /// Adds text that takes precedence over all that is there.
@@ -120,7 +148,9 @@ impl Project {
     }
 
     pub(crate) fn main_index(&self) -> Option<usize> {
-        self.files.iter().rposition(|file| file.role() == Role::Scenario)
+        self.files
+            .iter()
+            .rposition(|file| file.role() == Role::Scenario)
     }
 
     /// The scenario file itself, as opposed to its includes.
@@ -130,32 +160,45 @@ impl Project {
 
     /// Whether it has a `duration` and `goals`, so that it is worth running even if another file includes it.
     pub fn stands_alone(&self) -> bool {
-        let any = |test: fn(&Document) -> bool| self.files.iter().any(|file| test(&file.parsed.document));
+        let any =
+            |test: fn(&Document) -> bool| self.files.iter().any(|file| test(&file.parsed.document));
         any(|file| file.duration.is_some()) && any(|file| !file.goals.is_empty())
     }
 
     /// Whether any file has items that could not be read. [`Self::scenario`] reports them.
     pub fn has_problems(&self) -> bool {
-        self.files.iter().any(|file| !file.parsed.problems.is_empty())
+        self.files
+            .iter()
+            .any(|file| !file.parsed.problems.is_empty())
     }
 
     /// Whether it is a game that the workbench saved.
     pub fn is_game(&self) -> bool {
-        self.files.iter().any(|file| file.parsed.document.played_to.is_some())
+        self.files
+            .iter()
+            .any(|file| file.parsed.document.played_to.is_some())
     }
 
     /// The seed that its files ask for.
     pub fn seed(&self) -> Option<u64> {
-        self.files.iter().rev().find_map(|file| file.parsed.document.seed)
+        self.files
+            .iter()
+            .rev()
+            .find_map(|file| file.parsed.document.seed)
     }
 
     pub(crate) fn variants(&self) -> impl Iterator<Item = &Variant> {
-        self.files.iter().flat_map(|file| &file.parsed.document.variants)
+        self.files
+            .iter()
+            .flat_map(|file| &file.parsed.document.variants)
     }
 
     /// Whether a variant's events are added.
     pub(crate) fn is_in_force(&self, variant: &Variant) -> bool {
-        self.variant.iter().chain(self.kept_variant()).any(|name| fold(name) == fold(&variant.name))
+        self.variant
+            .iter()
+            .chain(self.kept_variant())
+            .any(|name| fold(name) == fold(&variant.name))
     }
 
     /// The names of its files, in the order of [`Self::sources`].
@@ -165,19 +208,34 @@ impl Project {
 
     /// The project with the named variant's changes made and its events added.
     pub fn variant(&self, name: &str) -> Result<Self, Problems> {
-        let variant = self.variants().find(|variant| fold(&variant.name) == fold(name)).ok_or_else(|| {
-            Diagnostic::new(format!("no variant named `{name}`"))
-                .hint(did_you_mean(name, self.variants().map(|variant| variant.name.as_str())))
-        })?;
-        let mut project = Self { variant: Some(variant.name.clone()), ..self.clone() };
-        variant.set.iter().try_for_each(|change| project.set(change))?;
+        let variant = self
+            .variants()
+            .find(|variant| fold(&variant.name) == fold(name))
+            .ok_or_else(|| {
+                Diagnostic::new(format!("no variant named `{name}`")).hint(did_you_mean(
+                    name,
+                    self.variants().map(|variant| variant.name.as_str()),
+                ))
+            })?;
+        let mut project = Self {
+            variant: Some(variant.name.clone()),
+            ..self.clone()
+        };
+        variant
+            .set
+            .iter()
+            .try_for_each(|change| project.set(change))?;
         Ok(project)
     }
 
     /// The rulebook with its house rules applied.
     pub fn rules(&self) -> Arc<Rulebook> {
         let mut rules = Rulebook::standard();
-        for file in self.files.iter().filter(|file| !file.parsed.document.rules.is_empty()) {
+        for file in self
+            .files
+            .iter()
+            .filter(|file| !file.parsed.document.rules.is_empty())
+        {
             let unchanged = (file.role() == Role::Rulebook).then(Rulebook::standard);
             Arc::make_mut(&mut rules).apply(&file.parsed.document.rules, unchanged.as_deref());
         }

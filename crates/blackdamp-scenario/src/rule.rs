@@ -22,7 +22,10 @@ pub struct RuleName {
 
 impl RuleName {
     pub const fn new(name: &'static str) -> Self {
-        Self { name, key: stable_hash(name) }
+        Self {
+            name,
+            key: stable_hash(name),
+        }
     }
 }
 
@@ -88,7 +91,10 @@ impl Rule {
 
     /// The built-in rule of this name, in any letter case.
     pub fn named(name: &str) -> Option<Self> {
-        Self::BUILT_IN.iter().copied().find(|rule| rule.name().eq_ignore_ascii_case(name.trim()))
+        Self::BUILT_IN
+            .iter()
+            .copied()
+            .find(|rule| rule.name().eq_ignore_ascii_case(name.trim()))
     }
 
     /// The names of the built-in rules.

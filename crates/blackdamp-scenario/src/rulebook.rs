@@ -249,7 +249,10 @@ patchable! {
 
 impl Gas {
     fn starting_point(_: &Rulebook) -> Self {
-        Self { dose: 0.01, ..Self::default() }
+        Self {
+            dose: 0.01,
+            ..Self::default()
+        }
     }
 
     /// Whether it sinks (G7).
@@ -261,7 +264,10 @@ impl Gas {
 impl Species {
     /// A new species is like the first, the human, except that its weight sets its breath.
     fn starting_point(rules: &Rulebook) -> Self {
-        Self { breath: None, ..rules.species.first().cloned().unwrap_or_default() }
+        Self {
+            breath: None,
+            ..rules.species.first().cloned().unwrap_or_default()
+        }
     }
 }
 
@@ -331,7 +337,12 @@ impl Saves {
             Class::MagicUser => &self.magic_user,
             Class::Thief => &self.thief,
         };
-        table.iter().filter(|row| row.0 <= level).max_by_key(|row| row.0).map_or(self.level_0, |row| row.1).into()
+        table
+            .iter()
+            .filter(|row| row.0 <= level)
+            .max_by_key(|row| row.0)
+            .map_or(self.level_0, |row| row.1)
+            .into()
     }
 }
 
@@ -346,7 +357,10 @@ impl Rulebook {
     pub fn standard() -> Arc<Self> {
         static RULES: LazyLock<Arc<Rulebook>> = LazyLock::new(|| {
             let mut rules = Rulebook::default();
-            rules.apply(&crate::parse::value(STANDARD).expect("the built-in rulebook is tested"), None);
+            rules.apply(
+                &crate::parse::value(STANDARD).expect("the built-in rulebook is tested"),
+                None,
+            );
             Arc::new(rules)
         });
         RULES.clone()
@@ -356,11 +370,20 @@ impl Rulebook {
     pub fn to_ron(&self) -> String {
         let written = |rules: &Self| {
             let layout = ron::ser::PrettyConfig::new().depth_limit(2);
-            let text = syntax::options().to_string_pretty(rules, layout).expect("rules can be written");
+            let text = syntax::options()
+                .to_string_pretty(rules, layout)
+                .expect("rules can be written");
             let parts = Parts::of(&text).expect("they can be read back");
-            parts.0.into_iter().map(|(field, value)| (field, syntax::bare(value).to_owned())).collect::<Vec<_>>()
+            parts
+                .0
+                .into_iter()
+                .map(|(field, value)| (field, syntax::bare(value).to_owned()))
+                .collect::<Vec<_>>()
         };
-        let changed = written(self).into_iter().zip(written(&Self::standard())).filter(|(ours, usual)| ours != usual);
+        let changed = written(self)
+            .into_iter()
+            .zip(written(&Self::standard()))
+            .filter(|(ours, usual)| ours != usual);
         changed.fold(STANDARD.to_owned(), |text, ((field, value), _)| {
             syntax::splice(&text, &text, Step::Field(&field), &value).unwrap_or(text)
         })
@@ -398,6 +421,9 @@ mod tests {
         let mut again = (*Rulebook::standard()).clone();
         again.apply(&crate::parse::value(&rules.to_ron()).unwrap(), None);
         assert_eq!(again, rules);
-        assert_eq!((rules.gases[0].dose, rules.gases[0].odour), (0.02, Odour::Strong));
+        assert_eq!(
+            (rules.gases[0].dose, rules.gases[0].odour),
+            (0.02, Odour::Strong)
+        );
     }
 }

@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::{
-    Creature, Event, Fire, FixedRoll, Gas, GasSource, Goal, Kind, Problems, Project, Ref, Role, Room, Round, Rulebook,
-    Source, Surface, Time, Vary, Vent,
+    Creature, Event, Fire, FixedRoll, Gas, GasSource, Goal, Kind, Problems, Project, Ref, Role,
+    Room, Round, Rulebook, Source, Surface, Time, Vary, Vent,
 };
 
 /// Everything a run needs. Each list is in name order and every reference is resolved.
@@ -110,21 +110,39 @@ impl Scenario {
             Kind::Room => vec![Thing::Room(name.index)],
             Kind::Vent => vec![Thing::Vent(name.index)],
             Kind::Source => vec![Thing::Source(name.index)],
-            Kind::Fires => self.members(name).iter().copied().map(Thing::Fire).collect(),
-            Kind::Who => self.members(name).iter().copied().map(Thing::Creature).collect(),
+            Kind::Fires => self
+                .members(name)
+                .iter()
+                .copied()
+                .map(Thing::Fire)
+                .collect(),
+            Kind::Who => self
+                .members(name)
+                .iter()
+                .copied()
+                .map(Thing::Creature)
+                .collect(),
             _ => Vec::new(),
         }
     }
 
     /// A checked reference to a vent, for a new event.
     pub fn vent_ref(&self, index: usize) -> Ref {
-        Ref { name: self.vents[index].name.clone(), kind: Kind::Vent, index }
+        Ref {
+            name: self.vents[index].name.clone(),
+            kind: Kind::Vent,
+            index,
+        }
     }
 
     /// A checked reference to every creature, for a new event.
     pub fn everyone(&mut self) -> Ref {
         self.sets.push((0..self.creatures.len()).collect());
-        Ref { name: Ref::EVERYONE.to_owned(), kind: Kind::Who, index: self.sets.len() - 1 }
+        Ref {
+            name: Ref::EVERYONE.to_owned(),
+            kind: Kind::Who,
+            index: self.sets.len() - 1,
+        }
     }
 
     /// Adds events whose references are already checked. They play just as they would if the file had them.

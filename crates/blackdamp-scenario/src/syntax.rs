@@ -12,7 +12,9 @@ use crate::limits::NESTING;
 
 pub(crate) fn options() -> ron::Options {
     // ron counts each level of brackets twice.
-    ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME).with_recursion_limit(2 * NESTING)
+    ron::Options::default()
+        .with_default_extension(Extensions::IMPLICIT_SOME)
+        .with_recursion_limit(2 * NESTING)
 }
 
 /// One move from a value to a part of it.
@@ -84,13 +86,18 @@ pub(crate) fn bare(value: &str) -> &str {
         return value.trim();
     }
     let value = start(value);
-    let Ok(mut reader) = ron::Deserializer::from_str_with_options(value, &options()) else { return value };
-    IgnoredAny::deserialize(&mut reader).map_or(value, |_| value[..value.len() - reader.remainder().len()].trim_end())
+    let Ok(mut reader) = ron::Deserializer::from_str_with_options(value, &options()) else {
+        return value;
+    };
+    IgnoredAny::deserialize(&mut reader).map_or(value, |_| {
+        value[..value.len() - reader.remainder().len()].trim_end()
+    })
 }
 
 /// The part of `text` at `path`.
 pub(crate) fn find<'a>(text: &'a str, path: &[Step<'_>]) -> Option<&'a str> {
-    path.iter().try_fold(text, |value, &step| Parts::of(value).ok()?.get(step))
+    path.iter()
+        .try_fold(text, |value, &step| Parts::of(value).ok()?.get(step))
 }
 
 /// Where a slice of `text` lies in it.

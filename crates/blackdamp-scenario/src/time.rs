@@ -17,7 +17,12 @@ const HOUR: Round = 60;
 const DAY: Round = 24 * HOUR;
 const YEAR: Round = 365 * DAY;
 const UNITS: [(Round, &[&str]); 7] = [
-    (1, &["rounds", "round", "r", "minutes", "minute", "mins", "min", "m"]),
+    (
+        1,
+        &[
+            "rounds", "round", "r", "minutes", "minute", "mins", "min", "m",
+        ],
+    ),
     (10, &["turns", "turn", "t"]),
     (HOUR, &["hours", "hour", "hrs", "hr", "h"]),
     (DAY, &["days", "day", "d"]),
@@ -42,19 +47,29 @@ impl Time {
 
     /// Its length, with `roll` giving the total of some dice.
     pub fn roll(&self, mut roll: impl FnMut(&Dice) -> i64) -> Round {
-        let part = |(dice, unit): &(Dice, Round)| (roll(dice).max(0) as Round).saturating_mul(*unit);
-        self.rolled.iter().map(part).fold(self.rounds, Round::saturating_add)
+        let part =
+            |(dice, unit): &(Dice, Round)| (roll(dice).max(0) as Round).saturating_mul(*unit);
+        self.rolled
+            .iter()
+            .map(part)
+            .fold(self.rounds, Round::saturating_add)
     }
 
     /// The shortest and longest that it can be.
     pub fn range(&self) -> (Round, Round) {
-        (self.roll(|dice| dice.range().0), self.roll(|dice| dice.range().1))
+        (
+            self.roll(|dice| dice.range().0),
+            self.roll(|dice| dice.range().1),
+        )
     }
 }
 
 impl From<Round> for Time {
     fn from(rounds: Round) -> Self {
-        Self { rounds, rolled: Vec::new() }
+        Self {
+            rounds,
+            rolled: Vec::new(),
+        }
     }
 }
 
@@ -65,8 +80,12 @@ enum Quantity {
 
 /// A quantity as written, and its unit.
 fn part<'a>(input: &mut &'a str) -> Result<((Quantity, &'a str), &'a str)> {
-    let rolled = dice::expression.verify(|dice| dice.fixed().is_none()).map(Quantity::Rolled);
-    let number = alt(((digit0, '.', digit1).take(), digit1)).parse_to().map(Quantity::Number);
+    let rolled = dice::expression
+        .verify(|dice| dice.fixed().is_none())
+        .map(Quantity::Rolled);
+    let number = alt(((digit0, '.', digit1).take(), digit1))
+        .parse_to()
+        .map(Quantity::Number);
     let joiner = (space0, opt((',', ' ')), opt(Caseless("and")), space0);
     (alt((rolled, number)).with_taken(), space0, alpha0, joiner)
         .map(|(quantity, _, unit, _)| (quantity, unit))
@@ -79,46 +98,73 @@ impl FromStr for Time {
     fn from_str(text: &str) -> std::result::Result<Self, String> {
         const FORMS: &str = "write it as in 90, \"2h30m\", \"3 turns\" or \"2d6 hours\"";
         let spaced = text.split_whitespace().collect::<Vec<_>>().join(" ");
-        let parts: Vec<_> =
-            repeat(1.., part).parse(spaced.as_str()).map_err(|_| format!("`{text}` is not a time; {FORMS}"))?;
+        let parts: Vec<_> = repeat(1.., part)
+            .parse(spaced.as_str())
+            .map_err(|_| format!("`{text}` is not a time; {FORMS}"))?;
         let (alone, mut rounds, mut rolled) = (parts.len() == 1, 0.0, Vec::new());
         for ((quantity, written), word) in parts {
-            let unit = UNITS.iter().find(|(_, names)| names.iter().any(|name| name.eq_ignore_ascii_case(word)));
+            let unit = UNITS
+                .iter()
+                .find(|(_, names)| names.iter().any(|name| name.eq_ignore_ascii_case(word)));
             let unit = match unit {
                 Some(&(unit, _)) => unit,
                 None if word.is_empty() && alone => 1,
-                None if word.is_empty() => return Err(format!("`{written}` has no unit in `{text}`; {FORMS}")),
+                None if word.is_empty() => {
+                    return Err(format!("`{written}` has no unit in `{text}`; {FORMS}"));
+                }
                 None => {
-                    let hint = crate::did_you_mean(word, UNITS.iter().map(|unit| unit.1[0]).chain(["minutes"]));
+                    let hint = crate::did_you_mean(
+                        word,
+                        UNITS.iter().map(|unit| unit.1[0]).chain(["minutes"]),
+                    );
                     return Err(format!("`{word}` is not a unit of time; {hint}"));
                 }
             };
             match quantity {
                 Quantity::Number(number) if unit == 1 && number.fract() != 0.0 => {
-                    return Err(format!("`{text}` is not a whole number of rounds; a round is one minute"));
+                    return Err(format!(
+                        "`{text}` is not a whole number of rounds; a round is one minute"
+                    ));
                 }
                 Quantity::Number(number) => rounds += number * unit as f64,
                 Quantity::Rolled(dice) => {
                     let plain = written.split_once(['d', 'D']).filter(|(days, rest)| {
-                        days.parse::<u32>().is_ok() && rest.parse::<u32>().is_ok() && word.len() == 1
+                        days.parse::<u32>().is_ok()
+                            && rest.parse::<u32>().is_ok()
+                            && word.len() == 1
                     });
-                    if let Some((days, rest)) = plain.filter(|_| spaced.contains(&format!("{written}{word}"))) {
+                    if let Some((days, rest)) =
+                        plain.filter(|_| spaced.contains(&format!("{written}{word}")))
+                    {
                         return Err(format!(
                             "`{written}{word}` could be dice or days; write \"{written} {word}\" to roll, or \"{days}d {rest}{word}\" for days"
                         ));
                     }
                     if dice.range().0 < 0 {
-                        return Err(format!("`{text}` can come to less than nothing; a time cannot be negative"));
+                        return Err(format!(
+                            "`{text}` can come to less than nothing; a time cannot be negative"
+                        ));
                     }
                     rolled.push((dice.checked(written)?, unit));
                 }
             }
         }
-        let time = Self { rounds: rounds.round() as Round, rolled };
+        let time = Self {
+            rounds: rounds.round() as Round,
+            rolled,
+        };
         if time.range().1 > ROUNDS {
             Err(format!("`{text}` is too long; the limit is 100 years"))
-        } else if time.rolled.iter().map(|(dice, _)| dice.count()).sum::<u64>() > DICE {
-            Err(format!("`{text}` rolls too many dice; the limit is 1,000 dice in a roll"))
+        } else if time
+            .rolled
+            .iter()
+            .map(|(dice, _)| dice.count())
+            .sum::<u64>()
+            > DICE
+        {
+            Err(format!(
+                "`{text}` rolls too many dice; the limit is 1,000 dice in a roll"
+            ))
         } else {
             Ok(time)
         }
@@ -127,8 +173,17 @@ impl FromStr for Time {
 
 impl fmt::Display for Time {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = |unit: Round| UNITS.iter().find(|row| row.0 == unit).map_or("", |row| row.1[0]);
-        let mut parts: Vec<_> = self.rolled.iter().map(|(dice, unit)| format!("{dice} {}", name(*unit))).collect();
+        let name = |unit: Round| {
+            UNITS
+                .iter()
+                .find(|row| row.0 == unit)
+                .map_or("", |row| row.1[0])
+        };
+        let mut parts: Vec<_> = self
+            .rolled
+            .iter()
+            .map(|(dice, unit)| format!("{dice} {}", name(*unit)))
+            .collect();
         if self.rounds > 0 || parts.is_empty() {
             parts.push(Clock(self.rounds).to_string());
         }
@@ -136,7 +191,10 @@ impl fmt::Display for Time {
     }
 }
 
-crate::number::written_as_text!(Time, "a number of rounds, or a time in quotes such as \"2h\"");
+crate::number::written_as_text!(
+    Time,
+    "a number of rounds, or a time in quotes such as \"2h\""
+);
 
 /// Shows rounds as clock time, such as `26h 10m` or `3 days 4h`, in a form that can be typed back in.
 #[derive(Clone, Copy, Debug)]
@@ -146,13 +204,22 @@ impl fmt::Display for Clock {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (mut left, mut parts) = (self.0, Vec::new());
         // Up to three days, people count in hours.
-        for (unit, from, name) in [(YEAR, 2 * YEAR, " years"), (DAY, 3 * DAY, " days"), (HOUR, 0, "h"), (1, 0, "m")] {
+        for (unit, from, name) in [
+            (YEAR, 2 * YEAR, " years"),
+            (DAY, 3 * DAY, " days"),
+            (HOUR, 0, "h"),
+            (1, 0, "m"),
+        ] {
             if left >= unit.max(from) {
                 parts.push(format!("{}{name}", left / unit));
                 left %= unit;
             }
         }
-        f.pad(&if parts.is_empty() { "0m".to_owned() } else { parts.join(" ") })
+        f.pad(&if parts.is_empty() {
+            "0m".to_owned()
+        } else {
+            parts.join(" ")
+        })
     }
 }
 

@@ -9,8 +9,8 @@ use blackdamp_sim::air::{Air, Room, Vent, VentFrom, VentTo};
 use blackdamp_sim::creature::{Creature, Party};
 use blackdamp_sim::scenario::{self, Problems, Scenario, Shape, VentKind, VentState};
 use blackdamp_sim::{
-    BlackdampPlugin, Cause, Clock, Happened, InRoom, LoadLevel, PassTime, PendingRounds, Phase, Round, Rules,
-    Scheduler, What, find,
+    BlackdampPlugin, Cause, Clock, Happened, InRoom, LoadLevel, PassTime, PendingRounds, Phase,
+    Round, Rules, Scheduler, What, find,
 };
 
 const CRYPT: &str = r#"Scenario(
@@ -47,7 +47,11 @@ fn follow_the_news(
 ) {
     for message in news.read() {
         let name = names.get(message.subject).map_or("someone", Name::as_str);
-        println!("{:>8}  {name}: {}", scenario::Clock(message.round), message.what.kind());
+        println!(
+            "{:>8}  {name}: {}",
+            scenario::Clock(message.round),
+            message.what.kind()
+        );
         if matches!(message.what, What::Died { .. }) && monsters.contains(message.subject) {
             commands.entity(message.subject).despawn();
         }
@@ -56,7 +60,11 @@ fn follow_the_news(
 }
 
 /// A rule of the game's own, which needs a round every six hours and lets the rest be skipped.
-fn change_the_watch(clock: Res<Clock>, mut scheduler: ResMut<Scheduler>, mut seen: ResMut<RoundsSeen>) {
+fn change_the_watch(
+    clock: Res<Clock>,
+    mut scheduler: ResMut<Scheduler>,
+    mut seen: ResMut<RoundsSeen>,
+) {
     const WATCH: u64 = 360;
     seen.0.push(clock.now());
     scheduler.request_round((clock.now() + 1).next_multiple_of(WATCH));
@@ -68,53 +76,106 @@ fn wait(app: &mut App, rounds: u64) {
 }
 
 fn oxygen(app: &App, room: Entity) -> f64 {
-    app.world().get::<Air>(room).expect("every room has air").oxygen
+    app.world()
+        .get::<Air>(room)
+        .expect("every room has air")
+        .oxygen
 }
 
 fn main() -> Result<(), Problems> {
     let mut app = App::new();
-    app.add_plugins(BlackdampPlugin { scenario: Scenario::from_ron(CRYPT)?.into(), seed: 0 })
-        .init_resource::<Journal>()
-        .init_resource::<RoundsSeen>()
-        .add_systems(Update, follow_the_news.after(PassTime))
-        .add_systems(Round, change_the_watch.after(Phase::Events));
+    app.add_plugins(BlackdampPlugin {
+        scenario: Scenario::from_ron(CRYPT)?.into(),
+        seed: 0,
+    })
+    .init_resource::<Journal>()
+    .init_resource::<RoundsSeen>()
+    .add_systems(Update, follow_the_news.after(PassTime))
+    .add_systems(Round, change_the_watch.after(Phase::Events));
     let crypt = find(app.world(), "Crypt").expect("the level has it");
     let thief = find(app.world(), "Thief").expect("the level has it");
 
     // One human spends a 10 ft cube in a day, so half of it is left after twelve hours.
     wait(&mut app, 720);
     assert!((oxygen(&app, crypt) - 0.5).abs() < 1e-9);
-    assert_eq!(app.world().resource::<RoundsSeen>().0, [1, 360, 720], "the quiet rounds were skipped");
+    assert_eq!(
+        app.world().resource::<RoundsSeen>().0,
+        [1, 360, 720],
+        "the quiet rounds were skipped"
+    );
 
     // The thief digs into a vault three times the size, and the two share their air.
     let world = app.world_mut();
-    let vault = world.spawn((Name::new("Vault"), Room::new(Shape::cuboid(30.0, 10.0, 10.0)))).id();
-    let hole = Vent::new(VentKind::Passage { width: 6.0, height: 8.0, length: 0.0 });
-    let hole = world.spawn((Name::new("hole"), hole, VentFrom(crypt), VentTo(vault))).id();
+    let vault = world
+        .spawn((
+            Name::new("Vault"),
+            Room::new(Shape::cuboid(30.0, 10.0, 10.0)),
+        ))
+        .id();
+    let hole = Vent::new(VentKind::Passage {
+        width: 6.0,
+        height: 8.0,
+        length: 0.0,
+    });
+    let hole = world
+        .spawn((Name::new("hole"), hole, VentFrom(crypt), VentTo(vault)))
+        .id();
     wait(&mut app, 180);
     let left_ft3 = 1000.0 * oxygen(&app, crypt) + 3000.0 * oxygen(&app, vault);
-    assert!((left_ft3 - (3500.0 - 1000.0 * 180.0 / 1440.0)).abs() < 1e-6, "only breathing has used any");
+    assert!(
+        (left_ft3 - (3500.0 - 1000.0 * 180.0 / 1440.0)).abs() < 1e-6,
+        "only breathing has used any"
+    );
     assert!(oxygen(&app, crypt) > 0.8);
 
     // Goblins come into the vault. The thief stops up the hole, and lets gas in on them.
     let world = app.world_mut();
-    let goblin = Creature::of_species("goblin", world.resource::<Rules>()).expect("the rulebook has goblins");
+    let goblin = Creature::of_species("goblin", world.resource::<Rules>())
+        .expect("the rulebook has goblins");
     let goblins = [(); 3].map(|()| {
-        world.spawn((Name::new("goblin"), Monster, goblin.clone(), Party("goblins".into()), InRoom(vault))).id()
+        world
+            .spawn((
+                Name::new("goblin"),
+                Monster,
+                goblin.clone(),
+                Party("goblins".into()),
+                InRoom(vault),
+            ))
+            .id()
     });
     world.get_mut::<Vent>(hole).expect("it was just dug").state = VentState::Blocked;
-    world.commands().queue(Release { room: vault, gas: "nerve gas".into(), strength: 1.0 });
+    world.commands().queue(Release {
+        room: vault,
+        gas: "nerve gas".into(),
+        strength: 1.0,
+    });
     world.flush();
     wait(&mut app, 120);
     let journal = &app.world().resource::<Journal>().0;
     let is_gassed = |one: Entity| {
-        journal.iter().any(|told| told.subject == one && matches!(told.what, What::Died { cause: Cause::Gas(_) }))
+        journal.iter().any(|told| {
+            told.subject == one
+                && matches!(
+                    told.what,
+                    What::Died {
+                        cause: Cause::Gas(_)
+                    }
+                )
+        })
     };
     assert!(goblins.into_iter().all(is_gassed) && !is_gassed(thief));
-    assert!(goblins.iter().all(|&goblin| app.world().get_entity(goblin).is_err()), "the game despawned the dead");
+    assert!(
+        goblins
+            .iter()
+            .all(|&goblin| app.world().get_entity(goblin).is_err()),
+        "the game despawned the dead"
+    );
 
     // The next level replaces everything, the vault too, and starts the clock again.
-    app.world_mut().commands().queue(LoadLevel { scenario: Scenario::from_ron(CELLAR)?.into(), seed: 1 });
+    app.world_mut().commands().queue(LoadLevel {
+        scenario: Scenario::from_ron(CELLAR)?.into(),
+        seed: 1,
+    });
     app.world_mut().flush();
     assert!(app.world().get_entity(vault).is_err());
     wait(&mut app, 720);

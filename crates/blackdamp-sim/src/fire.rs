@@ -5,7 +5,8 @@ use blackdamp_scenario::{FireKind, Flames, Round, Rule, Rulebook, Time};
 
 use crate::air::{Airflow, Airways, Atmosphere, Gases, Load};
 use crate::engine::{
-    Act, Change, Context, Kind, Location, Luck, RuleDef, SLACK, Snuffed, Subject, What, on_arrival, on_departure,
+    Act, Change, Context, Kind, Location, Luck, RuleDef, SLACK, Snuffed, Subject, What, on_arrival,
+    on_departure,
 };
 
 /// A flame. Give it an [`crate::InRoom`] or a [`crate::CarriedBy`].
@@ -59,18 +60,30 @@ impl Fire {
     /// A smoky flame that is lit.
     pub fn new(kind: FireKind) -> Self {
         let fuel = Fuel::Out { rounds_left: None };
-        Self { kind, lit: true, smoky: true, burns_for: None, cooking: false, coal: false, fuel }
+        Self {
+            kind,
+            lit: true,
+            smoky: true,
+            burns_for: None,
+            cooking: false,
+            coal: false,
+            fuel,
+        }
     }
 
     /// Starts or stops the burning of its fuel, to agree with `lit`. One that burnt out is given fresh fuel.
     fn follow_flame(&mut self, cx: &mut Context, luck: &mut Luck) {
         match self.fuel {
             Fuel::Out { rounds_left } if self.lit => {
-                let left = rounds_left.filter(|&left| left > 0).or_else(|| match &self.burns_for {
-                    Some(time) => Some(luck.time(cx, Rule::FUEL, time)),
-                    None => (self.kind == FireKind::Oil).then_some(cx.rules.oil_burns),
-                });
-                self.fuel = Fuel::Burning { until: left.map(|left| cx.now + left) };
+                let left = rounds_left
+                    .filter(|&left| left > 0)
+                    .or_else(|| match &self.burns_for {
+                        Some(time) => Some(luck.time(cx, Rule::FUEL, time)),
+                        None => (self.kind == FireKind::Oil).then_some(cx.rules.oil_burns),
+                    });
+                self.fuel = Fuel::Burning {
+                    until: left.map(|left| cx.now + left),
+                };
             }
             _ if !self.lit => self.keep_fuel(cx.now),
             _ => {}
@@ -79,7 +92,9 @@ impl Fire {
 
     fn keep_fuel(&mut self, now: Round) {
         if let Fuel::Burning { until } = self.fuel {
-            self.fuel = Fuel::Out { rounds_left: until.map(|end| end.saturating_sub(now)) };
+            self.fuel = Fuel::Out {
+                rounds_left: until.map(|end| end.saturating_sub(now)),
+            };
         }
     }
 
@@ -96,7 +111,9 @@ impl Fire {
 }
 
 pub(crate) fn kindle_rule() -> RuleDef {
-    RuleDef::new(Kind::Fire, kindle).on(&[Change::FireEdited]).saves::<Fire>()
+    RuleDef::new(Kind::Fire, kindle)
+        .on(&[Change::FireEdited])
+        .saves::<Fire>()
 }
 
 fn kindle(mut cx: Context, mut fires: Query<(&mut Fire, &mut Luck)>) {
@@ -114,22 +131,35 @@ pub(crate) fn draw_rule() -> RuleDef {
 fn draw(mut cx: Context, fires: Query<(&Fire, Location)>, mut airways: ResMut<Airways>) {
     let rules = cx.rules;
     for (id, entity) in cx.due() {
-        let load = fires.get(entity).ok().filter(|(fire, _)| fire.lit).map(|(fire, location)| {
-            let is_hearth = matches!(fire.kind, FireKind::Wood { .. } | FireKind::Oil);
-            let chimney_warming = if is_hearth { rules.chimney_warming * size(fire.kind, &rules.flames) } else { 0.0 };
-            Load {
-                place: cx.place(location),
-                oxygen_cfm: air_cfm(fire.kind, rules),
-                chimney_warming,
-                ..Load::default()
-            }
-        });
+        let load = fires
+            .get(entity)
+            .ok()
+            .filter(|(fire, _)| fire.lit)
+            .map(|(fire, location)| {
+                let is_hearth = matches!(fire.kind, FireKind::Wood { .. } | FireKind::Oil);
+                let chimney_warming = if is_hearth {
+                    rules.chimney_warming * size(fire.kind, &rules.flames)
+                } else {
+                    0.0
+                };
+                Load {
+                    place: cx.place(location),
+                    oxygen_cfm: air_cfm(fire.kind, rules),
+                    chimney_warming,
+                    ..Load::default()
+                }
+            });
         airways.set_load(&mut cx, Subject::Fire(id), load.unwrap_or_default());
     }
 }
 
 pub(crate) fn go_out_rule() -> RuleDef {
-    RuleDef::new(Kind::Fire, go_out).on(&[Change::Fire, Change::AirLevel, Change::AirState, Change::Airflow])
+    RuleDef::new(Kind::Fire, go_out).on(&[
+        Change::Fire,
+        Change::AirLevel,
+        Change::AirState,
+        Change::Airflow,
+    ])
 }
 
 fn go_out(
@@ -141,9 +171,14 @@ fn go_out(
 ) {
     let rules = cx.rules;
     for (id, entity) in cx.due() {
-        let Ok((mut fire, location)) = fires.get_mut(entity) else { continue };
+        let Ok((mut fire, location)) = fires.get_mut(entity) else {
+            continue;
+        };
         let place = cx.place(location);
-        let (Fuel::Burning { until }, Some(mut air)) = (fire.fuel, atmosphere.of(&cx, place)) else { continue };
+        let (Fuel::Burning { until }, Some(mut air)) = (fire.fuel, atmosphere.of(&cx, place))
+        else {
+            continue;
+        };
         let withstands_mph = match fire.kind {
             FireKind::Candle => rules.candles_blow_out,
             kind if kind == FireKind::Lantern || is_large(kind) => f64::INFINITY,
@@ -154,7 +189,10 @@ fn go_out(
             (until.is_some_and(|end| end <= cx.now), Snuffed::NoFuel),
             (air.share_of(gases.inert) >= most_inert, Snuffed::InertGas),
             (air.spent, Snuffed::NoAir),
-            (airflow.rooms[place].wind_mph >= withstands_mph - SLACK, Snuffed::Wind),
+            (
+                airflow.rooms[place].wind_mph >= withstands_mph - SLACK,
+                Snuffed::Wind,
+            ),
         ];
         if let Some((_, why)) = reasons.into_iter().find(|reason| reason.0) {
             fire.snuff(&mut cx, id, why);
@@ -176,7 +214,9 @@ pub struct SetLit {
 
 pub(crate) fn set_lit(Act(mut cx, action): Act<SetLit>, mut fires: Query<(&mut Fire, &mut Luck)>) {
     for (id, entity) in cx.roster.sorted(Kind::Fire, action.fires) {
-        let Ok((mut fire, mut luck)) = fires.get_mut(entity) else { continue };
+        let Ok((mut fire, mut luck)) = fires.get_mut(entity) else {
+            continue;
+        };
         if action.lit && !fire.lit {
             fire.lit = true;
             fire.follow_flame(&mut cx, &mut luck);

@@ -35,7 +35,10 @@ pub(crate) fn install_rules(world: &mut World) {
 /// The world then holds an empty level under that scenario's rules, so a game that builds its own dungeon can start
 /// spawning at once. Calling this again only names another scenario.
 pub fn install(world: &mut World, scenario: Arc<Scenario>) {
-    let empty = Scenario { rules: scenario.rules.clone(), ..Scenario::default() };
+    let empty = Scenario {
+        rules: scenario.rules.clone(),
+        ..Scenario::default()
+    };
     world.insert_resource(Installed(scenario));
     if Runner::is_installed(world) {
         return;
@@ -44,8 +47,14 @@ pub fn install(world: &mut World, scenario: Arc<Scenario>) {
     let watcher = Watcher::new(world);
     world.insert_resource(watcher);
     // A game may have added its own systems to the schedule already.
-    let schedule = world.get_resource_or_init::<Schedules>().into_inner().entry(Round);
-    schedule.set_build_settings(ScheduleBuildSettings { ambiguity_detection: LogLevel::Error, ..Default::default() });
+    let schedule = world
+        .get_resource_or_init::<Schedules>()
+        .into_inner()
+        .entry(Round);
+    schedule.set_build_settings(ScheduleBuildSettings {
+        ambiguity_detection: LogLevel::Error,
+        ..Default::default()
+    });
     let phases = TIMETABLE.round.map(|(phase, _)| phase);
     for (at, phase) in phases.into_iter().enumerate() {
         schedule.add_systems((move |world: &mut World| run_phase(world, phase)).in_set(phase));
@@ -74,7 +83,11 @@ fn run_phase(world: &mut World, phase: Phase) {
 ///
 /// From within a system, queue [`crate::LoadLevel`] instead.
 pub fn spawn(world: &mut World, seed: u64, trial: u64) -> u64 {
-    let scenario = world.get_resource::<Installed>().expect("`install` comes first").0.clone();
+    let scenario = world
+        .get_resource::<Installed>()
+        .expect("`install` comes first")
+        .0
+        .clone();
     start(world, &scenario, seed, trial)
 }
 
@@ -105,6 +118,12 @@ pub fn advance(world: &mut World, mut rounds: u64) {
 /// The room, vent, fire, source or creature with this `Name`, in any letter case. It looks at each in turn.
 pub fn find(world: &World, name: &str) -> Option<Entity> {
     let (roster, wanted) = (world.resource::<Roster>(), fold(name));
-    let mut entities = Kind::ALL.into_iter().flat_map(|kind| roster.all(kind).iter().copied());
-    entities.find(|&entity| world.get::<Name>(entity).is_some_and(|name| fold(name) == wanted))
+    let mut entities = Kind::ALL
+        .into_iter()
+        .flat_map(|kind| roster.all(kind).iter().copied());
+    entities.find(|&entity| {
+        world
+            .get::<Name>(entity)
+            .is_some_and(|name| fold(name) == wanted)
+    })
 }

@@ -39,7 +39,9 @@ pub struct PassTime;
 
 impl Plugin for BlackdampPlugin {
     fn build(&self, app: &mut App) {
-        app.add_message::<Happened>().init_resource::<PendingRounds>().add_systems(Update, pass_time.in_set(PassTime));
+        app.add_message::<Happened>()
+            .init_resource::<PendingRounds>()
+            .add_systems(Update, pass_time.in_set(PassTime));
         game::install(app.world_mut(), self.scenario.clone());
         game::spawn(app.world_mut(), self.seed, 0);
     }

@@ -2,8 +2,8 @@
 
 use crate::air::{airflow, levels, sinking, transport};
 use crate::creature::{
-    self, body, breathing, carrying, choking, digging, fleeing, fumes, held_breath, odours, party, poison, rescue,
-    suffocation, swimming, walking,
+    self, body, breathing, carrying, choking, digging, fleeing, fumes, held_breath, odours, party,
+    poison, rescue, suffocation, swimming, walking,
 };
 use crate::engine::{Phase, Timetable};
 use crate::hazard::{clouds, corrosion, explosion, tables};

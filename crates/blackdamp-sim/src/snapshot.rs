@@ -133,26 +133,52 @@ pub(crate) struct Departed(pub foldhash::HashMap<usize, CreatureState>);
 impl Departed {
     pub fn remember(&mut self, id: usize, place: usize, body: &Body) {
         let (hp, full_hp, con) = (body.hp(), *body.full_hp, body.score(Ability::Con));
-        self.0
-            .insert(id, CreatureState { place, hp, full_hp, con, condition: body.condition, ..absent_creature(place) });
+        self.0.insert(
+            id,
+            CreatureState {
+                place,
+                hp,
+                full_hp,
+                con,
+                condition: body.condition,
+                ..absent_creature(place)
+            },
+        );
     }
 }
 
 fn absent_creature(place: usize) -> CreatureState {
-    CreatureState { place, in_fresh_air: true, can_flee: true, ..CreatureState::default() }
+    CreatureState {
+        place,
+        in_fresh_air: true,
+        can_flee: true,
+        ..CreatureState::default()
+    }
 }
 
 impl Snapshot {
     /// Reads a world in which the rules are installed.
     pub fn of(world: &World) -> Self {
         let (roster, rules) = (world.resource(), world.resource::<Rules>());
-        Scene { world, roster, rules, queries: &Queries::new(world) }.snapshot(world.resource::<Clock>().now())
+        Scene {
+            world,
+            roster,
+            rules,
+            queries: &Queries::new(world),
+        }
+        .snapshot(world.resource::<Clock>().now())
     }
 }
 
 type RoomParts = (&'static Room, &'static Air, &'static Smoke, &'static Water);
-type CreatureParts =
-    (&'static Creature, &'static Body, &'static Breathing, &'static Exposure, &'static Poisoning, Location);
+type CreatureParts = (
+    &'static Creature,
+    &'static Body,
+    &'static Breathing,
+    &'static Exposure,
+    &'static Poisoning,
+    Location,
+);
 
 /// The queries that a snapshot needs. They are worth keeping, since making them costs more than a small snapshot.
 pub(crate) struct Queries {
@@ -198,10 +224,22 @@ pub(crate) struct Scene<'a> {
 
 impl Scene<'_> {
     pub fn snapshot(self, round: Round) -> Snapshot {
-        let Self { world, roster, queries, .. } = self;
+        let Self {
+            world,
+            roster,
+            queries,
+            ..
+        } = self;
         let (airflow, hazards) = (world.resource::<Airflow>(), world.resource::<Hazards>());
-        let (vents, fires) = (queries.vents.query_manual(world), queries.fires.query_manual(world));
-        let vent = |(id, &entity): (usize, &Entity)| match vents.get(entity).ok().zip(airflow.vents.get(id)) {
+        let (vents, fires) = (
+            queries.vents.query_manual(world),
+            queries.fires.query_manual(world),
+        );
+        let vent = |(id, &entity): (usize, &Entity)| match vents
+            .get(entity)
+            .ok()
+            .zip(airflow.vents.get(id))
+        {
             Some(((vent, rubble), flow)) => VentStatus {
                 present: true,
                 cfm: flow.cfm,
@@ -209,16 +247,32 @@ impl Scene<'_> {
                 crawlway: vent.crawlway,
                 rubble_ft: rubble.loose_ft,
             },
-            None => VentStatus { state: VentState::Blocked, ..VentStatus::default() },
+            None => VentStatus {
+                state: VentState::Blocked,
+                ..VentStatus::default()
+            },
         };
         let fire = |&entity: &Entity| match fires.get(entity) {
-            Ok((fire, location)) => FireState { present: true, place: roster.place(location), lit: fire.lit },
-            Err(_) => FireState { present: false, place: roster.outside, lit: false },
+            Ok((fire, location)) => FireState {
+                present: true,
+                place: roster.place(location),
+                lit: fire.lit,
+            },
+            Err(_) => FireState {
+                present: false,
+                place: roster.outside,
+                lit: false,
+            },
         };
         Snapshot {
             round,
             rooms: self.rooms(),
-            vents: roster.all(Kind::Vent).iter().enumerate().map(vent).collect(),
+            vents: roster
+                .all(Kind::Vent)
+                .iter()
+                .enumerate()
+                .map(vent)
+                .collect(),
             fires: roster.all(Kind::Fire).iter().map(fire).collect(),
             creatures: self.creatures(),
             weather: *world.resource(),
@@ -228,54 +282,99 @@ impl Scene<'_> {
     }
 
     fn rooms(self) -> Vec<RoomState> {
-        let Self { world, roster, rules, queries } = self;
+        let Self {
+            world,
+            roster,
+            rules,
+            queries,
+        } = self;
         let (airflow, airways) = (world.resource::<Airflow>(), world.resource::<Airways>());
         let (gases, hazards) = (world.resource::<Gases>(), world.resource::<Hazards>());
         let rock_temperature = world.resource::<Land>().rock_temperature;
         let rooms = queries.rooms.query_manual(world);
         let state = |(place, &entity): (usize, &Entity)| {
-            let Some(((room, air, smoke, water), flow)) = rooms.get(entity).ok().zip(airflow.rooms.get(place)) else {
-                return RoomState { oxygen: 1.0, strengths: vec![0.0; gases.count()], ..RoomState::default() };
+            let Some(((room, air, smoke, water), flow)) =
+                rooms.get(entity).ok().zip(airflow.rooms.get(place))
+            else {
+                return RoomState {
+                    oxygen: 1.0,
+                    strengths: vec![0.0; gases.count()],
+                    ..RoomState::default()
+                };
             };
-            let strength =
-                |gas: usize| (airways.share(gas, place, air) / gases[gas].dose).max((air.clouds >> gas & 1) as f64);
+            let strength = |gas: usize| {
+                (airways.share(gas, place, air) / gases[gas].dose)
+                    .max((air.clouds >> gas & 1) as f64)
+            };
             let through_smoke = smoke.at_heads.is_on().then_some(rules.smoke_sight);
             RoomState {
                 present: true,
                 oxygen: airways.oxygen(place, air),
                 spent: air.spent,
                 smoke_depth_ft: smoke.depth_ft,
-                smoke_density: if smoke.depth_ft > 0.0 { smoke.density } else { 0.0 },
+                smoke_density: if smoke.depth_ft > 0.0 {
+                    smoke.density
+                } else {
+                    0.0
+                },
                 choking: smoke.choking,
                 strengths: (0..gases.count()).map(strength).collect(),
                 class: flow.class,
                 water_depth_ft: water.depth_ft,
-                sight_ft: through_smoke.into_iter().chain(hazards.sight_ft(place)).reduce(f64::min),
+                sight_ft: through_smoke
+                    .into_iter()
+                    .chain(hazards.sight_ft(place))
+                    .reduce(f64::min),
                 temperature: room.temperature.unwrap_or(rock_temperature),
             }
         };
         let places = roster.all(Kind::Place);
         // The outside has an entry only if a game has added rooms after it.
-        let listed = if roster.outside + 1 == places.len() { &places[..roster.outside] } else { places };
+        let listed = if roster.outside + 1 == places.len() {
+            &places[..roster.outside]
+        } else {
+            places
+        };
         listed.iter().enumerate().map(state).collect()
     }
 
     /// For each place, whether a creature of this height could get outside from it.
     pub fn ways_out(self, height_ft: f64) -> Vec<bool> {
-        let (layout, vents) = (self.world.resource::<Layout>(), self.queries.vents.query_manual(self.world));
+        let (layout, vents) = (
+            self.world.resource::<Layout>(),
+            self.queries.vents.query_manual(self.world),
+        );
         let open = layout.ways().filter(|&(id, way)| {
-            vents.get(self.roster.get(Kind::Vent, id)).is_ok_and(|(vent, _)| vent.admits(way, self.rules, height_ft))
+            vents
+                .get(self.roster.get(Kind::Vent, id))
+                .is_ok_and(|(vent, _)| vent.admits(way, self.rules, height_ft))
         });
-        let group = blackdamp_flow::graph::groups(layout.place_count(), open.map(|(_, way)| way.ends.into()));
-        group.iter().map(|&label| label == group[layout.outside]).collect()
+        let group = blackdamp_flow::graph::groups(
+            layout.place_count(),
+            open.map(|(_, way)| way.ends.into()),
+        );
+        group
+            .iter()
+            .map(|&label| label == group[layout.outside])
+            .collect()
     }
 
     pub fn creatures(self) -> Vec<CreatureState> {
-        let Self { world, roster, rules, queries } = self;
-        let (layout, creatures) = (world.resource::<Layout>(), queries.creatures.query_manual(world));
+        let Self {
+            world,
+            roster,
+            rules,
+            queries,
+        } = self;
+        let (layout, creatures) = (
+            world.resource::<Layout>(),
+            queries.creatures.query_manual(world),
+        );
         let mut free: foldhash::HashMap<u64, Vec<bool>> = foldhash::HashMap::default();
         let state = |(id, &entity): (usize, &Entity)| {
-            let Ok((creature, body, breathing, exposure, poisoning, location)) = creatures.get(entity) else {
+            let Ok((creature, body, breathing, exposure, poisoning, location)) =
+                creatures.get(entity)
+            else {
                 return world
                     .resource::<Departed>()
                     .0
@@ -284,11 +383,17 @@ impl Scene<'_> {
                     .unwrap_or_else(|| absent_creature(roster.outside));
             };
             let place = roster.place(location);
-            let bearer = creature.bearer.id().and_then(|bearer| creatures.get(roster.get(Kind::Creature, bearer)).ok());
-            let (walker, walkers_body) = bearer.map_or((creature, body), |(bearer, body, ..)| (bearer, body));
+            let bearer = creature
+                .bearer
+                .id()
+                .and_then(|bearer| creatures.get(roster.get(Kind::Creature, bearer)).ok());
+            let (walker, walkers_body) =
+                bearer.map_or((creature, body), |(bearer, body, ..)| (bearer, body));
             let alive = body.is_alive();
-            let mut can_leave =
-                || free.entry(walker.height_ft.to_bits()).or_insert_with(|| self.ways_out(walker.height_ft))[place];
+            let mut can_leave = || {
+                free.entry(walker.height_ft.to_bits())
+                    .or_insert_with(|| self.ways_out(walker.height_ft))[place]
+            };
             CreatureState {
                 present: true,
                 place,
@@ -305,6 +410,11 @@ impl Scene<'_> {
                 poisoned: if alive { poisoning.prognosis() } else { None },
             }
         };
-        roster.all(Kind::Creature).iter().enumerate().map(state).collect()
+        roster
+            .all(Kind::Creature)
+            .iter()
+            .enumerate()
+            .map(state)
+            .collect()
     }
 }

@@ -4,7 +4,9 @@ use bevy_ecs::prelude::*;
 use blackdamp_scenario::GasEffect;
 
 use crate::air::{Airways, Gases, Load};
-use crate::engine::{Act, Change, Context, Kind, Location, Luck, RuleDef, Subject, What, on_arrival, on_departure};
+use crate::engine::{
+    Act, Change, Context, Kind, Location, Luck, RuleDef, Subject, What, on_arrival, on_departure,
+};
 
 /// A steady flow of gas into the room that it is [`crate::InRoom`].
 #[derive(Component, Clone, Debug, PartialEq)]
@@ -20,7 +22,9 @@ pub struct GasSource {
 }
 
 pub(crate) fn seep_rule() -> RuleDef {
-    RuleDef::new(Kind::Source, seep).on(&[Change::Source]).saves_fixed::<GasSource>()
+    RuleDef::new(Kind::Source, seep)
+        .on(&[Change::Source])
+        .saves_fixed::<GasSource>()
 }
 
 fn seep(
@@ -30,15 +34,26 @@ fn seep(
     mut gases: ResMut<Gases>,
 ) {
     for (id, entity) in cx.due() {
-        let running = sources.get(entity).ok().filter(|(source, _)| source.running && source.cfm > 0.0);
+        let running = sources
+            .get(entity)
+            .ok()
+            .filter(|(source, _)| source.running && source.cfm > 0.0);
         let load = running.and_then(|(source, location)| {
             let gas = gases.enlist(&source.gas, &mut cx)?;
-            let load = Load { place: cx.place(location), displaced_cfm: source.cfm, ..Load::default() };
+            let load = Load {
+                place: cx.place(location),
+                displaced_cfm: source.cfm,
+                ..Load::default()
+            };
             // Gas has no oxygen in it, so it counts as oxygen used. Fresh air only pushes the old air out.
             Some(if gases[gas].effect == GasEffect::Fresh {
                 load
             } else {
-                Load { oxygen_cfm: source.cfm, gas: Some(gas), ..load }
+                Load {
+                    oxygen_cfm: source.cfm,
+                    gas: Some(gas),
+                    ..load
+                }
             })
         });
         airways.set_load(&mut cx, Subject::Source(id), load.unwrap_or_default());
@@ -54,13 +69,26 @@ pub struct SetRunning {
     pub running: bool,
 }
 
-pub(crate) fn set_running(Act(mut cx, action): Act<SetRunning>, mut sources: Query<&mut GasSource>) {
-    let (Some(id), Ok(mut source)) = (cx.roster.id(Kind::Source, action.source), sources.get_mut(action.source)) else {
+pub(crate) fn set_running(
+    Act(mut cx, action): Act<SetRunning>,
+    mut sources: Query<&mut GasSource>,
+) {
+    let (Some(id), Ok(mut source)) = (
+        cx.roster.id(Kind::Source, action.source),
+        sources.get_mut(action.source),
+    ) else {
         return;
     };
     if source.running != action.running {
         source.running = action.running;
-        cx.tell(Subject::Source(id), if action.running { What::SourceStarted } else { What::SourceStopped });
+        cx.tell(
+            Subject::Source(id),
+            if action.running {
+                What::SourceStarted
+            } else {
+                What::SourceStopped
+            },
+        );
         cx.notify(Change::Source, id);
     }
 }

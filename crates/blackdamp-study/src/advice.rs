@@ -72,7 +72,10 @@ pub(crate) fn goals_to_follow(scenario: &Scenario) -> Vec<usize> {
     };
     let mut followed: Vec<usize> = Vec::new();
     for (at, goal) in scenario.goals.iter().enumerate() {
-        match followed.iter_mut().find(|known| scenario.goals[**known].test == goal.test) {
+        match followed
+            .iter_mut()
+            .find(|known| scenario.goals[**known].test == goal.test)
+        {
             Some(known) if standing(goal) > standing(&scenario.goals[*known]) => *known = at,
             Some(_) => {}
             None => followed.push(at),
@@ -89,18 +92,31 @@ pub(crate) fn cared_for<'a>(scenario: &'a Scenario, followed: &[usize]) -> Optio
         _ => None,
     });
     let whos: Vec<&Ref> = wanted_alive.collect();
-    let is_everyone = whos.iter().any(|who| scenario.members(who).len() == scenario.creatures.len());
+    let is_everyone = whos
+        .iter()
+        .any(|who| scenario.members(who).len() == scenario.creatures.len());
     (!is_everyone && (!whos.is_empty() || goals.clone().any(asks_for_harm))).then_some(whos)
 }
 
 impl Aim {
     /// `held` is how often the goal's test held in each choice.
-    pub(crate) fn new(scenario: &Scenario, goal: usize, held: impl Iterator<Item = Chance>) -> Self {
+    pub(crate) fn new(
+        scenario: &Scenario,
+        goal: usize,
+        held: impl Iterator<Item = Chance>,
+    ) -> Self {
         let goal = &scenario.goals[goal];
-        let asked_of_all = scenario.goals.iter().any(|other| other.test == goal.test && other.variant.is_none());
+        let asked_of_all = scenario
+            .goals
+            .iter()
+            .any(|other| other.test == goal.test && other.variant.is_none());
         let tie_break = !asked_of_all && !matches!(goal.test, Test::Survives { .. });
         if asks_for_harm(goal) {
-            let failed = held.map(|held| Chance { p: 1.0 - held.p, low: 1.0 - held.high, high: 1.0 - held.low });
+            let failed = held.map(|held| Chance {
+                p: 1.0 - held.p,
+                low: 1.0 - held.high,
+                high: 1.0 - held.low,
+            });
             Self {
                 aim: describe_failure(&goal.test),
                 saves: None,
@@ -109,8 +125,18 @@ impl Aim {
                 tie_break,
             }
         } else {
-            let saves = if let Test::Survives { who } = &goal.test { Some(who.name.clone()) } else { None };
-            Self { aim: describe_test(&goal.test), saves, wanted: wanted(goal).0, found: held.collect(), tie_break }
+            let saves = if let Test::Survives { who } = &goal.test {
+                Some(who.name.clone())
+            } else {
+                None
+            };
+            Self {
+                aim: describe_test(&goal.test),
+                saves,
+                wanted: wanted(goal).0,
+                found: held.collect(),
+                tie_break,
+            }
         }
     }
 
@@ -134,49 +160,99 @@ fn judge(
     for_all: bool,
 ) -> Option<(Ordering, Reason)> {
     let by_aims = |tie_break: bool| {
-        let aims = || aims.iter().enumerate().filter(move |(_, aim)| aim.tie_break == tie_break);
-        let gained: Vec<_> = aims().filter(|(_, aim)| aim.favours(choice, 0)).map(|(at, _)| at).collect();
-        let lost: Vec<_> = aims().filter(|(_, aim)| aim.favours(0, choice)).map(|(at, _)| at).collect();
+        let aims = || {
+            aims.iter()
+                .enumerate()
+                .filter(move |(_, aim)| aim.tie_break == tie_break)
+        };
+        let gained: Vec<_> = aims()
+            .filter(|(_, aim)| aim.favours(choice, 0))
+            .map(|(at, _)| at)
+            .collect();
+        let lost: Vec<_> = aims()
+            .filter(|(_, aim)| aim.favours(0, choice))
+            .map(|(at, _)| at)
+            .collect();
         let order = gained.len().cmp(&lost.len());
-        order.is_ne().then(|| (order, Reason::Aim(if order.is_gt() { gained[0] } else { lost[0] })))
+        order.is_ne().then(|| {
+            (
+                order,
+                Reason::Aim(if order.is_gt() { gained[0] } else { lost[0] }),
+            )
+        })
     };
     let sign = |low: f64, high: f64, reason: Reason| {
         let order = (low > 0.0).cmp(&(high < 0.0));
         order.is_ne().then_some((order, reason))
     };
-    let freed = if for_all { baseline.odds.any_trapped.p - variant.odds.any_trapped.p } else { 0.0 };
+    let freed = if for_all {
+        baseline.odds.any_trapped.p - variant.odds.any_trapped.p
+    } else {
+        0.0
+    };
     by_aims(false)
-        .or(sign(variant.saved_difference.low, variant.saved_difference.high, Reason::AllSaved))
-        .or(sign(-variant.lost_difference.high, -variant.lost_difference.low, Reason::FewerLost))
+        .or(sign(
+            variant.saved_difference.low,
+            variant.saved_difference.high,
+            Reason::AllSaved,
+        ))
+        .or(sign(
+            -variant.lost_difference.high,
+            -variant.lost_difference.low,
+            Reason::FewerLost,
+        ))
         .or_else(|| by_aims(true))
         .or(sign(freed - NOTABLE, freed + NOTABLE, Reason::FewerTrapped))
 }
 
 impl Advice {
     /// `for_all` is whether every creature is cared for.
-    pub(crate) fn of(baseline: &Outcome, variants: &[Outcome], aims: &[Aim], for_all: bool) -> Self {
+    pub(crate) fn of(
+        baseline: &Outcome,
+        variants: &[Outcome],
+        aims: &[Aim],
+        for_all: bool,
+    ) -> Self {
         if baseline.all_lost && variants.iter().all(|variant| variant.all_lost) {
             return Self::Hopeless;
         }
         // Lower is better, in the same order of importance as in `judge`.
         let demerit = |variant: usize| {
             let short = |tie_break: bool| {
-                aims.iter().filter(|aim| aim.tie_break == tie_break).map(|aim| aim.shortfall(variant + 1)).sum::<f64>()
+                aims.iter()
+                    .filter(|aim| aim.tie_break == tie_break)
+                    .map(|aim| aim.shortfall(variant + 1))
+                    .sum::<f64>()
             };
             let outcome = &variants[variant];
-            [short(false), -outcome.saved.p, outcome.lost_difference.mean, short(true), outcome.odds.any_trapped.p]
+            [
+                short(false),
+                -outcome.saved.p,
+                outcome.lost_difference.mean,
+                short(true),
+                outcome.odds.any_trapped.p,
+            ]
         };
         let order = |a: &(usize, Reason), b: &(usize, Reason)| {
-            demerit(a.0).partial_cmp(&demerit(b.0)).unwrap_or(Ordering::Equal)
+            demerit(a.0)
+                .partial_cmp(&demerit(b.0))
+                .unwrap_or(Ordering::Equal)
         };
         let those = |wanted: Ordering| {
-            variants.iter().enumerate().filter_map(move |(at, variant)| {
-                let (order, reason) = judge(baseline, variant, at + 1, aims, for_all)?;
-                // Whatever else it achieves, a variant in which everyone dies anyway is not worth choosing.
-                (order == wanted && (order.is_lt() || !variant.all_lost)).then_some((at, reason))
-            })
+            variants
+                .iter()
+                .enumerate()
+                .filter_map(move |(at, variant)| {
+                    let (order, reason) = judge(baseline, variant, at + 1, aims, for_all)?;
+                    // Whatever else it achieves, a variant in which everyone dies anyway is not worth choosing.
+                    (order == wanted && (order.is_lt() || !variant.all_lost))
+                        .then_some((at, reason))
+                })
         };
-        match (those(Ordering::Greater).min_by(order), those(Ordering::Less).max_by(order)) {
+        match (
+            those(Ordering::Greater).min_by(order),
+            those(Ordering::Less).max_by(order),
+        ) {
             (Some((variant, reason)), _) => Self::Choose { variant, reason },
             (None, Some((variant, reason))) => Self::Keep { variant, reason },
             (None, None) => Self::NoDifference,

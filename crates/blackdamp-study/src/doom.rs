@@ -34,7 +34,11 @@ impl Aftermath {
     ///
     /// Those events may be what saves someone, as a door that is opened every hour would. So if there are any, the
     /// trial is played again with them, and only those who die both ways are doomed.
-    pub fn of(simulation: &mut Simulation, trial: u64, inspect: impl FnOnce(&Simulation)) -> Result<Self, Fault> {
+    pub fn of(
+        simulation: &mut Simulation,
+        trial: u64,
+        inspect: impl FnOnce(&Simulation),
+    ) -> Result<Self, Fault> {
         let end = simulation.now();
         let had_events = simulation.cancel_events();
         let mut aftermath = play_on(simulation, end + HORIZON);
@@ -43,8 +47,14 @@ impl Aftermath {
             let until = last.round + (last.round - end) + DAY;
             simulation.run(trial)?;
             let with_events = play_on(simulation, until);
-            let dying: foldhash::HashSet<usize> = with_events.doomed.iter().map(|doom| doom.creature).collect();
-            aftermath.doomed.retain(|doom| dying.contains(&doom.creature));
+            let dying: foldhash::HashSet<usize> = with_events
+                .doomed
+                .iter()
+                .map(|doom| doom.creature)
+                .collect();
+            aftermath
+                .doomed
+                .retain(|doom| dying.contains(&doom.creature));
             aftermath.by_chance |= with_events.by_chance;
         }
         Ok(aftermath)
@@ -53,7 +63,11 @@ impl Aftermath {
 
 /// Goes on until `until`, or until nobody is left in danger.
 fn play_on(simulation: &mut Simulation, until: Round) -> Aftermath {
-    let died = simulation.events().iter().filter(|event| matches!(event.what, What::Died { .. })).count();
+    let died = simulation
+        .events()
+        .iter()
+        .filter(|event| matches!(event.what, What::Died { .. }))
+        .count();
     let living = simulation.scenario().creatures.len() - died;
     let mut aftermath = Aftermath::default();
     let mut earlier = None::<(usize, Snapshot)>;
@@ -64,8 +78,14 @@ fn play_on(simulation: &mut Simulation, until: Round) -> Aftermath {
         let mut rounds = 0;
         let went = simulation.skip_while(until, |events| {
             for event in events {
-                if let (Subject::Creature(creature), What::Died { cause }) = (event.subject, event.what) {
-                    aftermath.doomed.push(Doom { creature, round: event.round, cause });
+                if let (Subject::Creature(creature), What::Died { cause }) =
+                    (event.subject, event.what)
+                {
+                    aftermath.doomed.push(Doom {
+                        creature,
+                        round: event.round,
+                        cause,
+                    });
                 }
             }
             rounds += 1;
@@ -79,7 +99,8 @@ fn play_on(simulation: &mut Simulation, until: Round) -> Aftermath {
             break;
         }
         let (told, now) = (simulation.events().len(), simulation.snapshot());
-        let at_rest = earlier.is_some_and(|(told_before, before)| told_before == told && is_no_worse(&before, &now));
+        let at_rest = earlier
+            .is_some_and(|(told_before, before)| told_before == told && is_no_worse(&before, &now));
         if at_rest || !now.creatures.iter().any(is_at_risk) {
             break;
         }
@@ -95,7 +116,10 @@ fn play_on(simulation: &mut Simulation, until: Round) -> Aftermath {
 
 /// One who is well, in fresh air, and free to run for the open is not sure to die, whatever comes.
 fn is_at_risk(creature: &CreatureState) -> bool {
-    let is_free = creature.can_flee && !creature.trapped && creature.in_fresh_air && creature.poisoned.is_none();
+    let is_free = creature.can_flee
+        && !creature.trapped
+        && creature.in_fresh_air
+        && creature.poisoned.is_none();
     creature.is_alive() && !is_free
 }
 
@@ -103,13 +127,27 @@ fn is_no_worse(before: &Snapshot, now: &Snapshot) -> bool {
     /// A change this small between two looks would come to nothing in a year.
     const STILL: f64 = 1e-7;
     let room_holds = |(before, now): (&RoomState, &RoomState)| {
-        let gases = now.strengths.iter().zip(&before.strengths).map(|(now, before)| now - before);
-        let layers = [now.smoke_depth_ft - before.smoke_depth_ft, now.water_depth_ft - before.water_depth_ft];
-        gases.chain(layers).chain([before.oxygen - now.oxygen]).all(|rise| rise <= STILL)
+        let gases = now
+            .strengths
+            .iter()
+            .zip(&before.strengths)
+            .map(|(now, before)| now - before);
+        let layers = [
+            now.smoke_depth_ft - before.smoke_depth_ft,
+            now.water_depth_ft - before.water_depth_ft,
+        ];
+        gases
+            .chain(layers)
+            .chain([before.oxygen - now.oxygen])
+            .all(|rise| rise <= STILL)
     };
     let creature_holds = |(before, now): (&CreatureState, &CreatureState)| {
         !now.is_alive() || (now.hp >= before.hp && now.in_fresh_air && now.poisoned.is_none())
     };
     before.rooms.iter().zip(&now.rooms).all(room_holds)
-        && before.creatures.iter().zip(&now.creatures).all(creature_holds)
+        && before
+            .creatures
+            .iter()
+            .zip(&now.creatures)
+            .all(creature_holds)
 }

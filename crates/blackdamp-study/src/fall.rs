@@ -17,16 +17,35 @@ pub(crate) struct Fall {
 impl Fall {
     /// Its events, for this scenario.
     fn events(&self, scenario: &mut Scenario) -> Vec<Event> {
-        let vents: Vec<_> = self.vents.iter().map(|&vent| scenario.vent_ref(vent)).collect();
-        let falls = |target| Action::CaveIn { target, rubble: self.rubble.clone(), damage: None, rockslide: false };
-        let mut events: Vec<Event> = vents.iter().map(|vent| Event::at(self.at, falls(vent.clone()))).collect();
+        let vents: Vec<_> = self
+            .vents
+            .iter()
+            .map(|&vent| scenario.vent_ref(vent))
+            .collect();
+        let falls = |target| Action::CaveIn {
+            target,
+            rubble: self.rubble.clone(),
+            damage: None,
+            rockslide: false,
+        };
+        let mut events: Vec<Event> = vents
+            .iter()
+            .map(|vent| Event::at(self.at, falls(vent.clone())))
+            .collect();
         if self.digging {
             let who = scenario.everyone();
-            let dig = |vent: &Ref| Action::Dig { who: who.clone(), vent: vent.clone(), widen: false, to_escape: true };
+            let dig = |vent: &Ref| Action::Dig {
+                who: who.clone(),
+                vent: vent.clone(),
+                widen: false,
+                to_escape: true,
+            };
             events.extend(vents.iter().map(|vent| Event::at(self.at, dig(vent))));
             for open in &vents {
                 let others = vents.iter().filter(|next| *next != open);
-                events.extend(others.map(|next| Event::when(Condition::Reopened { vent: open.clone() }, dig(next))));
+                events.extend(others.map(|next| {
+                    Event::when(Condition::Reopened { vent: open.clone() }, dig(next))
+                }));
             }
         }
         events
@@ -43,15 +62,23 @@ impl Fall {
 
     fn write(&self, event: &Event) -> String {
         let time = match &event.when {
-            Some(Condition::Reopened { vent }) => format!("when: Reopened(vent: {})", quote(&vent.name)),
+            Some(Condition::Reopened { vent }) => {
+                format!("when: Reopened(vent: {})", quote(&vent.name))
+            }
             _ => format!("at: {}", self.at),
         };
         let action = match &event.action {
             Action::Dig { who, vent, .. } => {
-                format!("Dig(who: {}, vent: {}, to_escape: true)", quote(&who.name), quote(&vent.name))
+                format!(
+                    "Dig(who: {}, vent: {}, to_escape: true)",
+                    quote(&who.name),
+                    quote(&vent.name)
+                )
             }
             Action::CaveIn { target, rubble, .. } => {
-                let rubble = rubble.as_ref().map_or(String::new(), |dice| format!(", rubble: \"{dice}\""));
+                let rubble = rubble
+                    .as_ref()
+                    .map_or(String::new(), |dice| format!(", rubble: \"{dice}\""));
                 format!("CaveIn(target: {}{rubble})", quote(&target.name))
             }
             _ => unreachable!("a fall has only cave-ins and digging"),

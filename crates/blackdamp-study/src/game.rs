@@ -28,7 +28,9 @@ pub struct Game {
 
 /// Serde reads an array as a tuple, in round brackets, and `include` is a list.
 fn list_of_one<'de, D: serde::Deserializer<'de>>(from: D) -> Result<[String; 1], D::Error> {
-    Vec::deserialize(from)?.try_into().map_err(|_| serde::de::Error::custom("a saved game includes one scenario"))
+    Vec::deserialize(from)?
+        .try_into()
+        .map_err(|_| serde::de::Error::custom("a saved game includes one scenario"))
 }
 
 /// The edits that undo and redo would make, the next one last.
@@ -55,12 +57,21 @@ fn written(value: &impl Serialize) -> String {
 
 /// A list with an item on each line.
 fn lines(items: impl Iterator<Item = String>) -> String {
-    format!("[\n{}    ]", items.map(|item| format!("        {item},\n")).collect::<String>())
+    format!(
+        "[\n{}    ]",
+        items
+            .map(|item| format!("        {item},\n"))
+            .collect::<String>()
+    )
 }
 
 impl Game {
     pub fn new(scenario_file: String, seed: u64) -> Self {
-        Self { include: [scenario_file], seed, ..Self::default() }
+        Self {
+            include: [scenario_file],
+            seed,
+            ..Self::default()
+        }
     }
 
     pub fn from_text(path: &str, text: &str) -> Result<Self, Problems> {
@@ -75,8 +86,12 @@ impl Game {
     fn likely_history(&self) -> Vec<Edit> {
         /// A very long wait is split into no more steps than this.
         const MOST_STEPS: Round = 200;
-        let time =
-            |event: &RawValue| from_ron::<Event>(&Source::new("", Role::Event, event.get_ron())).ok()?.at?.fixed();
+        let time = |event: &RawValue| {
+            from_ron::<Event>(&Source::new("", Role::Event, event.get_ron()))
+                .ok()?
+                .at?
+                .fixed()
+        };
         let (mut undo, mut now) = (Vec::new(), 0);
         let mut wait = |undo: &mut Vec<Edit>, until: Round| {
             let until = until.clamp(now, self.played_to);
@@ -95,7 +110,10 @@ impl Game {
     pub fn to_text(&self) -> String {
         let roll = |roll: &FixedRoll| {
             let (who, rule) = (quote(&roll.who.name), quote(&roll.rule));
-            format!("(who: {who}, rule: {rule}, nth: {}, rolled: {})", roll.nth, roll.rolled)
+            format!(
+                "(who: {who}, rule: {rule}, nth: {}, rolled: {})",
+                roll.nth, roll.rolled
+            )
         };
         let History { undo, redo } = &self.history;
         let fields = [
@@ -104,14 +122,28 @@ impl Game {
             ("seed", self.seed.to_string()),
             ("played_to", self.played_to.to_string()),
             ("options", self.options.to_ron()),
-            ("events", lines(self.events.iter().map(|event| event.trim().get_ron().to_owned()))),
+            (
+                "events",
+                lines(
+                    self.events
+                        .iter()
+                        .map(|event| event.trim().get_ron().to_owned()),
+                ),
+            ),
             ("rolls", lines(self.rolls.iter().map(roll))),
             (
                 "history",
-                format!("(undo: {}, redo: {})", lines(undo.iter().map(written)), lines(redo.iter().map(written))),
+                format!(
+                    "(undo: {}, redo: {})",
+                    lines(undo.iter().map(written)),
+                    lines(redo.iter().map(written))
+                ),
             ),
         ];
-        let fields: String = fields.iter().map(|(name, value)| format!("    {name}: {value},\n")).collect();
+        let fields: String = fields
+            .iter()
+            .map(|(name, value)| format!("    {name}: {value},\n"))
+            .collect();
         format!(
             "// A game saved by `blackdamp serve`, which rewrites this file. Serve it to go on, or give it to `run`.\n\
              Scenario(\n{fields})\n"
@@ -121,17 +153,26 @@ impl Game {
     /// Makes an edit, and returns the one that reverses it. That is `None` if it changed nothing.
     fn apply(&mut self, edit: Edit) -> Option<Edit> {
         let mut take_roll = |roll: &FixedRoll| {
-            let is_same =
-                |old: &FixedRoll| (&old.who.name, &old.rule, old.nth) == (&roll.who.name, &roll.rule, roll.nth);
-            self.rolls.iter().position(is_same).map(|at| self.rolls.remove(at))
+            let is_same = |old: &FixedRoll| {
+                (&old.who.name, &old.rule, old.nth) == (&roll.who.name, &roll.rule, roll.nth)
+            };
+            self.rolls
+                .iter()
+                .position(is_same)
+                .map(|at| self.rolls.remove(at))
         };
         match edit {
-            Edit::PlayTo(round) => Some(Edit::PlayTo(std::mem::replace(&mut self.played_to, round))),
+            Edit::PlayTo(round) => {
+                Some(Edit::PlayTo(std::mem::replace(&mut self.played_to, round)))
+            }
             Edit::AddEvent(event) => {
                 self.events.push(event);
                 Some(Edit::DropLastEvent)
             }
-            Edit::DropLastEvent => self.events.pop().map(|event| Edit::AddEvent(event.trim_boxed())),
+            Edit::DropLastEvent => self
+                .events
+                .pop()
+                .map(|event| Edit::AddEvent(event.trim_boxed())),
             Edit::SetRoll(roll) => {
                 let reverse = take_roll(&roll).map_or(Edit::DropRoll(roll.clone()), Edit::SetRoll);
                 self.rolls.push(roll);
@@ -155,8 +196,16 @@ impl Game {
     /// Adds an action at the present moment, after all that has already happened in it.
     pub fn act(&mut self, action: &str) -> Result<(), Problems> {
         from_ron::<Action>(&Source::new("action", Role::Event, action))?;
-        let event = format!("(at: {}, then: {}, action: {action})", self.played_to, self.events.len() + 1);
-        self.play(Edit::AddEvent(from_ron(&Source::new("action", Role::Event, event))?));
+        let event = format!(
+            "(at: {}, then: {}, action: {action})",
+            self.played_to,
+            self.events.len() + 1
+        );
+        self.play(Edit::AddEvent(from_ron(&Source::new(
+            "action",
+            Role::Event,
+            event,
+        ))?));
         Ok(())
     }
 
@@ -196,11 +245,17 @@ mod tests {
 
     #[test]
     fn every_move_can_be_undone_and_redone_with_a_restart_between_each() {
-        let roll =
-            |rolled| ron::from_str(&format!(r#"(who: "Ada", rule: "smoke", nth: 2, rolled: {rolled})"#)).unwrap();
+        let roll = |rolled| {
+            ron::from_str(&format!(
+                r#"(who: "Ada", rule: "smoke", nth: 2, rolled: {rolled})"#
+            ))
+            .unwrap()
+        };
         let state = |game: &Game| game.to_text().split("history").next().unwrap().to_owned();
         let mut game = Game::new("a \"tomb\".ron".to_owned(), 7);
-        game.options.rules.push(("house.ron".to_owned(), "// \"#\n(death_at: -10)".to_owned()));
+        game.options
+            .rules
+            .push(("house.ron".to_owned(), "// \"#\n(death_at: -10)".to_owned()));
         let moves: [&dyn Fn(&mut Game); 5] = [
             &|game| game.advance_to(90),
             &|game| game.act(r#"CaveIn(target: "arch")"#).unwrap(),

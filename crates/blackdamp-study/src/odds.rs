@@ -100,15 +100,27 @@ pub struct Notable {
 
 fn curve(deaths: &Histogram, out_of: u64) -> Vec<(Round, f64)> {
     let totals = deaths.running_totals();
-    let thinned = totals.chunks(totals.len().div_ceil(CURVE_POINTS).max(1)).filter_map(<[_]>::last);
-    [(0, 1.0)].into_iter().chain(thinned.map(|&(round, dead)| (round, 1.0 - dead as f64 / out_of as f64))).collect()
+    let thinned = totals
+        .chunks(totals.len().div_ceil(CURVE_POINTS).max(1))
+        .filter_map(<[_]>::last);
+    [(0, 1.0)]
+        .into_iter()
+        .chain(thinned.map(|&(round, dead)| (round, 1.0 - dead as f64 / out_of as f64)))
+        .collect()
 }
 
 /// Each cause's deaths divided by `out_of`, commonest first.
 fn causes(deaths: &DeathTally, out_of: u64, scenario: &Scenario) -> Named<f64> {
-    let mut counts: Vec<_> = deaths.causes.iter().map(|(cause, &count)| (cause.name(scenario), count)).collect();
+    let mut counts: Vec<_> = deaths
+        .causes
+        .iter()
+        .map(|(cause, &count)| (cause.name(scenario), count))
+        .collect();
     counts.sort_by_key(|&(name, count)| (std::cmp::Reverse(count), name));
-    counts.into_iter().map(|(name, count)| (name.to_owned(), count as f64 / out_of as f64)).collect()
+    counts
+        .into_iter()
+        .map(|(name, count)| (name.to_owned(), count as f64 / out_of as f64))
+        .collect()
 }
 
 /// The deaths, and then the dooms, of some creatures together.
@@ -128,36 +140,73 @@ impl Odds {
     }
 
     pub(crate) fn new(scenario: &Scenario, tally: &Tally, trials: u64, stopped: bool) -> Self {
-        let odds_of = |any: GroupTally, deaths: &DeathTally, dooms: &DeathTally, lives: u64| CreatureOdds {
-            survival: tally.by_end(trials - any.bereaved, trials),
-            doomed: tally.for_good(any.doomed, trials),
-            trapped: tally.by_end(any.trapped, trials),
-            causes: causes(deaths, lives, scenario),
-            death_round: deaths.rounds.times(),
-            doom_causes: causes(dooms, lives, scenario),
-            doom_round: dooms.rounds.times(),
-        };
-        let creatures = scenario.creatures.iter().zip(&tally.creatures).map(|(spec, one)| {
-            let (bereaved, doomed) = (one.deaths.rounds.count, one.dooms.rounds.count);
-            let alone = GroupTally { bereaved, doomed, lost: bereaved + doomed, trapped: one.trapped };
-            (spec.name.clone(), odds_of(alone, &one.deaths, &one.dooms, trials))
-        });
-        let parties = scenario.parties.iter().zip(&tally.parties).map(|((name, members), &any)| {
-            let [deaths, dooms] = pooled(tally, members.iter().copied());
-            let lives = trials * members.len() as u64;
-            let odds = odds_of(any, &deaths, &dooms, lives);
-            (name.clone(), PartyOdds { members: members.len(), odds, alive: curve(&deaths.rounds, lives) })
-        });
+        let odds_of =
+            |any: GroupTally, deaths: &DeathTally, dooms: &DeathTally, lives: u64| CreatureOdds {
+                survival: tally.by_end(trials - any.bereaved, trials),
+                doomed: tally.for_good(any.doomed, trials),
+                trapped: tally.by_end(any.trapped, trials),
+                causes: causes(deaths, lives, scenario),
+                death_round: deaths.rounds.times(),
+                doom_causes: causes(dooms, lives, scenario),
+                doom_round: dooms.rounds.times(),
+            };
+        let creatures = scenario
+            .creatures
+            .iter()
+            .zip(&tally.creatures)
+            .map(|(spec, one)| {
+                let (bereaved, doomed) = (one.deaths.rounds.count, one.dooms.rounds.count);
+                let alone = GroupTally {
+                    bereaved,
+                    doomed,
+                    lost: bereaved + doomed,
+                    trapped: one.trapped,
+                };
+                (
+                    spec.name.clone(),
+                    odds_of(alone, &one.deaths, &one.dooms, trials),
+                )
+            });
+        let parties = scenario
+            .parties
+            .iter()
+            .zip(&tally.parties)
+            .map(|((name, members), &any)| {
+                let [deaths, dooms] = pooled(tally, members.iter().copied());
+                let lives = trials * members.len() as u64;
+                let odds = odds_of(any, &deaths, &dooms, lives);
+                (
+                    name.clone(),
+                    PartyOdds {
+                        members: members.len(),
+                        odds,
+                        alive: curve(&deaths.rounds, lives),
+                    },
+                )
+            });
         let timing = |times: &Histogram| times.timing(trials, tally.dice < Dice::BeforeEnd);
         let air = |times: &AirTally| {
             let [air_stale, air_spent, smoke_arrived, gas_arrived] = times.each_ref().map(timing);
-            RoomOdds { air_stale, air_spent, smoke_arrived, gas_arrived }
+            RoomOdds {
+                air_stale,
+                air_spent,
+                smoke_arrived,
+                gas_arrived,
+            }
         };
         // There can be thousands of collapses, so theirs list only the rooms in which something happened.
-        let never = tally.questions.collapse_at.is_none().then(AirTally::default);
+        let never = tally
+            .questions
+            .collapse_at
+            .is_none()
+            .then(AirTally::default);
         let rooms = scenario.rooms.iter().enumerate();
-        let rooms = rooms
-            .filter_map(|(index, room)| Some((room.name.clone(), air(tally.rooms.get(&index).or(never.as_ref())?))));
+        let rooms = rooms.filter_map(|(index, room)| {
+            Some((
+                room.name.clone(),
+                air(tally.rooms.get(&index).or(never.as_ref())?),
+            ))
+        });
         let [deaths, dooms] = pooled(tally, 0..tally.creatures.len());
 
         let mut ranked: Vec<_> = tally.severities.iter().collect();
@@ -194,7 +243,11 @@ impl Odds {
             creatures: creatures.collect(),
             rooms: rooms.collect(),
             anywhere: air(&tally.anywhere),
-            watch: Notable { worst: trial_at(trials - 1), median: trial_at(trials / 2), luckiest: trial_at(0) },
+            watch: Notable {
+                worst: trial_at(trials - 1),
+                median: trial_at(trials / 2),
+                luckiest: trial_at(0),
+            },
         }
     }
 }
@@ -203,10 +256,19 @@ impl Study {
     /// Who lives, who is still trapped, and when and of what the others die.
     pub fn odds(&self, scenario: Arc<Scenario>, effort: Effort) -> Result<Odds, Error> {
         let scenarios = [scenario];
-        let mut trials = Trials::new(self, &scenarios, Tally::new(&scenarios[0], Questions::default()));
+        let mut trials = Trials::new(
+            self,
+            &scenarios,
+            Tally::new(&scenarios[0], Questions::default()),
+        );
         trials.shown = true;
         trials.spend(effort, Tally::doubt)?;
         tracing::info!(trials = trials.done, "finished");
-        Ok(Odds::new(&scenarios[0], &trials.gathered, trials.done, trials.stopped))
+        Ok(Odds::new(
+            &scenarios[0],
+            &trials.gathered,
+            trials.done,
+            trials.stopped,
+        ))
     }
 }

@@ -90,7 +90,8 @@ impl Paired {
     pub fn compare(&mut self, baseline: &Ending, here: &Ending, times: u64) -> Dice {
         self.alive.add(baseline.all_alive, here.all_alive, times);
         self.saved.add(baseline.lost == 0, here.lost == 0, times);
-        self.lost.add(here.lost as i64 - baseline.lost as i64, times);
+        self.lost
+            .add(here.lost as i64 - baseline.lost as i64, times);
         self.deadlier += u64::from(here.lost > baseline.lost) * times;
         let was_free = |one: &&usize| baseline.trapped_at_collapse.binary_search(one).is_err();
         let mut cut_off = here.trapped_at_collapse.iter().filter(was_free).peekable();
@@ -108,26 +109,48 @@ impl Paired {
         self.lost.merge(other.lost);
         self.deadlier += other.deadlier;
         self.any_cut_off += other.any_cut_off;
-        other.cut_off.into_iter().for_each(|(one, count)| *self.cut_off.entry(one).or_default() += count);
+        other
+            .cut_off
+            .into_iter()
+            .for_each(|(one, count)| *self.cut_off.entry(one).or_default() += count);
     }
 
     /// The differences in the chances of being alive at the end and of being saved.
     fn differences(&self, trials: u64) -> [Chance; 2] {
         [
-            self.alive.chance(trials).exact_if(self.is_baseline || self.dice < Dice::BeforeEnd),
-            self.saved.chance(trials).exact_if(self.is_baseline || self.dice == Dice::Never),
+            self.alive
+                .chance(trials)
+                .exact_if(self.is_baseline || self.dice < Dice::BeforeEnd),
+            self.saved
+                .chance(trials)
+                .exact_if(self.is_baseline || self.dice == Dice::Never),
         ]
     }
 
     /// The widest of its intervals.
     pub fn doubt(&self, trials: u64) -> f64 {
-        self.differences(trials).map(Chance::doubt).into_iter().fold(self.tally.doubt(trials), f64::max)
+        self.differences(trials)
+            .map(Chance::doubt)
+            .into_iter()
+            .fold(self.tally.doubt(trials), f64::max)
     }
 
-    pub fn outcome(&self, name: String, scenario: &Scenario, trials: u64, stopped: bool) -> Outcome {
+    pub fn outcome(
+        &self,
+        name: String,
+        scenario: &Scenario,
+        trials: u64,
+        stopped: bool,
+    ) -> Outcome {
         let [difference, saved_difference] = self.differences(trials);
-        let cared_for =
-            scenario.creatures.len() - self.tally.questions.cared_for.iter().filter(|cared| !**cared).count();
+        let cared_for = scenario.creatures.len()
+            - self
+                .tally
+                .questions
+                .cared_for
+                .iter()
+                .filter(|cared| !**cared)
+                .count();
         Outcome {
             name,
             odds: Odds::new(scenario, &self.tally, trials, stopped),
@@ -135,7 +158,9 @@ impl Paired {
             saved: self.tally.for_good(self.tally.all_saved, trials),
             saved_difference,
             lost: self.tally.lost as f64 / trials as f64,
-            lost_difference: self.lost.mean(trials, self.is_baseline || self.dice == Dice::Never),
+            lost_difference: self
+                .lost
+                .mean(trials, self.is_baseline || self.dice == Dice::Never),
             all_lost: cared_for > 0 && self.tally.lost == cared_for as u64 * trials,
             collapse: None,
         }

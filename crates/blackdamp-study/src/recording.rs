@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use blackdamp_scenario::{Diagnostic, KeptOptions, Problems, Project, Role, Round, Source, from_ron};
+use blackdamp_scenario::{
+    Diagnostic, KeptOptions, Problems, Project, Role, Round, Source, from_ron,
+};
 use blackdamp_sim::{Detail, Options, Simulation};
 use serde::{Deserialize, Serialize};
 
@@ -90,36 +92,71 @@ impl Run {
     fn of(simulation: &Simulation, variant: Option<String>) -> Self {
         let (scenario, end) = (simulation.scenario(), simulation.snapshot());
         let line = |event: &blackdamp_sim::Event| {
-            let details = event.named(scenario).into_iter().skip(3).map(|(field, value)| match value {
-                Detail::Name(name) => format!(", {field} {name}"),
-                Detail::Whole(number) => format!(", {field} {number}"),
-                Detail::Flag(flag) => flag.map_or(String::new(), |flag| format!(", {field} {flag}")),
-            });
+            let details =
+                event
+                    .named(scenario)
+                    .into_iter()
+                    .skip(3)
+                    .map(|(field, value)| match value {
+                        Detail::Name(name) => format!(", {field} {name}"),
+                        Detail::Whole(number) => format!(", {field} {number}"),
+                        Detail::Flag(flag) => {
+                            flag.map_or(String::new(), |flag| format!(", {field} {flag}"))
+                        }
+                    });
             (
                 event.round,
-                format!("{}: {}{}", event.subject.name(scenario), event.what.kind(), details.collect::<String>()),
+                format!(
+                    "{}: {}{}",
+                    event.subject.name(scenario),
+                    event.what.kind(),
+                    details.collect::<String>()
+                ),
             )
         };
         let (story, mut figures) = (Story::of(scenario, simulation.events()), Vec::new());
         // Rounding keeps the text short, and is well inside the tolerance.
         let mut add = |name: &str, what: &str, value: Option<f64>| {
-            figures.extend(value.map(|value| (format!("{name}: {what}"), (value * 1e8).round() / 1e8 + 0.0)));
+            figures.extend(
+                value.map(|value| (format!("{name}: {what}"), (value * 1e8).round() / 1e8 + 0.0)),
+            );
         };
         let time = |round: Option<Round>| round.map(|round| round as f64);
         add("run", "ends at", time(Some(end.round)));
-        for ((spec, fate), state) in scenario.creatures.iter().zip(&story.fates).zip(&end.creatures) {
+        for ((spec, fate), state) in scenario
+            .creatures
+            .iter()
+            .zip(&story.fates)
+            .zip(&end.creatures)
+        {
             add(&spec.name, "falls at", time(fate.fell.map(|fell| fell.0)));
             add(&spec.name, "dies at", time(fate.died.map(|died| died.0)));
             add(&spec.name, "hp", Some(state.hp.into()));
             add(&spec.name, "con", Some(state.con.into()));
         }
         for ((spec, room), state) in scenario.rooms.iter().zip(&story.rooms).zip(&end.rooms) {
-            add(&spec.name, "air spent at", time(room.spent.map(|stay| stay.arrived)));
+            add(
+                &spec.name,
+                "air spent at",
+                time(room.spent.map(|stay| stay.arrived)),
+            );
             for (what, stay) in [("smoke", room.smoke), ("gas", room.gas(false))] {
-                add(&spec.name, &format!("{what} arrives at"), time(stay.map(|stay| stay.arrived)));
-                add(&spec.name, &format!("{what} clears at"), time(stay.and_then(|stay| stay.cleared)));
+                add(
+                    &spec.name,
+                    &format!("{what} arrives at"),
+                    time(stay.map(|stay| stay.arrived)),
+                );
+                add(
+                    &spec.name,
+                    &format!("{what} clears at"),
+                    time(stay.and_then(|stay| stay.cleared)),
+                );
             }
-            add(&spec.name, "water depth", Some(state.water_depth_ft).filter(|&feet| feet > 0.0));
+            add(
+                &spec.name,
+                "water depth",
+                Some(state.water_depth_ft).filter(|&feet| feet > 0.0),
+            );
             add(&spec.name, "oxygen", Some(state.oxygen));
             add(&spec.name, "smoke depth", Some(state.smoke_depth_ft));
             scenario
@@ -128,8 +165,16 @@ impl Run {
                 .zip(&state.strengths)
                 .for_each(|(gas, &strength)| add(&spec.name, &gas.name, Some(strength)));
         }
-        scenario.vents.iter().zip(&end.vents).for_each(|(spec, state)| add(&spec.name, "cfm", Some(state.cfm)));
-        Self { variant, events: simulation.events().iter().map(line).collect(), figures }
+        scenario
+            .vents
+            .iter()
+            .zip(&end.vents)
+            .for_each(|(spec, state)| add(&spec.name, "cfm", Some(state.cfm)));
+        Self {
+            variant,
+            events: simulation.events().iter().map(line).collect(),
+            figures,
+        }
     }
 }
 
@@ -145,8 +190,10 @@ impl Study {
         goals: &[GoalResult],
     ) -> Result<Recording, Error> {
         let run = |variant: &Option<String>| {
-            let scenario =
-                variant.as_ref().map_or_else(|| project.scenario(), |name| project.variant(name)?.scenario())?;
+            let scenario = variant.as_ref().map_or_else(
+                || project.scenario(),
+                |name| project.variant(name)?.scenario(),
+            )?;
             let variant = variant.as_ref().and(scenario.variant.clone());
             let mut simulation = Simulation::new(scenario.into(), self.options);
             simulation.run(trial)?;
@@ -166,7 +213,10 @@ impl Study {
             goal_trials,
             sources: project.sources().map(portable).collect(),
             runs,
-            goals: goals.iter().map(|goal| (format!("{GOAL}{}", goal.goal), goal.first_stage)).collect(),
+            goals: goals
+                .iter()
+                .map(|goal| (format!("{GOAL}{}", goal.goal), goal.first_stage))
+                .collect(),
             checksum: String::new(),
         };
         recording.checksum = recording.digest();
@@ -174,50 +224,103 @@ impl Study {
     }
 
     /// Runs a recording again with `changes` made, and says how it now differs.
-    pub fn replay(&self, old: &Recording, changes: &KeptOptions) -> Result<Option<Difference>, Error> {
-        let study = Self { options: Options { seed: old.seed, rolls: old.rolls, ..self.options }, ..self.clone() };
+    pub fn replay(
+        &self,
+        old: &Recording,
+        changes: &KeptOptions,
+    ) -> Result<Option<Difference>, Error> {
+        let study = Self {
+            options: Options {
+                seed: old.seed,
+                rolls: old.rolls,
+                ..self.options
+            },
+            ..self.clone()
+        };
         let variants: Vec<_> = old.runs.iter().map(|run| run.variant.clone()).collect();
         let mut project = Project::from_sources(old.sources.clone())?;
         project.apply(changes)?;
-        let judging = Judging { first_trial: 0, stages: old.goal_trials.as_slice(), late_deaths: Deaths::Ignored };
-        let goals = if old.goal_trials.is_some() { study.judge(&project, judging)? } else { Vec::new() };
-        Ok(old.difference(&study.record(&project, &variants, old.trial, old.goal_trials, &goals)?))
+        let judging = Judging {
+            first_trial: 0,
+            stages: old.goal_trials.as_slice(),
+            late_deaths: Deaths::Ignored,
+        };
+        let goals = if old.goal_trials.is_some() {
+            study.judge(&project, judging)?
+        } else {
+            Vec::new()
+        };
+        Ok(old.difference(&study.record(
+            &project,
+            &variants,
+            old.trial,
+            old.goal_trials,
+            &goals,
+        )?))
     }
 }
 
 impl Recording {
-    const HEADER: &str = "// A blackdamp recording. `blackdamp replay FILE` runs it again and compares.\n";
+    const HEADER: &str =
+        "// A blackdamp recording. `blackdamp replay FILE` runs it again and compares.\n";
     /// Bounds the work that a recording can ask for.
     pub const MOST_GOAL_TRIALS: u64 = 1_000_000;
 
     pub fn to_text(&self) -> String {
-        let layout = ron::ser::PrettyConfig::new().depth_limit(4).escape_strings(false).new_line("\n");
-        let options = ron::Options::default().with_default_extension(ron::extensions::Extensions::IMPLICIT_SOME);
-        let body = options.to_string_pretty(self, layout).expect("a recording can be written");
+        let layout = ron::ser::PrettyConfig::new()
+            .depth_limit(4)
+            .escape_strings(false)
+            .new_line("\n");
+        let options = ron::Options::default()
+            .with_default_extension(ron::extensions::Extensions::IMPLICIT_SOME);
+        let body = options
+            .to_string_pretty(self, layout)
+            .expect("a recording can be written");
         format!("{}Recording{body}\n", Self::HEADER)
     }
 
     pub fn from_text(path: &str, text: &str) -> Result<Self, Problems> {
-        let refuse =
-            |message: String, hint: &str| Problems::from(Diagnostic::new(format!("{path} {message}")).hint(hint));
+        let refuse = |message: String, hint: &str| {
+            Problems::from(Diagnostic::new(format!("{path} {message}")).hint(hint))
+        };
         // The version is read first and by hand, since a later format may not be readable at all.
-        let after = text.split_once("Recording(").and_then(|(_, rest)| rest.trim_start().strip_prefix("format:"));
+        let after = text
+            .split_once("Recording(")
+            .and_then(|(_, rest)| rest.trim_start().strip_prefix("format:"));
         match after.and_then(|rest| rest.split(',').next()?.trim().parse::<u32>().ok()) {
             Some(FORMAT) => {}
             Some(format) if format > FORMAT => {
-                let message = format!("is in format {format}, which is newer than this blackdamp's format {FORMAT}");
+                let message = format!(
+                    "is in format {format}, which is newer than this blackdamp's format {FORMAT}"
+                );
                 return Err(refuse(message, "upgrade blackdamp to replay it"));
             }
             _ if Self::HEADER.starts_with(text.get(..Self::HEADER.len()).unwrap_or(text)) => {
-                return Err(refuse("is cut short or damaged: it has no format version".into(), "record it again"));
+                return Err(refuse(
+                    "is cut short or damaged: it has no format version".into(),
+                    "record it again",
+                ));
             }
-            _ => return Err(refuse("is not a recording".into(), "make one with `blackdamp run FILE --record OUT`")),
+            _ => {
+                return Err(refuse(
+                    "is not a recording".into(),
+                    "make one with `blackdamp run FILE --record OUT`",
+                ));
+            }
         }
         let source = Source::new(path, Role::Scenario, text.replace("\r\n", "\n"));
         let recording: Self = from_ron(&source).map_err(|mut problems| {
-            let whole = text.trim_end().rsplit('\n').nth(1).is_some_and(|line| line.contains("checksum:"))
+            let whole = text
+                .trim_end()
+                .rsplit('\n')
+                .nth(1)
+                .is_some_and(|line| line.contains("checksum:"))
                 && text.trim_end().ends_with(')');
-            let fault = if whole { "has been edited and can no longer be read" } else { "is cut short" };
+            let fault = if whole {
+                "has been edited and can no longer be read"
+            } else {
+                "is cut short"
+            };
             for problem in &mut problems.0 {
                 problem.message = format!("this recording {fault}: {}", problem.message);
                 problem.hint = Some("restore it, or record it again".into());
@@ -225,23 +328,40 @@ impl Recording {
             problems
         })?;
         if recording.runs.is_empty()
-            || recording.goal_trials.is_some_and(|count| !(1..=Self::MOST_GOAL_TRIALS).contains(&count))
+            || recording
+                .goal_trials
+                .is_some_and(|count| !(1..=Self::MOST_GOAL_TRIALS).contains(&count))
         {
-            return Err(refuse("has been edited: its runs or `goal_trials` are impossible".into(), "record it again"));
+            return Err(refuse(
+                "has been edited: its runs or `goal_trials` are impossible".into(),
+                "record it again",
+            ));
         }
         Ok(recording)
     }
 
     fn digest(&self) -> String {
-        let Self { seed, trial, rolls, goal_trials, sources, runs, goals, .. } = self;
-        let text =
-            serde_json::to_string(&(seed, trial, rolls, goal_trials, sources, runs, goals)).expect("it can be written");
+        let Self {
+            seed,
+            trial,
+            rolls,
+            goal_trials,
+            sources,
+            runs,
+            goals,
+            ..
+        } = self;
+        let text = serde_json::to_string(&(seed, trial, rolls, goal_trials, sources, runs, goals))
+            .expect("it can be written");
         format!("{:016x}", blackdamp_sim::stable_hash(&text))
     }
 
     /// The text of the scenario file that it was made from.
     pub fn main_text(&self) -> &str {
-        self.sources.iter().rfind(|source| source.role == Role::Scenario).map_or("", |source| &source.text)
+        self.sources
+            .iter()
+            .rfind(|source| source.role == Role::Scenario)
+            .map_or("", |source| &source.text)
     }
 
     /// Whether it was changed after it was made.
@@ -251,9 +371,14 @@ impl Recording {
 
     /// Each figure, by its variant and name.
     fn figures(&self) -> Vec<((Option<&str>, &str), f64)> {
-        let of_goals = self.goals.iter().map(|(name, share)| ((None, name.as_str()), *share));
+        let of_goals = self
+            .goals
+            .iter()
+            .map(|(name, share)| ((None, name.as_str()), *share));
         let of_runs = self.runs.iter().flat_map(|run| {
-            run.figures.iter().map(move |(name, value)| ((run.variant.as_deref(), name.as_str()), *value))
+            run.figures
+                .iter()
+                .map(move |(name, value)| ((run.variant.as_deref(), name.as_str()), *value))
         });
         of_goals.chain(of_runs).collect()
     }
@@ -261,24 +386,48 @@ impl Recording {
     /// How a newer recording differs from this one: events exactly, and figures within a tolerance.
     pub fn difference(&self, new: &Self) -> Option<Difference> {
         let mut difference = Difference::default();
-        let pairs =
-            self.runs.iter().filter_map(|old| Some((old, new.runs.iter().find(|run| run.variant == old.variant)?)));
-        if let Some((old, new)) = pairs.into_iter().find(|(old, new)| old.events != new.events) {
-            let same = old.events.iter().zip(&new.events).take_while(|(old, new)| old == new).count();
-            let next = |run: &Run| run.events[same..].iter().take(CONTEXT).cloned().collect::<Vec<_>>();
+        let pairs = self
+            .runs
+            .iter()
+            .filter_map(|old| Some((old, new.runs.iter().find(|run| run.variant == old.variant)?)));
+        if let Some((old, new)) = pairs
+            .into_iter()
+            .find(|(old, new)| old.events != new.events)
+        {
+            let same = old
+                .events
+                .iter()
+                .zip(&new.events)
+                .take_while(|(old, new)| old == new)
+                .count();
+            let next = |run: &Run| {
+                run.events[same..]
+                    .iter()
+                    .take(CONTEXT)
+                    .cloned()
+                    .collect::<Vec<_>>()
+            };
             (difference.old, difference.new) = (next(old), next(new));
-            difference.round = difference.old.iter().chain(&difference.new).map(|event| event.0).min();
+            difference.round = difference
+                .old
+                .iter()
+                .chain(&difference.new)
+                .map(|event| event.0)
+                .min();
             difference.variant.clone_from(&old.variant);
             difference.before = old.events[same.saturating_sub(CONTEXT)..same].to_vec();
         }
         let (old, new) = (self.figures(), new.figures());
-        let [in_old, in_new] = [&old, &new].map(|figures| figures.iter().copied().collect::<HashMap<_, _>>());
-        for (figure, _) in old.iter().chain(new.iter().filter(|(name, _)| !in_old.contains_key(name))) {
+        let [in_old, in_new] =
+            [&old, &new].map(|figures| figures.iter().copied().collect::<HashMap<_, _>>());
+        for (figure, _) in old
+            .iter()
+            .chain(new.iter().filter(|(name, _)| !in_old.contains_key(name)))
+        {
             let (old, new) = (in_old.get(figure).copied(), in_new.get(figure).copied());
-            if !old
-                .zip(new)
-                .is_some_and(|(old, new)| (old - new).abs() <= TOLERANCE * old.abs().max(new.abs()).max(1.0))
-            {
+            if !old.zip(new).is_some_and(|(old, new)| {
+                (old - new).abs() <= TOLERANCE * old.abs().max(new.abs()).max(1.0)
+            }) {
                 difference.changes.push(Change::new(*figure, old, new));
             }
         }

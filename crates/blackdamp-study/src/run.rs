@@ -49,11 +49,17 @@ impl Study {
         let _span = tracing::info_span!("run", trial).entered();
         let mut simulation = Simulation::new(scenario, self.options);
         simulation.start(trial)?;
-        let (end, mut order): (_, Vec<_>) = (simulation.duration(), at.iter().copied().zip(0..).collect());
+        let (end, mut order): (_, Vec<_>) =
+            (simulation.duration(), at.iter().copied().zip(0..).collect());
         order.sort_unstable();
         if let Some(&(late, _)) = order.last().filter(|last| last.0 > end) {
-            let hint = format!("the scenario ends at {}; lengthen it with `--set duration={late}`", Clock(end));
-            return Err(Diagnostic::new(format!("{} is after the end", Clock(late))).hint(hint).into());
+            let hint = format!(
+                "the scenario ends at {}; lengthen it with `--set duration={late}`",
+                Clock(end)
+            );
+            return Err(Diagnostic::new(format!("{} is after the end", Clock(late)))
+                .hint(hint)
+                .into());
         }
         let mut snapshots: Vec<(usize, Snapshot)> = Vec::new();
         for (round, place) in order {

@@ -26,14 +26,29 @@ impl Chance {
     pub(crate) fn wilson(hits: u64, trials: u64, z: f64) -> Self {
         let (n, z2) = (trials.max(1) as f64, z * z);
         let p = hits as f64 / n;
-        let (centre, half) = (p + z2 / (2.0 * n), z * (p * (1.0 - p) / n + z2 / (4.0 * n * n)).sqrt());
+        let (centre, half) = (
+            p + z2 / (2.0 * n),
+            z * (p * (1.0 - p) / n + z2 / (4.0 * n * n)).sqrt(),
+        );
         let bound = |sign: f64| (centre + sign * half) / (1.0 + z2 / n);
-        Self { p, low: if hits == 0 { 0.0 } else { bound(-1.0) }, high: if hits == trials { 1.0 } else { bound(1.0) } }
+        Self {
+            p,
+            low: if hits == 0 { 0.0 } else { bound(-1.0) },
+            high: if hits == trials { 1.0 } else { bound(1.0) },
+        }
     }
 
     /// The same figure with no doubt about it, if it is `certain`.
     pub(crate) fn exact_if(self, certain: bool) -> Self {
-        if certain { Self { p: self.p, low: self.p, high: self.p } } else { self }
+        if certain {
+            Self {
+                p: self.p,
+                low: self.p,
+                high: self.p,
+            }
+        } else {
+            self
+        }
     }
 
     /// The difference between paired trials, with Bonett and Price's interval.
@@ -42,7 +57,11 @@ impl Chance {
         let (up, down) = ((better + 1) as f64 / n, (worse + 1) as f64 / n);
         let half = Z * ((up + down - (up - down) * (up - down)) / n).sqrt();
         let p = (better as f64 - worse as f64) / trials as f64;
-        Self { p, low: (up - down - half).max(-1.0).min(p), high: (up - down + half).min(1.0).max(p) }
+        Self {
+            p,
+            low: (up - down - half).max(-1.0).min(p),
+            high: (up - down + half).min(1.0).max(p),
+        }
     }
 
     /// How far the further end of the interval is.
@@ -82,8 +101,16 @@ impl Moments {
         let n = trials as f64;
         let mean = self.sum as f64 / n;
         let variance = ((self.squares + 2) as f64 / n - mean * mean).max(0.0);
-        let half = if certain { 0.0 } else { Z * (variance / n).sqrt() };
-        Mean { mean, low: mean - half, high: mean + half }
+        let half = if certain {
+            0.0
+        } else {
+            Z * (variance / n).sqrt()
+        };
+        Mean {
+            mean,
+            low: mean - half,
+            high: mean + half,
+        }
     }
 }
 
@@ -151,14 +178,21 @@ impl Histogram {
     }
 
     pub fn merge(&mut self, other: &Self) {
-        other.bins.values().for_each(|&(count, earliest)| self.add_bin(count, earliest));
+        other
+            .bins
+            .values()
+            .for_each(|&(count, earliest)| self.add_bin(count, earliest));
         self.count += other.count;
         self.sum += other.sum;
     }
 
     /// Each time, with how many fell at or before it.
     pub fn running_totals(&self) -> Vec<(Round, u64)> {
-        let mut bins: Vec<_> = self.bins.values().map(|&(count, earliest)| (earliest, count)).collect();
+        let mut bins: Vec<_> = self
+            .bins
+            .values()
+            .map(|&(count, earliest)| (earliest, count))
+            .collect();
         bins.sort_unstable();
         (1..bins.len()).for_each(|at| bins[at].1 += bins[at - 1].1);
         bins
@@ -166,26 +200,48 @@ impl Histogram {
 
     pub fn times(&self) -> Option<Times> {
         let totals = self.running_totals();
-        let percentile = |percent: u64| totals.iter().find(|bin| bin.1 * 100 >= self.count * percent).map(|bin| bin.0);
+        let percentile = |percent: u64| {
+            totals
+                .iter()
+                .find(|bin| bin.1 * 100 >= self.count * percent)
+                .map(|bin| bin.0)
+        };
         let mean = self.sum as f64 / self.count as f64;
-        Some(Times { mean, p5: percentile(5)?, p50: percentile(50)?, p95: percentile(95)?, count: self.count })
+        Some(Times {
+            mean,
+            p5: percentile(5)?,
+            p50: percentile(50)?,
+            p95: percentile(95)?,
+            count: self.count,
+        })
     }
 
     /// The median over all `trials`, where one in which it never happened counts as the latest of all.
     pub fn median(&self, trials: u64) -> Option<Round> {
-        self.running_totals().into_iter().find(|bin| 2 * bin.1 >= trials).map(|bin| bin.0)
+        self.running_totals()
+            .into_iter()
+            .find(|bin| 2 * bin.1 >= trials)
+            .map(|bin| bin.0)
     }
 
     /// The same, but where the trials cannot tell which of two times is the median, the earlier. Times often fall in
     /// clusters, as when air lasts longer for each who dies, and a median between two would leap from seed to seed.
     pub fn cautious_median(&self, trials: u64) -> Option<Round> {
-        let could_be_half = |count: u64| Chance::wilson(count, trials, DECISIVE).high >= 0.5 && 3 * count >= trials;
-        self.running_totals().into_iter().find(|bin| could_be_half(bin.1)).map(|bin| bin.0)
+        let could_be_half =
+            |count: u64| Chance::wilson(count, trials, DECISIVE).high >= 0.5 && 3 * count >= trials;
+        self.running_totals()
+            .into_iter()
+            .find(|bin| could_be_half(bin.1))
+            .map(|bin| bin.0)
     }
 
     pub fn timing(&self, trials: u64, certain: bool) -> Timing {
         let chance = Chance::of(self.count, trials).exact_if(certain);
-        Timing { chance, round: self.times(), median: self.median(trials) }
+        Timing {
+            chance,
+            round: self.times(),
+            median: self.median(trials),
+        }
     }
 }
 

@@ -49,7 +49,11 @@ pub struct Story {
 
 fn mark(stay: &mut Option<Stay>, present: bool, round: Round) {
     if present || stay.is_some_and(|stay| stay.cleared.is_none()) {
-        stay.get_or_insert(Stay { arrived: round, cleared: None }).cleared = (!present).then_some(round);
+        stay.get_or_insert(Stay {
+            arrived: round,
+            cleared: None,
+        })
+        .cleared = (!present).then_some(round);
     }
 }
 
@@ -57,23 +61,40 @@ impl RoomStory {
     /// The story of one room.
     pub fn of(room: usize, events: &[Event]) -> Self {
         let mut story = Self::default();
-        events.iter().filter(|event| event.subject == Subject::Room(room)).for_each(|event| story.add(event));
+        events
+            .iter()
+            .filter(|event| event.subject == Subject::Room(room))
+            .for_each(|event| story.add(event));
         story
     }
 
     fn add(&mut self, &Event { round, what, .. }: &Event) {
         match what {
             What::AirStale => self.stale = self.stale.or(Some(round)),
-            What::AirSpent | What::AirRestored => mark(&mut self.spent, what == What::AirSpent, round),
+            What::AirSpent | What::AirRestored => {
+                mark(&mut self.spent, what == What::AirSpent, round)
+            }
             What::SmokeArrived | What::SmokeLifted | What::SmokeCleared => {
                 mark(&mut self.smoke, what == What::SmokeArrived, round)
             }
-            What::GasArrived { gas, at_heads } => match self.gases.iter_mut().find(|known| known.0 == gas) {
-                Some(known) => known.2.cleared = None,
-                None => self.gases.push((gas, at_heads, Stay { arrived: round, cleared: None })),
-            },
+            What::GasArrived { gas, at_heads } => {
+                match self.gases.iter_mut().find(|known| known.0 == gas) {
+                    Some(known) => known.2.cleared = None,
+                    None => self.gases.push((
+                        gas,
+                        at_heads,
+                        Stay {
+                            arrived: round,
+                            cleared: None,
+                        },
+                    )),
+                }
+            }
             What::GasCleared { gas } => {
-                self.gases.iter_mut().filter(|known| known.0 == gas).for_each(|known| known.2.cleared = Some(round));
+                self.gases
+                    .iter_mut()
+                    .filter(|known| known.0 == gas)
+                    .for_each(|known| known.2.cleared = Some(round));
             }
             What::Flooding | What::WaterAtHeads => {
                 _ = self.water[usize::from(what == What::WaterAtHeads)].get_or_insert(round)
@@ -92,7 +113,11 @@ impl RoomStory {
 
     /// From the first arrival of any gas to the last clearing of all.
     pub fn gas(&self, only_at_heads: bool) -> Option<Stay> {
-        let stays = self.gases.iter().filter(|gas| gas.1 || !only_at_heads).map(|gas| gas.2);
+        let stays = self
+            .gases
+            .iter()
+            .filter(|gas| gas.1 || !only_at_heads)
+            .map(|gas| gas.2);
         stays.reduce(|a, b| Stay {
             arrived: a.arrived.min(b.arrived),
             cleared: a.cleared.zip(b.cleared).map(|(a, b)| a.max(b)),

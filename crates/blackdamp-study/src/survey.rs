@@ -68,17 +68,24 @@ impl Study {
         let mut simulation = Simulation::new(scenario.clone(), self.options);
         simulation.start(0)?;
         let (outlook, now, rules) = (simulation.outlook(), simulation.snapshot(), &scenario.rules);
-        let (airflow, free) = (simulation.airflow(), simulation.ways_out(rules.standing_head));
+        let (airflow, free) = (
+            simulation.airflow(),
+            simulation.ways_out(rules.standing_head),
+        );
         let mut residents = vec![0; scenario.outside() + 1];
-        now.creatures.iter().filter(|creature| creature.present).for_each(|creature| residents[creature.place] += 1);
+        now.creatures
+            .iter()
+            .filter(|creature| creature.present)
+            .for_each(|creature| residents[creature.place] += 1);
 
         let rooms = outlook.into_iter().map(|(index, outlook)| {
             let (room, flow) = (&scenario.rooms[index], &airflow.rooms[index]);
-            let thins =
-                (flow.changes > 0.0).then(|| (-libm::log(rules.smoke_bearable + SLACK) / flow.changes).ceil() as Round);
+            let thins = (flow.changes > 0.0)
+                .then(|| (-libm::log(rules.smoke_bearable + SLACK) / flow.changes).ceil() as Round);
             let stays = flow.class == AirClass::Sealed && rules.sealed_smoke == SealedSmoke::Stays;
             let settles = (flow.smoke_settles && !stays).then(|| rules.smoke_settles.range().1);
-            let failing = outlook.demand_cfm > 0.0 && outlook.steady_oxygen <= rules.stale_at + SLACK;
+            let failing =
+                outlook.demand_cfm > 0.0 && outlook.steady_oxygen <= rules.stale_at + SLACK;
             let survey = RoomSurvey {
                 volume: room.shape.volume_ft3,
                 floor_area: room.shape.floor_ft2,
@@ -99,18 +106,38 @@ impl Study {
         });
         let mut rooms: Vec<_> = rooms.collect();
         rooms.sort_by(|(_, a), (_, b)| {
-            let key = |room: &RoomSurvey| (!room.failing, (room.steady_oxygen * 1e6).round() as u64, room.ventilation);
-            key(a).cmp(&key(b)).then(b.lacks_cfm.total_cmp(&a.lacks_cfm)).then(a.air_changes.total_cmp(&b.air_changes))
+            let key = |room: &RoomSurvey| {
+                (
+                    !room.failing,
+                    (room.steady_oxygen * 1e6).round() as u64,
+                    room.ventilation,
+                )
+            };
+            key(a)
+                .cmp(&key(b))
+                .then(b.lacks_cfm.total_cmp(&a.lacks_cfm))
+                .then(a.air_changes.total_cmp(&b.air_changes))
         });
 
-        let passing: Vec<bool> =
-            airflow.vents.iter().map(|flow| flow.cfm.abs() + flow.mixing_cfm >= rules.least_flow).collect();
+        let passing: Vec<bool> = airflow
+            .vents
+            .iter()
+            .map(|flow| flow.cfm.abs() + flow.mixing_cfm >= rules.least_flow)
+            .collect();
         let sealed = sealed_by_loss(&scenario, &passing, &residents);
-        let vents =
-            scenario.vents.iter().enumerate().filter(|(index, _)| now.vents[*index].present).map(|(index, vent)| {
-                let volume =
-                    vent.opening.map_or(0.0, |opening| opening.width_ft * opening.height_ft * opening.length_ft);
-                let rooms = vent.ends().into_iter().filter_map(|end| scenario.rooms.get(end));
+        let vents = scenario
+            .vents
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| now.vents[*index].present)
+            .map(|(index, vent)| {
+                let volume = vent.opening.map_or(0.0, |opening| {
+                    opening.width_ft * opening.height_ft * opening.length_ft
+                });
+                let rooms = vent
+                    .ends()
+                    .into_iter()
+                    .filter_map(|end| scenario.rooms.get(end));
                 let joined: f64 = rooms.map(|room| room.shape.volume_ft3).sum();
                 let indoors = !vent.ends().contains(&scenario.outside());
                 let survey = VentSurvey {
@@ -122,19 +149,32 @@ impl Study {
                     mixing_cfm: airflow.vents[index].mixing_cfm,
                     seals: sealed[index].0,
                     seals_residents: sealed[index].1,
-                    uncounted_volume: (indoors && volume > NOTABLE_SHARE * joined).then_some(volume),
+                    uncounted_volume: (indoors && volume > NOTABLE_SHARE * joined)
+                        .then_some(volume),
                 };
                 (vent.name.clone(), survey)
             });
-        Ok(Survey { rooms: Named(rooms), vents: vents.collect(), by_chance: simulation.by_chance() })
+        Ok(Survey {
+            rooms: Named(rooms),
+            vents: vents.collect(),
+            by_chance: simulation.by_chance(),
+        })
     }
 }
 
 /// For each vent, the rooms and residents that would have no air from outside without it.
-fn sealed_by_loss(scenario: &Scenario, passing: &[bool], residents: &[usize]) -> Vec<(usize, usize)> {
+fn sealed_by_loss(
+    scenario: &Scenario,
+    passing: &[bool],
+    residents: &[usize],
+) -> Vec<(usize, usize)> {
     let outside = scenario.outside();
     let vents: Vec<usize> = (0..passing.len()).filter(|&vent| passing[vent]).collect();
-    let mut edges: Vec<_> = vents.iter().map(|&vent| scenario.vents[vent].ends()).map(|[a, b]| (a, b)).collect();
+    let mut edges: Vec<_> = vents
+        .iter()
+        .map(|&vent| scenario.vents[vent].ends())
+        .map(|[a, b]| (a, b))
+        .collect();
     edges.extend(
         (0..outside)
             .filter(|&room| scenario.rooms[room].ventilation != Ventilation::Sealed)
@@ -142,20 +182,35 @@ fn sealed_by_loss(scenario: &Scenario, passing: &[bool], residents: &[usize]) ->
     );
     let bridge = graph::bridges(outside + 1, &edges);
     // Any tree that spans the rooms holds every bridge, with all that it cuts off beneath it.
-    let next =
-        Lists::new(outside + 1, edges.iter().enumerate().flat_map(|(edge, &(a, b))| [(a, (b, edge)), (b, (a, edge))]));
-    let (mut seen, mut tree) = (vec![false; outside + 1], vec![(outside, outside, usize::MAX)]);
+    let next = Lists::new(
+        outside + 1,
+        edges
+            .iter()
+            .enumerate()
+            .flat_map(|(edge, &(a, b))| [(a, (b, edge)), (b, (a, edge))]),
+    );
+    let (mut seen, mut tree) = (
+        vec![false; outside + 1],
+        vec![(outside, outside, usize::MAX)],
+    );
     seen[outside] = true;
     let mut at = 0;
     while let Some(&(place, ..)) = tree.get(at) {
-        let fresh = next.of(place).iter().filter(|(room, _)| !std::mem::replace(&mut seen[*room], true));
+        let fresh = next
+            .of(place)
+            .iter()
+            .filter(|(room, _)| !std::mem::replace(&mut seen[*room], true));
         tree.extend(fresh.map(|&(room, edge)| (room, place, edge)));
         at += 1;
     }
-    let mut beneath: Vec<(usize, usize)> = residents.iter().map(|&residents| (1, residents)).collect();
+    let mut beneath: Vec<(usize, usize)> =
+        residents.iter().map(|&residents| (1, residents)).collect();
     let mut sealed = vec![(0, 0); passing.len()];
     for &(room, parent, edge) in tree[1..].iter().rev() {
-        beneath[parent] = (beneath[parent].0 + beneath[room].0, beneath[parent].1 + beneath[room].1);
+        beneath[parent] = (
+            beneath[parent].0 + beneath[room].0,
+            beneath[parent].1 + beneath[room].1,
+        );
         if let Some(&vent) = vents.get(edge).filter(|_| bridge[edge]) {
             sealed[vent] = beneath[room];
         }

@@ -55,23 +55,39 @@ impl FromStr for Axis {
     fn from_str(text: &str) -> Result<Self, String> {
         let wrong = || "write name.field=from..to:steps, as in flue.cfm=0..200:9".to_owned();
         let number = |text: &str| {
-            let plain = text.trim().parse::<f64>().ok().filter(|number| number.is_finite());
-            plain.or_else(|| Some(text.parse::<Time>().ok()?.fixed()? as f64)).ok_or_else(wrong)
+            let plain = text
+                .trim()
+                .parse::<f64>()
+                .ok()
+                .filter(|number| number.is_finite());
+            plain
+                .or_else(|| Some(text.parse::<Time>().ok()?.fixed()? as f64))
+                .ok_or_else(wrong)
         };
         let (field, range) = text.split_once('=').ok_or_else(wrong)?;
         let values = match range.split_once("..") {
             None => range.split(',').map(number).collect::<Result<_, _>>()?,
             Some((from, rest)) => {
-                let (to, steps) =
-                    rest.split_once(':').map_or((rest, Ok(USUAL_STEPS)), |(to, steps)| (to, steps.trim().parse()));
+                let (to, steps) = rest
+                    .split_once(':')
+                    .map_or((rest, Ok(USUAL_STEPS)), |(to, steps)| {
+                        (to, steps.trim().parse())
+                    });
                 let (from, to, steps) = (number(from)?, number(to)?, steps.map_err(|_| wrong())?);
                 if !(2..=MOST_POINTS).contains(&steps) {
                     return Err(format!("a sweep takes from 2 to {MOST_POINTS} steps"));
                 }
-                (0..steps).map(|step| significant(from + (to - from) * step as f64 / (steps - 1) as f64, 12)).collect()
+                (0..steps)
+                    .map(|step| {
+                        significant(from + (to - from) * step as f64 / (steps - 1) as f64, 12)
+                    })
+                    .collect()
             }
         };
-        Ok(Self { field: field.trim().to_owned(), values })
+        Ok(Self {
+            field: field.trim().to_owned(),
+            values,
+        })
     }
 }
 
@@ -86,7 +102,9 @@ pub(crate) fn with_values<'a>(
     values: impl IntoIterator<Item = (&'a String, f64)>,
 ) -> Result<Project, Problems> {
     let mut project = project.clone();
-    values.into_iter().try_for_each(|(field, value)| project.set(&format!("{field}={value}")))?;
+    values
+        .into_iter()
+        .try_for_each(|(field, value)| project.set(&format!("{field}={value}")))?;
     Ok(project)
 }
 
@@ -94,36 +112,63 @@ pub(crate) fn with_values<'a>(
 pub(crate) fn takes_only_whole(project: &Project, field: &String, low: f64, high: f64) -> bool {
     let whole = ((low + high) / 2.0).floor().max(low.ceil());
     with_values(project, [(field, whole)]).is_ok()
-        && [0.5, -0.5].iter().all(|half| with_values(project, [(field, whole + half)]).is_err())
+        && [0.5, -0.5]
+            .iter()
+            .all(|half| with_values(project, [(field, whole + half)]).is_err())
 }
 
 impl Study {
     /// Runs `trials` trials at each point. By default it runs 400, and as many more as its goals need.
-    pub fn sweep(&self, project: &Project, mut over: Vec<Axis>, trials: Option<u64>) -> Result<Sweep, Error> {
-        if !(1..=2).contains(&over.len()) || over.iter().map(|axis| axis.values.len()).product::<usize>() > MOST_POINTS
+    pub fn sweep(
+        &self,
+        project: &Project,
+        mut over: Vec<Axis>,
+        trials: Option<u64>,
+    ) -> Result<Sweep, Error> {
+        if !(1..=2).contains(&over.len())
+            || over.iter().map(|axis| axis.values.len()).product::<usize>() > MOST_POINTS
         {
-            let hint = format!("give `--over` once or twice, with at most {MOST_POINTS} points in all");
+            let hint =
+                format!("give `--over` once or twice, with at most {MOST_POINTS} points in all");
             return Err(Diagnostic::new("this sweep is too large").hint(hint).into());
         }
         project.scenario()?;
         for axis in &mut over {
-            let (low, high) =
-                axis.values.iter().fold((f64::MAX, f64::MIN), |(low, high), &value| (low.min(value), high.max(value)));
+            let (low, high) = axis
+                .values
+                .iter()
+                .fold((f64::MAX, f64::MIN), |(low, high), &value| {
+                    (low.min(value), high.max(value))
+                });
             if takes_only_whole(project, &axis.field, low, high) {
-                axis.values.iter_mut().for_each(|value| *value = value.round());
+                axis.values
+                    .iter_mut()
+                    .for_each(|value| *value = value.round());
                 axis.values.dedup();
             }
         }
         let grid = over.iter().fold(vec![Vec::new()], |grid, axis| {
             grid.iter()
-                .flat_map(|start| axis.values.iter().map(move |&value| [&start[..], &[value]].concat()))
+                .flat_map(|start| {
+                    axis.values
+                        .iter()
+                        .map(move |&value| [&start[..], &[value]].concat())
+                })
                 .collect()
         });
         self.progress.expect(grid.len() as u64);
         let point = |values: Vec<f64>| {
-            let project = with_values(project, over.iter().map(|axis| &axis.field).zip(values.iter().copied()))?;
+            let project = with_values(
+                project,
+                over.iter()
+                    .map(|axis| &axis.field)
+                    .zip(values.iter().copied()),
+            )?;
             let scenario = [std::sync::Arc::new(project.scenario()?)];
-            let questions = Questions { extremes: true, ..Questions::default() };
+            let questions = Questions {
+                extremes: true,
+                ..Questions::default()
+            };
             let mut run = Trials::new(self, &scenario, Tally::new(&scenario[0], questions));
             run.run(0..trials.unwrap_or(Self::GOAL_TRIALS))?;
             let odds = Odds::new(&scenario[0], &run.gathered, run.done, run.stopped);
@@ -146,6 +191,9 @@ impl Study {
         };
         // Collecting every result first makes the error that is reported the first in order, not the first found.
         let points: Vec<Result<Point, Error>> = grid.into_par_iter().map(point).collect();
-        Ok(Sweep { points: points.into_iter().collect::<Result<_, _>>()?, over })
+        Ok(Sweep {
+            points: points.into_iter().collect::<Result<_, _>>()?,
+            over,
+        })
     }
 }

@@ -54,7 +54,10 @@ impl DeathTally {
 
     pub fn merge(&mut self, other: &Self) {
         self.rounds.merge(&other.rounds);
-        other.causes.iter().for_each(|(&cause, count)| *self.causes.entry(cause).or_default() += count);
+        other
+            .causes
+            .iter()
+            .for_each(|(&cause, count)| *self.causes.entry(cause).or_default() += count);
     }
 }
 
@@ -87,7 +90,9 @@ impl GroupTally {
 pub(crate) type AirTally = [Histogram; 4];
 
 fn merge_air(ours: &mut AirTally, theirs: &AirTally) {
-    ours.iter_mut().zip(theirs).for_each(|(ours, theirs)| ours.merge(theirs));
+    ours.iter_mut()
+        .zip(theirs)
+        .for_each(|(ours, theirs)| ours.merge(theirs));
 }
 
 #[derive(Clone, Debug, Default)]
@@ -125,7 +130,12 @@ pub(crate) struct Tally {
 }
 
 impl Gather for Tally {
-    fn trial(&mut self, simulations: &mut [Simulation], trial: u64, times: u64) -> Result<Dice, Fault> {
+    fn trial(
+        &mut self,
+        simulations: &mut [Simulation],
+        trial: u64,
+        times: u64,
+    ) -> Result<Dice, Fault> {
         Ok(self.play(&mut simulations[0], trial, times)?.dice)
     }
 
@@ -136,19 +146,31 @@ impl Gather for Tally {
             ours.dooms.merge(&theirs.dooms);
             ours.trapped += theirs.trapped;
         }
-        self.parties.iter_mut().zip(other.parties).for_each(|(ours, theirs)| ours.merge(theirs));
+        self.parties
+            .iter_mut()
+            .zip(other.parties)
+            .for_each(|(ours, theirs)| ours.merge(theirs));
         self.everyone.merge(other.everyone);
         self.lost += other.lost;
         self.all_saved += other.all_saved;
-        other.rooms.iter().for_each(|(&room, theirs)| merge_air(self.rooms.entry(room).or_default(), theirs));
+        other
+            .rooms
+            .iter()
+            .for_each(|(&room, theirs)| merge_air(self.rooms.entry(room).or_default(), theirs));
         merge_air(&mut self.anywhere, &other.anywhere);
         self.first_fall.merge(&other.first_fall);
         self.first_death.merge(&other.first_death);
         self.last_death.merge(&other.last_death);
-        other.severities.into_iter().for_each(|(severity, (count, trial))| self.count_severity(severity, count, trial));
+        other
+            .severities
+            .into_iter()
+            .for_each(|(severity, (count, trial))| self.count_severity(severity, count, trial));
         self.longest = self.longest.max(other.longest);
         self.gave_up_at = self.gave_up_at.into_iter().chain(other.gave_up_at).min();
-        self.held.iter_mut().zip(other.held).for_each(|(ours, theirs)| *ours += theirs);
+        self.held
+            .iter_mut()
+            .zip(other.held)
+            .for_each(|(ours, theirs)| *ours += theirs);
         self.entombed += other.entombed;
         self.air_lasts.merge(&other.air_lasts);
         self.least_oxygen = self.least_oxygen.min(other.least_oxygen);
@@ -169,22 +191,40 @@ impl Tally {
     }
 
     /// Plays a trial, and counts it `times` times.
-    pub fn play(&mut self, simulation: &mut Simulation, trial: u64, times: u64) -> Result<Ending, Fault> {
+    pub fn play(
+        &mut self,
+        simulation: &mut Simulation,
+        trial: u64,
+        times: u64,
+    ) -> Result<Ending, Fault> {
         if self.questions.extremes {
             simulation.follow_all_oxygen();
         }
         let _span = tracing::debug_span!("trial", trial).entered();
         // A collapse must be looked at when it happens, so then the trial cannot start after that.
-        if self.questions.collapse_at.is_some() { simulation.resume(trial) } else { simulation.start_late(trial) }?;
+        if self.questions.collapse_at.is_some() {
+            simulation.resume(trial)
+        } else {
+            simulation.start_late(trial)
+        }?;
         let end = simulation.duration();
         let (mut trapped_at_collapse, mut tombs, mut spent_at) = (Vec::new(), Vec::new(), None);
         if let Some(collapse_at) = self.questions.collapse_at {
             simulation.run_to(collapse_at.min(end))?;
             let now = simulation.snapshot();
-            trapped_at_collapse.extend((0..now.creatures.len()).filter(|&one| now.creatures[one].trapped));
-            tombs.extend(now.creatures.iter().filter(|one| one.trapped && one.air_cfm > 0.0).map(|one| one.place));
+            trapped_at_collapse
+                .extend((0..now.creatures.len()).filter(|&one| now.creatures[one].trapped));
+            tombs.extend(
+                now.creatures
+                    .iter()
+                    .filter(|one| one.trapped && one.air_cfm > 0.0)
+                    .map(|one| one.place),
+            );
             tombs.sort_unstable();
-            spent_at = tombs.iter().any(|&room| now.rooms[room].spent).then_some(now.round);
+            spent_at = tombs
+                .iter()
+                .any(|&room| now.rooms[room].spent)
+                .then_some(now.round);
         }
         let (collapsed, told) = (simulation.now(), simulation.events().len());
         simulation.run_to(end)?;
@@ -195,15 +235,24 @@ impl Tally {
         }
 
         let scenario = simulation.scenario().clone();
-        let asked: Vec<_> = self.questions.goals.iter().map(|&goal| &scenario.goals[goal].test).collect();
+        let asked: Vec<_> = self
+            .questions
+            .goals
+            .iter()
+            .map(|&goal| &scenario.goals[goal].test)
+            .collect();
         let find_spent_air = |simulation: &Simulation| {
             let is_tomb = |subject| matches!(subject, Subject::Room(room) if tombs.binary_search(&room).is_ok());
-            let mut events = simulation.events()[told..].iter().filter(|_| !tombs.is_empty());
+            let mut events = simulation.events()[told..]
+                .iter()
+                .filter(|_| !tombs.is_empty());
             let spent = events.find(|event| event.what == What::AirSpent && is_tomb(event.subject));
             spent_at = spent_at.or(spent.map(|event| event.round));
         };
         let reading = goals::read_all(&asked, simulation, trial, Deaths::Counted, find_spent_air)?;
-        let Aftermath { doomed, gave_up_at, .. } = &reading.aftermath;
+        let Aftermath {
+            doomed, gave_up_at, ..
+        } = &reading.aftermath;
         for (held, goal) in self.held.iter_mut().zip(&reading.goals) {
             *held += u64::from(goal.holds()) * times;
         }
@@ -214,7 +263,9 @@ impl Tally {
         let mut is_doomed = vec![false; states.len()];
         for doom in doomed {
             is_doomed[doom.creature] = true;
-            self.creatures[doom.creature].dooms.add(doom.round, doom.cause, times);
+            self.creatures[doom.creature]
+                .dooms
+                .add(doom.round, doom.cause, times);
         }
         let group = |members: &mut dyn Iterator<Item = usize>| {
             let mut any = GroupTally::default();
@@ -223,7 +274,10 @@ impl Tally {
                 any.doomed |= u64::from(is_doomed[one]) * times;
                 any.trapped |= u64::from(states[one].trapped) * times;
             }
-            GroupTally { lost: any.bereaved | any.doomed, ..any }
+            GroupTally {
+                lost: any.bereaved | any.doomed,
+                ..any
+            }
         };
         for (party, (_, members)) in self.parties.iter_mut().zip(&scenario.parties) {
             party.merge(group(&mut members.iter().copied()));
@@ -235,28 +289,45 @@ impl Tally {
 
         let lost = (0..states.len()).filter(|&one| is_doomed[one] || !states[one].is_alive());
         let first_loss = first_death.or(doomed.first().map(|doom| doom.round));
-        let wounds = states.iter().filter(|_| first_loss.is_none()).map(|one| one.full_hp.abs_diff(one.hp) as u64);
+        let wounds = states
+            .iter()
+            .filter(|_| first_loss.is_none())
+            .map(|one| one.full_hp.abs_diff(one.hp) as u64);
         let trapped = states.iter().filter(|state| state.trapped).count();
-        let severity =
-            (lost.clone().count(), Reverse(first_loss.map_or(Round::MAX, coarse)), trapped, coarse(wounds.sum()));
+        let severity = (
+            lost.clone().count(),
+            Reverse(first_loss.map_or(Round::MAX, coarse)),
+            trapped,
+            coarse(wounds.sum()),
+        );
         self.count_severity(severity, times, trial);
-        let lost = lost.filter(|&one| self.questions.cared_for.get(one) != Some(&false)).count();
+        let lost = lost
+            .filter(|&one| self.questions.cared_for.get(one) != Some(&false))
+            .count();
         self.lost += lost as u64 * times;
         self.all_saved += u64::from(lost == 0) * times;
         self.longest = self.longest.max(end);
         let dice = Dice::of(by_chance, reading.dice != Dice::Never);
         self.dice = self.dice.max(dice);
-        Ok(Ending { all_alive: first_death.is_none(), lost, trapped_at_collapse, dice })
+        Ok(Ending {
+            all_alive: first_death.is_none(),
+            lost,
+            trapped_at_collapse,
+            dice,
+        })
     }
 
     /// Returns the time of the first death.
     fn count_events(&mut self, events: &[Event], times: u64) -> Option<Round> {
-        let (mut first_fall, mut first_death, mut deaths, mut anywhere) = (None, None, 0, [None; 4]);
+        let (mut first_fall, mut first_death, mut deaths, mut anywhere) =
+            (None, None, 0, [None; 4]);
         self.seen.clear();
         for event in events {
             let (room, kind) = match (event.subject, event.what) {
                 (Subject::Creature(creature), What::Died { cause }) => {
-                    self.creatures[creature].deaths.add(event.round, cause, times);
+                    self.creatures[creature]
+                        .deaths
+                        .add(event.round, cause, times);
                     first_fall.get_or_insert(event.round);
                     first_death.get_or_insert(event.round);
                     deaths += 1;
@@ -280,7 +351,10 @@ impl Tally {
                 self.rooms.entry(room).or_default()[kind].add(event.round, times);
             }
         }
-        let firsts = [(&mut self.first_fall, first_fall), (&mut self.first_death, first_death)];
+        let firsts = [
+            (&mut self.first_fall, first_fall),
+            (&mut self.first_death, first_death),
+        ];
         for (histogram, round) in self.anywhere.iter_mut().zip(anywhere).chain(firsts) {
             round.inspect(|&round| histogram.add(round, times));
         }
@@ -291,7 +365,9 @@ impl Tally {
         let rooms = Story::of(simulation.scenario(), simulation.events()).rooms;
         let least = (0..rooms.len()).map(|room| simulation.extremes(room).least_oxygen);
         self.least_oxygen = least.fold(self.least_oxygen, f64::min);
-        let mut stays = rooms.iter().flat_map(|room| room.smoke.into_iter().chain(room.gas(false)));
+        let mut stays = rooms
+            .iter()
+            .flat_map(|room| room.smoke.into_iter().chain(room.gas(false)));
         if let Some(round) = stays.try_fold(0, |latest, stay| Some(stay.cleared?.max(latest))) {
             self.all_clear.add(round, times);
         }
@@ -314,10 +390,16 @@ impl Tally {
 
     /// The widest interval on who is dead, doomed or trapped.
     pub fn doubt(&self, trials: u64) -> f64 {
-        let creatures =
-            self.creatures.iter().flat_map(|one| [one.deaths.rounds.count, one.dooms.rounds.count, one.trapped]);
+        let creatures = self
+            .creatures
+            .iter()
+            .flat_map(|one| [one.deaths.rounds.count, one.dooms.rounds.count, one.trapped]);
         let groups = self.parties.iter().chain([&self.everyone]);
-        let groups = groups.flat_map(|group| [group.bereaved, group.doomed, group.lost, group.trapped]);
-        creatures.chain(groups).map(|count| self.for_good(count, trials).doubt()).fold(0.0, f64::max)
+        let groups =
+            groups.flat_map(|group| [group.bereaved, group.doomed, group.lost, group.trapped]);
+        creatures
+            .chain(groups)
+            .map(|count| self.for_good(count, trials).doubt())
+            .fold(0.0, f64::max)
     }
 }

@@ -78,7 +78,12 @@ impl Dice {
 /// What one thread gathers from its trials.
 pub(crate) trait Gather: Clone + Send + Sync {
     /// Runs one trial of each simulation and counts it `times` times.
-    fn trial(&mut self, simulations: &mut [Simulation], trial: u64, times: u64) -> Result<Dice, Fault>;
+    fn trial(
+        &mut self,
+        simulations: &mut [Simulation],
+        trial: u64,
+        times: u64,
+    ) -> Result<Dice, Fault>;
 
     fn merge(&mut self, other: Self);
 }
@@ -101,7 +106,9 @@ pub(crate) struct Trials<'a, G> {
 
 impl<'a, G: Gather> Trials<'a, G> {
     pub fn new(study: &'a Study, scenarios: &'a [Arc<Scenario>], empty: G) -> Self {
-        let worlds = std::iter::repeat_with(Vec::new).take(rayon::current_num_threads()).collect();
+        let worlds = std::iter::repeat_with(Vec::new)
+            .take(rayon::current_num_threads())
+            .collect();
         Self {
             study,
             scenarios,
@@ -117,10 +124,22 @@ impl<'a, G: Gather> Trials<'a, G> {
 
     /// Runs the trials in `range`, or an unbroken start of them if the study is stopped.
     pub fn run(&mut self, range: Range<u64>) -> Result<(), Fault> {
-        let Self { study, scenarios, worlds, empty, gathered, shown, .. } = self;
+        let Self {
+            study,
+            scenarios,
+            worlds,
+            empty,
+            gathered,
+            shown,
+            ..
+        } = self;
         let fill = |world: &mut Vec<Simulation>| {
             let missing = &scenarios[world.len()..];
-            world.extend(missing.iter().map(|scenario| Simulation::new(scenario.clone(), study.options)));
+            world.extend(
+                missing
+                    .iter()
+                    .map(|scenario| Simulation::new(scenario.clone(), study.options)),
+            );
         };
         let (mut first, count) = (range.start, range.end - range.start);
         if *shown {
@@ -157,7 +176,12 @@ impl<'a, G: Gather> Trials<'a, G> {
             }
             Ok(own)
         };
-        for own in worlds.par_iter_mut().with_max_len(1).map(work).collect::<Result<Vec<_>, Fault>>()? {
+        for own in worlds
+            .par_iter_mut()
+            .with_max_len(1)
+            .map(work)
+            .collect::<Result<Vec<_>, Fault>>()?
+        {
             gathered.merge(own);
         }
         let reached = next.into_inner().min(range.end);
@@ -179,7 +203,8 @@ impl<'a, G: Gather> Trials<'a, G> {
             self.run(self.done..wanted)?;
             let excess = doubt(&self.gathered, self.done) / within;
             if excess > 1.0 {
-                wanted = ((self.done as f64 * (excess * excess).clamp(1.02, 8.0)) as u64).next_multiple_of(100);
+                wanted = ((self.done as f64 * (excess * excess).clamp(1.02, 8.0)) as u64)
+                    .next_multiple_of(100);
             }
         }
         Ok(())

@@ -31,7 +31,12 @@ pub struct WhatIf {
 struct Choices(Vec<Paired>);
 
 impl Gather for Choices {
-    fn trial(&mut self, simulations: &mut [Simulation], trial: u64, times: u64) -> Result<Dice, Fault> {
+    fn trial(
+        &mut self,
+        simulations: &mut [Simulation],
+        trial: u64,
+        times: u64,
+    ) -> Result<Dice, Fault> {
         let (mut baseline, mut dice) = (None, Dice::Never);
         for (simulation, choice) in simulations.iter_mut().zip(&mut self.0) {
             let ending = choice.tally.play(simulation, trial, times)?;
@@ -42,7 +47,10 @@ impl Gather for Choices {
     }
 
     fn merge(&mut self, other: Self) {
-        self.0.iter_mut().zip(other.0).for_each(|(ours, theirs)| ours.merge(theirs));
+        self.0
+            .iter_mut()
+            .zip(other.0)
+            .for_each(|(ours, theirs)| ours.merge(theirs));
     }
 }
 
@@ -52,7 +60,9 @@ impl Study {
         let baseline = Arc::new(project.scenario()?);
         if baseline.variants.is_empty() {
             let hint = "add some under `variants:`, or try every collapse with `--cave-in each`";
-            return Err(Diagnostic::new("the scenario has no variants to compare").hint(hint).into());
+            return Err(Diagnostic::new("the scenario has no variants to compare")
+                .hint(hint)
+                .into());
         }
         let _span = tracing::info_span!("compare", variants = baseline.variants.len()).entered();
         let mut scenarios = vec![baseline.clone()];
@@ -63,35 +73,61 @@ impl Study {
         let choice = |scenario: &Arc<Scenario>| {
             let cared_for = advice::cared_for(scenario, &goals).map_or(Vec::new(), |whos| {
                 let mut cared_for = vec![false; scenario.creatures.len()];
-                whos.iter().flat_map(|who| scenario.members(who)).for_each(|&one| cared_for[one] = true);
+                whos.iter()
+                    .flat_map(|who| scenario.members(who))
+                    .for_each(|&one| cared_for[one] = true);
                 cared_for
             });
             let mut choice = Paired::new(Tally::new(
                 scenario,
-                Questions { cared_for, goals: goals.clone(), ..Questions::default() },
+                Questions {
+                    cared_for,
+                    goals: goals.clone(),
+                    ..Questions::default()
+                },
             ));
-            choice.is_baseline =
-                *baseline == Scenario { variant: baseline.variant.clone(), ..Scenario::clone(scenario) };
+            choice.is_baseline = *baseline
+                == Scenario {
+                    variant: baseline.variant.clone(),
+                    ..Scenario::clone(scenario)
+                };
             choice
         };
-        let mut trials = Trials::new(self, &scenarios, Choices(scenarios.iter().map(choice).collect()));
+        let mut trials = Trials::new(
+            self,
+            &scenarios,
+            Choices(scenarios.iter().map(choice).collect()),
+        );
         trials.shown = true;
-        trials.spend(effort, |choices, done| choices.0.iter().map(|choice| choice.doubt(done)).fold(0.0, f64::max))?;
+        trials.spend(effort, |choices, done| {
+            choices
+                .0
+                .iter()
+                .map(|choice| choice.doubt(done))
+                .fold(0.0, f64::max)
+        })?;
         tracing::info!(trials = trials.done, "finished");
 
         let choices = &trials.gathered.0;
         let aims = goals.iter().enumerate().map(|(at, &goal)| {
-            let held = choices.iter().map(|choice| choice.tally.for_good(choice.tally.held[at], trials.done));
+            let held = choices
+                .iter()
+                .map(|choice| choice.tally.for_good(choice.tally.held[at], trials.done));
             Aim::new(&baseline, goal, held)
         });
         let aims: Vec<Aim> = aims.collect();
         let mut outcomes = choices.iter().zip(&scenarios).map(|(choice, scenario)| {
-            choice.outcome(scenario.variant.clone().unwrap_or_default(), scenario, trials.done, trials.stopped)
+            choice.outcome(
+                scenario.variant.clone().unwrap_or_default(),
+                scenario,
+                trials.done,
+                trials.stopped,
+            )
         });
         let unchanged = outcomes.next().expect("the baseline comes first");
         let variants: Vec<Outcome> = outcomes.collect();
-        let cared_for =
-            advice::cared_for(&baseline, &goals).map(|whos| whos.iter().map(|who| who.name.clone()).collect());
+        let cared_for = advice::cared_for(&baseline, &goals)
+            .map(|whos| whos.iter().map(|who| who.name.clone()).collect());
         Ok(WhatIf {
             advice: Advice::of(&unchanged, &variants, &aims, cared_for.is_none()),
             baseline_saved: unchanged.saved,

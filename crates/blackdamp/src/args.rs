@@ -82,37 +82,62 @@ fn tightness(text: &str) -> std::result::Result<f64, &'static str> {
 
 /// Reads a time with no dice in it.
 pub fn time(text: &str) -> std::result::Result<Round, String> {
-    text.parse::<Time>()?.fixed().ok_or_else(|| "this time cannot be rolled; write it as in 90 or 2h30m".to_owned())
+    text.parse::<Time>()?
+        .fixed()
+        .ok_or_else(|| "this time cannot be rolled; write it as in 90 or 2h30m".to_owned())
 }
 
 impl Precision {
     pub fn effort(&self) -> Effort {
-        self.trials.map(Effort::Trials).or(self.within.map(Effort::Within)).unwrap_or_default()
+        self.trials
+            .map(Effort::Trials)
+            .or(self.within.map(Effort::Within))
+            .unwrap_or_default()
     }
 }
 
 impl Threads {
     pub fn start(&self) -> Result<()> {
-        let pool =
-            rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from)).use_current_thread();
-        Ok(pool.build_global().map_err(|error| Diagnostic::new(format!("cannot start the threads: {error}")))?)
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(self.threads.map_or(0, usize::from))
+            .use_current_thread();
+        Ok(pool
+            .build_global()
+            .map_err(|error| Diagnostic::new(format!("cannot start the threads: {error}")))?)
     }
 }
 
 impl Changes {
     /// The changes, with the text of each file of house rules.
     pub fn read(&self) -> std::result::Result<KeptOptions, Problems> {
-        let read =
-            |path: &PathBuf| Ok((path.to_string_lossy().into_owned(), files::read(path).map_err(Diagnostic::new)?));
-        let rules = self.rules.iter().map(read).collect::<std::result::Result<_, Problems>>()?;
-        Ok(KeptOptions { rules, events: self.event.clone(), set: self.set.clone(), variant: None })
+        let read = |path: &PathBuf| {
+            Ok((
+                path.to_string_lossy().into_owned(),
+                files::read(path).map_err(Diagnostic::new)?,
+            ))
+        };
+        let rules = self
+            .rules
+            .iter()
+            .map(read)
+            .collect::<std::result::Result<_, Problems>>()?;
+        Ok(KeptOptions {
+            rules,
+            events: self.event.clone(),
+            set: self.set.clone(),
+            variant: None,
+        })
     }
 
     /// The same for keeping in a file, which should not say where on this computer the house rules were.
     pub fn to_keep(&self) -> std::result::Result<KeptOptions, Problems> {
         let mut options = self.read()?;
         for ((name, _), path) in options.rules.iter_mut().zip(&self.rules) {
-            *name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            *name = path
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned();
         }
         Ok(options)
     }
@@ -120,26 +145,42 @@ impl Changes {
     /// A project of the house rules alone.
     pub fn house_rules(&self) -> std::result::Result<Project, Problems> {
         let mut project = Project::default();
-        project.apply(&KeptOptions { rules: self.read()?.rules, ..KeptOptions::default() })?;
+        project.apply(&KeptOptions {
+            rules: self.read()?.rules,
+            ..KeptOptions::default()
+        })?;
         Ok(project)
     }
 }
 
 /// The files that a project was read from.
 pub fn inputs(project: &Project) -> impl Iterator<Item = &Path> {
-    project.paths().filter(|(_, role)| *role != Role::Event).map(|(path, _)| Path::new(path))
+    project
+        .paths()
+        .filter(|(_, role)| *role != Role::Event)
+        .map(|(path, _)| Path::new(path))
 }
 
 /// A command line that can be pasted into a shell.
 pub fn command_line(words: impl IntoIterator<Item = String>) -> String {
-    let quoted = words.into_iter().map(|word| shlex::try_quote(&word).map_or(String::new(), Into::into));
-    ["blackdamp".to_owned()].into_iter().chain(quoted).collect::<Vec<_>>().join(" ")
+    let quoted = words
+        .into_iter()
+        .map(|word| shlex::try_quote(&word).map_or(String::new(), Into::into));
+    ["blackdamp".to_owned()]
+        .into_iter()
+        .chain(quoted)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// A path as an argument that cannot be taken for an option.
 pub fn path_word(path: &Path) -> String {
     let text = path.to_string_lossy();
-    if text.starts_with('-') { format!("./{text}") } else { text.into_owned() }
+    if text.starts_with('-') {
+        format!("./{text}")
+    } else {
+        text.into_owned()
+    }
 }
 
 impl Setup {
@@ -155,22 +196,58 @@ impl Setup {
 
     pub fn study(&self, project: &Project) -> Study {
         let seed = self.seed.or(project.seed()).unwrap_or(0);
-        Study { options: Options { seed, every_round: self.every_round, ..Options::default() }, ..Study::default() }
+        Study {
+            options: Options {
+                seed,
+                every_round: self.every_round,
+                ..Options::default()
+            },
+            ..Study::default()
+        }
     }
 
     /// Another command on the same scenario, changed in the same ways.
-    pub fn again(&self, command: &str, path: &Path, more: impl IntoIterator<Item = (&'static str, String)>) -> String {
+    pub fn again(
+        &self,
+        command: &str,
+        path: &Path,
+        more: impl IntoIterator<Item = (&'static str, String)>,
+    ) -> String {
         let options = (self.seed.iter().map(|seed| ("--seed", seed.to_string())))
-            .chain(self.changes.rules.iter().map(|path| ("--rules", path_word(path))))
-            .chain(self.changes.set.iter().map(|change| ("--set", change.clone())))
-            .chain(self.changes.event.iter().map(|event| ("--event", event.clone())));
-        let options = options.chain(more).flat_map(|(option, value)| [option.to_owned(), value]);
-        command_line([command.to_owned(), path_word(path)].into_iter().chain(options))
+            .chain(
+                self.changes
+                    .rules
+                    .iter()
+                    .map(|path| ("--rules", path_word(path))),
+            )
+            .chain(
+                self.changes
+                    .set
+                    .iter()
+                    .map(|change| ("--set", change.clone())),
+            )
+            .chain(
+                self.changes
+                    .event
+                    .iter()
+                    .map(|event| ("--event", event.clone())),
+            );
+        let options = options
+            .chain(more)
+            .flat_map(|(option, value)| [option.to_owned(), value]);
+        command_line(
+            [command.to_owned(), path_word(path)]
+                .into_iter()
+                .chain(options),
+        )
     }
 }
 
 /// The checked scenario, or one of its variants.
-pub fn scenario(project: &Project, variant: Option<&String>) -> std::result::Result<Scenario, Problems> {
+pub fn scenario(
+    project: &Project,
+    variant: Option<&String>,
+) -> std::result::Result<Scenario, Problems> {
     let baseline = project.scenario()?;
     variant.map_or(Ok(baseline), |name| project.variant(name)?.scenario())
 }

@@ -19,7 +19,11 @@ pub enum Failure {
 
 /// 0 if the goals or recordings hold, and 1 if not.
 pub fn verdict(holds: bool) -> ExitCode {
-    if holds { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if holds {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    }
 }
 
 impl Failure {

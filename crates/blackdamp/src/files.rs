@@ -18,13 +18,20 @@ pub fn read(path: &Path) -> std::result::Result<String, String> {
         return Err(too_large());
     }
     let mut bytes = Vec::with_capacity(size as usize + 1);
-    if file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes).map_err(|error| fault(&error))? as u64
+    if file
+        .take(limits::FILE_BYTES + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|error| fault(&error))? as u64
         > limits::FILE_BYTES
     {
         return Err(too_large());
     }
     let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
-    match if damaged { text.find('\u{FFFD}') } else { text.find('\0') } {
+    match if damaged {
+        text.find('\u{FFFD}')
+    } else {
+        text.find('\0')
+    } {
         Some(at) => Err(fault(&format!(
             "line {} is not UTF-8 text; save the file as UTF-8",
             text[..at].matches('\n').count() + 1
@@ -47,27 +54,43 @@ pub fn link_chain(path: &Path) -> impl Iterator<Item = PathBuf> {
 pub fn identity(path: &Path) -> PathBuf {
     fs::canonicalize(path).unwrap_or_else(|_| {
         let end = link_chain(path).last().unwrap_or_default();
-        let in_folder = || Some(fs::canonicalize(folder_of(&end)).ok()?.join(end.file_name()?));
+        let in_folder = || {
+            Some(
+                fs::canonicalize(folder_of(&end))
+                    .ok()?
+                    .join(end.file_name()?),
+            )
+        };
         in_folder().unwrap_or(end)
     })
 }
 
 pub fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 /// The files at or under each of `roots`, in order. In a folder, only those with this extension count.
 pub fn find(roots: &[PathBuf], extension: &str) -> Result<Vec<PathBuf>> {
     let mut found = Vec::new();
     for root in roots {
-        let visible =
-            |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
-        for entry in walkdir::WalkDir::new(root).follow_links(true).into_iter().filter_entry(visible) {
+        let visible = |entry: &walkdir::DirEntry| {
+            entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
+        };
+        for entry in walkdir::WalkDir::new(root)
+            .follow_links(true)
+            .into_iter()
+            .filter_entry(visible)
+        {
             match entry {
                 Ok(entry) if entry.file_type().is_dir() => {}
                 Ok(entry)
                     if entry.depth() > 0
-                        && !entry.path().extension().is_some_and(|end| end.eq_ignore_ascii_case(extension)) => {}
+                        && !entry
+                            .path()
+                            .extension()
+                            .is_some_and(|end| end.eq_ignore_ascii_case(extension)) => {}
                 Ok(entry) => found.push(entry.into_path()),
                 Err(error) if error.loop_ancestor().is_some() => {}
                 // Reading it will fail and say why, without stopping the rest.
@@ -79,9 +102,11 @@ pub fn find(roots: &[PathBuf], extension: &str) -> Result<Vec<PathBuf>> {
     let mut seen = std::collections::HashSet::new();
     found.retain(|path| seen.insert(identity(path)));
     if found.is_empty() {
-        return Err(Diagnostic::new(format!("there are no .{extension} files there"))
-            .hint("name files, or folders that hold them")
-            .into());
+        return Err(
+            Diagnostic::new(format!("there are no .{extension} files there"))
+                .hint("name files, or folders that hold them")
+                .into(),
+        );
     }
     Ok(found)
 }

@@ -17,7 +17,10 @@ static WRITES: RwLock<()> = RwLock::new(());
 fn listen() {
     static HANDLER: Once = Once::new();
     let handler = || {
-        if STUDY.get().is_none_or(|progress| progress.stop.swap(true, Relaxed)) {
+        if STUDY
+            .get()
+            .is_none_or(|progress| progress.stop.swap(true, Relaxed))
+        {
             QUITTING.store(true, Relaxed);
             let _no_writes = WRITES.write();
             std::process::exit(INTERRUPTED);
@@ -54,7 +57,11 @@ pub struct Interruptible<W>(pub W);
 
 impl<W: io::Write> io::Write for Interruptible<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if QUITTING.load(Relaxed) { Err(io::Error::other("interrupted")) } else { self.0.write(bytes) }
+        if QUITTING.load(Relaxed) {
+            Err(io::Error::other("interrupted"))
+        } else {
+            self.0.write(bytes)
+        }
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -44,10 +44,13 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    let asked =
-        [LevelFilter::INFO, LevelFilter::DEBUG, LevelFilter::TRACE].into_iter().take(cli.verbose.into()).next_back();
-    let filter =
-        asked.map(|level| Targets::new().with_default(level)).or_else(|| std::env::var("RUST_LOG").ok()?.parse().ok());
+    let asked = [LevelFilter::INFO, LevelFilter::DEBUG, LevelFilter::TRACE]
+        .into_iter()
+        .take(cli.verbose.into())
+        .next_back();
+    let filter = asked
+        .map(|level| Targets::new().with_default(level))
+        .or_else(|| std::env::var("RUST_LOG").ok()?.parse().ok());
     if let Some(filter) = filter {
         tracing_subscriber::registry()
             .with(tracing_subscriber::fmt::layer().with_writer(std::io::stderr))

@@ -48,7 +48,9 @@ impl Destination {
 pub fn refuse_read_only(path: &Path) -> Result<()> {
     if fs::metadata(path).is_ok_and(|found| found.permissions().readonly()) {
         let problem = Diagnostic::new(format!("{} is read-only", path.display()));
-        return Err(problem.hint("choose another name, or make it writable").into());
+        return Err(problem
+            .hint("choose another name, or make it writable")
+            .into());
     }
     Ok(())
 }
@@ -74,9 +76,11 @@ pub fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> Result<()>) -
     let written = match Destination::of(path) {
         Destination::StandardOutput => fill(io::stdout().lock(), contents).map(drop),
         Destination::StandardError => fill(io::stderr().lock(), contents).map(drop),
-        Destination::Stream => {
-            File::options().append(true).open(path).map_err(Failure::from).and_then(|out| fill(out, contents).map(drop))
-        }
+        Destination::Stream => File::options()
+            .append(true)
+            .open(path)
+            .map_err(Failure::from)
+            .and_then(|out| fill(out, contents).map(drop)),
         Destination::File => {
             refuse_read_only(path)?;
             interrupt::held_off(|| {
@@ -89,7 +93,9 @@ pub fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> Result<()>) -
         }
     };
     written.map_err(|failure| match failure {
-        Failure::Problems(problems) => Diagnostic::new(format!("cannot write {}: {problems}", path.display())).into(),
+        Failure::Problems(problems) => {
+            Diagnostic::new(format!("cannot write {}: {problems}", path.display())).into()
+        }
         closed => closed,
     })
 }

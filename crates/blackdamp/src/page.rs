@@ -34,15 +34,30 @@ impl Html {
         trials: impl FnOnce() -> Result<Vec<Showing>>,
         page: impl FnOnce(&Scenario, Vec<Play>) -> Page,
     ) -> Result<()> {
-        let Some(path) = &self.path else { return Ok(()) };
+        let Some(path) = &self.path else {
+            return Ok(());
+        };
         let trials = trials()?;
         let first = trials[0].1.clone();
         let play = |(label, scenario, trial): &Showing| {
-            Play::of(study, &study.run(scenario.clone(), *trial, &[])?, label, Play::USUAL_FRAMES, trials.len())
+            Play::of(
+                study,
+                &study.run(scenario.clone(), *trial, &[])?,
+                label,
+                Play::USUAL_FRAMES,
+                trials.len(),
+            )
         };
         output::write_text(
             path,
-            &page(&first, trials.iter().map(play).collect::<std::result::Result<_, _>>()?).to_html(),
+            &page(
+                &first,
+                trials
+                    .iter()
+                    .map(play)
+                    .collect::<std::result::Result<_, _>>()?,
+            )
+            .to_html(),
         )
     }
 }

@@ -39,8 +39,16 @@ pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
 }
 
 /// Prints `value` as JSON if that was asked for, and otherwise `text`.
-pub fn answer(json: bool, value: &impl serde::Serialize, text: impl FnOnce() -> String) -> Result<()> {
-    if json { print_json(value) } else { print(&text()) }
+pub fn answer(
+    json: bool,
+    value: &impl serde::Serialize,
+    text: impl FnOnce() -> String,
+) -> Result<()> {
+    if json {
+        print_json(value)
+    } else {
+        print(&text())
+    }
 }
 
 pub fn complain(found: &Problems) {
@@ -53,13 +61,15 @@ pub fn with_progress<T>(progress: &Progress, unit: &str, work: impl FnOnce() -> 
     if !io::stderr().is_terminal() {
         return work();
     }
-    let style = ProgressStyle::with_template(&format!("{{bar:40}} {{human_pos}} {unit}, {{elapsed}}"))
-        .expect("the template is fixed");
+    let style =
+        ProgressStyle::with_template(&format!("{{bar:40}} {{human_pos}} {unit}, {{elapsed}}"))
+            .expect("the template is fixed");
     let (finished, waiting) = mpsc::channel::<()>();
     std::thread::scope(|scope| {
         scope.spawn(move || {
             let bar = ProgressBar::no_length().with_style(style);
-            while waiting.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout) {
+            while waiting.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout)
+            {
                 let done = progress.done.load(Relaxed);
                 bar.set_length(progress.total.load(Relaxed).max(done));
                 bar.set_position(done);

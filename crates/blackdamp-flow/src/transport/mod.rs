@@ -36,7 +36,9 @@ impl Transport {
         debug_assert!(tracers >= self.tracers.len());
         self.unpack();
         self.tracers.resize_with(tracers, Tracer::default);
-        self.tracers.iter_mut().for_each(|tracer| tracer.grow(nodes));
+        self.tracers
+            .iter_mut()
+            .for_each(|tracer| tracer.grow(nodes));
     }
 
     /// Says that the media have changed, and which of them each tracer now moves through.
@@ -102,7 +104,9 @@ impl Transport {
 
     /// Stops watching every tracer at a node.
     pub fn unwatch(&mut self, node: usize) {
-        self.tracers.iter_mut().for_each(|tracer| tracer.bands[node] = UNBOUNDED);
+        self.tracers
+            .iter_mut()
+            .for_each(|tracer| tracer.bands[node] = UNBOUNDED);
     }
 
     /// Asks for a tracer's highest value at a node to be kept.
@@ -126,14 +130,18 @@ impl Transport {
         self.crossed.clear();
         if !self.prepare(media) {
             self.steps += 1;
-        } else if !(self.watch.covers(self.steps + 1) && self.follow_forecast(self.steps + 1, true)) {
+        } else if !(self.watch.covers(self.steps + 1) && self.follow_forecast(self.steps + 1, true))
+        {
             // The forecast knows nothing of the ceiling at 1, so a step that meets it is worked out in full.
             self.catch_up();
             self.watch.stop();
             self.try_span(media, 1);
             let nodes = 0..self.lanes[0].x.len();
             let (lanes, tracers) = (&self.lanes[..self.active], &self.tracers);
-            refill(&mut self.crossed, nodes.filter(|&node| !ends_in_bands(lanes, tracers, node)));
+            refill(
+                &mut self.crossed,
+                nodes.filter(|&node| !ends_in_bands(lanes, tracers, node)),
+            );
             self.accept(1);
         }
     }
@@ -183,25 +191,38 @@ impl Transport {
         }
         let covered = self.foresee(media);
         if covered > 0 {
-            self.watch.start(&mut self.lanes[..self.active], &self.tracers, self.steps, self.steps + covered);
+            self.watch.start(
+                &mut self.lanes[..self.active],
+                &self.tracers,
+                self.steps,
+                self.steps + covered,
+            );
         }
         self.active > 0
     }
 
     /// Takes the longest safe leap of at most 2^`power` steps. Returns false if not even one step is safe.
     fn leap(&mut self, media: &mut [Medium], power: &mut u32, left: u64) -> bool {
-        let leaps = self.tracers[self.lanes[0].tracers[0]].stepper(media).leaps();
+        let leaps = self.tracers[self.lanes[0].tracers[0]]
+            .stepper(media)
+            .leaps();
         let longest = if leaps { (*power).min(left.ilog2()) } else { 0 };
         for tried in (0..=longest).rev() {
             self.try_span(media, 1 << tried);
-            let Self { tracers, lanes, active, .. } = self;
+            let Self {
+                tracers,
+                lanes,
+                active,
+                ..
+            } = self;
             let is_safe = |lanes: &mut Lanes| {
                 let medium = &mut media[tracers[lanes.tracers[0]].medium];
                 (0..lanes.x.len()).all(|node| lanes.ends_in_bands(tracers, node))
                     && (tried == 0 || lanes.stays_in_bands(tracers, medium, tried))
             };
             if lanes[..*active].iter_mut().all(is_safe) {
-                let resting = tried == 0 && lanes[..*active].iter().all(|lanes| lanes.at_rest(left));
+                let resting =
+                    tried == 0 && lanes[..*active].iter().all(|lanes| lanes.at_rest(left));
                 self.accept(if resting { left } else { 1 << tried });
                 *power = tried + 1;
                 return true;
@@ -213,19 +234,35 @@ impl Transport {
     /// Goes along the forecasts as far as the step `end`. Returns false if it had to stop short, which it does before
     /// the ceiling is met, and before a band is left unless it `may_cross`.
     fn follow_forecast(&mut self, end: u64, may_cross: bool) -> bool {
-        let Self { tracers, watch, crossed, looked_at: nodes, .. } = self;
+        let Self {
+            tracers,
+            watch,
+            crossed,
+            looked_at: nodes,
+            ..
+        } = self;
         let lanes = &mut self.lanes[..self.active];
         let mut reached = end;
         while let Some(step) = watch.next(end, nodes) {
             let under_ceiling = lanes.iter_mut().all(|lanes| lanes.look_ahead(step, nodes));
-            refill(crossed, nodes.iter().copied().filter(|&node| !ends_in_bands(lanes, tracers, node)));
+            refill(
+                crossed,
+                nodes
+                    .iter()
+                    .copied()
+                    .filter(|&node| !ends_in_bands(lanes, tracers, node)),
+            );
             if !under_ceiling || !(may_cross || crossed.is_empty()) {
                 nodes.iter().for_each(|&node| watch.look_by(node, step));
                 reached = step - 1;
                 break;
             }
-            lanes.iter().for_each(|lanes| lanes.raise_peaks(tracers, nodes));
-            nodes.iter().for_each(|&node| watch.queue(node, lanes, tracers, step));
+            lanes
+                .iter()
+                .for_each(|lanes| lanes.raise_peaks(tracers, nodes));
+            nodes
+                .iter()
+                .for_each(|&node| watch.queue(node, lanes, tracers, step));
         }
         if reached > self.steps {
             self.steps = reached;
@@ -242,7 +279,11 @@ impl Transport {
                 .foresee(first.stepper(media), self.steps)
                 .min(lanes.steps_held(&self.tracers, media[first.medium].rates()))
         };
-        self.lanes[..self.active].iter_mut().map(covered).min().unwrap_or(0)
+        self.lanes[..self.active]
+            .iter_mut()
+            .map(covered)
+            .min()
+            .unwrap_or(0)
     }
 
     /// Puts the tracers that can change into lanes, in pairs where their equations are the same.
@@ -255,24 +296,39 @@ impl Transport {
             if tracer.hold(medium, |node| values[node]) {
                 self.lanes.iter_mut().for_each(Lanes::disturb);
             }
-            tracer.peaks.iter_mut().for_each(|(node, peak)| *peak = peak.max(values[*node]));
+            tracer
+                .peaks
+                .iter_mut()
+                .for_each(|(node, peak)| *peak = peak.max(values[*node]));
             tracer.values = values;
             tracer.lane = None;
-            let is_empty = || tracer.values.iter().chain(&tracer.sources).all(|&value| value == 0.0);
+            let is_empty = || {
+                tracer
+                    .values
+                    .iter()
+                    .chain(&tracer.sources)
+                    .all(|&value| value == 0.0)
+            };
             if tracer.held.len() == tracer.values.len() || is_empty() {
                 continue;
             }
-            let stored = medium.holding(&tracer.held).worth_storing(tracer.series_steps, self.restless);
+            let stored = medium
+                .holding(&tracer.held)
+                .worth_storing(tracer.series_steps, self.restless);
             let tracer = &self.tracers[index];
             let has_room = |lanes: &Lanes| {
                 let [first, second] = lanes.wanted;
                 let other = &self.tracers[first];
                 first == second && other.medium == tracer.medium && other.held == tracer.held
             };
-            let (pair, lane) = self.lanes[..pairs].iter().position(has_room).map_or((pairs, 0), |pair| (pair, 1));
+            let (pair, lane) = self.lanes[..pairs]
+                .iter()
+                .position(has_room)
+                .map_or((pairs, 0), |pair| (pair, 1));
             if lane == 0 {
                 pairs += 1;
-                self.lanes.resize_with(self.lanes.len().max(pairs), Lanes::default);
+                self.lanes
+                    .resize_with(self.lanes.len().max(pairs), Lanes::default);
             }
             let lanes = &mut self.lanes[pair];
             lanes.wanted[lane..].fill(index);
@@ -299,7 +355,10 @@ impl Transport {
         self.watch.stop();
         for lanes in &self.lanes[..self.active] {
             for (lane, &index) in lanes.members().iter().enumerate() {
-                refill(&mut self.tracers[index].values, lanes.x.iter().map(|pair| pair[lane]));
+                refill(
+                    &mut self.tracers[index].values,
+                    lanes.x.iter().map(|pair| pair[lane]),
+                );
             }
         }
     }
@@ -314,7 +373,10 @@ impl Transport {
                     lanes.disturb();
                     changed = true;
                 }
-                changed |= !lanes.stored && tracer.stepper(media).worth_storing(tracer.series_steps, self.restless);
+                changed |= !lanes.stored
+                    && tracer
+                        .stepper(media)
+                        .worth_storing(tracer.series_steps, self.restless);
             }
         }
         changed
@@ -323,13 +385,16 @@ impl Transport {
     fn try_span(&mut self, media: &mut [Medium], minutes: u64) {
         for lanes in &mut self.lanes[..self.active] {
             let first = &mut self.tracers[lanes.tracers[0]];
-            first.series_steps += u64::from(lanes.try_span(first.stepper(media), self.steps, minutes));
+            first.series_steps +=
+                u64::from(lanes.try_span(first.stepper(media), self.steps, minutes));
         }
     }
 
     /// Takes the values that [`Self::try_span`] found as those of `minutes` later.
     fn accept(&mut self, minutes: u64) {
-        self.lanes[..self.active].iter_mut().for_each(|lanes| lanes.accept(&mut self.tracers));
+        self.lanes[..self.active]
+            .iter_mut()
+            .for_each(|lanes| lanes.accept(&mut self.tracers));
         self.steps += minutes;
     }
 }

@@ -7,12 +7,17 @@ fn chain(rooms: usize, changes: f64) -> (Transport, [Medium; 1]) {
     let mut transport = Transport::default();
     transport.grow(1, rooms);
     transport.set_value(0, 0, 0.5);
-    (transport, [Medium::new(Rates::new(&vec![1.0; rooms], flows))])
+    (
+        transport,
+        [Medium::new(Rates::new(&vec![1.0; rooms], flows))],
+    )
 }
 
 /// The closed form for that chain.
 fn erlang(room: usize, changes: f64) -> f64 {
-    (1..=room).fold(0.5 * libm::exp(-changes), |value, k| value * changes / k as f64)
+    (1..=room).fold(0.5 * libm::exp(-changes), |value, k| {
+        value * changes / k as f64
+    })
 }
 
 #[test]
@@ -24,8 +29,14 @@ fn steps_through_a_long_chain_give_the_closed_form_now_and_a_step_ago() {
             transport.step(&mut media);
             for room in 0..300 {
                 let exact = |minute: i32| erlang(room, changes * f64::from(minute));
-                assert!((transport.value(0, room) - exact(minute)).abs() < 1e-11, "room {room} at {minute}");
-                assert!((transport.previous(0, room) - exact(minute - 1)).abs() < 1e-11, "room {room} at {minute}");
+                assert!(
+                    (transport.value(0, room) - exact(minute)).abs() < 1e-11,
+                    "room {room} at {minute}"
+                );
+                assert!(
+                    (transport.previous(0, room) - exact(minute - 1)).abs() < 1e-11,
+                    "room {room} at {minute}"
+                );
             }
         }
         assert!(changes > 1.0 || transport.lanes[0].is_foreseen());
@@ -36,7 +47,9 @@ fn steps_through_a_long_chain_give_the_closed_form_now_and_a_step_ago() {
 fn a_leap_does_not_jump_over_a_passing_peak() {
     let (mut transport, mut media) = chain(4, 0.01);
     transport.watch(0, 3, [0.0, 0.11]);
-    let first_above = (1..).find(|&minute| erlang(3, 0.01 * minute as f64) > 0.11).unwrap();
+    let first_above = (1..)
+        .find(|&minute| erlang(3, 0.01 * minute as f64) > 0.11)
+        .unwrap();
     assert_eq!(transport.coast(&mut media, 1_000_000), first_above - 1);
 }
 
@@ -46,11 +59,19 @@ fn a_forecast_finds_a_passing_peak_and_the_closed_form() {
     // The level is given late, when the forecast has already decided when to look at each room.
     assert_eq!(transport.coast(&mut media, 5000), 5000);
     transport.watch(0, 20, [0.0, 0.0444]);
-    let first_above = (1..).find(|&minute| erlang(20, 0.002 * minute as f64) > 0.0444).unwrap();
-    assert_eq!(5000 + transport.coast(&mut media, 50_000_000), first_above - 1);
+    let first_above = (1..)
+        .find(|&minute| erlang(20, 0.002 * minute as f64) > 0.0444)
+        .unwrap();
+    assert_eq!(
+        5000 + transport.coast(&mut media, 50_000_000),
+        first_above - 1
+    );
     for room in 0..60 {
         let exact = erlang(room, 0.002 * (first_above - 1) as f64);
-        assert!((transport.value(0, room) - exact).abs() < 1e-11, "room {room}");
+        assert!(
+            (transport.value(0, room) - exact).abs() < 1e-11,
+            "room {room}"
+        );
     }
     assert!(transport.lanes[0].is_foreseen());
 }
@@ -63,7 +84,15 @@ fn every_crossing_is_reported_at_its_minute_and_no_peak_is_missed() {
         let (level, minutes) = (0.02, 6000);
         let watch = |transport: &mut Transport, node: usize| {
             transport.unwatch(node);
-            transport.watch(0, node, if transport.value(0, node) > level { [level, 1.0] } else { [0.0, level] });
+            transport.watch(
+                0,
+                node,
+                if transport.value(0, node) > level {
+                    [level, 1.0]
+                } else {
+                    [0.0, level]
+                },
+            );
         };
         (0..rooms).for_each(|node| watch(&mut transport, node));
         transport.keep_peak(0, 25);
@@ -77,10 +106,14 @@ fn every_crossing_is_reported_at_its_minute_and_no_peak_is_missed() {
             }
         }
         let at = |minute: u64, room: usize| erlang(room, 0.05 * minute as f64);
-        let crosses = |&(minute, room): &(u64, usize)| (at(minute - 1, room) > level) != (at(minute, room) > level);
+        let crosses = |&(minute, room): &(u64, usize)| {
+            (at(minute - 1, room) > level) != (at(minute, room) > level)
+        };
         let all = (1..=minutes).flat_map(|minute| (0..rooms).map(move |room| (minute, room)));
         assert_eq!(found, all.filter(crosses).collect::<Vec<_>>());
-        let highest = (0..minutes).map(|minute| at(minute, 25)).fold(0.0, f64::max);
+        let highest = (0..minutes)
+            .map(|minute| at(minute, 25))
+            .fold(0.0, f64::max);
         assert!((transport.peak(0, 25).unwrap() - highest).abs() < 2e-10);
     }
 }
@@ -92,7 +125,11 @@ fn a_forecast_lets_go_of_a_held_node_at_the_right_step() {
     (0..60).for_each(|node| transport.set_value(0, node, 1.0));
     transport.set_source(0, 59, 0.005);
     transport.watch(0, 59, [1.0, 1.0]);
-    let before = |minute: u64| (0..59).map(|room| 2.0 * erlang(room, 0.01 * minute as f64)).sum::<f64>();
+    let before = |minute: u64| {
+        (0..59)
+            .map(|room| 2.0 * erlang(room, 0.01 * minute as f64))
+            .sum::<f64>()
+    };
     let first_free = (0..).find(|&minute| before(minute) <= 0.5).unwrap();
     assert_eq!(transport.coast(&mut media, first_free - 9), first_free - 9);
     assert!(transport.lanes[0].is_foreseen());
@@ -101,7 +138,10 @@ fn a_forecast_lets_go_of_a_held_node_at_the_right_step() {
 
 #[test]
 fn a_slow_room_stays_exact_beside_a_violent_one() {
-    let mut media = [Medium::new(Rates::new(&[1e-3, 1e6], [(2, 0, 1e6), (2, 1, 1.0)]))];
+    let mut media = [Medium::new(Rates::new(
+        &[1e-3, 1e6],
+        [(2, 0, 1e6), (2, 1, 1.0)],
+    ))];
     let mut transport = Transport::default();
     transport.grow(1, 2);
     (0..2).for_each(|node| transport.set_value(0, node, 0.5));

@@ -46,37 +46,69 @@ pub(super) struct Way {
 fn outline(room: &Room) -> (Vec<Point>, bool) {
     let [x, y] = room.position.map_or([0.0; 2], |(x, y)| [x.0, y.0]);
     let side = room.shape.floor_ft2.sqrt();
-    let (east, south) = room.size.map_or((side, side), |(length, width, _)| (length.0, width.0));
+    let (east, south) = room
+        .size
+        .map_or((side, side), |(length, width, _)| (length.0, width.0));
     let corners = match &room.floor {
         Some(Floor::Outline(corners)) => {
-            return (corners.iter().map(|(east, south)| [x + east.0, y + south.0]).collect(), true);
+            return (
+                corners
+                    .iter()
+                    .map(|(east, south)| [x + east.0, y + south.0])
+                    .collect(),
+                true,
+            );
         }
         Some(Floor::Round { diameter }) => {
             let angles = (0..24).map(|step| f64::from(step) * std::f64::consts::TAU / 24.0);
-            angles.map(|angle| [x + diameter.0 / 2.0 * angle.cos(), y + diameter.0 / 2.0 * angle.sin()]).collect()
+            angles
+                .map(|angle| {
+                    [
+                        x + diameter.0 / 2.0 * angle.cos(),
+                        y + diameter.0 / 2.0 * angle.sin(),
+                    ]
+                })
+                .collect()
         }
-        _ => [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)].map(|(a, b)| [x + a * east, y + b * south]).to_vec(),
+        _ => [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)]
+            .map(|(a, b)| [x + a * east, y + b * south])
+            .to_vec(),
     };
     (corners, room.position.is_some())
 }
 
 fn bounds<'a>(points: impl IntoIterator<Item = &'a Point>) -> [Point; 2] {
-    points.into_iter().fold([[f64::MAX; 2], [f64::MIN; 2]], |[low, high], point| {
-        [[0, 1].map(|axis| low[axis].min(point[axis])), [0, 1].map(|axis| high[axis].max(point[axis]))]
-    })
+    points
+        .into_iter()
+        .fold([[f64::MAX; 2], [f64::MIN; 2]], |[low, high], point| {
+            [
+                [0, 1].map(|axis| low[axis].min(point[axis])),
+                [0, 1].map(|axis| high[axis].max(point[axis])),
+            ]
+        })
 }
 
 fn shift(points: &mut [Point], by: Point) {
-    points.iter_mut().for_each(|point| *point = [0, 1].map(|axis| ((point[axis] + by[axis]) * 100.0).round() / 100.0));
+    points.iter_mut().for_each(|point| {
+        *point = [0, 1].map(|axis| ((point[axis] + by[axis]) * 100.0).round() / 100.0)
+    });
 }
 
 /// Gives each room a cell of a grid, as near as can be to the room through which it is reached.
 fn cells(rooms: &[usize], neighbours: &[Vec<usize>]) -> BTreeMap<usize, [i64; 2]> {
-    let (wanted, mut placed, mut taken): (HashSet<_>, BTreeMap<usize, [i64; 2]>, HashSet<[i64; 2]>) =
-        (rooms.iter().collect(), BTreeMap::new(), HashSet::new());
+    let (wanted, mut placed, mut taken): (
+        HashSet<_>,
+        BTreeMap<usize, [i64; 2]>,
+        HashSet<[i64; 2]>,
+    ) = (rooms.iter().collect(), BTreeMap::new(), HashSet::new());
     let ring = |radius: i64| {
         (0..radius).flat_map(move |step| {
-            [[radius - step, step], [-step, radius - step], [step, step - radius], [step - radius, -step]]
+            [
+                [radius - step, step],
+                [-step, radius - step],
+                [step, step - radius],
+                [step - radius, -step],
+            ]
         })
     };
     let mut last = ([0, 0], 0);
@@ -87,8 +119,11 @@ fn cells(rooms: &[usize], neighbours: &[Vec<usize>]) -> BTreeMap<usize, [i64; 2]
                 continue;
             }
             // Rooms round one hub carry on outward from where the last was put.
-            let rings = (if last.0 == near { last.1 } else { 0 }..)
-                .flat_map(|radius| ring(radius).chain((radius == 0).then_some([0, 0])).map(move |by| (radius, by)));
+            let rings = (if last.0 == near { last.1 } else { 0 }..).flat_map(|radius| {
+                ring(radius)
+                    .chain((radius == 0).then_some([0, 0]))
+                    .map(move |by| (radius, by))
+            });
             let (radius, cell) = rings
                 .map(|(radius, by)| (radius, [near[0] + by[0], near[1] + by[1]]))
                 .find(|(_, cell)| taken.insert(*cell))
@@ -113,10 +148,17 @@ fn arrange(loose: &[usize], neighbours: &[Vec<usize>], outlines: &mut [Vec<Point
                 .and_modify(|size| *size = size.max(high[axis] - low[axis]))
                 .or_insert(high[axis] - low[axis]);
         }
-        lines.values_mut().fold(top[axis], |edge, line| edge + std::mem::replace(line, edge + *line / 2.0) + GAP_FT);
+        lines.values_mut().fold(top[axis], |edge, line| {
+            edge + std::mem::replace(line, edge + *line / 2.0) + GAP_FT
+        });
         lines
     });
-    cells.iter().for_each(|(&room, cell)| shift(&mut outlines[room], [0, 1].map(|axis| centres[axis][&cell[axis]])));
+    cells.iter().for_each(|(&room, cell)| {
+        shift(
+            &mut outlines[room],
+            [0, 1].map(|axis| centres[axis][&cell[axis]]),
+        )
+    });
 }
 
 impl Map {
@@ -128,25 +170,47 @@ impl Map {
             neighbours[to].push(from);
         }
         let mut order: Vec<usize> = (0..scenario.outside()).collect();
-        order.sort_by(|&a, &b| scenario.rooms[b].elevation.total_cmp(&scenario.rooms[a].elevation));
-        let (mut levels, mut drops, mut left) =
-            (Vec::<(String, [Point; 2])>::new(), vec![0.0; order.len() + 1], &mut order[..]);
+        order.sort_by(|&a, &b| {
+            scenario.rooms[b]
+                .elevation
+                .total_cmp(&scenario.rooms[a].elevation)
+        });
+        let (mut levels, mut drops, mut left) = (
+            Vec::<(String, [Point; 2])>::new(),
+            vec![0.0; order.len() + 1],
+            &mut order[..],
+        );
         while let Some(&first) = left.first() {
             let elevation = scenario.rooms[first].elevation;
             let (level, rest) =
-                left.split_at_mut(left.partition_point(|&room| elevation - scenario.rooms[room].elevation < STOREY_FT));
+                left.split_at_mut(left.partition_point(|&room| {
+                    elevation - scenario.rooms[room].elevation < STOREY_FT
+                }));
             // Starting at a way in, and at the end of a chain, reads from left to right.
-            level.sort_by_key(|&room| (!neighbours[room].contains(&scenario.outside()), neighbours[room].len(), room));
-            let (set, loose): (Vec<usize>, Vec<usize>) = level.iter().partition(|&&room| fixed[room]);
+            level.sort_by_key(|&room| {
+                (
+                    !neighbours[room].contains(&scenario.outside()),
+                    neighbours[room].len(),
+                    room,
+                )
+            });
+            let (set, loose): (Vec<usize>, Vec<usize>) =
+                level.iter().partition(|&&room| fixed[room]);
             let [low, high] = bounds(set.iter().flat_map(|&room| &outlines[room]));
             arrange(
                 &loose,
                 &neighbours,
                 &mut outlines,
-                if set.is_empty() { [0.0; 2] } else { [low[0], high[1] + GAP_FT] },
+                if set.is_empty() {
+                    [0.0; 2]
+                } else {
+                    [low[0], high[1] + GAP_FT]
+                },
             );
             let mut corners = bounds(level.iter().flat_map(|&room| &outlines[room]));
-            let drop = levels.last().map_or(0.0, |above| above.1[1][1] + 2.0 * GAP_FT - corners[0][1]);
+            let drop = levels
+                .last()
+                .map_or(0.0, |above| above.1[1][1] + 2.0 * GAP_FT - corners[0][1]);
             for &room in level.iter() {
                 shift(&mut outlines[room], [0.0, drop]);
                 drops[room] = drop;
@@ -163,19 +227,40 @@ impl Map {
             note: room.note.clone(),
         });
         let vents = scenario.vents.iter().map(|vent| {
-            let at = vent.position.map(|(x, y)| [x.0, y.0 + drops[vent.from.index.min(vent.to.index)]]);
-            Way { name: vent.name.clone(), kind: vent.kind.name(), ends: vent.ends(), at, loss: None }
+            let at = vent
+                .position
+                .map(|(x, y)| [x.0, y.0 + drops[vent.from.index.min(vent.to.index)]]);
+            Way {
+                name: vent.name.clone(),
+                kind: vent.kind.name(),
+                ends: vent.ends(),
+                at,
+                loss: None,
+            }
         });
-        let parties = scenario.parties.iter().map(|party| party.0.clone()).filter(|name| !name.is_empty());
-        let parties =
-            parties.chain((scenario.parties.iter().any(|party| party.0.is_empty())).then(|| "everyone".to_owned()));
-        let parties = parties.chain(scenario.groups.iter().take(40).map(|group| group.0.clone())).collect();
+        let parties = scenario
+            .parties
+            .iter()
+            .map(|party| party.0.clone())
+            .filter(|name| !name.is_empty());
+        let parties = parties.chain(
+            (scenario.parties.iter().any(|party| party.0.is_empty()))
+                .then(|| "everyone".to_owned()),
+        );
+        let parties = parties
+            .chain(scenario.groups.iter().take(40).map(|group| group.0.clone()))
+            .collect();
         Self {
             rooms: rooms.collect(),
             vents: vents.collect(),
             levels,
             parties,
-            gases: scenario.rules.gases.iter().map(|gas| gas.name.clone()).collect(),
+            gases: scenario
+                .rules
+                .gases
+                .iter()
+                .map(|gas| gas.name.clone())
+                .collect(),
         }
     }
 }

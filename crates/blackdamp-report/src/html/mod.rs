@@ -20,11 +20,18 @@ macro_rules! viewer {
 }
 
 const STYLE: &str = viewer!("style.css");
-const SCRIPT: &str =
-    viewer!("dom.js", "chart.js", "map.js", "room.js", "sections.js", "viewer.js", "workbench.js", "main.js");
+const SCRIPT: &str = viewer!(
+    "dom.js",
+    "chart.js",
+    "map.js",
+    "room.js",
+    "sections.js",
+    "viewer.js",
+    "workbench.js",
+    "main.js"
+);
 /// Nothing may be fetched but the workbench's own answers.
-const POLICY: &str =
-    "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; connect-src 'self'";
+const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; connect-src 'self'";
 
 /// All that the viewer shows.
 #[derive(Serialize)]
@@ -65,18 +72,39 @@ impl Section {
     fn table(title: &str, header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Self {
         let mut rows = rows.into_iter();
         let shown = rows.by_ref().take(Self::MOST_ROWS).collect();
-        let title =
-            if rows.next().is_some() { format!("{title} (the first {})", Self::MOST_ROWS) } else { title.to_owned() };
-        Self { title, header: header.iter().map(|&cell| cell.to_owned()).collect(), rows: shown, ..Self::default() }
+        let title = if rows.next().is_some() {
+            format!("{title} (the first {})", Self::MOST_ROWS)
+        } else {
+            title.to_owned()
+        };
+        Self {
+            title,
+            header: header.iter().map(|&cell| cell.to_owned()).collect(),
+            rows: shown,
+            ..Self::default()
+        }
     }
 }
 
 impl Page {
     fn new(scenario: &Scenario, verdict: String, notes: Vec<Note>, mut plays: Vec<Play>) -> Self {
         let map = layout::Map::of(scenario);
-        plays.iter_mut().for_each(|play| _ = play.map.take_if(|own| *own == map));
-        let title = scenario.name.clone().unwrap_or_else(|| "blackdamp".to_owned());
-        Self { title, verdict, notes, map, plays, above: Vec::new(), below: Vec::new() }
+        plays
+            .iter_mut()
+            .for_each(|play| _ = play.map.take_if(|own| *own == map));
+        let title = scenario
+            .name
+            .clone()
+            .unwrap_or_else(|| "blackdamp".to_owned());
+        Self {
+            title,
+            verdict,
+            notes,
+            map,
+            plays,
+            above: Vec::new(),
+            below: Vec::new(),
+        }
     }
 
     pub fn run(run: &Run, play: Play) -> Self {
@@ -85,13 +113,23 @@ impl Page {
             Section::table("Rooms", &text::run::ROOM_HEADER, text::run::rooms(run)),
         ];
         let one_roll = run.by_chance.then(|| Note::plain(text::run::ONE_ROLL));
-        let notes = one_roll.into_iter().chain(run.followed_to.map(doubts::followed_to)).collect();
-        Self { below, ..Self::new(&run.scenario, text::run::headline(run), notes, vec![play]) }
+        let notes = one_roll
+            .into_iter()
+            .chain(run.followed_to.map(doubts::followed_to))
+            .collect();
+        Self {
+            below,
+            ..Self::new(&run.scenario, text::run::headline(run), notes, vec![play])
+        }
     }
 
     pub fn to_html(&self) -> String {
         // With no `<` in it, nothing in the data can end its script element.
-        document(&serde_json::to_string(self).expect("a page can be written").replace('<', "\\u003c"))
+        document(
+            &serde_json::to_string(self)
+                .expect("a page can be written")
+                .replace('<', "\\u003c"),
+        )
     }
 }
 

@@ -53,7 +53,10 @@ struct Frame {
 impl Frame {
     fn of(now: &Snapshot) -> Self {
         let rooms = |value: &dyn Fn(&blackdamp_sim::RoomState) -> f64| {
-            now.rooms.iter().map(|room| value(room).round() as i64).collect::<Vec<_>>()
+            now.rooms
+                .iter()
+                .map(|room| value(room).round() as i64)
+                .collect::<Vec<_>>()
         };
         let gases = 0..now.rooms[0].strengths.len();
         let letter = |vent: &blackdamp_sim::VentStatus| match vent.state as usize {
@@ -63,35 +66,67 @@ impl Frame {
         };
         let place = |present: bool, place: usize| if present { place as i64 } else { -1 };
         let creatures = now.creatures.iter().map(|one| {
-            [place(one.present, one.place), (one.head_ft * 10.0).round() as i64, one.hp.into(), one.condition as i64]
+            [
+                place(one.present, one.place),
+                (one.head_ft * 10.0).round() as i64,
+                one.hp.into(),
+                one.condition as i64,
+            ]
         });
         let weather = now.weather;
         let wind = if weather.wind_mph > 0.0 {
-            format!("wind {:.0} mph from the {:?}", weather.wind_mph, weather.wind_from).to_lowercase()
+            format!(
+                "wind {:.0} mph from the {:?}",
+                weather.wind_mph, weather.wind_from
+            )
+            .to_lowercase()
         } else {
             "calm".to_owned()
         };
-        let sight = now.sight_ft.map_or(String::new(), |feet| format!(", sight {feet:.0} ft"));
-        let drift = if now.drift_ft > 0.0 { format!(", {:.1} ft of snow or mud", now.drift_ft) } else { String::new() };
+        let sight = now
+            .sight_ft
+            .map_or(String::new(), |feet| format!(", sight {feet:.0} ft"));
+        let drift = if now.drift_ft > 0.0 {
+            format!(", {:.1} ft of snow or mud", now.drift_ft)
+        } else {
+            String::new()
+        };
         Self {
             round: now.round,
             oxygen: rooms(&|room| room.oxygen * 1000.0),
             smoke: rooms(&|room| room.smoke_depth_ft * 10.0),
             water: rooms(&|room| room.water_depth_ft * 10.0),
-            gases: gases.map(|gas| rooms(&|room| (100.0 * (room.strengths[gas].log10() + 4.0)).max(0.0))).collect(),
-            choking: (0..now.rooms.len()).filter(|&room| now.rooms[room].choking).collect(),
+            gases: gases
+                .map(|gas| rooms(&|room| (100.0 * (room.strengths[gas].log10() + 4.0)).max(0.0)))
+                .collect(),
+            choking: (0..now.rooms.len())
+                .filter(|&room| now.rooms[room].choking)
+                .collect(),
             sight: now
                 .rooms
                 .iter()
                 .enumerate()
                 .filter_map(|(index, room)| Some((index, room.sight_ft?.round() as i64)))
                 .collect(),
-            absent: (0..now.rooms.len()).filter(|&room| !now.rooms[room].present).collect(),
-            cfm: now.vents.iter().map(|vent| vent.cfm.round() as i64).collect(),
+            absent: (0..now.rooms.len())
+                .filter(|&room| !now.rooms[room].present)
+                .collect(),
+            cfm: now
+                .vents
+                .iter()
+                .map(|vent| vent.cfm.round() as i64)
+                .collect(),
             vents: now.vents.iter().map(letter).collect(),
             creatures: creatures.collect(),
-            fires: now.fires.iter().map(|fire| (place(fire.present, fire.place), fire.lit)).collect(),
-            weather: format!("Outside: {wind}, {:.0} °F{sight}{drift}", weather.temperature),
+            fires: now
+                .fires
+                .iter()
+                .map(|fire| (place(fire.present, fire.place), fire.lit))
+                .collect(),
+            weather: format!(
+                "Outside: {wind}, {:.0} °F{sight}{drift}",
+                weather.temperature
+            ),
         }
     }
 }
@@ -100,7 +135,13 @@ impl Play {
     pub const USUAL_FRAMES: usize = 400;
 
     /// At most `frames` frames: half evenly spaced, and half at events. `shared_by` plays go in the same page.
-    pub fn of(study: &Study, run: &Run, label: &str, frames: usize, shared_by: usize) -> Result<Self, Error> {
+    pub fn of(
+        study: &Study,
+        run: &Run,
+        label: &str,
+        frames: usize,
+        shared_by: usize,
+    ) -> Result<Self, Error> {
         let (scenario, end) = (&*run.scenario, run.end.round);
         let size = scenario.rooms.len() * (3 + scenario.gases.len())
             + scenario.vents.len()
@@ -109,7 +150,11 @@ impl Play {
         let half = ((NUMBERS / shared_by / size).min(frames) / 2).max(1);
         let mut times: Vec<Round> = run.events.iter().map(|event| event.round).collect();
         times.dedup();
-        let mut times: Vec<Round> = times.iter().copied().step_by(times.len().div_ceil(half).max(1)).collect();
+        let mut times: Vec<Round> = times
+            .iter()
+            .copied()
+            .step_by(times.len().div_ceil(half).max(1))
+            .collect();
         times.extend((0..=half as Round).map(|step| end * step / half as Round));
         times.sort_unstable();
         times.dedup();
@@ -125,10 +170,20 @@ impl Play {
             dangers: scenario
                 .gases
                 .iter()
-                .map(|gas| (blackdamp_sim::air::danger_share(gas, &scenario.rules) / gas.dose).min(1.0))
+                .map(|gas| {
+                    (blackdamp_sim::air::danger_share(gas, &scenario.rules) / gas.dose).min(1.0)
+                })
                 .collect(),
-            creatures: scenario.creatures.iter().map(|creature| creature.name.clone()).collect(),
-            fires: scenario.fires.iter().map(|fire| fire.name.clone()).collect(),
+            creatures: scenario
+                .creatures
+                .iter()
+                .map(|creature| creature.name.clone())
+                .collect(),
+            fires: scenario
+                .fires
+                .iter()
+                .map(|fire| fire.name.clone())
+                .collect(),
             frames,
             lines: timeline::lines(scenario, &run.events, usize::MAX - 1).collect(),
         })

@@ -6,42 +6,86 @@ use super::words::{clock, clock_or, in_trials, number, spread};
 use super::{BOLD, DIM, Page};
 
 fn sometimes(when: String, share: f64) -> String {
-    if share < 1.0 { format!("{when}, in {}", in_trials(share)) } else { when }
+    if share < 1.0 {
+        format!("{when}, in {}", in_trials(share))
+    } else {
+        when
+    }
 }
 
 pub fn report(supply: &AirSupply) -> String {
     let mut page = Page::default();
-    let varies = supply.spent.round.is_some_and(|times| times.p5 != times.p95);
+    let varies = supply
+        .spent
+        .round
+        .is_some_and(|times| times.p5 != times.p95);
     page.styled(
         BOLD,
         match (supply.rounds, supply.smoke_at_heads) {
             (Some(rounds), Some(smoke)) if smoke < rounds => {
-                format!("The air lasts {}, but smoke reaches heads first, at {}.", clock(rounds), clock(smoke))
+                format!(
+                    "The air lasts {}, but smoke reaches heads first, at {}.",
+                    clock(rounds),
+                    clock(smoke)
+                )
             }
-            (Some(rounds), _) => format!("The air lasts {}{}.", if varies { "about " } else { "" }, clock(rounds)),
+            (Some(rounds), _) => format!(
+                "The air lasts {}{}.",
+                if varies { "about " } else { "" },
+                clock(rounds)
+            ),
             (None, _) if supply.spent.chance.p > 0.0 => {
-                format!("The air usually holds, but runs out in {}.", in_trials(supply.spent.chance.p))
+                format!(
+                    "The air usually holds, but runs out in {}.",
+                    in_trials(supply.spent.chance.p)
+                )
             }
-            (None, Some(smoke)) => format!("The air does not run out, but smoke reaches heads at {}.", clock(smoke)),
+            (None, Some(smoke)) => format!(
+                "The air does not run out, but smoke reaches heads at {}.",
+                clock(smoke)
+            ),
             (None, None) => "The air does not run out.".to_owned(),
         },
     );
-    page.styled(DIM, format!("{} ft³, used at {} ft³ a minute", number(supply.volume), number(supply.demand_cfm)));
+    page.styled(
+        DIM,
+        format!(
+            "{} ft³, used at {} ft³ a minute",
+            number(supply.volume),
+            number(supply.demand_cfm)
+        ),
+    );
     page.gap();
-    let spent = supply.spent.round.map_or("never".to_owned(), |times| sometimes(spread(times), supply.spent.chance.p));
+    let spent = supply.spent.round.map_or("never".to_owned(), |times| {
+        sometimes(spread(times), supply.spent.chance.p)
+    });
     let about = |round| clock_or(round, "never");
     let mut rows = vec![
         ("air stale", about(supply.stale)),
         ("air spent", spent),
         ("smoke at heads", about(supply.smoke_at_heads)),
     ];
-    rows.extend(supply.first_fall.map(|round| ("first to fall", format!("about {}", clock(round)))));
     rows.extend(
         supply
-            .first_death
-            .map(|times| ("first death", sometimes(format!("about {}", spread(times)), supply.any_death))),
+            .first_fall
+            .map(|round| ("first to fall", format!("about {}", clock(round)))),
     );
-    rows.extend(supply.last_death.map(|round| ("all dead", format!("about {}", clock(round)))));
-    page.table(&[], rows.into_iter().map(|(what, when)| vec![what.to_owned(), when]), usize::MAX);
+    rows.extend(supply.first_death.map(|times| {
+        (
+            "first death",
+            sometimes(format!("about {}", spread(times)), supply.any_death),
+        )
+    }));
+    rows.extend(
+        supply
+            .last_death
+            .map(|round| ("all dead", format!("about {}", clock(round)))),
+    );
+    page.table(
+        &[],
+        rows.into_iter()
+            .map(|(what, when)| vec![what.to_owned(), when]),
+        usize::MAX,
+    );
     page.0
 }

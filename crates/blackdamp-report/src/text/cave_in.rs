@@ -10,35 +10,56 @@ use super::words::{agree, clock, count, in_trials, list, number, percent, senten
 use super::{BOLD, DIM, MOST_ROWS, Page, most, odds, timeline, whatif};
 
 pub(crate) fn each(found: &Collapses) -> impl Iterator<Item = (&Outcome, &Collapse)> + Clone {
-    found.variants.iter().filter_map(|outcome| Some((outcome, outcome.collapse.as_ref()?)))
+    found
+        .variants
+        .iter()
+        .filter_map(|outcome| Some((outcome, outcome.collapse.as_ref()?)))
 }
 
 /// Those that get a row of their own.
-pub fn notable(found: &Collapses, all: bool) -> impl Iterator<Item = (&Outcome, &Collapse)> + Clone {
-    each(found).filter(move |(_, collapse)| all || !(collapse.harmless || collapse.no_worse_than.is_some()))
+pub fn notable(
+    found: &Collapses,
+    all: bool,
+) -> impl Iterator<Item = (&Outcome, &Collapse)> + Clone {
+    each(found).filter(move |(_, collapse)| {
+        all || !(collapse.harmless || collapse.no_worse_than.is_some())
+    })
 }
 
 /// The worst that cuts anyone off or clearly costs lives.
 pub fn worst(found: &Collapses) -> Option<(&Outcome, &Collapse)> {
-    notable(found, false).find(|(outcome, collapse)| !collapse.cut_off.is_empty() || outcome.lost_difference.low > 0.0)
+    notable(found, false).find(|(outcome, collapse)| {
+        !collapse.cut_off.is_empty() || outcome.lost_difference.low > 0.0
+    })
 }
 
 fn cut_off(collapse: &Collapse, scenario: &Scenario) -> String {
     let names: HashSet<&String> = collapse.cut_off.iter().collect();
-    let members: Vec<usize> =
-        (0..scenario.creatures.len()).filter(|&one| names.contains(&scenario.creatures[one].name)).collect();
+    let members: Vec<usize> = (0..scenario.creatures.len())
+        .filter(|&one| names.contains(&scenario.creatures[one].name))
+        .collect();
     let sometimes = collapse.cuts_off.p > 0.0 && collapse.cuts_off.p < 1.0;
     timeline::creatures(scenario, &members)
-        + &if sometimes { format!(" (in {})", in_trials(collapse.cuts_off.p)) } else { String::new() }
+        + &if sometimes {
+            format!(" (in {})", in_trials(collapse.cuts_off.p))
+        } else {
+            String::new()
+        }
 }
 
 fn air_lasts(collapse: &Collapse) -> Option<String> {
-    let spread = collapse.air_lasts_spread.filter(|times| times.p5 != times.p95);
-    let spread = spread.map_or(String::new(), |times| format!(" ({} to {})", clock(times.p5), clock(times.p95)));
+    let spread = collapse
+        .air_lasts_spread
+        .filter(|times| times.p5 != times.p95);
+    let spread = spread.map_or(String::new(), |times| {
+        format!(" ({} to {})", clock(times.p5), clock(times.p95))
+    });
     collapse
         .air_lasts
         .map(|rounds| clock(rounds) + &spread)
-        .or(collapse.air_lasts_over.map(|rounds| format!("over {}", clock(rounds))))
+        .or(collapse
+            .air_lasts_over
+            .map(|rounds| format!("over {}", clock(rounds))))
 }
 
 /// Who dies of what, and who is doomed, as sentences.
@@ -46,31 +67,54 @@ fn toll(odds: &Odds) -> String {
     let end = clock(odds.rounds);
     let deaths = if odds.deaths > 0.0 {
         let everyone = odds.deaths == odds.creatures.0.len() as f64;
-        let who = if everyone { "everyone dies".to_owned() } else { format!("on average {} die", number(odds.deaths)) };
+        let who = if everyone {
+            "everyone dies".to_owned()
+        } else {
+            format!("on average {} die", number(odds.deaths))
+        };
         format!("{who} by {end}, from {}", odds::causes(&odds.causes))
     } else {
         format!("nobody has died by {end}")
     };
-    let doomed = odds::doom(odds)
-        .map(|doom| format!(", {} {} are {doom}", if odds.deaths > 0.0 { "and" } else { "but" }, number(odds.doomed)));
+    let doomed = odds::doom(odds).map(|doom| {
+        format!(
+            ", {} {} are {doom}",
+            if odds.deaths > 0.0 { "and" } else { "but" },
+            number(odds.doomed)
+        )
+    });
     sentence(&(deaths + &doomed.unwrap_or_default()))
 }
 
 pub fn headline(found: &Collapses, scenario: &Scenario) -> String {
     if scenario.creatures.is_empty() {
-        return "There is nobody here for a collapse to trap; add `creatures:` to rank them.".to_owned();
+        return "There is nobody here for a collapse to trap; add `creatures:` to rank them."
+            .to_owned();
     }
     let whole = found.tried == found.planned;
-    let stopped =
-        format!("Stopped early, with {} of {} tried.", number(found.tried as f64), count(found.planned, "collapse"));
+    let stopped = format!(
+        "Stopped early, with {} of {} tried.",
+        number(found.tried as f64),
+        count(found.planned, "collapse")
+    );
     let Some((outcome, collapse)) = worst(found) else {
-        let clearly = if each(found).all(|(_, collapse)| collapse.harmless) { "" } else { "clearly " };
+        let clearly = if each(found).all(|(_, collapse)| collapse.harmless) {
+            ""
+        } else {
+            "clearly "
+        };
         let verdict = format!("cuts anyone off or {clearly}adds to the deaths");
         return match &found.variants[..] {
             _ if found.tried == 0 => format!("{stopped} Nothing is known of them."),
-            _ if !whole => format!("{stopped} None of those {verdict}, but nothing is known of the rest."),
+            _ if !whole => {
+                format!("{stopped} None of those {verdict}, but nothing is known of the rest.")
+            }
             [only] if found.planned == 1 => {
-                format!("The collapse of {} neither {}.", only.name, verdict.replace(" or ", " nor "))
+                format!(
+                    "The collapse of {} neither {}.",
+                    only.name,
+                    verdict.replace(" or ", " nor ")
+                )
             }
             _ if found.by_name => format!("None of these collapses {verdict}."),
             _ => format!("No collapse {verdict}."),
@@ -82,65 +126,151 @@ pub fn headline(found: &Collapses, scenario: &Scenario) -> String {
         _ => format!("The worst collapse is {}", outcome.name),
     };
     let undug = if found.digging { " if nobody digs" } else { "" };
-    let air = air_lasts(collapse).map_or(String::new(), |time| format!(", with air for {time}{undug}"));
-    let who = if collapse.cut_off.is_empty() { "nobody".to_owned() } else { cut_off(collapse, scenario) };
+    let air = air_lasts(collapse).map_or(String::new(), |time| {
+        format!(", with air for {time}{undug}")
+    });
+    let who = if collapse.cut_off.is_empty() {
+        "nobody".to_owned()
+    } else {
+        cut_off(collapse, scenario)
+    };
     let anyway = found.baseline.lost();
-    let anyway = if anyway > 0.0 { format!(" With no collapse, {} are lost.", number(anyway)) } else { String::new() };
-    format!("{lead}: it cuts off {who}{air}. {}{anyway}", toll(&outcome.odds))
+    let anyway = if anyway > 0.0 {
+        format!(" With no collapse, {} are lost.", number(anyway))
+    } else {
+        String::new()
+    };
+    format!(
+        "{lead}: it cuts off {who}{air}. {}{anyway}",
+        toll(&outcome.odds)
+    )
 }
 
 /// The header, and a row for the baseline and each collapse that matters.
-pub fn table(found: &Collapses, scenario: &Scenario, all: bool) -> (Vec<&'static str>, Vec<Vec<String>>) {
-    let any_doomed = found.baseline.doomed > 0.0 || found.variants.iter().any(|outcome| outcome.odds.doomed > 0.0);
+pub fn table(
+    found: &Collapses,
+    scenario: &Scenario,
+    all: bool,
+) -> (Vec<&'static str>, Vec<Vec<String>>) {
+    let any_doomed = found.baseline.doomed > 0.0
+        || found
+            .variants
+            .iter()
+            .any(|outcome| outcome.odds.doomed > 0.0);
     let row = |name: &str, odds: &Odds, difference: String| {
-        let causes = odds.causes.0.iter().map(|(cause, deaths)| format!("{cause} {}", number(*deaths)));
-        let mut cells = vec![name.to_owned(), percent(odds.all_survive.p), difference, number(odds.deaths)];
+        let causes = odds
+            .causes
+            .0
+            .iter()
+            .map(|(cause, deaths)| format!("{cause} {}", number(*deaths)));
+        let mut cells = vec![
+            name.to_owned(),
+            percent(odds.all_survive.p),
+            difference,
+            number(odds.deaths),
+        ];
         cells.push(causes.collect::<Vec<_>>().join(", "));
         cells.extend(any_doomed.then(|| whatif::doomed(odds)));
         cells.extend(found.digging.then(|| percent(odds.any_trapped.p)));
         cells
     };
-    let mut header = vec!["collapse", if any_doomed { "all alive at the end" } else { "all live" }];
+    let mut header = vec![
+        "collapse",
+        if any_doomed {
+            "all alive at the end"
+        } else {
+            "all live"
+        },
+    ];
     header.extend(["difference", "deaths", "from"]);
     header.extend(any_doomed.then_some("doomed"));
     header.extend(found.digging.then_some("still trapped"));
-    header.extend(["cut off", if found.digging { "air, if nobody digs" } else { "their air lasts" }]);
+    header.extend([
+        "cut off",
+        if found.digging {
+            "air, if nobody digs"
+        } else {
+            "their air lasts"
+        },
+    ]);
     let rows = notable(found, all).map(|(outcome, collapse)| {
-        let holds = if collapse.cut_off.is_empty() { "" } else { "not spent" };
-        let plight = vec![cut_off(collapse, scenario), air_lasts(collapse).unwrap_or(holds.to_owned())];
-        [row(&outcome.name, &outcome.odds, whatif::points(outcome.difference)), plight].concat()
+        let holds = if collapse.cut_off.is_empty() {
+            ""
+        } else {
+            "not spent"
+        };
+        let plight = vec![
+            cut_off(collapse, scenario),
+            air_lasts(collapse).unwrap_or(holds.to_owned()),
+        ];
+        [
+            row(
+                &outcome.name,
+                &outcome.odds,
+                whatif::points(outcome.difference),
+            ),
+            plight,
+        ]
+        .concat()
     });
-    let unchanged = [row("(none)", &found.baseline, String::new()), vec![String::new(); 2]].concat();
+    let unchanged = [
+        row("(none)", &found.baseline, String::new()),
+        vec![String::new(); 2],
+    ]
+    .concat();
     (header, [unchanged].into_iter().chain(rows).collect())
 }
 
 pub fn notes(found: &Collapses) -> Vec<Note> {
-    let all = || [&found.baseline].into_iter().chain(found.variants.iter().map(|outcome| &outcome.odds));
-    let of_collapses = each(found).flat_map(|(outcome, collapse)| [outcome.difference, collapse.cuts_off]);
+    let all = || {
+        [&found.baseline]
+            .into_iter()
+            .chain(found.variants.iter().map(|outcome| &outcome.odds))
+    };
+    let of_collapses =
+        each(found).flat_map(|(outcome, collapse)| [outcome.difference, collapse.cuts_off]);
     doubts::precision(all(), all().flat_map(odds::of_everyone).chain(of_collapses))
 }
 
 /// A line for each kind of collapse that has no row.
 pub fn folded(found: &Collapses) -> Vec<Note> {
-    let harmless: Vec<_> =
-        each(found).filter(|(_, collapse)| collapse.harmless).map(|(outcome, _)| &outcome.name).collect();
-    let needless: Vec<_> = each(found).filter_map(|(_, collapse)| collapse.no_worse_than.as_ref()).collect();
+    let harmless: Vec<_> = each(found)
+        .filter(|(_, collapse)| collapse.harmless)
+        .map(|(outcome, _)| &outcome.name)
+        .collect();
+    let needless: Vec<_> = each(found)
+        .filter_map(|(_, collapse)| collapse.no_worse_than.as_ref())
+        .collect();
     let mut notes = Vec::new();
     if !needless.is_empty() {
         let mut seen = HashSet::new();
-        let singles = list(needless.iter().filter(|single| seen.insert(**single)), 4).replace(" and ", " or ");
+        let singles = list(needless.iter().filter(|single| seen.insert(**single)), 4)
+            .replace(" and ", " or ");
         let them = agree(needless.len(), "it", "them");
-        let (many, are) = (count(needless.len(), "more collapse"), agree(needless.len(), "is", "are"));
+        let (many, are) = (
+            count(needless.len(), "more collapse"),
+            agree(needless.len(), "is", "are"),
+        );
         notes.push(Note::plain(format!(
             "{many} with {singles} in {them} {are} not clearly worse than that vent alone."
         )));
     }
     if !harmless.is_empty() {
         let many = count(harmless.len(), "collapse");
-        let cut = agree(harmless.len(), "cuts nobody off and costs", "cut nobody off and cost");
+        let cut = agree(
+            harmless.len(),
+            "cuts nobody off and costs",
+            "cut nobody off and cost",
+        );
         let singly = each(found).all(|(_, collapse)| collapse.vents.len() == 1);
-        let names = if singly || harmless.len() < 4 { format!(": {}", list(&harmless, 6)) } else { String::new() };
-        notes.push(Note::plain(format!("{many} {cut} no life in any trial{names}.")));
+        let names = if singly || harmless.len() < 4 {
+            format!(": {}", list(&harmless, 6))
+        } else {
+            String::new()
+        };
+        notes.push(Note::plain(format!(
+            "{many} {cut} no life in any trial{names}."
+        )));
     }
     notes
 }
@@ -154,7 +284,9 @@ pub fn report(found: &Collapses, scenario: &Scenario, all: bool, watch: Option<S
     let (header, rows) = table(found, scenario, all);
     page.table(&header, rows, most(all, MOST_ROWS));
     if !all {
-        folded(found).into_iter().for_each(|note| page.line(format!("  {}", note.text)));
+        folded(found)
+            .into_iter()
+            .for_each(|note| page.line(format!("  {}", note.text)));
     }
     if let Some(command) = watch {
         page.gap();

@@ -11,16 +11,24 @@ const EIGHTHS_UP: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '�
 
 /// The share alive over the time in which it falls.
 pub(super) fn survival(page: &mut Page, curve: &[(Round, f64)]) {
-    let (Some(&(first, _)), Some(&(last, _))) = (curve.get(1), curve.last()) else { return };
+    let (Some(&(first, _)), Some(&(last, _))) = (curve.get(1), curve.last()) else {
+        return;
+    };
     let margin = (last - first) / 12 + 1;
     let (start, end) = (first.saturating_sub(margin), last + margin);
     let share = |column: u64| {
         let round = start + (end - start) * column / (COLUMNS - 1);
-        curve.iter().take_while(|point| point.0 <= round).last().map_or(1.0, |point| point.1)
+        curve
+            .iter()
+            .take_while(|point| point.0 <= round)
+            .last()
+            .map_or(1.0, |point| point.1)
     };
     for row in (0..ROWS).rev() {
         let cell = |column| {
-            EIGHTHS_UP[((share(column) * f64::from(ROWS) - f64::from(row)) * 8.0).round().clamp(0.0, 8.0) as usize]
+            EIGHTHS_UP[((share(column) * f64::from(ROWS) - f64::from(row)) * 8.0)
+                .round()
+                .clamp(0.0, 8.0) as usize]
         };
         let label = if row == ROWS - 1 {
             "100%"
@@ -29,9 +37,15 @@ pub(super) fn survival(page: &mut Page, curve: &[(Round, f64)]) {
         } else {
             ""
         };
-        page.line(format!("  {label:>4} │{}", (0..COLUMNS).map(cell).collect::<String>()));
+        page.line(format!(
+            "  {label:>4} │{}",
+            (0..COLUMNS).map(cell).collect::<String>()
+        ));
     }
-    page.styled(DIM, format!("        {:<30}{:>30}", clock(start), clock(end)));
+    page.styled(
+        DIM,
+        format!("        {:<30}{:>30}", clock(start), clock(end)),
+    );
 }
 
 /// A bar for a share from 0 to 1.

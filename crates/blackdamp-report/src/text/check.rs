@@ -9,17 +9,30 @@ use super::{BAD, DOUBTFUL, GOOD, MOST_ROWS, Page, most};
 pub fn report(survey: &Survey, all: bool) -> String {
     let (mut page, rooms, vents) = (Page::default(), &survey.rooms.0, &survey.vents.0);
     let failing: Vec<_> = rooms.iter().filter(|(_, room)| room.failing).collect();
-    let valid = format!("The scenario is valid: {} and {}.", count(rooms.len(), "room"), count(vents.len(), "vent"));
+    let valid = format!(
+        "The scenario is valid: {} and {}.",
+        count(rooms.len(), "room"),
+        count(vents.len(), "vent")
+    );
     if failing.is_empty() {
-        page.styled(GOOD, format!("{valid} As it starts, no room in use goes stale."));
+        page.styled(
+            GOOD,
+            format!("{valid} As it starts, no room in use goes stale."),
+        );
     } else {
         page.styled(
             BAD,
-            format!("{valid} As it starts, the air goes stale in {}.", list(failing.iter().map(|(name, _)| name), 4)),
+            format!(
+                "{valid} As it starts, the air goes stale in {}.",
+                list(failing.iter().map(|(name, _)| name), 4)
+            ),
         );
     }
     if survey.by_chance {
-        page.styled(DOUBTFUL, "Dice decide some of these figures, so another `--seed` gives others.");
+        page.styled(
+            DOUBTFUL,
+            "Dice decide some of these figures, so another `--seed` gives others.",
+        );
     }
     let lacks = failing.iter().map(|(name, room)| {
         vec![
@@ -49,9 +62,16 @@ pub fn report(survey: &Survey, all: bool) -> String {
         "smoke clears",
     ];
     let rows = rooms.iter().map(|(name, room)| {
-        let [volume, supply, changes, residents, sustains] =
-            [room.volume, room.supply_cfm, room.air_changes, room.residents as f64, room.sustains as f64].map(number);
-        let [gas, smoke] = [room.gas_clears, room.smoke_clears].map(|rounds| clock_or(rounds, "never"));
+        let [volume, supply, changes, residents, sustains] = [
+            room.volume,
+            room.supply_cfm,
+            room.air_changes,
+            room.residents as f64,
+            room.sustains as f64,
+        ]
+        .map(number);
+        let [gas, smoke] =
+            [room.gas_clears, room.smoke_clears].map(|rounds| clock_or(rounds, "never"));
         vec![
             name.clone(),
             volume,
@@ -71,19 +91,30 @@ pub fn report(survey: &Survey, all: bool) -> String {
         page.heading("Vents, most vital first");
         let mut order: Vec<_> = vents.iter().collect();
         order.sort_by(|(_, a), (_, b)| {
-            (b.seals_residents, b.seals).cmp(&(a.seals_residents, a.seals)).then(b.cfm.abs().total_cmp(&a.cfm.abs()))
+            (b.seals_residents, b.seals)
+                .cmp(&(a.seals_residents, a.seals))
+                .then(b.cfm.abs().total_cmp(&a.cfm.abs()))
         });
         let rows = order.into_iter().map(|(name, vent)| {
             let way = match vent.cfm {
                 cfm if cfm <= -0.005 => format!("{} → {}", vent.to, vent.from),
-                cfm => format!("{} {} {}", vent.from, if cfm < 0.005 { "–" } else { "→" }, vent.to),
+                cfm => format!(
+                    "{} {} {}",
+                    vent.from,
+                    if cfm < 0.005 { "–" } else { "→" },
+                    vent.to
+                ),
             };
             let residents = if vent.seals_residents > 0 {
                 format!(" with {}", count(vent.seals_residents, "resident"))
             } else {
                 String::new()
             };
-            let seals = if vent.seals > 0 { count(vent.seals, "room") + &residents } else { String::new() };
+            let seals = if vent.seals > 0 {
+                count(vent.seals, "room") + &residents
+            } else {
+                String::new()
+            };
             vec![
                 name.clone(),
                 format!("{}, {:?}", vent.kind, vent.state),
@@ -94,25 +125,48 @@ pub fn report(survey: &Survey, all: bool) -> String {
             ]
         });
         page.table(
-            &["vent", "kind", "joins", "draught cfm", "mixing cfm", "its loss seals off"],
+            &[
+                "vent",
+                "kind",
+                "joins",
+                "draught cfm",
+                "mixing cfm",
+                "its loss seals off",
+            ],
             rows,
             most(all, MOST_ROWS),
         );
     }
 
     let named = |test: fn(&blackdamp_study::RoomSurvey) -> bool| {
-        list(rooms.iter().filter(|(_, room)| test(room)).map(|(name, _)| name), most(all, 8).min(rooms.len()))
+        list(
+            rooms
+                .iter()
+                .filter(|(_, room)| test(room))
+                .map(|(name, _)| name),
+            most(all, 8).min(rooms.len()),
+        )
     };
-    let long = vents.iter().filter_map(|(name, vent)| Some(format!("{name} ({} ft³)", number(vent.uncounted_volume?))));
+    let long = vents.iter().filter_map(|(name, vent)| {
+        Some(format!("{name} ({} ft³)", number(vent.uncounted_volume?)))
+    });
     let notes = [
-        ("No air reaches", named(|room| room.ventilation == AirClass::Sealed)),
+        (
+            "No air reaches",
+            named(|room| room.ventilation == AirClass::Sealed),
+        ),
         ("A human has no way out of", named(|room| !room.way_out)),
         ("A vent holds no air, so make a room of", list(long, 8)),
     ];
-    let notes: Vec<_> = notes.into_iter().filter(|(_, names)| !names.is_empty()).collect();
+    let notes: Vec<_> = notes
+        .into_iter()
+        .filter(|(_, names)| !names.is_empty())
+        .collect();
     if !notes.is_empty() {
         page.gap();
     }
-    notes.into_iter().for_each(|(lead, names)| page.line(format!("{lead} {names}.")));
+    notes
+        .into_iter()
+        .for_each(|(lead, names)| page.line(format!("{lead} {names}.")));
     page.0
 }

@@ -11,23 +11,44 @@ pub fn report(summary: &Summary, written: &str, next: &str) -> String {
     let ways_out = count(summary.ways_out, "way") + " out";
     page.styled(
         GOOD,
-        format!("Wrote {written}: {}, {} and {ways_out}.", count(summary.rooms, "room"), count(summary.vents, "vent")),
+        format!(
+            "Wrote {written}: {}, {} and {ways_out}.",
+            count(summary.rooms, "room"),
+            count(summary.vents, "vent")
+        ),
     );
-    let scale = format!("{} ft cells and {} ft ceilings", summary.cell, summary.ceiling);
-    page.styled(DIM, format!("From {}, with {scale}: {} ft² of floor.", summary.format, number(summary.floor_area)));
+    let scale = format!(
+        "{} ft cells and {} ft ceilings",
+        summary.cell, summary.ceiling
+    );
+    page.styled(
+        DIM,
+        format!(
+            "From {}, with {scale}: {} ft² of floor.",
+            summary.format,
+            number(summary.floor_area)
+        ),
+    );
     page.gap();
     page.table(
         &[],
-        summary.kinds.iter().map(|(kind, &count)| vec![(*kind).to_owned(), number(count as f64)]),
+        summary
+            .kinds
+            .iter()
+            .map(|(kind, &count)| vec![(*kind).to_owned(), number(count as f64)]),
         usize::MAX,
     );
     page.gap();
     match summary.cut_off.len() {
         0 => page.line("No room is cut off."),
-        all if all == summary.rooms => {
-            page.styled(DOUBTFUL, "The map shows no way out, so every room is cut off. Add a vent to \"outside\".")
-        }
-        _ => page.styled(DOUBTFUL, format!("Cut off from the outside: {}.", list(&summary.cut_off, 8))),
+        all if all == summary.rooms => page.styled(
+            DOUBTFUL,
+            "The map shows no way out, so every room is cut off. Add a vent to \"outside\".",
+        ),
+        _ => page.styled(
+            DOUBTFUL,
+            format!("Cut off from the outside: {}.", list(&summary.cut_off, 8)),
+        ),
     }
     summary.remarks.iter().for_each(|remark| page.line(remark));
     page.gap();

@@ -41,11 +41,16 @@ impl Page {
     }
 
     fn styled(&mut self, style: Style, text: impl AsRef<str>) {
-        self.0.push_str(&format!("{style}{}{style:#}\n", printable(text.as_ref()).trim_end()));
+        self.0.push_str(&format!(
+            "{style}{}{style:#}\n",
+            printable(text.as_ref()).trim_end()
+        ));
     }
 
     fn notes(&mut self, notes: impl IntoIterator<Item = doubts::Note>) {
-        notes.into_iter().for_each(|note| self.styled(if note.warns { DOUBTFUL } else { DIM }, note.text));
+        notes
+            .into_iter()
+            .for_each(|note| self.styled(if note.warns { DOUBTFUL } else { DIM }, note.text));
     }
 
     fn gap(&mut self) {
@@ -64,13 +69,30 @@ impl Page {
         if !header.is_empty() {
             table.set_header(header);
         }
-        table.add_rows(rows.by_ref().take(most).map(|row| row.iter().map(|cell| printable(cell)).collect::<Vec<_>>()));
+        table.add_rows(
+            rows.by_ref()
+                .take(most)
+                .map(|row| row.iter().map(|cell| printable(cell)).collect::<Vec<_>>()),
+        );
         for (at, line) in table.lines().enumerate() {
-            self.styled(if at == 0 && !header.is_empty() { DIM } else { Style::new() }, format!(" {line}"));
+            self.styled(
+                if at == 0 && !header.is_empty() {
+                    DIM
+                } else {
+                    Style::new()
+                },
+                format!(" {line}"),
+            );
         }
         match rows.count() {
             0 => {}
-            left => self.styled(DIM, format!("  and {} more; `--all` shows them", words::number(left as f64))),
+            left => self.styled(
+                DIM,
+                format!(
+                    "  and {} more; `--all` shows them",
+                    words::number(left as f64)
+                ),
+            ),
         }
     }
 }

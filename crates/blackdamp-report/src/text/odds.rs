@@ -18,7 +18,10 @@ pub(super) fn causes(causes: &Named<f64>) -> String {
 /// What becomes of the doomed, as the end of a sentence about them.
 pub(super) fn doom(odds: &Odds) -> Option<String> {
     let when = clock(odds.doom_round?.p50);
-    Some(format!("doomed: if nothing changes, they die from {} at about {when}", causes(&odds.doom_causes)))
+    Some(format!(
+        "doomed: if nothing changes, they die from {} at about {when}",
+        causes(&odds.doom_causes)
+    ))
 }
 
 pub fn headline(odds: &Odds) -> String {
@@ -28,7 +31,9 @@ pub fn headline(odds: &Odds) -> String {
     }
     let everyone_is_lost = odds.lost() >= all * (1.0 - 1e-12);
     let mut text = match odds.all_survive.p {
-        _ if everyone_is_lost && odds.doomed > 0.0 => "Everyone dies in every trial, sooner or later.".to_owned(),
+        _ if everyone_is_lost && odds.doomed > 0.0 => {
+            "Everyone dies in every trial, sooner or later.".to_owned()
+        }
         _ if everyone_is_lost => "Everyone dies in every trial.".to_owned(),
         0.0 => "Someone dies in every trial.".to_owned(),
         share if share == odds.all_safe.p => format!("Everyone lives in {}.", in_trials(share)),
@@ -38,20 +43,35 @@ pub fn headline(odds: &Odds) -> String {
         }
     };
     if let Some(first) = odds.first_death_round {
-        let by_end = if odds.doomed > 0.0 { format!(" by {end}") } else { String::new() };
+        let by_end = if odds.doomed > 0.0 {
+            format!(" by {end}")
+        } else {
+            String::new()
+        };
         let (deaths, when) = (number(odds.deaths), clock(first.p50));
         text += &match &odds.creatures.0[..] {
             [(name, _)] => format!(" When {name} dies{by_end}, it is at about {when}."),
-            _ => format!(" On average {deaths} of {} die{by_end}, the first at about {when}.", number(all)),
+            _ => format!(
+                " On average {deaths} of {} die{by_end}, the first at about {when}.",
+                number(all)
+            ),
         };
     }
     match doom(odds) {
         Some(doom) if everyone_is_lost => text += &format!(" Those alive at {end} are {doom}."),
-        Some(doom) => text += &format!(" In {}, someone alive at {end} is {doom}.", in_trials(odds.any_doomed.p)),
+        Some(doom) => {
+            text += &format!(
+                " In {}, someone alive at {end} is {doom}.",
+                in_trials(odds.any_doomed.p)
+            )
+        }
         None => {}
     }
     if odds.any_trapped.p > 0.0 {
-        text += &format!(" Someone is still trapped at {end} in {}.", in_trials(odds.any_trapped.p));
+        text += &format!(
+            " Someone is still trapped at {end} in {}.",
+            in_trials(odds.any_trapped.p)
+        );
     }
     text
 }
@@ -61,9 +81,18 @@ pub fn from_here(odds: &Odds) -> String {
     if odds.creatures.0.is_empty() {
         return String::new();
     }
-    let doubt = of_everyone(odds).map(Chance::doubt).into_iter().fold(0.0, f64::max);
-    let basis = format!(" ({}, give or take {:.0}%.)", count(odds.trials as usize, "trial"), (doubt * 100.0).ceil());
-    let cut_short = odds.followed_to.map_or(String::new(), |round| format!(" {}", doubts::followed_to(round).text));
+    let doubt = of_everyone(odds)
+        .map(Chance::doubt)
+        .into_iter()
+        .fold(0.0, f64::max);
+    let basis = format!(
+        " ({}, give or take {:.0}%.)",
+        count(odds.trials as usize, "trial"),
+        (doubt * 100.0).ceil()
+    );
+    let cut_short = odds.followed_to.map_or(String::new(), |round| {
+        format!(" {}", doubts::followed_to(round).text)
+    });
     format!(
         "From here to {}: {}{}{cut_short}",
         clock(odds.rounds),
@@ -74,69 +103,153 @@ pub fn from_here(odds: &Odds) -> String {
 
 /// The chances that are about all the creatures together.
 pub(super) fn of_everyone(odds: &Odds) -> [Chance; 4] {
-    [odds.all_survive, odds.all_safe, odds.any_doomed, odds.any_trapped]
+    [
+        odds.all_survive,
+        odds.all_safe,
+        odds.any_doomed,
+        odds.any_trapped,
+    ]
 }
 
 /// The header, and a row for each party of several and then for each creature, the worst off first.
 /// A crowd has only its party's.
-pub fn creatures(scenario: &Scenario, odds: &Odds, all: bool) -> (Vec<&'static str>, Vec<Vec<String>>) {
+pub fn creatures(
+    scenario: &Scenario,
+    odds: &Odds,
+    all: bool,
+) -> (Vec<&'static str>, Vec<Vec<String>>) {
     let any_doomed = odds.doomed > 0.0;
-    let when = |times: Times| spread(times) + if times.count < FEW_CASES && !odds.certain { " *" } else { "" };
+    let when = |times: Times| {
+        spread(times)
+            + if times.count < FEW_CASES && !odds.certain {
+                " *"
+            } else {
+                ""
+            }
+    };
     let row = |name: String, one: &CreatureOdds| {
-        let causes: Vec<_> = one.causes.0.iter().map(|(cause, share)| format!("{cause} {}", percent(*share))).collect();
-        let doomed = one
-            .doom_round
-            .map_or(String::new(), |times| format!("{}, to die at {}", percent(one.doomed.p), when(times)));
+        let causes: Vec<_> = one
+            .causes
+            .0
+            .iter()
+            .map(|(cause, share)| format!("{cause} {}", percent(*share)))
+            .collect();
+        let doomed = one.doom_round.map_or(String::new(), |times| {
+            format!("{}, to die at {}", percent(one.doomed.p), when(times))
+        });
         let mut cells = vec![name, percent(one.survival.p), interval(one.survival)];
         cells.extend(any_doomed.then_some(doomed));
-        cells.extend([percent(one.trapped.p), causes.join(", "), one.death_round.map_or(String::new(), when)]);
+        cells.extend([
+            percent(one.trapped.p),
+            causes.join(", "),
+            one.death_round.map_or(String::new(), when),
+        ]);
         cells
     };
-    let mut header = vec!["who", if any_doomed { "alive at the end" } else { "lives" }, "95% interval"];
+    let mut header = vec![
+        "who",
+        if any_doomed {
+            "alive at the end"
+        } else {
+            "lives"
+        },
+        "95% interval",
+    ];
     header.extend(any_doomed.then_some("but doomed"));
     header.extend(["still trapped", "dies of", "when (9 in 10 between)"]);
     let parties = odds.parties.0.iter().filter(|(_, party)| party.members > 1);
     let mut rows: Vec<_> = parties
-        .map(|(name, odds)| row(format!("all {} of {}", number(odds.members as f64), party(name)), &odds.odds))
+        .map(|(name, odds)| {
+            row(
+                format!("all {} of {}", number(odds.members as f64), party(name)),
+                &odds.odds,
+            )
+        })
         .collect();
     let in_crowd = |one: usize| scenario.groups[scenario.creatures[one].group].1.len() > 8;
-    let mut each: Vec<_> =
-        odds.creatures.0.iter().enumerate().filter(|(one, _)| all || !in_crowd(*one)).map(|one| one.1).collect();
-    each.sort_by(|(_, a), (_, b)| a.survival.p.total_cmp(&b.survival.p).then(b.doomed.p.total_cmp(&a.doomed.p)));
+    let mut each: Vec<_> = odds
+        .creatures
+        .0
+        .iter()
+        .enumerate()
+        .filter(|(one, _)| all || !in_crowd(*one))
+        .map(|one| one.1)
+        .collect();
+    each.sort_by(|(_, a), (_, b)| {
+        a.survival
+            .p
+            .total_cmp(&b.survival.p)
+            .then(b.doomed.p.total_cmp(&a.doomed.p))
+    });
     rows.extend(each.into_iter().map(|(name, odds)| row(name.clone(), odds)));
     (header, rows)
 }
 
 /// What the mark in some rows of the creatures' table means, if there is one.
 pub fn footnote(rows: &[Vec<String>]) -> Option<Note> {
-    let marked = rows.iter().flat_map(|row| &row[1..]).any(|cell| cell.ends_with(" *"));
-    marked.then(|| Note::plain(format!("* too few trials for these times to be trusted: under {FEW_CASES} deaths")))
+    let marked = rows
+        .iter()
+        .flat_map(|row| &row[1..])
+        .any(|cell| cell.ends_with(" *"));
+    marked.then(|| {
+        Note::plain(format!(
+            "* too few trials for these times to be trusted: under {FEW_CASES} deaths"
+        ))
+    })
 }
 
 pub const ROOM_HEADER: [&str; 4] = ["room", "air spent", "smoke at heads", "gas"];
 
 pub fn rooms(odds: &Odds) -> Vec<Vec<String>> {
     let cell = |timing: &Timing| {
-        timing.round.map_or("never".to_owned(), |times| format!("{} at {}", percent(timing.chance.p), spread(times)))
+        timing.round.map_or("never".to_owned(), |times| {
+            format!("{} at {}", percent(timing.chance.p), spread(times))
+        })
     };
-    let rooms = odds.rooms.0.iter().map(|(name, room)| (name, [room.air_spent, room.smoke_arrived, room.gas_arrived]));
+    let rooms = odds
+        .rooms
+        .0
+        .iter()
+        .map(|(name, room)| (name, [room.air_spent, room.smoke_arrived, room.gas_arrived]));
     let mut rooms: Vec<_> = rooms.collect();
     rooms.sort_by_key(|(_, timings)| {
-        timings.iter().filter_map(|timing| Some(timing.round?.p50)).min().unwrap_or(u64::MAX)
+        timings
+            .iter()
+            .filter_map(|timing| Some(timing.round?.p50))
+            .min()
+            .unwrap_or(u64::MAX)
     });
     rooms
         .into_iter()
-        .map(|(name, timings)| [name.clone()].into_iter().chain(timings.iter().map(cell)).collect())
+        .map(|(name, timings)| {
+            [name.clone()]
+                .into_iter()
+                .chain(timings.iter().map(cell))
+                .collect()
+        })
         .collect()
 }
 
 /// How many trials there were, and whether that is enough.
 pub fn notes(odds: &Odds) -> Vec<Note> {
-    let creatures =
-        odds.creatures.0.iter().map(|(_, one)| one).chain(odds.parties.0.iter().map(|(_, party)| &party.odds));
+    let creatures = odds
+        .creatures
+        .0
+        .iter()
+        .map(|(_, one)| one)
+        .chain(odds.parties.0.iter().map(|(_, party)| &party.odds));
     let creatures = creatures.flat_map(|one| [one.survival, one.doomed, one.trapped]);
-    let rooms = odds.rooms.0.iter().flat_map(|(_, room)| [room.air_spent, room.smoke_arrived, room.gas_arrived]);
-    doubts::precision([odds], creatures.chain(of_everyone(odds)).chain(rooms.map(|timing| timing.chance)))
+    let rooms = odds
+        .rooms
+        .0
+        .iter()
+        .flat_map(|(_, room)| [room.air_spent, room.smoke_arrived, room.gas_arrived]);
+    doubts::precision(
+        [odds],
+        creatures
+            .chain(of_everyone(odds))
+            .chain(rooms.map(|timing| timing.chance)),
+    )
 }
 
 /// `run` is the command that plays one trial of this scenario.
@@ -155,9 +268,17 @@ pub fn report(scenario: &Scenario, odds: &Odds, all: bool, run: &str) -> String 
         let (header, rows) = creatures(scenario, odds, all);
         let footnote = footnote(&rows);
         page.table(&header, rows, most(all, MOST_ROWS));
-        footnote.into_iter().for_each(|note| page.styled(DIM, format!("  {}", note.text)));
+        footnote
+            .into_iter()
+            .for_each(|note| page.styled(DIM, format!("  {}", note.text)));
     }
-    for (name, odds) in odds.parties.0.iter().filter(|(_, odds)| odds.alive.len() > 1).take(3) {
+    for (name, odds) in odds
+        .parties
+        .0
+        .iter()
+        .filter(|(_, odds)| odds.alive.len() > 1)
+        .take(3)
+    {
         page.heading(format!("Alive over time: {}", party(name)));
         chart::survival(&mut page, &odds.alive);
     }
@@ -165,7 +286,11 @@ pub fn report(scenario: &Scenario, odds: &Odds, all: bool, run: &str) -> String 
     page.table(&ROOM_HEADER, rooms(odds), most(all, MOST_ROWS));
     if !odds.certain && !scenario.creatures.is_empty() {
         page.heading("Trials worth watching");
-        let trials = [("worst", odds.watch.worst), ("median", odds.watch.median), ("luckiest", odds.watch.luckiest)];
+        let trials = [
+            ("worst", odds.watch.worst),
+            ("median", odds.watch.median),
+            ("luckiest", odds.watch.luckiest),
+        ];
         page.table(
             &[],
             trials.map(|(label, trial)| vec![label.to_owned(), format!("{run} --trial {trial}")]),

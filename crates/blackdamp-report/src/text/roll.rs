@@ -7,9 +7,19 @@ use super::{BOLD, DIM, Page};
 
 pub fn report(rolled: &Rolled, event: &str) -> String {
     let mut page = Page::default();
-    let rows = rolled.results.iter().map(|(name, roll)| roll.map_or(name.clone(), |roll| format!("{name} ({roll})")));
+    let rows = rolled
+        .results
+        .iter()
+        .map(|(name, roll)| roll.map_or(name.clone(), |roll| format!("{name} ({roll})")));
     let rows = rows.collect::<Vec<_>>().join(", ");
-    page.styled(BOLD, if rolled.text.is_empty() { &rows } else { &rolled.text });
+    page.styled(
+        BOLD,
+        if rolled.text.is_empty() {
+            &rows
+        } else {
+            &rolled.text
+        },
+    );
     if !rows.is_empty() {
         page.styled(DIM, format!("Rolled: {rows}"));
     }
@@ -24,6 +34,12 @@ pub fn report(rolled: &Rolled, event: &str) -> String {
 pub fn list(tables: &[&Table]) -> String {
     let mut page = Page::default();
     page.styled(BOLD, "Roll on one with `blackdamp roll TABLE`.");
-    page.table(&[], tables.iter().map(|table| vec![table.name.clone(), table.about.clone()]), usize::MAX);
+    page.table(
+        &[],
+        tables
+            .iter()
+            .map(|table| vec![table.name.clone(), table.about.clone()]),
+        usize::MAX,
+    );
     page.0
 }

@@ -18,16 +18,28 @@ pub(crate) const ONE_ROLL: &str = "That is one roll of the dice.";
 
 /// "at 3h", or "between 3h and 4h".
 fn between(rounds: impl IntoIterator<Item = Round>) -> String {
-    let (first, last) =
-        rounds.into_iter().fold((Round::MAX, 0), |(first, last), round| (first.min(round), last.max(round)));
-    if first == last { format!("at {}", clock(first)) } else { format!("between {} and {}", clock(first), clock(last)) }
+    let (first, last) = rounds
+        .into_iter()
+        .fold((Round::MAX, 0), |(first, last), round| {
+            (first.min(round), last.max(round))
+        });
+    if first == last {
+        format!("at {}", clock(first))
+    } else {
+        format!("between {} and {}", clock(first), clock(last))
+    }
 }
 
 /// A creature, and when and of what it dies.
 type Death = (usize, (Round, Cause));
 
 fn deaths(run: &Run, of: fn(&Fate) -> Option<(Round, Cause)>) -> Vec<Death> {
-    run.story.fates.iter().enumerate().filter_map(|(one, fate)| Some((one, of(fate)?))).collect()
+    run.story
+        .fates
+        .iter()
+        .enumerate()
+        .filter_map(|(one, fate)| Some((one, of(fate)?)))
+        .collect()
 }
 
 /// "from smoke between 3h and 4h".
@@ -36,7 +48,10 @@ fn how_and_when(deaths: &[Death], scenario: &Scenario) -> String {
     causes.sort_unstable();
     causes.dedup();
     let causes = list(causes.into_iter().map(|cause| of_cause(cause, scenario)), 3);
-    format!("{causes} {}", between(deaths.iter().map(|(_, (round, _))| *round)))
+    format!(
+        "{causes} {}",
+        between(deaths.iter().map(|(_, (round, _))| *round))
+    )
 }
 
 /// The creatures that were there at any time. An `Add` event may never have happened.
@@ -49,12 +64,19 @@ fn cast(run: &Run) -> impl Iterator<Item = usize> {
 pub fn headline(run: &Run) -> String {
     let scenario = &run.scenario;
     let states: Vec<_> = cast(run).map(|one| &run.end.creatures[one]).collect();
-    let (dead, doomed) = (deaths(run, |fate| fate.died), deaths(run, |fate| fate.doomed));
+    let (dead, doomed) = (
+        deaths(run, |fate| fate.died),
+        deaths(run, |fate| fate.doomed),
+    );
     let mut parts = Vec::new();
     if !dead.is_empty() {
         let who = match (dead.len(), states.len()) {
             (1, 1) => format!("{} dies", scenario.creatures[dead[0].0].name),
-            (1, all) => format!("1 of {} dies: {},", number(all as f64), scenario.creatures[dead[0].0].name),
+            (1, all) => format!(
+                "1 of {} dies: {},",
+                number(all as f64),
+                scenario.creatures[dead[0].0].name
+            ),
             (some, all) if some == all => format!("All {} die", number(all as f64)),
             (some, all) => format!("{} of {} die", number(some as f64), number(all as f64)),
         };
@@ -68,56 +90,108 @@ pub fn headline(run: &Run) -> String {
             _ if dead.is_empty() => format!("{} are", number(doomed.len() as f64)),
             _ => format!("{} more are", number(doomed.len() as f64)),
         };
-        let lead = if dead.is_empty() { format!("{alive}, but ") } else { String::new() };
-        parts.push(format!("{lead}{who} doomed to die {} if nothing changes.", how_and_when(&doomed, scenario)));
+        let lead = if dead.is_empty() {
+            format!("{alive}, but ")
+        } else {
+            String::new()
+        };
+        parts.push(format!(
+            "{lead}{who} doomed to die {} if nothing changes.",
+            how_and_when(&doomed, scenario)
+        ));
     } else if dead.is_empty() && !states.is_empty() {
         parts.push(format!("{alive}."));
     }
     let plights: [(&str, fn(&blackdamp_sim::CreatureState) -> bool); 3] = [
         ("dying of poison", |state| state.poisoned.is_some()),
-        ("unconscious", |state| state.present && state.condition == Condition::Unconscious && state.poisoned.is_none()),
+        ("unconscious", |state| {
+            state.present && state.condition == Condition::Unconscious && state.poisoned.is_none()
+        }),
         ("still trapped", |state| state.trapped),
     ];
     for (plight, suffers) in plights {
         if let some @ 1.. = states.iter().filter(|state| suffers(state)).count() {
-            parts.push(format!("{} {} {plight}.", number(some as f64), if some == 1 { "is" } else { "are" }));
+            parts.push(format!(
+                "{} {} {plight}.",
+                number(some as f64),
+                if some == 1 { "is" } else { "are" }
+            ));
         }
     }
-    parts.extend(air_news(run).into_iter().take(if states.is_empty() { 3 } else { 1 }).map(|news| sentence(&news)));
+    parts.extend(
+        air_news(run)
+            .into_iter()
+            .take(if states.is_empty() { 3 } else { 1 })
+            .map(|news| sentence(&news)),
+    );
     if parts.is_empty() {
-        parts.push(format!("The air stays good everywhere for {}.", clock(run.end.round)));
+        parts.push(format!(
+            "The air stays good everywhere for {}.",
+            clock(run.end.round)
+        ));
     }
     parts.join(" ")
 }
 
 /// What went wrong with the air, worst first.
 fn air_news(run: &Run) -> Vec<String> {
-    let rooms = || run.scenario.rooms.iter().map(|room| room.name.as_str()).zip(&run.story.rooms);
+    let rooms = || {
+        run.scenario
+            .rooms
+            .iter()
+            .map(|room| room.name.as_str())
+            .zip(&run.story.rooms)
+    };
     let mut news = Vec::new();
-    if let Some((round, name)) = rooms().filter_map(|(name, room)| Some((*room.blasts.first()?, name))).min() {
+    if let Some((round, name)) = rooms()
+        .filter_map(|(name, room)| Some((*room.blasts.first()?, name)))
+        .min()
+    {
         news.push(format!("gas explodes in {name} at {}", clock(round)));
     }
-    if let Some((round, name)) = rooms().filter_map(|(name, room)| Some((room.water[1]?, name))).min() {
+    if let Some((round, name)) = rooms()
+        .filter_map(|(name, room)| Some((room.water[1]?, name)))
+        .min()
+    {
         news.push(format!("water is over heads in {name} at {}", clock(round)));
     }
-    if let Some((round, name)) = rooms().filter_map(|(name, room)| Some((room.spent?.arrived, name))).min() {
+    if let Some((round, name)) = rooms()
+        .filter_map(|(name, room)| Some((room.spent?.arrived, name)))
+        .min()
+    {
         news.push(format!("the air in {name} is spent at {}", clock(round)));
     }
-    let kinds: [(&str, fn(&RoomStory) -> Option<Stay>); 2] =
-        [("gas", |room| room.gas(false)), ("smoke", |room| room.smoke)];
+    let kinds: [(&str, fn(&RoomStory) -> Option<Stay>); 2] = [
+        ("gas", |room| room.gas(false)),
+        ("smoke", |room| room.smoke),
+    ];
     for (what, stay) in kinds {
-        let reached: Vec<_> = rooms().filter_map(|(name, room)| Some((name, stay(room)?))).collect();
-        let Some((name, first)) = reached.iter().min_by_key(|(_, stay)| stay.arrived) else { continue };
+        let reached: Vec<_> = rooms()
+            .filter_map(|(name, room)| Some((name, stay(room)?)))
+            .collect();
+        let Some((name, first)) = reached.iter().min_by_key(|(_, stay)| stay.arrived) else {
+            continue;
+        };
         let others = if reached.len() > 1 {
             format!(", spreads to {}", count(reached.len() - 1, "more room"))
         } else {
             String::new()
         };
-        let end = match reached.iter().map(|(_, stay)| stay.cleared).collect::<Option<Vec<_>>>() {
-            Some(rounds) => format!("is clear by {}", clock(rounds.into_iter().max().unwrap_or(0))),
+        let end = match reached
+            .iter()
+            .map(|(_, stay)| stay.cleared)
+            .collect::<Option<Vec<_>>>()
+        {
+            Some(rounds) => format!(
+                "is clear by {}",
+                clock(rounds.into_iter().max().unwrap_or(0))
+            ),
             None => "has not cleared by the end".to_owned(),
         };
-        news.push(format!("{what} fouls {name} at {}{others} and {end}", clock(first.arrived)));
+        news.push(format!(
+            "{what} fouls {name} at {}{others} and {end}",
+            clock(first.arrived)
+        ));
     }
     news
 }
@@ -127,7 +201,11 @@ pub fn fates(run: &Run) -> Vec<Vec<String>> {
     let (scenario, crowd) = (&*run.scenario, run.end.creatures.len() > FEW_CREATURES);
     let mut alike: BTreeMap<_, Vec<usize>> = BTreeMap::new();
     for one in cast(run) {
-        let (spec, state, fate) = (&scenario.creatures[one], &run.end.creatures[one], &run.story.fates[one]);
+        let (spec, state, fate) = (
+            &scenario.creatures[one],
+            &run.end.creatures[one],
+            &run.story.fates[one],
+        );
         let particulars = (
             spec.group,
             state.hp,
@@ -146,14 +224,22 @@ pub fn fates(run: &Run) -> Vec<Vec<String>> {
             state.poisoned.is_some(),
             fate.fled.is_some() && state.is_alive(),
         );
-        alike.entry((state.is_alive(), who, lot)).or_default().push(one);
+        alike
+            .entry((state.is_alive(), who, lot))
+            .or_default()
+            .push(one);
     }
     let mut groups: Vec<Vec<usize>> = alike.into_values().collect();
     groups.sort_by_key(|members| {
         let fate = &run.story.fates[members[0]];
-        fate.died.or(fate.doomed).map_or(Round::MAX, |death| death.0)
+        fate.died
+            .or(fate.doomed)
+            .map_or(Round::MAX, |death| death.0)
     });
-    groups.iter().map(|members| vec![timeline::creatures(scenario, members), fate(run, members)]).collect()
+    groups
+        .iter()
+        .map(|members| vec![timeline::creatures(scenario, members), fate(run, members)])
+        .collect()
 }
 
 fn fate(run: &Run, members: &[usize]) -> String {
@@ -167,14 +253,24 @@ fn fate(run: &Run, members: &[usize]) -> String {
     } else {
         list(places.iter().map(|&place| in_place(place, scenario)), 3)
     };
-    let when = |round: fn(&Fate) -> Option<Round>| between(members.iter().filter_map(|&one| round(&fates[one])));
+    let when = |round: fn(&Fate) -> Option<Round>| {
+        between(members.iter().filter_map(|&one| round(&fates[one])))
+    };
     let s = if alone { "s" } else { "" };
     let mut parts = vec![match first.died {
         Some((_, cause)) => {
-            format!("die{s} {} {}, {place}", of_cause(cause, scenario), when(|fate| Some(fate.died?.0)))
+            format!(
+                "die{s} {} {}, {place}",
+                of_cause(cause, scenario),
+                when(|fate| Some(fate.died?.0))
+            )
         }
         None if !state.present => {
-            format!("{} gone {}, last seen {place}", if alone { "is" } else { "are" }, when(|fate| fate.removed))
+            format!(
+                "{} gone {}, last seen {place}",
+                if alone { "is" } else { "are" },
+                when(|fate| fate.removed)
+            )
         }
         None => {
             let lot = if first.doomed.is_some() {
@@ -182,7 +278,10 @@ fn fate(run: &Run, members: &[usize]) -> String {
             } else {
                 format!("live{s}")
             };
-            format!("{lot}, {}{place}", if state.trapped { "trapped " } else { "" })
+            format!(
+                "{lot}, {}{place}",
+                if state.trapped { "trapped " } else { "" }
+            )
         }
     }];
     if alone && state.is_alive() {
@@ -192,49 +291,83 @@ fn fate(run: &Run, members: &[usize]) -> String {
         parts.push(format!("fled {}", when(|fate| fate.fled)));
     }
     match (
-        first.fell.filter(|_| alone || !matches!(state.condition, Condition::Awake | Condition::Dead)),
+        first
+            .fell
+            .filter(|_| alone || !matches!(state.condition, Condition::Awake | Condition::Dead)),
         first.recovered,
     ) {
-        (Some((round, cause)), Some(up)) => {
-            parts.push(format!("was down {} from {} to {}", of_cause(cause, scenario), clock(round), clock(up)))
+        (Some((round, cause)), Some(up)) => parts.push(format!(
+            "was down {} from {} to {}",
+            of_cause(cause, scenario),
+            clock(round),
+            clock(up)
+        )),
+        (Some((round, _)), None) if !state.is_alive() => {
+            parts.push(format!("fell at {}", clock(round)))
         }
-        (Some((round, _)), None) if !state.is_alive() => parts.push(format!("fell at {}", clock(round))),
         (Some((_, cause)), None) => {
-            let how = if state.condition == Condition::Helpless { "helpless" } else { "unconscious" };
-            parts.push(format!("fell {how} {} {}", of_cause(cause, scenario), when(|fate| Some(fate.fell?.0))));
+            let how = if state.condition == Condition::Helpless {
+                "helpless"
+            } else {
+                "unconscious"
+            };
+            parts.push(format!(
+                "fell {how} {} {}",
+                of_cause(cause, scenario),
+                when(|fate| Some(fate.fell?.0))
+            ));
         }
         (None, _) => {}
     }
-    parts.extend(
-        first
-            .rescued
-            .filter(|_| alone)
-            .map(|(round, by)| format!("dragged out by {} at {}", scenario.creatures[by].name, clock(round))),
-    );
+    parts.extend(first.rescued.filter(|_| alone).map(|(round, by)| {
+        format!(
+            "dragged out by {} at {}",
+            scenario.creatures[by].name,
+            clock(round)
+        )
+    }));
     if alone && state.is_alive() && !state.afflictions.is_empty() {
         parts.push(format!("has {}", list(&state.afflictions, 3)));
     }
     if let Some((_, cause)) = first.doomed {
-        parts.push(format!("will die {} {}", of_cause(cause, scenario), when(|fate| Some(fate.doomed?.0))));
+        parts.push(format!(
+            "will die {} {}",
+            of_cause(cause, scenario),
+            when(|fate| Some(fate.doomed?.0))
+        ));
     } else if let Some((gas, _)) = state.poisoned {
         parts.push(format!(
             "will die of {} {}",
             scenario.gases[gas].name,
-            between(members.iter().filter_map(|&one| Some(states[one].poisoned?.1)))
+            between(
+                members
+                    .iter()
+                    .filter_map(|&one| Some(states[one].poisoned?.1))
+            )
         ));
     }
     parts.join("; ")
 }
 
 fn water(room: &blackdamp_sim::RoomState) -> String {
-    if room.water_depth_ft >= 0.05 { format!(", {} ft of water", number(room.water_depth_ft)) } else { String::new() }
+    if room.water_depth_ft >= 0.05 {
+        format!(", {} ft of water", number(room.water_depth_ft))
+    } else {
+        String::new()
+    }
 }
 
 fn stay(stay: Option<Stay>) -> String {
     match stay {
         None => "never".to_owned(),
-        Some(Stay { arrived, cleared: None }) => format!("from {}", clock(arrived)),
-        Some(Stay { arrived, cleared: Some(cleared) }) => format!("{} to {}", clock(arrived), clock(cleared)),
+        Some(Stay {
+            arrived,
+            cleared: None,
+        }) => format!("from {}", clock(arrived)),
+        Some(Stay {
+            arrived,
+            cleared: Some(cleared),
+        }) => format!("{} to {}", clock(arrived), clock(cleared)),
     }
 }
 
@@ -245,8 +378,15 @@ pub fn rooms(run: &Run) -> impl Iterator<Item = Vec<String>> {
     let mut order: Vec<usize> = (0..run.story.rooms.len()).collect();
     order.sort_by_cached_key(|&room| {
         let story = &run.story.rooms[room];
-        let first = [story.spent, story.smoke, story.gas(false)].into_iter().flatten().map(|stay| stay.arrived).min();
-        (first.unwrap_or(Round::MAX), (run.end.rooms[room].oxygen * 1000.0) as u32)
+        let first = [story.spent, story.smoke, story.gas(false)]
+            .into_iter()
+            .flatten()
+            .map(|stay| stay.arrived)
+            .min();
+        (
+            first.unwrap_or(Round::MAX),
+            (run.end.rooms[room].oxygen * 1000.0) as u32,
+        )
     });
     order.into_iter().map(|room| {
         let story = &run.story.rooms[room];
@@ -258,7 +398,11 @@ pub fn rooms(run: &Run) -> impl Iterator<Item = Vec<String>> {
                 if at_heads { "" } else { " (not at heads)" }
             )
         });
-        let gases = if story.gases.is_empty() { stay(None) } else { gases.collect::<Vec<_>>().join("; ") };
+        let gases = if story.gases.is_empty() {
+            stay(None)
+        } else {
+            gases.collect::<Vec<_>>().join("; ")
+        };
         vec![
             run.scenario.rooms[room].name.clone(),
             stay(story.spent),
@@ -280,12 +424,26 @@ fn snapshot(page: &mut Page, scenario: &Scenario, now: &Snapshot, all: bool) {
         .enumerate()
         .filter(|(_, state)| state.present && state.is_alive())
         .for_each(|(one, state)| present[state.place].push(one));
-    let rows = scenario.rooms.iter().zip(&now.rooms).zip(&present).filter(|((_, state), _)| state.present).map(
-        |((room, state), present)| {
-            let gases = scenario.gases.iter().zip(&state.strengths).filter(|(_, strength)| **strength >= 5e-5);
-            let gases: Vec<_> = gases.map(|(gas, strength)| format!("{} {}", gas.name, number(*strength))).collect();
-            let smoke = format!("{} ft{}", number(state.smoke_depth_ft), if state.choking { ", choking" } else { "" })
-                + &water(state);
+    let rows = scenario
+        .rooms
+        .iter()
+        .zip(&now.rooms)
+        .zip(&present)
+        .filter(|((_, state), _)| state.present)
+        .map(|((room, state), present)| {
+            let gases = scenario
+                .gases
+                .iter()
+                .zip(&state.strengths)
+                .filter(|(_, strength)| **strength >= 5e-5);
+            let gases: Vec<_> = gases
+                .map(|(gas, strength)| format!("{} {}", gas.name, number(*strength)))
+                .collect();
+            let smoke = format!(
+                "{} ft{}",
+                number(state.smoke_depth_ft),
+                if state.choking { ", choking" } else { "" }
+            ) + &water(state);
             vec![
                 room.name.clone(),
                 format!("{:?}", state.class),
@@ -294,27 +452,58 @@ fn snapshot(page: &mut Page, scenario: &Scenario, now: &Snapshot, all: bool) {
                 gases.join(", "),
                 timeline::creatures(scenario, present),
             ]
-        },
+        });
+    page.table(
+        &[
+            "room",
+            "ventilation",
+            "oxygen",
+            "smoke",
+            "gas strength",
+            "who",
+        ],
+        rows,
+        most(all, MOST_ROWS),
     );
-    page.table(&["room", "ventilation", "oxygen", "smoke", "gas strength", "who"], rows, most(all, MOST_ROWS));
 }
 
 /// `odds` is the command that would give the odds of this scenario.
 pub fn report(run: &Run, all: bool, odds: &str) -> String {
     let (mut page, scenario, states) = (Page::default(), &*run.scenario, &run.end.creatures);
-    let grave =
-        states.iter().any(|state| state.trapped || state.poisoned.is_some() || state.condition != Condition::Awake);
-    let style = if run.story.fates.iter().any(|fate| fate.died.or(fate.doomed).is_some()) {
+    let grave = states.iter().any(|state| {
+        state.trapped || state.poisoned.is_some() || state.condition != Condition::Awake
+    });
+    let style = if run
+        .story
+        .fates
+        .iter()
+        .any(|fate| fate.died.or(fate.doomed).is_some())
+    {
         BAD
     } else if grave {
         DOUBTFUL
     } else {
         GOOD
     };
-    page.styled(if states.is_empty() { super::BOLD } else { style }, headline(run));
-    let title =
-        scenario.name.iter().cloned().chain(scenario.variant.iter().map(|variant| format!("variant \"{variant}\"")));
-    let facts = [clock(run.end.round), format!("seed {}", run.seed), format!("trial {}", run.trial)];
+    page.styled(
+        if states.is_empty() {
+            super::BOLD
+        } else {
+            style
+        },
+        headline(run),
+    );
+    let title = scenario.name.iter().cloned().chain(
+        scenario
+            .variant
+            .iter()
+            .map(|variant| format!("variant \"{variant}\"")),
+    );
+    let facts = [
+        clock(run.end.round),
+        format!("seed {}", run.seed),
+        format!("trial {}", run.trial),
+    ];
     page.styled(DIM, title.chain(facts).collect::<Vec<_>>().join(", "));
     page.notes(run.followed_to.map(doubts::followed_to));
     if cast(run).next().is_some() {
@@ -323,7 +512,12 @@ pub fn report(run: &Run, all: bool, odds: &str) -> String {
     }
     page.heading("Rooms");
     page.table(&ROOM_HEADER, rooms(run), most(all, MOST_ROWS));
-    let untouched = run.story.rooms.iter().filter(|room| room.smoke.is_none() && room.gas(true).is_none()).count();
+    let untouched = run
+        .story
+        .rooms
+        .iter()
+        .filter(|room| room.smoke.is_none() && room.gas(true).is_none())
+        .count();
     if !all && scenario.rooms.len() > MOST_ROWS {
         page.line(format!(
             "  Smoke and gas never reach heads in {} of the {}.",
@@ -331,10 +525,16 @@ pub fn report(run: &Run, all: bool, odds: &str) -> String {
             count(scenario.rooms.len(), "room")
         ));
     }
-    run.snapshots.iter().for_each(|now| snapshot(&mut page, scenario, now, all));
+    run.snapshots
+        .iter()
+        .for_each(|now| snapshot(&mut page, scenario, now, all));
     if !run.events.is_empty() {
         page.heading("Timeline");
-        let whole = all || run.events.iter().any(|event| matches!(event.what, What::Roll { .. }));
+        let whole = all
+            || run
+                .events
+                .iter()
+                .any(|event| matches!(event.what, What::Roll { .. }));
         let mut lines: Vec<_> = timeline::lines(scenario, &run.events, most(all, 5) - 1).collect();
         let before = lines.len();
         // A long timeline loses its small news before it loses its end.
@@ -349,11 +549,17 @@ pub fn report(run: &Run, all: bool, odds: &str) -> String {
         let left_out = before - lines.len().min(most(whole, MOST_LINES));
         page.table(
             &[],
-            lines.into_iter().take(most(whole, MOST_LINES)).map(|line| vec![clock(line.round), line.text]),
+            lines
+                .into_iter()
+                .take(most(whole, MOST_LINES))
+                .map(|line| vec![clock(line.round), line.text]),
             usize::MAX,
         );
         if left_out > 0 {
-            page.styled(DIM, format!("  {} left out; `--all` shows them", count(left_out, "line")));
+            page.styled(
+                DIM,
+                format!("  {} left out; `--all` shows them", count(left_out, "line")),
+            );
         }
     }
     if run.by_chance {

@@ -27,11 +27,17 @@ pub fn measures(sweep: &Sweep) -> Vec<Measure> {
         Measure::new(name.to_owned(), sweep.points.iter().map(value).collect())
     };
     let goals = sweep.points[0].goals.iter().enumerate().map(|(at, goal)| {
-        let by_share = sweep.points.iter().any(|point| ![0.0, 1.0].contains(&point.goals[at].found.p));
+        let by_share = sweep
+            .points
+            .iter()
+            .any(|point| ![0.0, 1.0].contains(&point.goals[at].found.p));
         let value = |point: &Point| {
             let goal = &point.goals[at];
-            let (value, words) =
-                if by_share { (Some(goal.found.p), percent(goal.found.p)) } else { (goal.figure, goal.detail.clone()) };
+            let (value, words) = if by_share {
+                (Some(goal.found.p), percent(goal.found.p))
+            } else {
+                (goal.figure, goal.detail.clone())
+            };
             (
                 value,
                 words
@@ -39,11 +45,24 @@ pub fn measures(sweep: &Sweep) -> Vec<Measure> {
                     + &batch::doom(goal).map_or(String::new(), |doom| format!(", {doom}")),
             )
         };
-        let name =
-            if goal.wanted.0 == 1.0 { goal.goal.clone() } else { format!("{} in {}", goal.goal, batch::wanted(goal)) };
+        let name = if goal.wanted.0 == 1.0 {
+            goal.goal.clone()
+        } else {
+            format!("{} in {}", goal.goal, batch::wanted(goal))
+        };
         Measure {
-            margins: sweep.points.iter().map(|point| point.goals[at].margin).collect(),
-            met: Some(sweep.points.iter().map(|point| point.goals[at].passed).collect()),
+            margins: sweep
+                .points
+                .iter()
+                .map(|point| point.goals[at].margin)
+                .collect(),
+            met: Some(
+                sweep
+                    .points
+                    .iter()
+                    .map(|point| point.goals[at].passed)
+                    .collect(),
+            ),
             ..measure(&name, &value)
         }
     });
@@ -52,36 +71,87 @@ pub fn measures(sweep: &Sweep) -> Vec<Measure> {
         measure("all live", &|point| (Some(point.all_safe.p), lives(point))),
         measure("air spent (median)", &|point| time(point.air_spent)),
         measure("all clear (median)", &|point| time(point.all_clear)),
-        measure("least oxygen", &|point| (Some(point.least_oxygen), format!("{:.3}", point.least_oxygen))),
+        measure("least oxygen", &|point| {
+            (
+                Some(point.least_oxygen),
+                format!("{:.3}", point.least_oxygen),
+            )
+        }),
     ];
-    let changing = others.iter().filter(|measure| measure.values.iter().any(|value| value.1 != measure.values[0].1));
+    let changing = others.iter().filter(|measure| {
+        measure
+            .values
+            .iter()
+            .any(|value| value.1 != measure.values[0].1)
+    });
     let measures: Vec<_> = goals.chain(changing.cloned()).collect();
-    if measures.is_empty() { others.into() } else { measures }
+    if measures.is_empty() {
+        others.into()
+    } else {
+        measures
+    }
 }
 
 /// The chance that nobody is dead or doomed, with what the end of the clock hides.
 fn lives(point: &Point) -> String {
-    let hidden = point.doom_round.filter(|_| point.all_survive.p > point.all_safe.p);
-    let hidden = hidden
-        .map(|round| format!(" ({} doomed, at {})", percent(point.all_survive.p - point.all_safe.p), clock(round)));
+    let hidden = point
+        .doom_round
+        .filter(|_| point.all_survive.p > point.all_safe.p);
+    let hidden = hidden.map(|round| {
+        format!(
+            " ({} doomed, at {})",
+            percent(point.all_survive.p - point.all_safe.p),
+            clock(round)
+        )
+    });
     percent(point.all_safe.p) + &hidden.unwrap_or_default()
 }
 
 /// How sure its figures are.
 pub fn notes(sweep: &Sweep) -> Vec<Note> {
     let goals = || sweep.points.iter().flat_map(|point| &point.goals);
-    let shown =
-        sweep.points.iter().flat_map(|point| [point.all_survive, point.all_safe]).chain(goals().map(|goal| goal.found));
+    let shown = sweep
+        .points
+        .iter()
+        .flat_map(|point| [point.all_survive, point.all_safe])
+        .chain(goals().map(|goal| goal.found));
     let by_chance = sweep.points.iter().filter(|point| !point.certain);
-    let counts = by_chance.flat_map(|point| point.goals.iter().map(|goal| goal.trials).chain([point.trials]));
-    let mut notes = vec![doubts::of_trials(counts.clone().min().zip(counts.max()), shown, false)];
+    let counts = by_chance.flat_map(|point| {
+        point
+            .goals
+            .iter()
+            .map(|goal| goal.trials)
+            .chain([point.trials])
+    });
+    let mut notes = vec![doubts::of_trials(
+        counts.clone().min().zip(counts.max()),
+        shown,
+        false,
+    )];
     if goals().any(|goal| !goal.decided) {
-        notes.push(Note::warning("Where a goal has a ? it is too close to call."));
+        notes.push(Note::warning(
+            "Where a goal has a ? it is too close to call.",
+        ));
     }
-    let hollow = sweep.points.iter().filter(|point| point.goals.iter().any(GoalResult::is_met_only_by_the_clock));
-    let hollow = list(hollow.map(|point| point.values.iter().map(f64::to_string).collect::<Vec<_>>().join(" by ")), 5);
+    let hollow = sweep
+        .points
+        .iter()
+        .filter(|point| point.goals.iter().any(GoalResult::is_met_only_by_the_clock));
+    let hollow = list(
+        hollow.map(|point| {
+            point
+                .values
+                .iter()
+                .map(f64::to_string)
+                .collect::<Vec<_>>()
+                .join(" by ")
+        }),
+        5,
+    );
     if !hollow.is_empty() {
-        notes.push(Note::warning(format!("At {hollow}, those who meet a goal to survive are doomed after the end.")));
+        notes.push(Note::warning(format!(
+            "At {hollow}, those who meet a goal to survive are doomed after the end."
+        )));
     }
     notes
 }
@@ -89,27 +159,49 @@ pub fn notes(sweep: &Sweep) -> Vec<Note> {
 pub fn headline(sweep: &Sweep) -> String {
     let fields = list(sweep.over.iter().map(|axis| &axis.field), 2);
     if sweep.points[0].goals.is_empty() {
-        return format!("There are no goals to meet; this is how the outcome changes with {fields}.");
+        return format!(
+            "There are no goals to meet; this is how the outcome changes with {fields}."
+        );
     }
     let meets = |point: &Point| point.goals.iter().all(|goal| goal.passed);
     let met = sweep.points.iter().filter(|point| meets(point)).count();
-    let runs = sweep.points.chunk_by(|a, b| meets(a) == meets(b)).filter(|run| meets(&run[0])).map(|run| match run {
-        [first, .., last] => format!("from {} to {}", first.values[0], last.values[0]),
-        _ => format!("at {}", run[0].values[0]),
-    });
+    let runs = sweep
+        .points
+        .chunk_by(|a, b| meets(a) == meets(b))
+        .filter(|run| meets(&run[0]))
+        .map(|run| match run {
+            [first, .., last] => format!("from {} to {}", first.values[0], last.values[0]),
+            _ => format!("at {}", run[0].values[0]),
+        });
     match (met, sweep.over.len()) {
         (0, _) => format!("No value of {fields} that was tried meets every goal."),
         (_, 1) => format!("Every goal is met with {fields} {}.", list(runs, 4)),
-        _ => format!("Every goal is met at {met} of {} settings of {fields}.", number(sweep.points.len() as f64)),
+        _ => format!(
+            "Every goal is met at {met} of {} settings of {fields}.",
+            number(sweep.points.len() as f64)
+        ),
     }
 }
 
 impl Measure {
     fn new(name: String, values: Vec<(Option<f64>, String)>) -> Self {
-        let largest = values.iter().filter_map(|value| value.0).fold(f64::MIN_POSITIVE, f64::max);
-        let shares: Vec<f64> = values.iter().map(|value| value.0.map_or(1.0, |value| value / largest)).collect();
+        let largest = values
+            .iter()
+            .filter_map(|value| value.0)
+            .fold(f64::MIN_POSITIVE, f64::max);
+        let shares: Vec<f64> = values
+            .iter()
+            .map(|value| value.0.map_or(1.0, |value| value / largest))
+            .collect();
         let lowest_share = shares.iter().copied().fold(1.0, f64::min);
-        Self { name, values, met: None, margins: Vec::new(), shares, lowest_share }
+        Self {
+            name,
+            values,
+            met: None,
+            margins: Vec::new(),
+            shares,
+            lowest_share,
+        }
     }
 
     /// How dark a cell of a heat map is. A goal's is light where it is met; any other's grows with its value.
@@ -124,11 +216,17 @@ impl Measure {
     /// A cell without the words that its heading already says.
     pub(crate) fn brief(&self, at: usize) -> String {
         let leads = ["lowest oxygen ", "clears in ", "spent at ", "arrives at "];
-        leads.iter().fold(self.cell(at), |text, lead| text.replace(lead, "")).replace("still foul at the end", "never")
+        leads
+            .iter()
+            .fold(self.cell(at), |text, lead| text.replace(lead, ""))
+            .replace("still foul at the end", "never")
     }
 
     pub(crate) fn cell(&self, at: usize) -> String {
-        let mark = self.met.as_ref().map_or("", |met| if met[at] { "✓ " } else { "✗ " });
+        let mark = self
+            .met
+            .as_ref()
+            .map_or("", |met| if met[at] { "✓ " } else { "✗ " });
         format!("{mark}{}", self.values[at].1)
     }
 }
@@ -140,12 +238,25 @@ pub fn report(sweep: &Sweep) -> String {
     let (first, measures) = (&sweep.over[0], measures(sweep));
     for measure in &measures {
         page.heading(&measure.name);
-        let turns =
-            |at: usize, step: usize| measure.met.as_ref().is_some_and(|met| at >= step && met[at] != met[at - step]);
+        let turns = |at: usize, step: usize| {
+            measure
+                .met
+                .as_ref()
+                .is_some_and(|met| at >= step && met[at] != met[at - step])
+        };
         let Some(second) = sweep.over.get(1) else {
             let rows = first.values.iter().enumerate().map(|(at, value)| {
-                let turn = if turns(at, 1) { "← the goal turns here" } else { "" };
-                vec![value.to_string(), measure.cell(at), chart::bar(measure.shares[at]), turn.to_owned()]
+                let turn = if turns(at, 1) {
+                    "← the goal turns here"
+                } else {
+                    ""
+                };
+                vec![
+                    value.to_string(),
+                    measure.cell(at),
+                    chart::bar(measure.shares[at]),
+                    turn.to_owned(),
+                ]
             });
             page.table(&[&first.field, "", "", ""], rows, usize::MAX);
             continue;
@@ -154,15 +265,30 @@ pub fn report(sweep: &Sweep) -> String {
         let corner = format!("{} \\ {}", first.field, second.field);
         let rows = first.values.iter().enumerate().map(|(row, value)| {
             let cells = (row * columns.len()..(row + 1) * columns.len()).map(|at| {
-                format!("{} {}", chart::shade(measure.darkness(at)).to_string().repeat(2), measure.brief(at))
+                format!(
+                    "{} {}",
+                    chart::shade(measure.darkness(at)).to_string().repeat(2),
+                    measure.brief(at)
+                )
             });
             [value.to_string()].into_iter().chain(cells).collect()
         });
-        page.table(&[&corner].into_iter().chain(&columns).map(String::as_str).collect::<Vec<_>>(), rows, usize::MAX);
+        page.table(
+            &[&corner]
+                .into_iter()
+                .chain(&columns)
+                .map(String::as_str)
+                .collect::<Vec<_>>(),
+            rows,
+            usize::MAX,
+        );
     }
     if measures.iter().any(|measure| measure.met.is_some()) {
         page.gap();
-        page.styled(DIM, "✓ goal met, ✗ goal missed. `blackdamp tune` finds the exact place where they turn.");
+        page.styled(
+            DIM,
+            "✓ goal met, ✗ goal missed. `blackdamp tune` finds the exact place where they turn.",
+        );
     }
     page.0
 }

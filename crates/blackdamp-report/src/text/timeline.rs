@@ -17,15 +17,25 @@ pub struct Line {
 
 /// The names of some creatures in order, with a whole group as one: "Brom and Porter ×4".
 pub(crate) fn creatures(scenario: &Scenario, members: &[usize]) -> String {
-    let groups = members.chunk_by(|&a, &b| scenario.creatures[a].group == scenario.creatures[b].group);
+    let groups =
+        members.chunk_by(|&a, &b| scenario.creatures[a].group == scenario.creatures[b].group);
     let names = groups.flat_map(|part| {
         let (name, whole) = &scenario.groups[scenario.creatures[part[0]].group];
         match part.len() {
-            count if count > 1 && count == whole.len() => vec![format!("{name} ×{}", words::number(count as f64))],
-            count if count > 3 => {
-                vec![format!("{name} ({} of {})", words::number(count as f64), words::number(whole.len() as f64))]
+            count if count > 1 && count == whole.len() => {
+                vec![format!("{name} ×{}", words::number(count as f64))]
             }
-            _ => part.iter().map(|&one| scenario.creatures[one].name.clone()).collect(),
+            count if count > 3 => {
+                vec![format!(
+                    "{name} ({} of {})",
+                    words::number(count as f64),
+                    words::number(whole.len() as f64)
+                )]
+            }
+            _ => part
+                .iter()
+                .map(|&one| scenario.creatures[one].name.clone())
+                .collect(),
         }
     });
     list(names, 4)
@@ -41,16 +51,28 @@ pub(crate) fn of_cause(cause: Cause, scenario: &Scenario) -> String {
 }
 
 pub(crate) fn in_place(place: usize, scenario: &Scenario) -> String {
-    if place == scenario.outside() { "outside".to_owned() } else { format!("in {}", scenario.place_name(place)) }
+    if place == scenario.outside() {
+        "outside".to_owned()
+    } else {
+        format!("in {}", scenario.place_name(place))
+    }
 }
 
 fn to_place(place: usize, scenario: &Scenario) -> String {
-    if place == scenario.outside() { "outside".to_owned() } else { format!("to {}", scenario.place_name(place)) }
+    if place == scenario.outside() {
+        "outside".to_owned()
+    } else {
+        format!("to {}", scenario.place_name(place))
+    }
 }
 
 /// The sentence for an event. `who` names its subjects, and `many` is whether there are several.
 fn sentence(what: What, text: &str, who: &str, many: bool, scenario: &Scenario) -> String {
-    let (s, is, its) = if many { ("", "are", "their") } else { ("s", "is", "its") };
+    let (s, is, its) = if many {
+        ("", "are", "their")
+    } else {
+        ("s", "is", "its")
+    };
     let gas = |gas: usize| &scenario.gases[gas].name;
     let cloud = |cloud: usize| &scenario.rules.clouds[cloud].name;
     let vent = |vent: usize| &scenario.vents[vent].name;
@@ -64,15 +86,31 @@ fn sentence(what: What, text: &str, who: &str, many: bool, scenario: &Scenario) 
         What::SmokeLifted => format!("smoke lifts above heads in {who}"),
         What::SmokeCleared => format!("smoke clears from {who}"),
         What::GasReleased { gas: index } => format!("{} is released in {who}", gas(index)),
-        What::GasArrived { gas: index, at_heads: true } => {
+        What::GasArrived {
+            gas: index,
+            at_heads: true,
+        } => {
             format!("{} reaches a dangerous strength in {who}", gas(index))
         }
-        What::GasArrived { gas: index, .. } => format!("{} gathers in {who}, clear of standing heads", gas(index)),
-        What::GasCleared { gas: index } => format!("{} falls to a safe strength in {who}", gas(index)),
-        What::Exploded { dice } => {
-            format!("gas explodes in {who}, for {}", if dice == 1 { "1 die".into() } else { format!("{dice} dice") })
+        What::GasArrived { gas: index, .. } => {
+            format!("{} gathers in {who}, clear of standing heads", gas(index))
         }
-        What::Corroded => format!("poison has corroded {who}: metal rusts, scrolls bleach and closed doors stick"),
+        What::GasCleared { gas: index } => {
+            format!("{} falls to a safe strength in {who}", gas(index))
+        }
+        What::Exploded { dice } => {
+            format!(
+                "gas explodes in {who}, for {}",
+                if dice == 1 {
+                    "1 die".into()
+                } else {
+                    format!("{dice} dice")
+                }
+            )
+        }
+        What::Corroded => {
+            format!("poison has corroded {who}: metal rusts, scrolls bleach and closed doors stick")
+        }
         What::CloudFormed { cloud: index } => format!("a {} forms in {who}", cloud(index)),
         What::CloudDrifted { cloud: index } => format!("the {} drifts into {who}", cloud(index)),
         What::CloudEnded { cloud: index } => format!("the {} is gone from {who}", cloud(index)),
@@ -86,17 +124,32 @@ fn sentence(what: What, text: &str, who: &str, many: bool, scenario: &Scenario) 
         What::Reopened => format!("{who} {is} open again"),
         What::Widened => format!("{who} {is} cleared to {its} full size"),
         What::FireLit => format!("{who} {is} lit"),
-        What::FireOut { why: Snuffed::NoFuel } => format!("{who} burn{s} out"),
-        What::FireOut { why: Snuffed::Doused } => format!("{who} {is} put out"),
-        What::FireOut { why } => format!("{who} {} out ({})", if many { "go" } else { "goes" }, why.name()),
+        What::FireOut {
+            why: Snuffed::NoFuel,
+        } => format!("{who} burn{s} out"),
+        What::FireOut {
+            why: Snuffed::Doused,
+        } => format!("{who} {is} put out"),
+        What::FireOut { why } => format!(
+            "{who} {} out ({})",
+            if many { "go" } else { "goes" },
+            why.name()
+        ),
         What::SourceStarted => format!("{who} start{s}"),
         What::SourceStopped => format!("{who} stop{s}"),
-        What::SurfaceChanged { wind_mph, temperature } => {
+        What::SurfaceChanged {
+            wind_mph,
+            temperature,
+        } => {
             format!("outside, the wind is {wind_mph} mph and the air {temperature} °F")
         }
-        What::Hazard { table } => format!("{} ({who}): {text}", Cause::Hazard(table).name(scenario)),
+        What::Hazard { table } => {
+            format!("{} ({who}): {text}", Cause::Hazard(table).name(scenario))
+        }
         What::SightChanged { feet: 0 } => format!("the air is clear to see through ({who})"),
-        What::SightChanged { feet } => format!("one can see only {} ft ({who})", words::number(feet.into())),
+        What::SightChanged { feet } => {
+            format!("one can see only {} ft ({who})", words::number(feet.into()))
+        }
         What::Buried => format!("{who} {is} buried"),
         What::Flooding => format!("water comes into {who}"),
         What::WaterAtHeads => format!("the water is over heads in {who}"),
@@ -106,8 +159,9 @@ fn sentence(what: What, text: &str, who: &str, many: bool, scenario: &Scenario) 
         What::Surfaced => format!("{who} {is} above water again"),
         What::UnderWater => format!("{who} {is} under water"),
         What::Sheltered { wind, wet } => {
-            let [wind, wet] =
-                [wind, wet].map(|quality| ["no help", "poor", "adequate", "good", "superior"][usize::from(quality)]);
+            let [wind, wet] = [wind, wet].map(|quality| {
+                ["no help", "poor", "adequate", "good", "superior"][usize::from(quality)]
+            });
             format!("{who} {is} in shelter: {wind} against wind, {wet} against wet")
         }
         What::Afflicted => format!("{who} suffer{s} {text}"),
@@ -115,14 +169,21 @@ fn sentence(what: What, text: &str, who: &str, many: bool, scenario: &Scenario) 
         What::Moved { to } => format!("{who} move{s} {}", to_place(to, scenario)),
         What::Fled { to } => format!(
             "{who} run{s} for {}",
-            if to == scenario.outside() { "the open air" } else { scenario.place_name(to) }
+            if to == scenario.outside() {
+                "the open air"
+            } else {
+                scenario.place_name(to)
+            }
         ),
         What::Barred { to } => format!("{who} cannot get {}", to_place(to, scenario)),
         What::LayDown => format!("{who} lie{s} down under the smoke"),
         What::StoodUp => format!("{who} stand{s} up again"),
         What::Digging { vent: index } => format!("{who} start{s} digging at {}", vent(index)),
         What::CannotDig { vent: index } => {
-            format!("{who} cannot dig at {}: it is out of reach, or has nothing to dig", vent(index))
+            format!(
+                "{who} cannot dig at {}: it is out of reach, or has nothing to dig",
+                vent(index)
+            )
         }
         What::Rescued { by } => format!("{} drags {who} clear", scenario.creatures[by].name),
         What::InSmoke => format!("{who} {is} in the smoke"),
@@ -139,15 +200,32 @@ fn sentence(what: What, text: &str, who: &str, many: bool, scenario: &Scenario) 
             smell => format!("{who} smell{s} {smell} ({})", gas(index)),
         },
         What::NoticedFire { fire } => format!("{who} smell{s} {}", scenario.fires[fire].name),
-        What::NoticedParty { party } => format!("{who} smell{s} {}", words::party(&scenario.parties[party].0)),
-        What::Hurt { damage, cause: Cause::Wounds } => format!("{who} take{s} {damage} hp of damage"),
-        What::Hurt { damage, cause } => format!("{who} take{s} {damage} hp {}", of_cause(cause, scenario)),
+        What::NoticedParty { party } => format!(
+            "{who} smell{s} {}",
+            words::party(&scenario.parties[party].0)
+        ),
+        What::Hurt {
+            damage,
+            cause: Cause::Wounds,
+        } => format!("{who} take{s} {damage} hp of damage"),
+        What::Hurt { damage, cause } => {
+            format!("{who} take{s} {damage} hp {}", of_cause(cause, scenario))
+        }
         What::Healed { amount } => format!("{who} {is} healed of {amount} hp"),
         What::Helpless { cause } => format!("{who} {is} helpless {}", of_cause(cause, scenario)),
-        What::Unconscious { cause } => format!("{who} fall{s} unconscious {}", of_cause(cause, scenario)),
+        What::Unconscious { cause } => {
+            format!("{who} fall{s} unconscious {}", of_cause(cause, scenario))
+        }
         What::Recovered => format!("{who} can act again"),
         What::Died { cause } => format!("{who} die{s} {}", of_cause(cause, scenario)),
-        What::Roll { rule, sides, rolled, target, passed: Some(passed), .. } => {
+        What::Roll {
+            rule,
+            sides,
+            rolled,
+            target,
+            passed: Some(passed),
+            ..
+        } => {
             format!(
                 "{who} rolls for {}: {rolled} on d{sides} against {target}, {}",
                 rule.name(),
@@ -168,8 +246,11 @@ fn gathered(events: &[Event]) -> Vec<(&Event, Vec<Subject>)> {
             (first.what, &first.text) == (event.what, &event.text)
                 && std::mem::discriminant(&subjects[0]) == std::mem::discriminant(&event.subject)
         };
-        let since_a_roll =
-            groups.iter_mut().rev().take(LOOK_BACK).take_while(|group| !matches!(group.0.what, What::Roll { .. }));
+        let since_a_roll = groups
+            .iter_mut()
+            .rev()
+            .take(LOOK_BACK)
+            .take_while(|group| !matches!(group.0.what, What::Roll { .. }));
         match { since_a_roll }.find(alike) {
             Some((_, subjects)) => subjects.push(event.subject),
             None => groups.push((event, vec![event.subject])),
@@ -179,26 +260,44 @@ fn gathered(events: &[Event]) -> Vec<(&Event, Vec<Subject>)> {
 }
 
 /// `most` is how many subjects a line names before it only counts the rest.
-pub fn lines<'a>(scenario: &'a Scenario, events: &'a [Event], most: usize) -> impl Iterator<Item = Line> + 'a {
-    events.chunk_by(|a, b| a.round == b.round).flat_map(move |round| {
-        gathered(round).into_iter().map(move |(first, mut subjects)| {
-            let (what, text) = (first.what, first.text.as_deref().unwrap_or_default());
-            subjects.sort_unstable();
-            subjects.dedup();
-            let members = subjects
-                .iter()
-                .filter_map(|subject| if let Subject::Creature(one) = subject { Some(*one) } else { None });
-            let who = match members.collect::<Vec<_>>() {
-                members if members.is_empty() => list(subjects.iter().map(|subject| subject.name(scenario)), most),
-                members => creatures(scenario, &members),
-            };
-            let room = if let [Subject::Room(room)] = subjects[..] { Some(room) } else { None };
-            Line {
-                round: round[0].round,
-                text: sentence(what, text, &who, subjects.len() > 1, scenario),
-                kind: what.kind(),
-                room,
-            }
+pub fn lines<'a>(
+    scenario: &'a Scenario,
+    events: &'a [Event],
+    most: usize,
+) -> impl Iterator<Item = Line> + 'a {
+    events
+        .chunk_by(|a, b| a.round == b.round)
+        .flat_map(move |round| {
+            gathered(round)
+                .into_iter()
+                .map(move |(first, mut subjects)| {
+                    let (what, text) = (first.what, first.text.as_deref().unwrap_or_default());
+                    subjects.sort_unstable();
+                    subjects.dedup();
+                    let members = subjects.iter().filter_map(|subject| {
+                        if let Subject::Creature(one) = subject {
+                            Some(*one)
+                        } else {
+                            None
+                        }
+                    });
+                    let who = match members.collect::<Vec<_>>() {
+                        members if members.is_empty() => {
+                            list(subjects.iter().map(|subject| subject.name(scenario)), most)
+                        }
+                        members => creatures(scenario, &members),
+                    };
+                    let room = if let [Subject::Room(room)] = subjects[..] {
+                        Some(room)
+                    } else {
+                        None
+                    };
+                    Line {
+                        round: round[0].round,
+                        text: sentence(what, text, &who, subjects.len() > 1, scenario),
+                        kind: what.kind(),
+                        room,
+                    }
+                })
         })
-    })
 }

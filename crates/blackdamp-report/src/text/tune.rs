@@ -7,17 +7,35 @@ use super::words::{count, list, number};
 use super::{BAD, DIM, GOOD, Page, batch};
 
 fn settings(tuned: &Tuned) -> String {
-    list(tuned.values.0.iter().map(|(field, value)| format!("{field} = {value}")), 3)
+    list(
+        tuned
+            .values
+            .0
+            .iter()
+            .map(|(field, value)| format!("{field} = {value}")),
+        3,
+    )
 }
 
 pub fn headline(tuned: &Tuned) -> String {
     let values = settings(tuned);
-    let met = format!("Every goal is met with {values}, at a cost of {}", number(tuned.cost));
+    let met = format!(
+        "Every goal is met with {values}, at a cost of {}",
+        number(tuned.cost)
+    );
     if let Some(for_good) = &tuned.for_good {
-        let doom =
-            tuned.goals.iter().find(|goal| goal.is_met_only_by_the_clock()).and_then(batch::doom).unwrap_or_default();
+        let doom = tuned
+            .goals
+            .iter()
+            .find(|goal| goal.is_met_only_by_the_clock())
+            .and_then(batch::doom)
+            .unwrap_or_default();
         let cure = if for_good.met {
-            format!("To save them takes {}, at a cost of {}.", settings(for_good), number(for_good.cost))
+            format!(
+                "To save them takes {}, at a cost of {}.",
+                settings(for_good),
+                number(for_good.cost)
+            )
         } else {
             "No values that were tried save them.".to_owned()
         };
@@ -31,14 +49,29 @@ pub fn headline(tuned: &Tuned) -> String {
         .iter()
         .filter(|goal| !goal.passed)
         .map(|goal| format!("\"{}\" ({})", goal.goal, batch::found(goal)));
-    format!("No values that were tried meet every goal. The nearest, {values}, still miss {}.", list(missed, 2))
+    format!(
+        "No values that were tried meet every goal. The nearest, {values}, still miss {}.",
+        list(missed, 2)
+    )
 }
 
 /// How sure the answer is.
 pub fn notes(tuned: &Tuned) -> Vec<Note> {
-    let counts = tuned.goals.iter().filter(|goal| goal.found.doubt() > 0.0).map(|goal| goal.trials);
-    let shown = tuned.goals.iter().chain(&tuned.before).map(|goal| goal.found);
-    let precision = counts.clone().min().zip(counts.max()).map(|trials| doubts::of_trials(Some(trials), shown, false));
+    let counts = tuned
+        .goals
+        .iter()
+        .filter(|goal| goal.found.doubt() > 0.0)
+        .map(|goal| goal.trials);
+    let shown = tuned
+        .goals
+        .iter()
+        .chain(&tuned.before)
+        .map(|goal| goal.found);
+    let precision = counts
+        .clone()
+        .min()
+        .zip(counts.max())
+        .map(|trials| doubts::of_trials(Some(trials), shown, false));
     let search = format!(
         "These are the best of {} tried; a better one may lie between them.",
         count(tuned.evaluations, "design")
@@ -50,30 +83,54 @@ pub const VALUE_HEADER: [&str; 3] = ["field", "was", "now"];
 
 pub fn values(tuned: &Tuned) -> Vec<Vec<String>> {
     let rows = tuned.values.0.iter().zip(&tuned.was.0);
-    rows.map(|((field, value), (_, was))| vec![field.clone(), was.clone().unwrap_or_default(), value.to_string()])
-        .collect()
+    rows.map(|((field, value), (_, was))| {
+        vec![
+            field.clone(),
+            was.clone().unwrap_or_default(),
+            value.to_string(),
+        ]
+    })
+    .collect()
 }
 
 pub const GOAL_HEADER: [&str; 5] = ["goal", "wanted in", "before", "after", ""];
 
 pub fn goals(tuned: &Tuned) -> Vec<Vec<String>> {
-    let rows = tuned.goals.iter().zip(&tuned.before).zip(&tuned.binds).map(|((after, before), binds)| {
-        let [was, is] =
-            [before, after].map(|goal| format!("{} {}", if goal.passed { "✓" } else { "✗" }, batch::found(goal)));
-        let standing = match (after.passed, binds) {
-            (false, _) => "not met".to_owned(),
-            (true, true) => "binds".to_owned(),
-            (true, false) => format!("margin {:.2}", after.margin.max(0.0)),
-        };
-        vec![after.goal.clone(), batch::wanted(after), was, is, standing]
-    });
+    let rows =
+        tuned
+            .goals
+            .iter()
+            .zip(&tuned.before)
+            .zip(&tuned.binds)
+            .map(|((after, before), binds)| {
+                let [was, is] = [before, after].map(|goal| {
+                    format!(
+                        "{} {}",
+                        if goal.passed { "✓" } else { "✗" },
+                        batch::found(goal)
+                    )
+                });
+                let standing = match (after.passed, binds) {
+                    (false, _) => "not met".to_owned(),
+                    (true, true) => "binds".to_owned(),
+                    (true, false) => format!("margin {:.2}", after.margin.max(0.0)),
+                };
+                vec![after.goal.clone(), batch::wanted(after), was, is, standing]
+            });
     rows.collect()
 }
 
 /// `written` is where the tuned copy went, if anywhere.
 pub fn report(tuned: &Tuned, written: Option<&str>) -> String {
     let mut page = Page::default();
-    page.styled(if tuned.met && tuned.for_good.is_none() { GOOD } else { BAD }, headline(tuned));
+    page.styled(
+        if tuned.met && tuned.for_good.is_none() {
+            GOOD
+        } else {
+            BAD
+        },
+        headline(tuned),
+    );
     page.notes(notes(tuned));
     page.heading("Values");
     page.table(&VALUE_HEADER, values(tuned), usize::MAX);

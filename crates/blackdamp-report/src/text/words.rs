@@ -7,7 +7,11 @@ use blackdamp_study::{Chance, Times, Timing};
 pub fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for character in text.chars() {
-        if character.is_control() { safe.extend(character.escape_default()) } else { safe.push(character) }
+        if character.is_control() {
+            safe.extend(character.escape_default())
+        } else {
+            safe.push(character)
+        }
     }
     safe
 }
@@ -25,10 +29,19 @@ pub fn number(value: f64) -> String {
     let size = value.abs();
     if size >= 99.95 {
         let digits = format!("{size:.0}");
-        let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+        let groups: Vec<_> = digits
+            .as_bytes()
+            .rchunks(3)
+            .rev()
+            .map(String::from_utf8_lossy)
+            .collect();
         return format!("{}{}", if value < 0.0 { "-" } else { "" }, groups.join(","));
     }
-    let places = [9.995, 0.9995, 0.09995, 0.009995].iter().take_while(|&&least| size < least).count() + 1;
+    let places = [9.995, 0.9995, 0.09995, 0.009995]
+        .iter()
+        .take_while(|&&least| size < least)
+        .count()
+        + 1;
     let text = format!("{value:.places$}");
     match text.trim_end_matches('0').trim_end_matches('.') {
         "-0" => "0".to_owned(),
@@ -41,7 +54,9 @@ pub fn percent(share: f64) -> String {
     match share * 100.0 {
         value if value > 0.0 && value < 0.05 => "<0.1%".to_owned(),
         value if value < 100.0 && value > 99.95 => ">99.9%".to_owned(),
-        value if value > 0.0 && value < 100.0 && !(1.0..=99.0).contains(&value) => format!("{value:.1}%"),
+        value if value > 0.0 && value < 100.0 && !(1.0..=99.0).contains(&value) => {
+            format!("{value:.1}%")
+        }
         value => format!("{value:.0}%"),
     }
 }
@@ -51,7 +66,13 @@ pub fn in_trials(share: f64) -> String {
     match share {
         0.0 => "no trial".to_owned(),
         1.0 => "every trial".to_owned(),
-        _ => format!("{} of 100 trials", percent(share).replace('%', "").replace('<', "under ").replace('>', "over ")),
+        _ => format!(
+            "{} of 100 trials",
+            percent(share)
+                .replace('%', "")
+                .replace('<', "under ")
+                .replace('>', "over ")
+        ),
     }
 }
 
@@ -64,7 +85,12 @@ pub fn spread(times: Times) -> String {
     if times.p5 == times.p95 {
         clock(times.p50)
     } else {
-        format!("{} ({} to {})", clock(times.p50), clock(times.p5), clock(times.p95))
+        format!(
+            "{} ({} to {})",
+            clock(times.p50),
+            clock(times.p5),
+            clock(times.p95)
+        )
     }
 }
 
@@ -80,7 +106,11 @@ pub fn timing(timing: &Timing) -> String {
 /// "A, B and C", or "A, B, C and 4 more".
 pub fn list<S: AsRef<str>>(items: impl IntoIterator<Item = S>, most: usize) -> String {
     let mut items = items.into_iter();
-    let mut shown: Vec<String> = items.by_ref().take(most + 1).map(|item| item.as_ref().to_owned()).collect();
+    let mut shown: Vec<String> = items
+        .by_ref()
+        .take(most + 1)
+        .map(|item| item.as_ref().to_owned())
+        .collect();
     if let left @ 1.. = items.count() {
         shown[most] = format!("{} more", number(left as f64 + 1.0));
     }
@@ -92,7 +122,11 @@ pub fn list<S: AsRef<str>>(items: impl IntoIterator<Item = S>, most: usize) -> S
 
 /// "1 room", "3 rooms".
 pub fn count(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", number(count as f64), if count == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        number(count as f64),
+        if count == 1 { "" } else { "s" }
+    )
 }
 
 /// The first of two forms for one, and the second for any other number.
@@ -106,7 +140,9 @@ pub fn party(name: &str) -> &str {
 
 pub fn sentence(text: &str) -> String {
     let mut characters = text.chars();
-    characters.next().map_or(String::new(), |first| format!("{}{}.", first.to_uppercase(), characters.as_str()))
+    characters.next().map_or(String::new(), |first| {
+        format!("{}{}.", first.to_uppercase(), characters.as_str())
+    })
 }
 
 #[cfg(test)]

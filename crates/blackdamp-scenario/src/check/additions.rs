@@ -31,12 +31,28 @@ impl<'a> Additions<'a> {
     }
 
     fn gather(&mut self, origin: Origin, event: Option<usize>, action: &'a Action) {
-        let Action::Add { rooms, vents, fires, gas_sources, creatures, .. } = action else { return };
-        let origins = |list| (0..).map(move |item| Origin { added: Some(Added { event, list, item }), ..origin });
+        let Action::Add {
+            rooms,
+            vents,
+            fires,
+            gas_sources,
+            creatures,
+            ..
+        } = action
+        else {
+            return;
+        };
+        let origins = |list| {
+            (0..).map(move |item| Origin {
+                added: Some(Added { event, list, item }),
+                ..origin
+            })
+        };
         self.rooms.extend(origins(List::Rooms).zip(rooms));
         self.vents.extend(origins(List::Vents).zip(vents));
         self.fires.extend(origins(List::Fires).zip(fires));
         self.sources.extend(origins(List::Sources).zip(gas_sources));
-        self.creatures.extend(origins(List::Creatures).zip(creatures));
+        self.creatures
+            .extend(origins(List::Creatures).zip(creatures));
     }
 }

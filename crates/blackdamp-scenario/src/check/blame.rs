@@ -34,7 +34,10 @@ impl Origin {
 
     /// Whether it is a room, vent, fire, source or creature that is there at the start.
     pub fn is_at_start(self) -> bool {
-        matches!(self.list, List::Rooms | List::Vents | List::Fires | List::Sources | List::Creatures)
+        matches!(
+            self.list,
+            List::Rooms | List::Vents | List::Fires | List::Sources | List::Creatures
+        )
     }
 }
 
@@ -48,8 +51,16 @@ pub(super) struct Blame<'a> {
 impl<'a> Blame<'a> {
     /// Starts with the problems found while reading.
     pub fn new(project: &'a Project) -> Self {
-        let problems = project.files.iter().flat_map(|file| file.parsed.problems.iter().cloned()).collect();
-        Self { project, problems, parts: HashMap::new() }
+        let problems = project
+            .files
+            .iter()
+            .flat_map(|file| file.parsed.problems.iter().cloned())
+            .collect();
+        Self {
+            project,
+            problems,
+            parts: HashMap::new(),
+        }
     }
 
     pub fn is_clear(&self) -> bool {
@@ -73,8 +84,16 @@ impl<'a> Blame<'a> {
     pub fn item(&mut self, origin: Origin, path: &[Step<'_>], problem: Diagnostic) {
         let mut steps = vec![Step::Field(origin.list.field()), Step::Item(origin.item)];
         if let Some(Added { event, list, item }) = origin.added {
-            steps.extend(event.into_iter().flat_map(|event| [Step::Field("events"), Step::Item(event)]));
-            steps.extend([Step::Field("action"), Step::Field(list.field()), Step::Item(item)]);
+            steps.extend(
+                event
+                    .into_iter()
+                    .flat_map(|event| [Step::Field("events"), Step::Item(event)]),
+            );
+            steps.extend([
+                Step::Field("action"),
+                Step::Field(list.field()),
+                Step::Item(item),
+            ]);
         }
         self.path(origin.file, &[&steps, path].concat(), problem);
     }
@@ -99,17 +118,34 @@ impl<'a> Blame<'a> {
         let mut value = text;
         for &step in path.iter().skip(unwritten) {
             let key = (index, syntax::span_of(text, value).start);
-            let parts = self.parts.entry(key).or_insert_with(|| Parts::of(value).unwrap_or_default());
+            let parts = self
+                .parts
+                .entry(key)
+                .or_insert_with(|| Parts::of(value).unwrap_or_default());
             let Some(part) = parts.get(step) else { break };
             value = part;
         }
-        let value = if path.is_empty() { syntax::start(value) } else { syntax::bare(value) };
-        self.problems.push(problem.at(file.source(), syntax::span_of(text, value)));
+        let value = if path.is_empty() {
+            syntax::start(value)
+        } else {
+            syntax::bare(value)
+        };
+        self.problems
+            .push(problem.at(file.source(), syntax::span_of(text, value)));
     }
 
     pub fn finish(mut self) -> Result<(), Problems> {
-        self.problems.sort_by_key(|problem| problem.excerpt.as_ref().map(|at| (at.path.clone(), at.line)));
+        self.problems.sort_by_key(|problem| {
+            problem
+                .excerpt
+                .as_ref()
+                .map(|at| (at.path.clone(), at.line))
+        });
         self.problems.dedup();
-        if self.problems.is_empty() { Ok(()) } else { Err(Problems(self.problems)) }
+        if self.problems.is_empty() {
+            Ok(())
+        } else {
+            Err(Problems(self.problems))
+        }
     }
 }

@@ -9,7 +9,10 @@ use serde::Serialize;
 use crate::{Action, Condition, Event};
 
 fn field(name: &str, value: &impl Serialize) -> String {
-    format!("{name}:{}", ron::to_string(value).expect("a checked value can be written"))
+    format!(
+        "{name}:{}",
+        ron::to_string(value).expect("a checked value can be written")
+    )
 }
 
 fn unless_default<T: Serialize + Default + PartialEq>(name: &str, value: &T) -> Option<String> {
@@ -48,7 +51,11 @@ fn condition_key(condition: &Condition) -> String {
 fn action_key(action: &Action) -> String {
     // Only the names of what is added count, so that changing a size rerolls nothing.
     let added = || {
-        let mut names: Vec<&str> = action.additions().into_iter().map(|(.., name)| name).collect();
+        let mut names: Vec<&str> = action
+            .additions()
+            .into_iter()
+            .map(|(.., name)| name)
+            .collect();
         names.sort_unstable();
         format!("Add({})", field("names", &names))
     };
@@ -94,7 +101,10 @@ pub(super) fn of(event: &Event) -> String {
     }
     let fields = [
         unless_default("at", &event.at),
-        event.when.as_ref().map(|when| format!("when:Some({})", condition_key(when))),
+        event
+            .when
+            .as_ref()
+            .map(|when| format!("when:Some({})", condition_key(when))),
         unless_default("after", &event.after),
         unless_default("every", &event.every),
         unless_default("times", &event.times),
@@ -103,7 +113,10 @@ pub(super) fn of(event: &Event) -> String {
         unless_default("then", &event.then),
         Some(format!("action:{}", action_key(&event.action))),
     ];
-    format!("({})", fields.into_iter().flatten().collect::<Vec<_>>().join(","))
+    format!(
+        "({})",
+        fields.into_iter().flatten().collect::<Vec<_>>().join(",")
+    )
 }
 
 #[cfg(test)]
@@ -115,8 +128,17 @@ mod tests {
     #[test]
     fn an_added_field_changes_the_key_only_of_events_that_use_it() {
         let old = r#"(at:Some("1h 30m"),action:Dig(who:"Ann",vent:"adit",widen:false))"#;
-        assert_eq!(key(r#"(at: 90, action: Dig(who: "Ann", vent: "adit"))"#), old);
-        assert_eq!(key(r#"(at: 90, action: Dig(who: "Ann", vent: "adit", to_escape: false))"#), old);
-        assert_ne!(key(r#"(at: 90, action: Dig(who: "Ann", vent: "adit", to_escape: true))"#), old);
+        assert_eq!(
+            key(r#"(at: 90, action: Dig(who: "Ann", vent: "adit"))"#),
+            old
+        );
+        assert_eq!(
+            key(r#"(at: 90, action: Dig(who: "Ann", vent: "adit", to_escape: false))"#),
+            old
+        );
+        assert_ne!(
+            key(r#"(at: 90, action: Dig(who: "Ann", vent: "adit", to_escape: true))"#),
+            old
+        );
     }
 }

@@ -24,26 +24,46 @@ fn written<'a, T: 'a>(
     list: List,
     of: fn(&Document) -> &Vec<T>,
 ) -> impl Iterator<Item = (Origin, &'a T)> {
-    project.files.iter().enumerate().flat_map(move |(file, from)| {
-        of(&from.parsed.document)
-            .iter()
-            .enumerate()
-            .map(move |(item, value)| (Origin { file, list, item, added: None }, value))
-    })
+    project
+        .files
+        .iter()
+        .enumerate()
+        .flat_map(move |(file, from)| {
+            of(&from.parsed.document)
+                .iter()
+                .enumerate()
+                .map(move |(item, value)| {
+                    (
+                        Origin {
+                            file,
+                            list,
+                            item,
+                            added: None,
+                        },
+                        value,
+                    )
+                })
+        })
 }
 
 fn gather<T: Clone>(project: &Project, list: List, of: fn(&Document) -> &Vec<T>) -> Items<T> {
     copied(written(project, list, of).collect())
 }
 
-fn by_name<'a, T>(items: impl Iterator<Item = (Origin, &'a T)>, name: fn(&T) -> &str) -> Items<&'a T> {
+fn by_name<'a, T>(
+    items: impl Iterator<Item = (Origin, &'a T)>,
+    name: fn(&T) -> &str,
+) -> Items<&'a T> {
     let mut items: Vec<_> = items.collect();
     items.sort_by_key(|item| name(item.1));
     items
 }
 
 fn copied<T: Clone>(items: Items<&T>) -> Items<T> {
-    items.into_iter().map(|(origin, item)| (origin, item.clone())).collect()
+    items
+        .into_iter()
+        .map(|(origin, item)| (origin, item.clone()))
+        .collect()
 }
 
 fn plain<T>(items: Items<T>) -> Vec<T> {
@@ -52,21 +72,46 @@ fn plain<T>(items: Items<T>) -> Vec<T> {
 
 /// The last value that any file states.
 fn last<T>(project: &Project, of: impl Fn(&Document) -> Option<T>) -> Option<T> {
-    project.files.iter().rev().find_map(|file| of(&file.parsed.document))
+    project
+        .files
+        .iter()
+        .rev()
+        .find_map(|file| of(&file.parsed.document))
 }
 
 pub(crate) fn scenario(project: &Project) -> Result<Scenario, Problems> {
     let mut blame = Blame::new(project);
     let rules = project.rules();
     let cave = script::found_cave(project);
-    let found_room = cave.iter().map(|(origin, room, _)| (Origin { list: List::Rooms, ..*origin }, room));
-    let found_mouth = cave.iter().map(|(origin, _, mouth)| (Origin { list: List::Vents, ..*origin }, mouth));
+    let found_room = cave.iter().map(|(origin, room, _)| {
+        (
+            Origin {
+                list: List::Rooms,
+                ..*origin
+            },
+            room,
+        )
+    });
+    let found_mouth = cave.iter().map(|(origin, _, mouth)| {
+        (
+            Origin {
+                list: List::Vents,
+                ..*origin
+            },
+            mouth,
+        )
+    });
     let added = Additions::of(project);
-    let rooms = written(project, List::Rooms, |file| &file.rooms).chain(found_room).chain(added.rooms);
-    let vents = written(project, List::Vents, |file| &file.vents).chain(found_mouth).chain(added.vents);
+    let rooms = written(project, List::Rooms, |file| &file.rooms)
+        .chain(found_room)
+        .chain(added.rooms);
+    let vents = written(project, List::Vents, |file| &file.vents)
+        .chain(found_mouth)
+        .chain(added.vents);
     let sources = written(project, List::Sources, |file| &file.gas_sources).chain(added.sources);
     let fires = written(project, List::Fires, |file| &file.fires).chain(added.fires);
-    let creatures = written(project, List::Creatures, |file| &file.creatures).chain(added.creatures);
+    let creatures =
+        written(project, List::Creatures, |file| &file.creatures).chain(added.creatures);
     let rooms = by_name(rooms, |room| &room.name);
     let vents = by_name(vents, |vent| &vent.name);
     let sources = by_name(sources, |source| &source.name);
@@ -75,7 +120,10 @@ pub(crate) fn scenario(project: &Project) -> Result<Scenario, Problems> {
     within_limits(project, rooms.len(), &creatures, &fires)?;
     let duration = last(project, |file| file.duration.clone());
     if duration.is_none() {
-        blame.whole(Diagnostic::new("the scenario has no `duration`").hint("add one, such as `duration: \"24h\",`"));
+        blame.whole(
+            Diagnostic::new("the scenario has no `duration`")
+                .hint("add one, such as `duration: \"24h\",`"),
+        );
     }
     if rooms.is_empty() && blame.is_clear() {
         let hint = "add some, such as `rooms: [(name: \"Cell\", size: (10, 10, 10))],`";
@@ -126,8 +174,17 @@ pub(crate) fn scenario(project: &Project) -> Result<Scenario, Problems> {
     names.house_rules();
 
     let fires = split(plain(fires), |fire: &mut Fire| (&mut fire.name, fire.count));
-    let creatures = split(plain(creatures), |creature: &mut Creature| (&mut creature.name, creature.count));
-    let Resolver { blame, groups, parties, sets, gases, .. } = names;
+    let creatures = split(plain(creatures), |creature: &mut Creature| {
+        (&mut creature.name, creature.count)
+    });
+    let Resolver {
+        blame,
+        groups,
+        parties,
+        sets,
+        gases,
+        ..
+    } = names;
     blame.finish()?;
     Ok(Scenario {
         name: last(project, |file| file.name.clone()),
@@ -143,7 +200,10 @@ pub(crate) fn scenario(project: &Project) -> Result<Scenario, Problems> {
         gases,
         surface: last(project, |file| file.surface).unwrap_or_default(),
         events: script.events,
-        variants: project.variants().map(|variant| variant.name.clone()).collect(),
+        variants: project
+            .variants()
+            .map(|variant| variant.name.clone())
+            .collect(),
         variant: project.variant.as_ref().or(project.kept_variant()).cloned(),
         goals: script.goals,
         vary: script.vary,
@@ -159,7 +219,10 @@ fn member_name(group: &str, number: u32) -> String {
     format!("{group} {number}")
 }
 
-fn split<T: Clone>(items: Vec<T>, name_and_count: impl Fn(&mut T) -> (&mut String, Option<u32>)) -> Vec<T> {
+fn split<T: Clone>(
+    items: Vec<T>,
+    name_and_count: impl Fn(&mut T) -> (&mut String, Option<u32>),
+) -> Vec<T> {
     let mut all = Vec::new();
     for mut item in items {
         let Some(count) = name_and_count(&mut item).1 else {
@@ -184,11 +247,17 @@ fn within_limits(
 ) -> Result<(), Problems> {
     let counts = [
         ("rooms", rooms),
-        ("creatures", creatures.iter().map(|(_, one)| size(one.count)).sum()),
+        (
+            "creatures",
+            creatures.iter().map(|(_, one)| size(one.count)).sum(),
+        ),
         ("fires", fires.iter().map(|(_, one)| size(one.count)).sum()),
     ];
     let mut blame = Blame::new(project);
-    if let Some((what, count)) = counts.into_iter().find(|&(_, count)| count > limits::THINGS) {
+    if let Some((what, count)) = counts
+        .into_iter()
+        .find(|&(_, count)| count > limits::THINGS)
+    {
         let hint = format!("the limit is 250,000 {what}");
         blame.whole(Diagnostic::new(format!("the scenario has {count} {what}")).hint(hint));
         return blame.finish();

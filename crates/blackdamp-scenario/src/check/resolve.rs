@@ -10,8 +10,8 @@ use super::{Blame, Items, Origin, member_name, size};
 use crate::format::List;
 use crate::syntax::Step::{self, Field, Item};
 use crate::{
-    Action, Creature, Diagnostic, Fire, Gas, GasSource, Kind, Project, Ref, Room, Rulebook, Table, Thing, Vent,
-    did_you_mean, fold, hazard, limits,
+    Action, Creature, Diagnostic, Fire, Gas, GasSource, Kind, Project, Ref, Room, Rulebook, Table,
+    Thing, Vent, did_you_mean, fold, hazard, limits,
 };
 
 /// A name as declared, and the things in its list that it stands for.
@@ -75,13 +75,21 @@ impl<'a> Resolver<'a> {
         self.declare_list(creatures, |creature| (&creature.name, creature.count));
     }
 
-    fn declare_list<T>(&mut self, items: &Items<&'a T>, name_and_count: impl Fn(&T) -> (&String, Option<u32>)) {
+    fn declare_list<T>(
+        &mut self,
+        items: &Items<&'a T>,
+        name_and_count: impl Fn(&T) -> (&String, Option<u32>),
+    ) {
         let mut next = 0;
         for (origin, item) in items {
             let (name, count) = name_and_count(item);
             self.declare_one(*origin, name.into(), next..next + size(count));
             for (number, member) in (1..=count.unwrap_or(0)).zip(next..) {
-                self.declare_one(*origin, member_name(name, number).into(), member..member + 1);
+                self.declare_one(
+                    *origin,
+                    member_name(name, number).into(),
+                    member..member + 1,
+                );
             }
             next += size(count);
         }
@@ -112,14 +120,28 @@ impl<'a> Resolver<'a> {
     }
 
     /// Points `reference` at its target, or blames the text at `path`. Returns whether it was found.
-    pub fn resolve(&mut self, origin: Origin, path: &[Step<'_>], kind: Kind, reference: &mut Ref) -> bool {
-        let is_added = || self.names.get(fold(&reference.name).as_ref()).is_some_and(|named| named.added);
-        let too_early = self.has_additions && origin.is_at_start() && kind != Kind::Gas && is_added();
+    pub fn resolve(
+        &mut self,
+        origin: Origin,
+        path: &[Step<'_>],
+        kind: Kind,
+        reference: &mut Ref,
+    ) -> bool {
+        let is_added = || {
+            self.names
+                .get(fold(&reference.name).as_ref())
+                .is_some_and(|named| named.added)
+        };
+        let too_early =
+            self.has_additions && origin.is_at_start() && kind != Kind::Gas && is_added();
         let problem = match self.find(kind, &reference.name) {
-            Some((.., name)) if too_early => Diagnostic::new(format!("`{name}` is not there at the start"))
-                .hint("put this in the `Add` event that brings it in"),
+            Some((.., name)) if too_early => {
+                Diagnostic::new(format!("`{name}` is not there at the start"))
+                    .hint("put this in the `Add` event that brings it in")
+            }
             Some((_, index, _)) if kind == Kind::Gas && index >= limits::GASES => {
-                Diagnostic::new("too many gases").hint(format!("the limit is {} in one scenario", limits::GASES))
+                Diagnostic::new("too many gases")
+                    .hint(format!("the limit is {} in one scenario", limits::GASES))
             }
             Some((kind, index, name)) => {
                 if reference.name != name {
@@ -141,7 +163,10 @@ impl<'a> Resolver<'a> {
 
     /// Where the things that an `Add` brings in are in the scenario's lists, sorted.
     pub fn things(&self, action: &Action) -> Vec<Thing> {
-        let named = action.additions().into_iter().filter_map(|(.., name)| self.names.get(fold(name).as_ref()));
+        let named = action
+            .additions()
+            .into_iter()
+            .filter_map(|(.., name)| self.names.get(fold(name).as_ref()));
         let things = named.flat_map(|named| {
             named.members.clone().map(match named.list {
                 List::Rooms => Thing::Room,
@@ -159,8 +184,14 @@ impl<'a> Resolver<'a> {
     /// Whether the name is that of an item that could not be read, or of one of its members.
     fn was_lost(&self, name: &str) -> bool {
         let name = fold(name);
-        let group = name.trim_end_matches(|character: char| character.is_ascii_digit()).trim_end();
-        let mut lost = self.project.files.iter().flat_map(|file| &file.parsed.lost_names);
+        let group = name
+            .trim_end_matches(|character: char| character.is_ascii_digit())
+            .trim_end();
+        let mut lost = self
+            .project
+            .files
+            .iter()
+            .flat_map(|file| &file.parsed.lost_names);
         lost.any(|lost| fold(lost) == name || fold(lost) == group)
     }
 
@@ -187,29 +218,59 @@ impl<'a> Resolver<'a> {
             Kind::Thing => None,
             Kind::Creature => single(List::Creatures, kind),
             Kind::Fires | Kind::Who => {
-                let list = if kind == Kind::Who { List::Creatures } else { List::Fires };
-                let party = self.party_index.get(folded.as_ref()).map(|&party| &self.parties[party]);
+                let list = if kind == Kind::Who {
+                    List::Creatures
+                } else {
+                    List::Fires
+                };
+                let party = self
+                    .party_index
+                    .get(folded.as_ref())
+                    .map(|&party| &self.parties[party]);
                 let everyone = 0..self.groups.last().map_or(0, |group| group.1.end);
-                let (name, members): (&str, Box<dyn Iterator<Item = usize>>) = match (named, party) {
-                    (Some(named), _) if named.list == list => (&named.name, Box::new(named.members.clone())),
-                    (_, Some((name, members))) if kind == Kind::Who => (name, Box::new(members.iter().copied())),
-                    _ if kind == Kind::Who && folded == Ref::EVERYONE => (Ref::EVERYONE, Box::new(everyone)),
+                let (name, members): (&str, Box<dyn Iterator<Item = usize>>) = match (named, party)
+                {
+                    (Some(named), _) if named.list == list => {
+                        (&named.name, Box::new(named.members.clone()))
+                    }
+                    (_, Some((name, members))) if kind == Kind::Who => {
+                        (name, Box::new(members.iter().copied()))
+                    }
+                    _ if kind == Kind::Who && folded == Ref::EVERYONE => {
+                        (Ref::EVERYONE, Box::new(everyone))
+                    }
                     _ => return None,
                 };
-                let index = *self.set_index.entry((kind == Kind::Who, folded.into_owned())).or_insert_with(|| {
-                    self.sets.push(members.collect());
-                    self.sets.len() - 1
-                });
+                let index = *self
+                    .set_index
+                    .entry((kind == Kind::Who, folded.into_owned()))
+                    .or_insert_with(|| {
+                        self.sets.push(members.collect());
+                        self.sets.len() - 1
+                    });
                 Some((kind, index, name))
             }
             Kind::Gas => {
-                let gas = self.rules.gases.iter().find(|gas| fold(&gas.name) == folded)?;
+                let gas = self
+                    .rules
+                    .gases
+                    .iter()
+                    .find(|gas| fold(&gas.name) == folded)?;
                 Some((kind, use_gas(&mut self.gases, gas), &gas.name))
             }
             Kind::Cloud => {
-                let index = self.rules.clouds.iter().position(|cloud| fold(&cloud.name) == folded)?;
+                let index = self
+                    .rules
+                    .clouds
+                    .iter()
+                    .position(|cloud| fold(&cloud.name) == folded)?;
                 let cloud = &self.rules.clouds[index];
-                if let Some(gas) = self.rules.gases.iter().find(|gas| fold(&gas.name) == fold(&cloud.gas)) {
+                if let Some(gas) = self
+                    .rules
+                    .gases
+                    .iter()
+                    .find(|gas| fold(&gas.name) == fold(&cloud.gas))
+                {
                     use_gas(&mut self.gases, gas);
                 }
                 (self.gases.len() <= limits::GASES).then_some((kind, index, &cloud.name))
@@ -217,7 +278,9 @@ impl<'a> Resolver<'a> {
             Kind::Table => {
                 let (index, table) = self.rules.table(name)?;
                 for step in self.rules.family(name).into_iter().flat_map(Table::steps) {
-                    let hazard::Step::Do(hazard::Effect::Gas { gas: name, .. }) = step else { continue };
+                    let hazard::Step::Do(hazard::Effect::Gas { gas: name, .. }) = step else {
+                        continue;
+                    };
                     self.rules
                         .gases
                         .iter()
@@ -227,8 +290,11 @@ impl<'a> Resolver<'a> {
                 (self.gases.len() <= limits::GASES).then_some((kind, index, &table.name))
             }
             Kind::Variant => {
-                let (index, variant) =
-                    self.project.variants().enumerate().find(|(_, one)| fold(&one.name) == folded)?;
+                let (index, variant) = self
+                    .project
+                    .variants()
+                    .enumerate()
+                    .find(|(_, one)| fold(&one.name) == folded)?;
                 Some((kind, index, &variant.name))
             }
         }
@@ -236,7 +302,10 @@ impl<'a> Resolver<'a> {
 
     fn not_found(&self, kind: Kind, name: &str) -> Diagnostic {
         let listed = |lists: &'static [List]| {
-            self.names.values().filter(move |named| lists.contains(&named.list)).map(|named| &*named.name)
+            self.names
+                .values()
+                .filter(move |named| lists.contains(&named.list))
+                .map(|named| &*named.name)
         };
         let (what, choices): (&str, Vec<&str>) = match kind {
             Kind::Room | Kind::Thing if fold(name) == "outside" => {
@@ -249,35 +318,102 @@ impl<'a> Resolver<'a> {
             Kind::Room => ("room", listed(&[List::Rooms]).collect()),
             Kind::Place => ("room", listed(&[List::Rooms]).chain(["outside"]).collect()),
             Kind::Vent => ("vent", listed(&[List::Vents]).collect()),
-            Kind::RoomOrVent => ("vent or room", listed(&[List::Rooms, List::Vents]).collect()),
+            Kind::RoomOrVent => (
+                "vent or room",
+                listed(&[List::Rooms, List::Vents]).collect(),
+            ),
             Kind::Fires => ("fire", listed(&[List::Fires]).collect()),
             Kind::Source => ("gas source", listed(&[List::Sources]).collect()),
             Kind::Creature => ("creature", listed(&[List::Creatures]).collect()),
             Kind::Who => {
-                let parties = self.parties.iter().map(|party| party.0.as_str()).filter(|name| !name.is_empty());
-                ("creature or party", listed(&[List::Creatures]).chain(parties).chain(["everyone"]).collect())
+                let parties = self
+                    .parties
+                    .iter()
+                    .map(|party| party.0.as_str())
+                    .filter(|name| !name.is_empty());
+                (
+                    "creature or party",
+                    listed(&[List::Creatures])
+                        .chain(parties)
+                        .chain(["everyone"])
+                        .collect(),
+                )
             }
             Kind::Thing => {
-                let lists = &[List::Rooms, List::Vents, List::Fires, List::Sources, List::Creatures];
-                ("room, vent, fire, gas source or creature", listed(lists).collect())
+                let lists = &[
+                    List::Rooms,
+                    List::Vents,
+                    List::Fires,
+                    List::Sources,
+                    List::Creatures,
+                ];
+                (
+                    "room, vent, fire, gas source or creature",
+                    listed(lists).collect(),
+                )
             }
-            Kind::Gas => ("gas", self.rules.gases.iter().map(|gas| gas.name.as_str()).collect()),
-            Kind::Cloud => ("cloud", self.rules.clouds.iter().map(|cloud| cloud.name.as_str()).collect()),
-            Kind::Table => ("table", self.rules.all_tables().map(|table| table.name.as_str()).collect()),
-            Kind::Variant => ("variant", self.project.variants().map(|variant| variant.name.as_str()).collect()),
+            Kind::Gas => (
+                "gas",
+                self.rules
+                    .gases
+                    .iter()
+                    .map(|gas| gas.name.as_str())
+                    .collect(),
+            ),
+            Kind::Cloud => (
+                "cloud",
+                self.rules
+                    .clouds
+                    .iter()
+                    .map(|cloud| cloud.name.as_str())
+                    .collect(),
+            ),
+            Kind::Table => (
+                "table",
+                self.rules
+                    .all_tables()
+                    .map(|table| table.name.as_str())
+                    .collect(),
+            ),
+            Kind::Variant => (
+                "variant",
+                self.project
+                    .variants()
+                    .map(|variant| variant.name.as_str())
+                    .collect(),
+            ),
         };
-        let lost = self.project.files.iter().flat_map(|file| &file.parsed.lost_names).map(String::as_str);
-        Diagnostic::new(format!("no {what} named `{name}`")).hint(did_you_mean(name, choices.into_iter().chain(lost)))
+        let lost = self
+            .project
+            .files
+            .iter()
+            .flat_map(|file| &file.parsed.lost_names)
+            .map(String::as_str);
+        Diagnostic::new(format!("no {what} named `{name}`"))
+            .hint(did_you_mean(name, choices.into_iter().chain(lost)))
     }
 
     /// Resolves where something is: in a `room`, or `carried_by` someone.
-    pub fn whereabouts(&mut self, origin: Origin, room: &mut Option<Ref>, bearer: &mut Option<Ref>, both: bool) {
+    pub fn whereabouts(
+        &mut self,
+        origin: Origin,
+        room: &mut Option<Ref>,
+        bearer: &mut Option<Ref>,
+        both: bool,
+    ) {
         if (room.is_none() && bearer.is_none()) || (room.is_some() && bearer.is_some() && !both) {
-            let problem = Diagnostic::new("this must be in one place").hint("give it either a `room` or `carried_by`");
+            let problem = Diagnostic::new("this must be in one place")
+                .hint("give it either a `room` or `carried_by`");
             self.blame.item(origin, &[Field("name")], problem);
         }
-        for (field, kind, slot) in [("room", Kind::Place, room), ("carried_by", Kind::Creature, bearer)] {
-            if slot.as_mut().is_some_and(|reference| !self.resolve(origin, &[Field(field)], kind, reference)) {
+        for (field, kind, slot) in [
+            ("room", Kind::Place, room),
+            ("carried_by", Kind::Creature, bearer),
+        ] {
+            if slot
+                .as_mut()
+                .is_some_and(|reference| !self.resolve(origin, &[Field(field)], kind, reference))
+            {
                 *slot = None;
             }
         }
@@ -287,12 +423,18 @@ impl<'a> Resolver<'a> {
     pub fn creatures(&mut self, creatures: &mut Items<Creature>) {
         // Parties that arrive later are numbered last, so that they reorder nothing before then.
         for later in [false, true] {
-            for (_, creature) in creatures.iter_mut().filter(|(origin, _)| origin.added.is_some() == later) {
+            for (_, creature) in creatures
+                .iter_mut()
+                .filter(|(origin, _)| origin.added.is_some() == later)
+            {
                 let party = &mut creature.party;
-                party.index = *self.party_index.entry(fold(&party.name).into_owned()).or_insert_with(|| {
-                    self.parties.push((party.name.clone(), Vec::new()));
-                    self.parties.len() - 1
-                });
+                party.index = *self
+                    .party_index
+                    .entry(fold(&party.name).into_owned())
+                    .or_insert_with(|| {
+                        self.parties.push((party.name.clone(), Vec::new()));
+                        self.parties.len() - 1
+                    });
             }
         }
         let mut next = 0;
@@ -302,18 +444,30 @@ impl<'a> Resolver<'a> {
             creature.group = group;
             creature.added = origin.added.is_some();
             self.whereabouts(*origin, &mut creature.room, &mut creature.carried_by, true);
-            for (field, place) in [("flee_to", &mut creature.flee_to), ("lair", &mut creature.lair)] {
+            for (field, place) in [
+                ("flee_to", &mut creature.flee_to),
+                ("lair", &mut creature.lair),
+            ] {
                 if let Some(place) = place {
                     self.resolve(*origin, &[Field(field)], Kind::Place, place);
                 }
             }
             let (species, party) = (&mut creature.species, &mut creature.party);
-            match self.rules.species.iter().position(|known| fold(&known.name) == fold(&species.name)) {
+            match self
+                .rules
+                .species
+                .iter()
+                .position(|known| fold(&known.name) == fold(&species.name))
+            {
                 Some(index) => species.index = index,
                 None => {
-                    let hint = did_you_mean(&species.name, self.rules.species.iter().map(|known| known.name.as_str()));
+                    let hint = did_you_mean(
+                        &species.name,
+                        self.rules.species.iter().map(|known| known.name.as_str()),
+                    );
                     let problem = Diagnostic::new(format!("no species named `{}`", species.name));
-                    self.blame.item(*origin, &[Field("species")], problem.hint(hint));
+                    self.blame
+                        .item(*origin, &[Field("species")], problem.hint(hint));
                 }
             }
             self.parties[party.index].1.extend(members.clone());
@@ -322,15 +476,26 @@ impl<'a> Resolver<'a> {
         for index in 0..creatures.len() {
             let (origin, creature) = &creatures[index];
             let (name, members) = &self.parties[creature.party.index];
-            let namesake = self.names.get(fold(name).as_ref()).filter(|named| named.list == List::Creatures);
+            let namesake = self
+                .names
+                .get(fold(name).as_ref())
+                .filter(|named| named.list == List::Creatures);
             if namesake.is_some_and(|named| !named.members.clone().eq(members.iter().copied())) {
-                let problem = Diagnostic::new(format!("`{name}` names both a creature and a party")).hint("rename one");
+                let problem =
+                    Diagnostic::new(format!("`{name}` names both a creature and a party"))
+                        .hint("rename one");
                 self.blame.item(*origin, &[Field("party")], problem);
             }
-            let Some(bearer) = &creature.carried_by else { continue };
-            let bearer = &creatures[self.groups.partition_point(|group| group.1.end <= bearer.index)].1;
+            let Some(bearer) = &creature.carried_by else {
+                continue;
+            };
+            let bearer = &creatures[self
+                .groups
+                .partition_point(|group| group.1.end <= bearer.index)]
+            .1;
             if bearer.carried_by.is_some() {
-                let problem = Diagnostic::new("its bearer is itself carried").hint("name the one who walks");
+                let problem =
+                    Diagnostic::new("its bearer is itself carried").hint("name the one who walks");
                 self.blame.item(*origin, &[Field("carried_by")], problem);
             }
             creatures[index].1.room = bearer.room.clone();
@@ -342,10 +507,38 @@ impl<'a> Resolver<'a> {
         for (index, file) in self.project.files.iter().enumerate() {
             let house = &file.parsed.document.rules;
             let lists: [(&str, Vec<Option<&String>>); 4] = [
-                ("tables", house.tables.iter().map(|entry| entry.name.as_ref()).collect()),
-                ("gases", house.gases.iter().map(|entry| entry.name.as_ref()).collect()),
-                ("species", house.species.iter().map(|entry| entry.name.as_ref()).collect()),
-                ("clouds", house.clouds.iter().map(|entry| entry.name.as_ref()).collect()),
+                (
+                    "tables",
+                    house
+                        .tables
+                        .iter()
+                        .map(|entry| entry.name.as_ref())
+                        .collect(),
+                ),
+                (
+                    "gases",
+                    house
+                        .gases
+                        .iter()
+                        .map(|entry| entry.name.as_ref())
+                        .collect(),
+                ),
+                (
+                    "species",
+                    house
+                        .species
+                        .iter()
+                        .map(|entry| entry.name.as_ref())
+                        .collect(),
+                ),
+                (
+                    "clouds",
+                    house
+                        .clouds
+                        .iter()
+                        .map(|entry| entry.name.as_ref())
+                        .collect(),
+                ),
             ];
             for (list, names) in lists {
                 let mut seen = std::collections::HashSet::new();
@@ -353,14 +546,24 @@ impl<'a> Resolver<'a> {
                     let problem = match name {
                         None => Diagnostic::new("this entry has no `name`").hint("add one"),
                         Some(name) if seen.insert(fold(name)) => continue,
-                        Some(name) => Diagnostic::new(format!("`{name}` is given twice")).hint("join the two entries"),
+                        Some(name) => Diagnostic::new(format!("`{name}` is given twice"))
+                            .hint("join the two entries"),
                     };
-                    self.blame.path(index, &[Field("rules"), Field(list), Item(at)], problem);
+                    self.blame
+                        .path(index, &[Field("rules"), Field(list), Item(at)], problem);
                 }
             }
-            for (at, name) in house.tables.iter().enumerate().filter_map(|(at, table)| Some((at, table.name.as_ref()?)))
+            for (at, name) in house
+                .tables
+                .iter()
+                .enumerate()
+                .filter_map(|(at, table)| Some((at, table.name.as_ref()?)))
             {
-                if let Some((message, hint)) = self.rules.table(name).and_then(|(_, table)| table.fault(self.rules)) {
+                if let Some((message, hint)) = self
+                    .rules
+                    .table(name)
+                    .and_then(|(_, table)| table.fault(self.rules))
+                {
                     self.blame.path(
                         index,
                         &[Field("rules"), Field("tables"), Item(at)],
@@ -369,10 +572,19 @@ impl<'a> Resolver<'a> {
                 }
             }
             for (at, cloud) in house.clouds.iter().enumerate() {
-                let known = |name: &&String| self.rules.gases.iter().any(|gas| fold(&gas.name) == fold(name));
+                let known = |name: &&String| {
+                    self.rules
+                        .gases
+                        .iter()
+                        .any(|gas| fold(&gas.name) == fold(name))
+                };
                 if let Some(gas) = cloud.gas.as_ref().filter(|name| !known(name)) {
                     let problem = self.not_found(Kind::Gas, gas);
-                    self.blame.path(index, &[Field("rules"), Field("clouds"), Item(at), Field("gas")], problem);
+                    self.blame.path(
+                        index,
+                        &[Field("rules"), Field("clouds"), Item(at), Field("gas")],
+                        problem,
+                    );
                 }
             }
         }
@@ -380,8 +592,11 @@ impl<'a> Resolver<'a> {
 }
 
 fn use_gas(gases: &mut Vec<Gas>, gas: &Gas) -> usize {
-    gases.iter().position(|used| used.name == gas.name).unwrap_or_else(|| {
-        gases.push(gas.clone());
-        gases.len() - 1
-    })
+    gases
+        .iter()
+        .position(|used| used.name == gas.name)
+        .unwrap_or_else(|| {
+            gases.push(gas.clone());
+            gases.len() - 1
+        })
 }

@@ -6,8 +6,8 @@ use super::{Origin, Resolver, dice_key, gather, plain};
 use crate::format::List;
 use crate::syntax::Step::{self, Field, Item};
 use crate::{
-    Action, Diagnostic, Event, FixedRoll, Goal, Kind, Project, Ref, Room, Rule, Terrain, Test, Vary, Vent,
-    did_you_mean, fold,
+    Action, Diagnostic, Event, FixedRoll, Goal, Kind, Project, Ref, Room, Rule, Terrain, Test,
+    Vary, Vent, did_you_mean, fold,
 };
 
 pub(super) struct Script {
@@ -23,15 +23,28 @@ const FOUND_CAVE: &str = "found cave";
 pub(super) fn found_cave(project: &Project) -> Option<(Origin, Room, Vent)> {
     let terrain = super::last(project, |file| file.surface)?.terrain;
     let seeks = |event: &Event| matches!(event.action, Action::SeekShelter { cave: None, .. });
-    let (file, _) = project.files.iter().map(|file| &file.parsed.document).enumerate().find(|(_, file)| {
-        file.events.iter().chain(file.variants.iter().flat_map(|variant| &variant.events)).any(seeks)
-    })?;
+    let (file, _) = project
+        .files
+        .iter()
+        .map(|file| &file.parsed.document)
+        .enumerate()
+        .find(|(_, file)| {
+            file.events
+                .iter()
+                .chain(file.variants.iter().flat_map(|variant| &variant.events))
+                .any(seeks)
+        })?;
     let room = format!(r#"(name: "{FOUND_CAVE}", size: (20, 10, 7))"#);
     let mouth = format!(
         r#"(name: "{FOUND_CAVE} mouth", from: "outside", to: "{FOUND_CAVE}", kind: Passage(width: 4, height: 5, length: 5))"#
     );
     let cave = (
-        Origin { file, list: List::Events, item: 0, added: None },
+        Origin {
+            file,
+            list: List::Events,
+            item: 0,
+            added: None,
+        },
         crate::parse::value(&room).ok()?,
         crate::parse::value(&mouth).ok()?,
     );
@@ -56,17 +69,30 @@ pub(super) fn check(project: &Project, names: &mut Resolver<'_>) -> Script {
     for (origin, goal) in &mut goals {
         let (field, kind, subject) = match &mut goal.test {
             Test::Survives { who } => ("who", Kind::Who, who),
-            Test::AirLasts { room, .. } | Test::OxygenAbove { room, .. } => ("room", Kind::Room, room),
-            Test::GasClears { room, .. } | Test::SmokeClears { room, .. } => ("room", Kind::Room, room),
+            Test::AirLasts { room, .. } | Test::OxygenAbove { room, .. } => {
+                ("room", Kind::Room, room)
+            }
+            Test::GasClears { room, .. } | Test::SmokeClears { room, .. } => {
+                ("room", Kind::Room, room)
+            }
             Test::NoGas { room } | Test::NoSmoke { room } => ("room", Kind::Room, room),
         };
         names.resolve(*origin, &[Field(field)], kind, subject);
         if let Some(variant) = &mut goal.variant {
             names.resolve(*origin, &[Field("variant")], Kind::Variant, variant);
         }
-        if goal.chance.zip(goal.at_most).is_some_and(|(least, most)| least > most) {
-            let problem = Diagnostic::new("`chance` is above `at_most`, so nothing can meet this goal");
-            names.blame.item(*origin, &[Field("at_most")], problem.hint("swap them, or remove one"));
+        if goal
+            .chance
+            .zip(goal.at_most)
+            .is_some_and(|(least, most)| least > most)
+        {
+            let problem =
+                Diagnostic::new("`chance` is above `at_most`, so nothing can meet this goal");
+            names.blame.item(
+                *origin,
+                &[Field("at_most")],
+                problem.hint("swap them, or remove one"),
+            );
         }
     }
 
@@ -74,9 +100,17 @@ pub(super) fn check(project: &Project, names: &mut Resolver<'_>) -> Script {
     let mut varied = HashSet::new();
     for (origin, vary) in &vary {
         if vary.from > vary.to {
-            names.blame.item(*origin, &[Field("to")], Diagnostic::new("`to` is below `from`").hint("swap them"));
+            names.blame.item(
+                *origin,
+                &[Field("to")],
+                Diagnostic::new("`to` is below `from`").hint("swap them"),
+            );
         }
-        for field in vary.field.iter().filter(|field| !varied.insert(fold(field))) {
+        for field in vary
+            .field
+            .iter()
+            .filter(|field| !varied.insert(fold(field)))
+        {
             let problem = Diagnostic::new(format!("`{field}` is varied twice")).hint("remove one");
             names.blame.item(*origin, &[Field("field")], problem);
         }
@@ -87,10 +121,19 @@ pub(super) fn check(project: &Project, names: &mut Resolver<'_>) -> Script {
         names.resolve(*origin, &[Field("who")], Kind::Creature, &mut roll.who);
         if Rule::named(&roll.rule).is_none() {
             let problem = Diagnostic::new(format!("`rolls` names no rule `{}`", roll.rule));
-            names.blame.item(*origin, &[Field("rule")], problem.hint(did_you_mean(&roll.rule, Rule::names())));
+            names.blame.item(
+                *origin,
+                &[Field("rule")],
+                problem.hint(did_you_mean(&roll.rule, Rule::names())),
+            );
         }
     }
-    Script { events, goals: plain(goals), vary: plain(vary), rolls: plain(rolls) }
+    Script {
+        events,
+        goals: plain(goals),
+        vary: plain(vary),
+        rolls: plain(rolls),
+    }
 }
 
 /// Checks every variant, and returns the events of those in force.
@@ -98,23 +141,36 @@ fn variant_events(project: &Project, names: &mut Resolver<'_>) -> Vec<Event> {
     let (mut chosen, mut seen) = (Vec::new(), HashSet::new());
     for (origin, mut variant) in gather(project, List::Variants, |file| &file.variants) {
         if !seen.insert(fold(&variant.name).into_owned()) {
-            let problem = Diagnostic::new(format!("two variants are named `{}`", variant.name)).hint("rename one");
+            let problem = Diagnostic::new(format!("two variants are named `{}`", variant.name))
+                .hint("rename one");
             names.blame.item(origin, &[Field("name")], problem);
         }
         let in_force = project.is_in_force(&variant);
         if project.variant.is_none() && names.blame.is_clear() {
             let mut changed = project.clone();
             for (at, change) in variant.set.iter().enumerate() {
-                for problem in changed.set(change).err().into_iter().flat_map(|problems| problems.0) {
+                for problem in changed
+                    .set(change)
+                    .err()
+                    .into_iter()
+                    .flat_map(|problems| problems.0)
+                {
                     names.blame.item(origin, &[Field("set"), Item(at)], problem);
                 }
             }
         }
         // What a variant adds has names only in that variant, so it is checked as a scenario of its own.
-        if !in_force && variant.events.iter().any(|event| matches!(event.action, Action::Add { .. })) {
+        if !in_force
+            && variant
+                .events
+                .iter()
+                .any(|event| matches!(event.action, Action::Add { .. }))
+        {
             if project.variant.is_none()
                 && names.blame.is_clear()
-                && let Err(problems) = project.variant(&variant.name).and_then(|project| project.scenario())
+                && let Err(problems) = project
+                    .variant(&variant.name)
+                    .and_then(|project| project.scenario())
             {
                 names.blame.extend(problems);
             }
@@ -127,36 +183,62 @@ fn variant_events(project: &Project, names: &mut Resolver<'_>) -> Vec<Event> {
         for (at, event) in events {
             check_event(names, origin, &[Field("events"), Item(at)], event);
         }
-        if in_force { chosen.extend(variant.events) } else { names.gases.truncate(gases) }
+        if in_force {
+            chosen.extend(variant.events)
+        } else {
+            names.gases.truncate(gases)
+        }
     }
     chosen
 }
 
 fn gas_named(action: &Action) -> Option<String> {
     match action {
-        Action::Release { gas: named, .. } | Action::Cast { cloud: named, .. } | Action::Hazard { name: named, .. } => {
-            Some(fold(&named.name).into_owned())
-        }
+        Action::Release { gas: named, .. }
+        | Action::Cast { cloud: named, .. }
+        | Action::Hazard { name: named, .. } => Some(fold(&named.name).into_owned()),
         _ => None,
     }
 }
 
-fn check_event(names: &mut Resolver<'_>, origin: Origin, path: &[Step<'static>], event: &mut Event) {
+fn check_event(
+    names: &mut Resolver<'_>,
+    origin: Origin,
+    path: &[Step<'static>],
+    event: &mut Event,
+) {
     let within = |more: &[Step<'static>]| [path, more].concat();
     let mut known = true;
-    if let Action::SeekShelter { cave: cave @ None, .. } = &mut event.action {
-        *cave = names.has_found_cave.then(|| Ref { name: FOUND_CAVE.to_owned(), ..Ref::default() });
+    if let Action::SeekShelter {
+        cave: cave @ None, ..
+    } = &mut event.action
+    {
+        *cave = names.has_found_cave.then(|| Ref {
+            name: FOUND_CAVE.to_owned(),
+            ..Ref::default()
+        });
     }
-    let conditions = event.when.iter_mut().flat_map(|when| when.refs()).map(|slot| ("when", slot));
+    let conditions = event
+        .when
+        .iter_mut()
+        .flat_map(|when| when.refs())
+        .map(|slot| ("when", slot));
     for (part, (field, kind, reference)) in
         conditions.chain(event.action.refs().into_iter().map(|slot| ("action", slot)))
     {
-        known &= names.resolve(origin, &within(&[Field(part), Field(field)]), kind, reference);
+        known &= names.resolve(
+            origin,
+            &within(&[Field(part), Field(field)]),
+            kind,
+            reference,
+        );
     }
     let added = names.things(&event.action);
     let adds_nothing = event.action.additions().is_empty();
     let mut blame = |path: &[Step<'static>], message: String, hint: String| {
-        names.blame.item(origin, &within(path), Diagnostic::new(message).hint(hint));
+        names
+            .blame
+            .item(origin, &within(path), Diagnostic::new(message).hint(hint));
     };
     if let Action::Add { things, .. } = &mut event.action {
         *things = added;
@@ -166,15 +248,35 @@ fn check_event(names: &mut Resolver<'_>, origin: Origin, path: &[Step<'static>],
         }
     }
     if event.at.is_none() && event.when.is_none() && event.every.is_none() {
-        blame(&[], "this event has no time".into(), "add `at: \"1h\"`, `every` or `when`".into());
+        blame(
+            &[],
+            "this event has no time".into(),
+            "add `at: \"1h\"`, `every` or `when`".into(),
+        );
     }
     if event.after.is_some() && event.when.is_none() {
-        blame(&[Field("after")], "`after` counts from a condition".into(), "add `when`, or use `at`".into());
+        blame(
+            &[Field("after")],
+            "`after` counts from a condition".into(),
+            "add `when`, or use `at`".into(),
+        );
     }
     if event.times.is_some() && event.when.is_none() && event.every.is_none() {
-        blame(&[Field("times")], "nothing makes this event repeat".into(), "add `every` or `when`".into());
+        blame(
+            &[Field("times")],
+            "nothing makes this event repeat".into(),
+            "add `every` or `when`".into(),
+        );
     }
-    if let (true, Action::Hazard { name, result, values, .. }) = (known, &event.action)
+    if let (
+        true,
+        Action::Hazard {
+            name,
+            result,
+            values,
+            ..
+        },
+    ) = (known, &event.action)
         && let Some((message, hint)) = names.rules.unfixable(&name.name, result, values)
     {
         blame(&[Field("action")], message, hint);
@@ -183,7 +285,11 @@ fn check_event(names: &mut Resolver<'_>, origin: Origin, path: &[Step<'static>],
         let most = 1.0 / names.gases[gas.index].dose;
         if *strength > most * (1.0 + 1e-12) {
             let hint = format!("a room full of {} is at strength {most}", gas.name);
-            blame(&[Field("action"), Field("strength")], "this is more gas than the room holds".into(), hint);
+            blame(
+                &[Field("action"), Field("strength")],
+                "this is more gas than the room holds".into(),
+                hint,
+            );
         }
     }
 }
@@ -194,7 +300,13 @@ pub(crate) fn order_events(events: &mut [Event]) {
         event.key = dice_key::of(event);
     }
     // Events are large, and this sort moves each only once.
-    events.sort_by_cached_key(|event| (event.then.unwrap_or(0), event.action.rank(), event.key.clone()));
+    events.sort_by_cached_key(|event| {
+        (
+            event.then.unwrap_or(0),
+            event.action.rank(),
+            event.key.clone(),
+        )
+    });
     for twins in events.chunk_by_mut(|a, b| a.key == b.key) {
         for (number, twin) in twins.iter_mut().enumerate().skip(1) {
             twin.key = format!("{} {number}", twin.key);

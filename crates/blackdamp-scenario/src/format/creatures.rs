@@ -80,7 +80,10 @@ pub struct Creature {
 }
 
 fn human() -> Ref {
-    Ref { name: "human".to_owned(), ..Ref::default() }
+    Ref {
+        name: "human".to_owned(),
+        ..Ref::default()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]

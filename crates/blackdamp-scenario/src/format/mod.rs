@@ -42,7 +42,9 @@ impl TryFrom<u32> for Format {
 
     fn try_from(version: u32) -> Result<Self, String> {
         if version > Self::LATEST.0 {
-            return Err(format!("format {version} is newer than this blackdamp's; upgrade blackdamp to open it"));
+            return Err(format!(
+                "format {version} is newer than this blackdamp's; upgrade blackdamp to open it"
+            ));
         }
         Ok(Self(version))
     }
@@ -132,14 +134,40 @@ document! {
 impl Document {
     /// The things that `name.field=value` can change, with their names.
     pub fn names(&self) -> impl Iterator<Item = (Address, &str)> {
-        let things = names_of_things(&self.rooms, &self.vents, &self.fires, &self.gas_sources, &self.creatures);
+        let things = names_of_things(
+            &self.rooms,
+            &self.vents,
+            &self.fires,
+            &self.gas_sources,
+            &self.creatures,
+        );
         let events = self.events.iter().enumerate().flat_map(|(item, event)| {
-            let address = move |added| Address { list: List::Events, item, added };
+            let address = move |added| Address {
+                list: List::Events,
+                item,
+                added,
+            };
             let added = event.action.additions().into_iter();
             let added = added.map(move |(list, at, name)| (address(Some((list, at))), name));
-            event.name.as_deref().map(|name| (address(None), name)).into_iter().chain(added)
+            event
+                .name
+                .as_deref()
+                .map(|name| (address(None), name))
+                .into_iter()
+                .chain(added)
         });
-        things.map(|(list, item, name)| (Address { list, item, added: None }, name)).chain(events)
+        things
+            .map(|(list, item, name)| {
+                (
+                    Address {
+                        list,
+                        item,
+                        added: None,
+                    },
+                    name,
+                )
+            })
+            .chain(events)
     }
 }
 
@@ -160,8 +188,15 @@ fn names_of_things<'a>(
     sources: &'a [GasSource],
     creatures: &'a [Creature],
 ) -> impl Iterator<Item = (List, usize, &'a str)> {
-    fn of<T>(list: List, items: &[T], name: fn(&T) -> &str) -> impl Iterator<Item = (List, usize, &str)> {
-        items.iter().enumerate().map(move |(at, item)| (list, at, name(item)))
+    fn of<T>(
+        list: List,
+        items: &[T],
+        name: fn(&T) -> &str,
+    ) -> impl Iterator<Item = (List, usize, &str)> {
+        items
+            .iter()
+            .enumerate()
+            .map(move |(at, item)| (list, at, name(item)))
     }
     of(List::Rooms, rooms, |room| &room.name)
         .chain(of(List::Vents, vents, |vent| &vent.name))

@@ -107,7 +107,11 @@ fn one_or_more<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Err
 
         fn visit_seq<A: SeqAccess<'de>>(self, fields: A) -> Result<Self::Value, A::Error> {
             let fields = Vec::deserialize(de::value::SeqAccessDeserializer::new(fields))?;
-            if fields.is_empty() { Err(de::Error::custom("this list is empty; name a field")) } else { Ok(fields) }
+            if fields.is_empty() {
+                Err(de::Error::custom("this list is empty; name a field"))
+            } else {
+                Ok(fields)
+            }
         }
     }
     from.deserialize_any(Fields)

@@ -69,7 +69,12 @@ impl Shape {
     /// A room with a rectangular floor.
     pub fn cuboid(length_ft: f64, width_ft: f64, height_ft: f64) -> Self {
         let floor_ft2 = length_ft * width_ft;
-        Self { floor_ft2, height_ft, length_ft: length_ft.max(width_ft), volume_ft3: floor_ft2 * height_ft }
+        Self {
+            floor_ft2,
+            height_ft,
+            length_ft: length_ft.max(width_ft),
+            volume_ft3: floor_ft2 * height_ft,
+        }
     }
 }
 

@@ -217,7 +217,9 @@ pub enum Action {
 pub(crate) type Slot<'a> = (&'static str, Kind, &'a mut Ref);
 
 fn slots<'a, const N: usize>(all: [(&'static str, Kind, Option<&'a mut Ref>); N]) -> Vec<Slot<'a>> {
-    all.into_iter().filter_map(|(field, kind, reference)| Some((field, kind, reference?))).collect()
+    all.into_iter()
+        .filter_map(|(field, kind, reference)| Some((field, kind, reference?)))
+        .collect()
 }
 
 /// Lists references, each a field that may be optional, under the field's own name.
@@ -228,12 +230,18 @@ macro_rules! refs {
 impl Event {
     /// An event that happens once, at this time.
     pub fn at(round: Round, action: Action) -> Self {
-        Self { at: Some(round.into()), ..Self::untimed(action) }
+        Self {
+            at: Some(round.into()),
+            ..Self::untimed(action)
+        }
     }
 
     /// An event that happens once, when a condition is met.
     pub fn when(condition: Condition, action: Action) -> Self {
-        Self { when: Some(condition), ..Self::untimed(action) }
+        Self {
+            when: Some(condition),
+            ..Self::untimed(action)
+        }
     }
 
     fn untimed(action: Action) -> Self {
@@ -256,7 +264,17 @@ impl Event {
 impl Action {
     /// What it adds: each thing's list, place in that, and name.
     pub(crate) fn additions(&self) -> Vec<(List, usize, &str)> {
-        let Self::Add { rooms, vents, fires, gas_sources, creatures, .. } = self else { return Vec::new() };
+        let Self::Add {
+            rooms,
+            vents,
+            fires,
+            gas_sources,
+            creatures,
+            ..
+        } = self
+        else {
+            return Vec::new();
+        };
         super::names_of_things(rooms, vents, fires, gas_sources, creatures).collect()
     }
 
@@ -271,15 +289,21 @@ impl Action {
             Self::Start { source } | Self::Stop { source } => refs!(source: Source),
             Self::Release { room, gas, .. } => refs!(room: Room, gas: Gas),
             Self::FillWithSmoke { room } | Self::Flood { room, .. } => refs!(room: Room),
-            Self::Hazard { name, room, who, .. } => refs!(name: Table, room: Place, who: Who),
+            Self::Hazard {
+                name, room, who, ..
+            } => refs!(name: Table, room: Place, who: Who),
             Self::SeekShelter { who, cave } => refs!(who: Who, cave: Room),
             Self::BuildShelter { who, .. } | Self::CureDisease { who } => refs!(who: Who),
-            Self::Cast { cloud, room, who, .. } => refs!(cloud: Cloud, room: Room, who: Who),
+            Self::Cast {
+                cloud, room, who, ..
+            } => refs!(cloud: Cloud, room: Room, who: Who),
             Self::Place { who, room } => refs!(who: Who, room: Place),
             Self::Move { who, to } => refs!(who: Who, to: Place),
             Self::Dig { who, vent, .. } => refs!(who: Who, vent: Vent),
             Self::Rescue { who, victim, to } => refs!(who: Who, victim: Who, to: Place),
-            Self::SetActivity { who, .. } | Self::SetPosture { who, .. } | Self::StopDigging { who } => refs!(who: Who),
+            Self::SetActivity { who, .. }
+            | Self::SetPosture { who, .. }
+            | Self::StopDigging { who } => refs!(who: Who),
             Self::Damage { who, .. } | Self::Heal { who, .. } => refs!(who: Who),
             Self::SlowPoison { who, .. } | Self::NeutralizePoison { who } => refs!(who: Who),
         }

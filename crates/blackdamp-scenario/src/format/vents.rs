@@ -115,21 +115,57 @@ impl Opening {
     /// The hole that a vent makes, or `None` for a fan or exchange. Its height is 0 or less if it starts above a ceiling.
     ///
     /// `ends` are the elevations of the floor and ceiling at `from` and at `to`. The outside has neither.
-    pub fn clipped(kind: VentKind, sill: f64, stairs: bool, ends: [Option<(f64, f64)>; 2]) -> Option<Self> {
+    pub fn clipped(
+        kind: VentKind,
+        sill: f64,
+        stairs: bool,
+        ends: [Option<(f64, f64)>; 2],
+    ) -> Option<Self> {
         match kind {
             VentKind::Fan { .. } | VentKind::Exchange { .. } => None,
             VentKind::Shaft { width, length } => {
                 let (ceiling, floor) = (ends[0].map(|end| end.1), ends[1].map(|end| end.0));
-                let bottom = ceiling.or(floor.map(|floor| floor - length)).unwrap_or_default();
+                let bottom = ceiling
+                    .or(floor.map(|floor| floor - length))
+                    .unwrap_or_default();
                 let sill_ft = [bottom, floor.unwrap_or(bottom + length)];
-                Some(Self { width_ft: width, height_ft: width, length_ft: length, sill_ft, is_shaft: true })
+                Some(Self {
+                    width_ft: width,
+                    height_ft: width,
+                    length_ft: length,
+                    sill_ft,
+                    is_shaft: true,
+                })
             }
-            VentKind::Passage { width, height, length } | VentKind::Door { width, height, length } => {
-                let higher_floor = ends.iter().flatten().map(|end| end.0).fold(f64::MIN, f64::max);
-                let sill_ft = ends.map(|end| end.filter(|_| stairs).map_or(higher_floor, |end| end.0) + sill);
-                let headroom = ends.iter().zip(sill_ft).filter_map(|(end, sill)| Some(end.as_ref()?.1 - sill));
+            VentKind::Passage {
+                width,
+                height,
+                length,
+            }
+            | VentKind::Door {
+                width,
+                height,
+                length,
+            } => {
+                let higher_floor = ends
+                    .iter()
+                    .flatten()
+                    .map(|end| end.0)
+                    .fold(f64::MIN, f64::max);
+                let sill_ft =
+                    ends.map(|end| end.filter(|_| stairs).map_or(higher_floor, |end| end.0) + sill);
+                let headroom = ends
+                    .iter()
+                    .zip(sill_ft)
+                    .filter_map(|(end, sill)| Some(end.as_ref()?.1 - sill));
                 let height_ft = headroom.fold(height, f64::min);
-                Some(Self { width_ft: width, height_ft, length_ft: length, sill_ft, is_shaft: false })
+                Some(Self {
+                    width_ft: width,
+                    height_ft,
+                    length_ft: length,
+                    sill_ft,
+                    is_shaft: false,
+                })
             }
         }
     }
@@ -155,10 +191,12 @@ impl Vent {
 
     /// Its state at the start. Rubble or rock blocks it, and a lock shuts it, unless `state` says otherwise.
     pub fn first_state(&self) -> VentState {
-        self.state.unwrap_or(match (self.rubble.is_some() || self.rock.is_some(), self.locked) {
-            (true, _) => VentState::Blocked,
-            (false, true) => VentState::Closed,
-            (false, false) => VentState::Open,
-        })
+        self.state.unwrap_or(
+            match (self.rubble.is_some() || self.rock.is_some(), self.locked) {
+                (true, _) => VentState::Blocked,
+                (false, true) => VentState::Closed,
+                (false, false) => VentState::Open,
+            },
+        )
     }
 }

@@ -30,7 +30,10 @@ pub struct Row {
 /// One thing that a table does. Times are in minutes and chances in percent.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
-#[expect(clippy::large_enum_variant, reason = "most steps are `Do`, and tables are few and small")]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "most steps are `Do`, and tables are few and small"
+)]
 pub enum Step {
     /// Names a value, for later formulas and for `{name}` in text.
     Let(String, Formula),
@@ -111,15 +114,20 @@ impl Step {
             Self::If(_, steps) | Self::Chance(_, _, steps) | Self::Every(_, _, steps) => steps,
             _ => &[],
         };
-        [self].into_iter().chain(inner.iter().flat_map(Self::all)).collect()
+        [self]
+            .into_iter()
+            .chain(inner.iter().flat_map(Self::all))
+            .collect()
     }
 
     fn formulas(&self) -> Vec<Formula> {
         let mut found = Vec::new();
         match self {
-            Self::Let(_, one) | Self::If(one, _) | Self::Chance(_, one, _) | Self::After(one) | Self::Lasts(one) => {
-                found.push(one.clone())
-            }
+            Self::Let(_, one)
+            | Self::If(one, _)
+            | Self::Chance(_, one, _)
+            | Self::After(one)
+            | Self::Lasts(one) => found.push(one.clone()),
             Self::Every(times, gap, _) => found.extend([times.clone(), gap.clone()]),
             Self::Do(effect) => drop(effect.map(|formula| found.push(formula.clone()))),
             Self::Say(_) | Self::Roll(_) => {}
@@ -128,22 +136,37 @@ impl Step {
     }
 
     fn defines(&self) -> Option<&str> {
-        if let Self::Let(name, _) | Self::Chance(name, ..) = self { Some(name) } else { None }
+        if let Self::Let(name, _) | Self::Chance(name, ..) = self {
+            Some(name)
+        } else {
+            None
+        }
     }
 }
 
 impl Table {
     pub(crate) fn starting_point(_: &Rulebook) -> Self {
-        Self { die: "d100".parse().expect("it is a die"), ..Self::default() }
+        Self {
+            die: "d100".parse().expect("it is a die"),
+            ..Self::default()
+        }
     }
 
     pub(crate) fn steps(&self) -> impl Iterator<Item = &Step> {
-        self.before.iter().chain(self.rows.iter().flat_map(|row| &row.steps)).chain(&self.after).flat_map(Step::all)
+        self.before
+            .iter()
+            .chain(self.rows.iter().flat_map(|row| &row.steps))
+            .chain(&self.after)
+            .flat_map(Step::all)
     }
 
     /// What is wrong with it, if anything is, and the likely fix.
     pub(crate) fn fault(&self, rules: &Rulebook) -> Option<(String, String)> {
-        let mut spans: Vec<(i64, i64)> = self.rows.iter().map(|row| (row.on.0.into(), row.on.1.into())).collect();
+        let mut spans: Vec<(i64, i64)> = self
+            .rows
+            .iter()
+            .map(|row| (row.on.0.into(), row.on.1.into()))
+            .collect();
         spans.sort_unstable();
         if let Some((low, high)) = self.die.range().filter(|_| !spans.is_empty()) {
             spans.insert(0, (i64::MIN, (low - 1).min(spans[0].0 - 1)));
@@ -155,32 +178,68 @@ impl Table {
             } else {
                 ("an overlap: two rows have", pair[1].0)
             };
-            return Some((format!("this table has {fault} {roll}"), "give each roll exactly one row".to_owned()));
+            return Some((
+                format!("this table has {fault} {roll}"),
+                "give each roll exactly one row".to_owned(),
+            ));
         }
-        let known: Vec<&str> =
-            rules.all_tables().flat_map(Table::steps).filter_map(Step::defines).chain(roller::given()).collect();
+        let known: Vec<&str> = rules
+            .all_tables()
+            .flat_map(Table::steps)
+            .filter_map(Step::defines)
+            .chain(roller::given())
+            .collect();
         for step in self.steps() {
             let (what, name, choices): (_, _, Vec<&str>) = match step {
-                Step::Roll(name) if rules.family(name).iter().any(|table| table.name == self.name) => {
+                Step::Roll(name)
+                    if rules
+                        .family(name)
+                        .iter()
+                        .any(|table| table.name == self.name) =>
+                {
                     return Some((
-                        format!("`{}` and `{name}` roll on each other without end", self.name),
+                        format!(
+                            "`{}` and `{name}` roll on each other without end",
+                            self.name
+                        ),
                         "remove one `Roll`".to_owned(),
                     ));
                 }
-                Step::Roll(name) => ("table", name, rules.all_tables().map(|table| table.name.as_str()).collect()),
-                Step::Do(Effect::Gas { gas, .. }) => {
-                    ("gas", gas, rules.gases.iter().map(|gas| gas.name.as_str()).collect())
-                }
+                Step::Roll(name) => (
+                    "table",
+                    name,
+                    rules
+                        .all_tables()
+                        .map(|table| table.name.as_str())
+                        .collect(),
+                ),
+                Step::Do(Effect::Gas { gas, .. }) => (
+                    "gas",
+                    gas,
+                    rules.gases.iter().map(|gas| gas.name.as_str()).collect(),
+                ),
                 _ => continue,
             };
             if !choices.iter().any(|choice| fold(choice) == fold(name)) {
-                return Some((format!("no {what} named `{name}`"), crate::did_you_mean(name, choices)));
+                return Some((
+                    format!("no {what} named `{name}`"),
+                    crate::did_you_mean(name, choices),
+                ));
             }
         }
-        let formulas: Vec<Formula> = self.steps().flat_map(Step::formulas).chain([self.die.clone()]).collect();
-        let unknown =
-            formulas.iter().flat_map(Formula::names).find(|name| !known.iter().any(|known| fold(known) == *name))?;
-        Some((format!("no value named `{unknown}`"), crate::did_you_mean(unknown, known)))
+        let formulas: Vec<Formula> = self
+            .steps()
+            .flat_map(Step::formulas)
+            .chain([self.die.clone()])
+            .collect();
+        let unknown = formulas
+            .iter()
+            .flat_map(Formula::names)
+            .find(|name| !known.iter().any(|known| fold(known) == *name))?;
+        Some((
+            format!("no value named `{unknown}`"),
+            crate::did_you_mean(unknown, known),
+        ))
     }
 }
 
@@ -189,22 +248,32 @@ impl Rulebook {
     pub fn all_tables(&self) -> impl Iterator<Item = &Table> {
         static BUILT_IN: LazyLock<Rulebook> = LazyLock::new(|| {
             let mut rules = Rulebook::default();
-            rules.apply(&crate::parse::value(TABLES).expect("the built-in tables are tested"), None);
+            rules.apply(
+                &crate::parse::value(TABLES).expect("the built-in tables are tested"),
+                None,
+            );
             rules
         });
         let kept = |table: &&Table| !self.tables.iter().any(|own| fold(&own.name) == table.name);
-        self.tables.iter().chain(BUILT_IN.tables.iter().filter(kept))
+        self.tables
+            .iter()
+            .chain(BUILT_IN.tables.iter().filter(kept))
     }
 
     /// A table, and its place among [`Self::all_tables`].
     pub fn table(&self, name: &str) -> Option<(usize, &Table)> {
         let name = fold(name);
-        self.all_tables().enumerate().find(|(_, table)| fold(&table.name) == name)
+        self.all_tables()
+            .enumerate()
+            .find(|(_, table)| fold(&table.name) == name)
     }
 
     /// A table, and all those that it can roll on.
     pub(crate) fn family(&self, name: &str) -> Vec<&Table> {
-        let (mut family, mut next): (Vec<&Table>, _) = (self.table(name).into_iter().map(|found| found.1).collect(), 0);
+        let (mut family, mut next): (Vec<&Table>, _) = (
+            self.table(name).into_iter().map(|found| found.1).collect(),
+            0,
+        );
         while let Some(&table) = family.get(next) {
             for step in table.steps() {
                 let Step::Roll(name) = step else { continue };
@@ -220,17 +289,37 @@ impl Rulebook {
     }
 
     /// What is wrong with fixing these rows and values of a table, if anything is, and the likely fix.
-    pub fn unfixable(&self, table: &str, result: &str, values: &[(String, crate::Finite)]) -> Option<(String, String)> {
+    pub fn unfixable(
+        &self,
+        table: &str,
+        result: &str,
+        values: &[(String, crate::Finite)],
+    ) -> Option<(String, String)> {
         let family = self.family(table);
-        let rows: Vec<&str> = family.iter().flat_map(|table| &table.rows).map(|row| row.name.as_str()).collect();
-        let named: Vec<&str> =
-            family.iter().flat_map(|table| table.steps()).filter_map(Step::defines).chain(roller::given()).collect();
+        let rows: Vec<&str> = family
+            .iter()
+            .flat_map(|table| &table.rows)
+            .map(|row| row.name.as_str())
+            .collect();
+        let named: Vec<&str> = family
+            .iter()
+            .flat_map(|table| table.steps())
+            .filter_map(Step::defines)
+            .chain(roller::given())
+            .collect();
         let asked = roller::results(result)
             .map(|name| ("result", name, &rows))
-            .chain(values.iter().map(|(name, _)| ("value", name.as_str(), &named)));
-        let (what, name, choices) =
-            { asked }.find(|(_, name, choices)| !choices.iter().any(|choice| fold(choice) == fold(name)))?;
-        Some((format!("`{table}` has no {what} `{name}`"), crate::did_you_mean(name, choices.iter().copied())))
+            .chain(
+                values
+                    .iter()
+                    .map(|(name, _)| ("value", name.as_str(), &named)),
+            );
+        let (what, name, choices) = { asked }
+            .find(|(_, name, choices)| !choices.iter().any(|choice| fold(choice) == fold(name)))?;
+        Some((
+            format!("`{table}` has no {what} `{name}`"),
+            crate::did_you_mean(name, choices.iter().copied()),
+        ))
     }
 }
 
@@ -242,7 +331,10 @@ mod tests {
     fn every_built_in_table_is_sound() {
         let rules = Rulebook::standard();
         assert_eq!(
-            rules.all_tables().filter_map(|table| Some((&table.name, table.fault(&rules)?))).collect::<Vec<_>>(),
+            rules
+                .all_tables()
+                .filter_map(|table| Some((&table.name, table.fault(&rules)?)))
+                .collect::<Vec<_>>(),
             []
         );
     }

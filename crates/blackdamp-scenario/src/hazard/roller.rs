@@ -26,11 +26,17 @@ const SEASONS: [&str; 4] = ["winter", "spring", "summer", "autumn"];
 
 /// The values that every formula can use.
 pub(super) fn given<'a>() -> impl Iterator<Item = &'a str> {
-    ["underground", "floor", "helpers"].into_iter().chain(TERRAINS).chain(SEASONS)
+    ["underground", "floor", "helpers"]
+        .into_iter()
+        .chain(TERRAINS)
+        .chain(SEASONS)
 }
 
 pub(super) fn results(result: &str) -> impl Iterator<Item = &str> {
-    result.split(',').map(str::trim).filter(|name| !name.is_empty())
+    result
+        .split(',')
+        .map(str::trim)
+        .filter(|name| !name.is_empty())
 }
 
 /// Where a table is rolled, and what the user has fixed.
@@ -70,16 +76,26 @@ pub struct Rolled {
 impl Rolled {
     /// The action that repeats this roll exactly.
     pub fn action(&self, room: Option<&str>) -> String {
-        let results: Vec<&str> = self.results.iter().map(|result| result.0.as_str()).collect();
-        let values: Vec<String> =
-            self.values.iter().map(|(name, value)| format!("({}, {value})", quote(name))).collect();
+        let results: Vec<&str> = self
+            .results
+            .iter()
+            .map(|result| result.0.as_str())
+            .collect();
+        let values: Vec<String> = self
+            .values
+            .iter()
+            .map(|(name, value)| format!("({}, {value})", quote(name)))
+            .collect();
         let fields = [
             Some(format!("name: {}", quote(&self.table))),
             room.map(|room| format!("room: {}", quote(room))),
             (!results.is_empty()).then(|| format!("result: {}", quote(&results.join(", ")))),
             (!values.is_empty()).then(|| format!("values: [{}]", values.join(", "))),
         ];
-        format!("Hazard({})", fields.into_iter().flatten().collect::<Vec<_>>().join(", "))
+        format!(
+            "Hazard({})",
+            fields.into_iter().flatten().collect::<Vec<_>>().join(", ")
+        )
     }
 }
 
@@ -97,7 +113,12 @@ struct Roller<'a> {
 }
 
 /// Rolls on a table, with `dice` giving the total of each throw.
-pub fn roll(rules: &Rulebook, table: &Table, setting: Setting<'_>, dice: &mut dyn FnMut(&Dice) -> i64) -> Rolled {
+pub fn roll(
+    rules: &Rulebook,
+    table: &Table,
+    setting: Setting<'_>,
+    dice: &mut dyn FnMut(&Dice) -> i64,
+) -> Rolled {
     let place = [
         (TERRAINS[setting.terrain as usize], 1.0),
         (SEASONS[setting.season as usize], 1.0),
@@ -110,13 +131,22 @@ pub fn roll(rules: &Rulebook, table: &Table, setting: Setting<'_>, dice: &mut dy
         dice,
         named: HashMap::new(),
         fixed_rows: results(setting.result).collect(),
-        fixed_values: setting.values.iter().map(|(name, value)| (fold(name).into_owned(), value.0)).collect(),
+        fixed_values: setting
+            .values
+            .iter()
+            .map(|(name, value)| (fold(name).into_owned(), value.0))
+            .collect(),
         after: 0,
         lasts: 1,
         steps_left: MOST_STEPS,
-        rolled: Rolled { table: table.name.clone(), ..Rolled::default() },
+        rolled: Rolled {
+            table: table.name.clone(),
+            ..Rolled::default()
+        },
     };
-    place.into_iter().for_each(|(name, value)| roller.define(name, false, |_| value));
+    place
+        .into_iter()
+        .for_each(|(name, value)| roller.define(name, false, |_| value));
     roller.table(table, 0);
     roller.rolled
 }
@@ -127,7 +157,10 @@ fn rounds(minutes: f64) -> Round {
 
 impl Roller<'_> {
     fn value(&mut self, formula: &Formula) -> f64 {
-        formula.value(&|name| self.named.get(name).copied().unwrap_or(0.0), self.dice)
+        formula.value(
+            &|name| self.named.get(name).copied().unwrap_or(0.0),
+            self.dice,
+        )
     }
 
     fn define(&mut self, name: &str, rolled: bool, value: impl FnOnce(&mut Self) -> f64) {
@@ -143,11 +176,21 @@ impl Roller<'_> {
     fn table(&mut self, table: &Table, depth: usize) {
         self.steps(&table.before, depth);
         let named = |name: &&str| table.rows.iter().find(|row| fold(&row.name) == fold(name));
-        let fixed = self.fixed_rows.iter().position(|name| named(name).is_some()).map(|at| self.fixed_rows.remove(at));
-        let roll = (fixed.is_none() && !table.rows.is_empty()).then(|| self.value(&table.die).round() as i32);
+        let fixed = self
+            .fixed_rows
+            .iter()
+            .position(|name| named(name).is_some())
+            .map(|at| self.fixed_rows.remove(at));
+        let roll = (fixed.is_none() && !table.rows.is_empty())
+            .then(|| self.value(&table.die).round() as i32);
         // A roll past either end of the table counts as that end.
         let nearest = |roll: i32| {
-            table.rows.iter().min_by_key(|row| row.on.0.saturating_sub(roll).max(roll.saturating_sub(row.on.1)))
+            table.rows.iter().min_by_key(|row| {
+                row.on
+                    .0
+                    .saturating_sub(roll)
+                    .max(roll.saturating_sub(row.on.1))
+            })
         };
         if let Some(row) = fixed.as_ref().and_then(named).or_else(|| nearest(roll?)) {
             self.rolled.results.push((row.name.clone(), roll));
@@ -161,8 +204,13 @@ impl Roller<'_> {
         let mut parts = text.split('{');
         let start = parts.next().unwrap_or_default().to_owned();
         let filled = parts.fold(start, |text, part| {
-            match part.split_once('}').and_then(|(name, rest)| Some((self.named.get(fold(name).as_ref())?, rest))) {
-                Some((value, rest)) => format!("{text}{}{rest}", (value * 100.0).round() / 100.0 + 0.0),
+            match part
+                .split_once('}')
+                .and_then(|(name, rest)| Some((self.named.get(fold(name).as_ref())?, rest)))
+            {
+                Some((value, rest)) => {
+                    format!("{text}{}{rest}", (value * 100.0).round() / 100.0 + 0.0)
+                }
                 None => format!("{text}{{{part}"),
             }
         });
@@ -176,26 +224,46 @@ impl Roller<'_> {
             }
             self.steps_left -= 1;
             match step {
-                Step::Let(name, formula) => self.define(name, formula.is_rolled(), |roller| roller.value(formula)),
+                Step::Let(name, formula) => {
+                    self.define(name, formula.is_rolled(), |roller| roller.value(formula))
+                }
                 Step::Say(text) => {
-                    self.rolled.text = format!("{} {}", self.rolled.text, self.fill(text)).trim().to_owned()
+                    self.rolled.text = format!("{} {}", self.rolled.text, self.fill(text))
+                        .trim()
+                        .to_owned()
                 }
                 Step::Roll(name) => {
                     // What another table does has its own timing.
                     let (rules, timing) = (self.rules, (self.after, self.lasts));
-                    rules.table(name).into_iter().for_each(|(_, table)| self.table(table, depth + 1));
+                    rules
+                        .table(name)
+                        .into_iter()
+                        .for_each(|(_, table)| self.table(table, depth + 1));
                     (self.after, self.lasts) = timing;
                 }
-                Step::If(condition, steps) if self.value(condition) > 0.0 => self.steps(steps, depth + 1),
+                Step::If(condition, steps) if self.value(condition) > 0.0 => {
+                    self.steps(steps, depth + 1)
+                }
                 Step::If(..) => {}
                 Step::Chance(name, percent, steps) => {
                     self.define(name, true, |roller| {
                         f64::from((roller.dice)(&Dice::die(100)) as f64 <= roller.value(percent))
                     });
-                    self.steps(if self.named[fold(name).as_ref()] > 0.0 { steps } else { &[] }, depth + 1);
+                    self.steps(
+                        if self.named[fold(name).as_ref()] > 0.0 {
+                            steps
+                        } else {
+                            &[]
+                        },
+                        depth + 1,
+                    );
                 }
                 Step::Every(times, gap, steps) => {
-                    let (times, gap, start) = (self.value(times) as usize, rounds(self.value(gap)), self.after);
+                    let (times, gap, start) = (
+                        self.value(times) as usize,
+                        rounds(self.value(gap)),
+                        self.after,
+                    );
                     for _ in 0..times.min(self.steps_left) {
                         self.steps_left = self.steps_left.saturating_sub(1);
                         self.after += gap;
@@ -207,7 +275,11 @@ impl Roller<'_> {
                 Step::Lasts(minutes) => self.lasts = rounds(self.value(minutes)).max(1),
                 Step::Do(effect) => {
                     let effect = effect.map(|formula| self.value(formula));
-                    self.rolled.effects.push(Timed { after: self.after, lasts: self.lasts, effect });
+                    self.rolled.effects.push(Timed {
+                        after: self.after,
+                        lasts: self.lasts,
+                        effect,
+                    });
                 }
             }
         }

@@ -36,9 +36,17 @@ impl VentFlow {
     pub(crate) fn draught(self, way: &Way) -> Draught {
         let [from, to] = way.ends;
         if self.cfm < 0.0 {
-            Draught { from: to, to: from, cfm: -self.cfm }
+            Draught {
+                from: to,
+                to: from,
+                cfm: -self.cfm,
+            }
         } else {
-            Draught { from, to, cfm: self.cfm }
+            Draught {
+                from,
+                to,
+                cfm: self.cfm,
+            }
         }
     }
 
@@ -99,8 +107,13 @@ pub(crate) struct RoomDriver {
 
 impl RoomDriver {
     /// For the outside, and for a room that has gone but is still a node of the transport.
-    const NO_ROOM: Self =
-        Self { volume_ft3: 1.0, exchange_cfm: 0.0, displaced_cfm: 0.0, temperature: 0.0, chimney_warming: 0.0 };
+    const NO_ROOM: Self = Self {
+        volume_ft3: 1.0,
+        exchange_cfm: 0.0,
+        displaced_cfm: 0.0,
+        temperature: 0.0,
+        chimney_warming: 0.0,
+    };
 }
 
 impl Drivers {
@@ -109,7 +122,11 @@ impl Drivers {
         let warmth = |room: &RoomDriver| (room.temperature, room.chimney_warming);
         self.vents == other.vents
             && (self.weather, self.rock_temperature) == (other.weather, other.rock_temperature)
-            && self.rooms.iter().map(warmth).eq(other.rooms.iter().map(warmth))
+            && self
+                .rooms
+                .iter()
+                .map(warmth)
+                .eq(other.rooms.iter().map(warmth))
             && self.layout == other.layout
     }
 }
@@ -175,7 +192,11 @@ struct Solution {
 
 impl Solution {
     fn bytes(&self) -> usize {
-        let media = self.media.iter().flat_map(|media| &media.list).map(Medium::bytes);
+        let media = self
+            .media
+            .iter()
+            .flat_map(|media| &media.list)
+            .map(Medium::bytes);
         200 * (self.airflow.vents.len() + self.airflow.rooms.len()) + media.sum::<usize>()
     }
 }
@@ -187,7 +208,10 @@ impl Solutions {
 
     /// Makes the solution that `is_wanted` the most recent. Returns whether there is one.
     fn promote(&mut self, is_wanted: impl Fn(&Airflow) -> bool) -> bool {
-        let found = self.0.iter().rposition(|solution| is_wanted(&solution.airflow));
+        let found = self
+            .0
+            .iter()
+            .rposition(|solution| is_wanted(&solution.airflow));
         found.inspect(|&at| self.0[at..].rotate_left(1)).is_some()
     }
 
@@ -196,7 +220,10 @@ impl Solutions {
         while self.0.len() >= Self::MOST || bytes > Self::MOST_BYTES {
             bytes -= self.0.remove(0).bytes();
         }
-        self.0.push(Solution { airflow, media: None });
+        self.0.push(Solution {
+            airflow,
+            media: None,
+        });
     }
 
     /// The equations of transport over `nodes`. They hold their propagators, and so are worth keeping.
@@ -207,7 +234,10 @@ impl Solutions {
         gases: &Gases,
         rules: &Rulebook,
     ) -> &mut Media {
-        let is_current = self.0.last().is_some_and(|last| last.airflow.is_same(airflow));
+        let is_current = self
+            .0
+            .last()
+            .is_some_and(|last| last.airflow.is_same(airflow));
         if !is_current && !self.promote(|known| known.is_same(airflow)) {
             self.add(airflow.clone());
         }
@@ -250,18 +280,34 @@ fn solve(
         let _span = tracing::debug_span!("airflow", round = cx.now).entered();
         let mut drivers = drivers.clone();
         let alike = drivers.drive_alike(&airflow.drivers);
-        let solved = if alike { Ok(airflow.vents.clone()) } else { draughts::solve(&drivers, cx.rules) };
+        let solved = if alike {
+            Ok(airflow.vents.clone())
+        } else {
+            draughts::solve(&drivers, cx.rules)
+        };
         let vents = solved.unwrap_or_else(|unsettled| {
             cx.fail(unsettled.into());
             // This equals nothing, so the failure is found again and not remembered as still air.
             drivers.rock_temperature = f64::NAN;
             vec![VentFlow::default(); layout.vent_count()]
         });
-        tracing::debug!(largest_cfm = vents.iter().map(|flow| flow.cfm.abs()).fold(0.0, f64::max), "solved");
+        tracing::debug!(
+            largest_cfm = vents.iter().map(|flow| flow.cfm.abs()).fold(0.0, f64::max),
+            "solved"
+        );
         let rooms = classes::classify(&drivers, &vents, cx.rules);
-        solutions.add(Airflow(Arc::new(Flows { vents, rooms, drivers })));
+        solutions.add(Airflow(Arc::new(Flows {
+            vents,
+            rooms,
+            drivers,
+        })));
     }
-    *airflow = solutions.0.last().expect("it has just been put last").airflow.clone();
+    *airflow = solutions
+        .0
+        .last()
+        .expect("it has just been put last")
+        .airflow
+        .clone();
     cx.notify_all(Change::Airflow);
 }
 
@@ -275,29 +321,60 @@ fn gather(
 ) {
     let (layout, rules) = (&drivers.layout, cx.rules);
     drivers.vents.clear();
-    drivers.vents.resize(layout.vent_count(), VentDriver::default());
+    drivers
+        .vents
+        .resize(layout.vent_count(), VentDriver::default());
     for (entity, vent) in vents {
-        let Some((id, way)) = cx.roster.id(Kind::Vent, entity).and_then(|id| Some((id, layout.way(id)?))) else {
+        let Some((id, way)) = cx
+            .roster
+            .id(Kind::Vent, entity)
+            .and_then(|id| Some((id, layout.way(id)?)))
+        else {
             continue;
         };
-        let open_share = if vent.submerged { 0.0 } else { vent.open_share(way, rules) };
-        drivers.vents[id] = VentDriver { open_share, opening: vent.opening(way, rules) };
+        let open_share = if vent.submerged {
+            0.0
+        } else {
+            vent.open_share(way, rules)
+        };
+        drivers.vents[id] = VentDriver {
+            open_share,
+            opening: vent.opening(way, rules),
+        };
     }
     drivers.rooms.clear();
-    drivers.rooms.resize(layout.place_count(), RoomDriver::NO_ROOM);
+    drivers
+        .rooms
+        .resize(layout.place_count(), RoomDriver::NO_ROOM);
     for (entity, room, airspace) in rooms {
-        let Some((place, space)) = cx.roster.id(Kind::Place, entity).and_then(|id| Some((id, layout.room(id)?))) else {
+        let Some((place, space)) = cx
+            .roster
+            .id(Kind::Place, entity)
+            .and_then(|id| Some((id, layout.room(id)?)))
+        else {
             continue;
         };
         let loads = airways.loads.on(place);
         let warming = loads.chimney_warming.get();
-        let has_chimney = || layout.ways_of(place).any(|(_, way)| way.ends[0] == place && way.is_shaft());
+        let has_chimney = || {
+            layout
+                .ways_of(place)
+                .any(|(_, way)| way.ends[0] == place && way.is_shaft())
+        };
         drivers.rooms[place] = RoomDriver {
             volume_ft3: space.shape.volume_ft3 * (1.0 - airspace.flooded_share).max(LEAST_AIR),
-            exchange_cfm: if airspace.is_full_of_water { 0.0 } else { airspace.exchange_cfm },
+            exchange_cfm: if airspace.is_full_of_water {
+                0.0
+            } else {
+                airspace.exchange_cfm
+            },
             displaced_cfm: loads.displaced_cfm.get(),
             temperature: room.temperature.unwrap_or(drivers.rock_temperature),
-            chimney_warming: if warming > 0.0 && has_chimney() { warming.min(rules.chimney_most) } else { 0.0 },
+            chimney_warming: if warming > 0.0 && has_chimney() {
+                warming.min(rules.chimney_most)
+            } else {
+                0.0
+            },
         };
     }
     drivers.volume_ft3 = drivers.rooms.iter().map(|room| room.volume_ft3).sum();

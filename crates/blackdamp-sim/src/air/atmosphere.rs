@@ -38,7 +38,15 @@ impl Default for Air {
 impl Air {
     /// Air with no gas in it.
     pub fn with_oxygen(oxygen: f64) -> Self {
-        Self { oxygen, shares: SmallVec::new(), spent: false, stale: false, dangerous: 0, clouds: 0, copied_at: 0 }
+        Self {
+            oxygen,
+            shares: SmallVec::new(),
+            spent: false,
+            stale: false,
+            dangerous: 0,
+            clouds: 0,
+            copied_at: 0,
+        }
     }
 
     /// The share of the air that a gas makes up, given its number in [`Gases`].
@@ -71,8 +79,15 @@ impl Air {
 
     /// The steps of potency of the strongest explosive gas, if one is at strength 1 or more (G5).
     pub(crate) fn potency(&self, gases: &Gases, rules: &Rulebook) -> Option<u32> {
-        let strengths = bits(self.dangerous & gases.explosive).map(|gas| self.share(gas) / gases[gas].dose);
-        strengths.map(|strength| ((strength + SLACK) as u32).saturating_sub(1).min(rules.most_potency)).max()
+        let strengths =
+            bits(self.dangerous & gases.explosive).map(|gas| self.share(gas) / gases[gas].dose);
+        strengths
+            .map(|strength| {
+                ((strength + SLACK) as u32)
+                    .saturating_sub(1)
+                    .min(rules.most_potency)
+            })
+            .max()
     }
 
     pub(super) fn is_fresh(&self) -> bool {
@@ -102,9 +117,17 @@ pub(crate) struct Atmosphere<'w, 's> {
 impl Atmosphere<'_, '_> {
     #[inline]
     pub fn of(&mut self, cx: &Context, place: usize) -> Option<RoomAir<'_>> {
-        let air = self.places.get_mut(cx.entity(Kind::Place, place)).ok()?.into_inner();
+        let air = self
+            .places
+            .get_mut(cx.entity(Kind::Place, place))
+            .ok()?
+            .into_inner();
         self.airways.refresh(place, air);
-        Some(RoomAir { air, airways: &mut self.airways, place })
+        Some(RoomAir {
+            air,
+            airways: &mut self.airways,
+            place,
+        })
     }
 }
 
@@ -160,7 +183,11 @@ impl RoomAir<'_> {
         let allowance = (level - self.share_of(mask)) / f64::from(mask.count_ones());
         for gas in bits(mask) {
             let limit = self.share(gas) + allowance;
-            let (low, high) = if allowance > 0.0 { (f64::MIN, limit) } else { (limit, f64::MAX) };
+            let (low, high) = if allowance > 0.0 {
+                (f64::MIN, limit)
+            } else {
+                (limit, f64::MAX)
+            };
             self.watch_gas(gas, low, high);
         }
     }
@@ -183,8 +210,19 @@ pub(crate) fn release(
     mut atmosphere: Atmosphere,
     mut gases: ResMut<Gases>,
 ) {
-    let Some(place) = cx.roster.id(Kind::Place, action.room).filter(|_| rooms.contains(action.room)) else { return };
-    let (Some(gas), Some(mut air)) = (gases.enlist(&action.gas, &mut cx), atmosphere.of(&cx, place)) else { return };
+    let Some(place) = cx
+        .roster
+        .id(Kind::Place, action.room)
+        .filter(|_| rooms.contains(action.room))
+    else {
+        return;
+    };
+    let (Some(gas), Some(mut air)) = (
+        gases.enlist(&action.gas, &mut cx),
+        atmosphere.of(&cx, place),
+    ) else {
+        return;
+    };
     air.mix_in(gas, action.strength, &gases);
     air.altered(&mut cx);
     cx.tell(Subject::Room(place), What::GasReleased { gas });
@@ -196,11 +234,23 @@ mod tests {
 
     #[test]
     fn gas_that_is_let_in_pushes_out_its_own_share_of_what_was_there() {
-        let (rules, mut gases, mut air) = (Rulebook::standard(), Gases::default(), Air::with_oxygen(0.8));
-        rules.gases.iter().take(2).for_each(|gas| gases.push(gas, &rules));
+        let (rules, mut gases, mut air) = (
+            Rulebook::standard(),
+            Gases::default(),
+            Air::with_oxygen(0.8),
+        );
+        rules
+            .gases
+            .iter()
+            .take(2)
+            .for_each(|gas| gases.push(gas, &rules));
         air.mix_in(0, 0.5 / gases[0].dose, &gases);
         air.mix_in(1, 0.25 / gases[1].dose, &gases);
-        for (found, wanted) in [(air.oxygen, 0.3), (air.share(0), 0.375), (air.share(1), 0.25)] {
+        for (found, wanted) in [
+            (air.oxygen, 0.3),
+            (air.share(0), 0.375),
+            (air.share(1), 0.25),
+        ] {
             assert!((found - wanted).abs() < 1e-12);
         }
     }

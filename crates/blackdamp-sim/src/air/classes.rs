@@ -49,12 +49,20 @@ pub(super) fn classify(drivers: &Drivers, flows: &[VentFlow], rules: &Rulebook) 
         room.wind_mph = room.inflow_cfm / section_ft2 / FT_PER_MIN_PER_MPH;
     }
 
-    let [good, moderate, connected] = [rules.good_clears, rules.moderate_clears, rules.connected_clears.range().1]
-        .map(|rounds| rules.clearing_rate(rounds) - SLACK);
+    let [good, moderate, connected] = [
+        rules.good_clears,
+        rules.moderate_clears,
+        rules.connected_clears.range().1,
+    ]
+    .map(|rounds| rules.clearing_rate(rounds) - SLACK);
     let breathing = room_ids().filter(|&place| rooms[place].outside_mixing_cfm > 0.0);
     let reached = graph::reach(places, air_paths, breathing.chain([outside]));
-    let open = layout.ways().filter(|(vent, way)| drivers.vents[*vent].open_share == 1.0 && way.opening.is_some());
-    let chains = open.map(|(_, way)| way.ends).flat_map(|[a, b]| [(a, b), (b, a)]);
+    let open = layout
+        .ways()
+        .filter(|(vent, way)| drivers.vents[*vent].open_share == 1.0 && way.opening.is_some());
+    let chains = open
+        .map(|(_, way)| way.ends)
+        .flat_map(|[a, b]| [(a, b), (b, a)]);
     let aired = room_ids().filter(|&place| rooms[place].changes >= connected);
     let chained = graph::reach(places, chains, aired.chain([outside]));
     for (place, room) in rooms.iter_mut().enumerate() {
@@ -67,6 +75,10 @@ pub(super) fn classify(drivers: &Drivers, flows: &[VentFlow], rules: &Rulebook) 
             _ => AirClass::Stagnant,
         };
     }
-    rooms[outside] = RoomFlow { class: AirClass::Good, wind_mph: drivers.weather.wind_mph, ..RoomFlow::default() };
+    rooms[outside] = RoomFlow {
+        class: AirClass::Good,
+        wind_mph: drivers.weather.wind_mph,
+        ..RoomFlow::default()
+    };
     rooms
 }

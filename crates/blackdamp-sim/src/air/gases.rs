@@ -81,7 +81,11 @@ impl Gases {
     /// The number of the gas with this name, if it is in play.
     pub fn find(&self, name: &str) -> Option<usize> {
         let exactly = self.list.iter().position(|gas| gas.name == name);
-        exactly.or_else(|| self.list.iter().position(|gas| fold(&gas.name) == fold(name)))
+        exactly.or_else(|| {
+            self.list
+                .iter()
+                .position(|gas| fold(&gas.name) == fold(name))
+        })
     }
 
     /// The number of one of the rulebook's gases, which is brought into play if it is not already.
@@ -89,9 +93,16 @@ impl Gases {
         if let Some(gas) = self.find(name) {
             return Some(gas);
         }
-        let known = cx.rules.gases.iter().find(|gas| fold(&gas.name) == fold(name));
+        let known = cx
+            .rules
+            .gases
+            .iter()
+            .find(|gas| fold(&gas.name) == fold(name));
         let Some(gas) = known.filter(|_| self.count() < limits::GASES) else {
-            tracing::warn!(name, "the rulebook has no such gas, or 64 are in play already");
+            tracing::warn!(
+                name,
+                "the rulebook has no such gas, or 64 are in play already"
+            );
             return None;
         };
         self.push(gas, cx.rules);
@@ -141,5 +152,7 @@ impl Gases {
 }
 
 fn those(mask: u64, holds: impl Fn(usize) -> bool) -> u64 {
-    bits(mask).filter(|&gas| holds(gas)).fold(0, |mask, gas| mask | 1 << gas)
+    bits(mask)
+        .filter(|&gas| holds(gas))
+        .fold(0, |mask, gas| mask | 1 << gas)
 }

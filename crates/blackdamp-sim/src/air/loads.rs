@@ -24,12 +24,18 @@ impl Sum {
 
     fn add(&mut self, term: f64, sign: i128) {
         if term != 0.0 {
-            self.0 = self.0.wrapping_add(sign.wrapping_mul((term * Self::ONE) as i128));
+            self.0 = self
+                .0
+                .wrapping_add(sign.wrapping_mul((term * Self::ONE) as i128));
         }
     }
 
     pub fn get(self) -> f64 {
-        if self.0 == 0 { 0.0 } else { self.0 as f64 / Self::ONE }
+        if self.0 == 0 {
+            0.0
+        } else {
+            self.0 as f64 / Self::ONE
+        }
     }
 }
 
@@ -69,7 +75,12 @@ impl Loads {
 
     /// Adds a load that nothing owns, or with a `sign` of -1, takes it away again.
     pub fn add(&mut self, load: Load, sign: i128) {
-        if load == (Load { place: load.place, ..Load::default() }) {
+        if load
+            == (Load {
+                place: load.place,
+                ..Load::default()
+            })
+        {
             return;
         }
         if self.totals.len() <= load.place {
@@ -80,7 +91,10 @@ impl Loads {
         totals.displaced_cfm.add(load.displaced_cfm, sign);
         totals.chimney_warming.add(load.chimney_warming, sign);
         if let Some(gas) = load.gas {
-            self.gas_cfm.entry((gas, load.place)).or_default().add(load.displaced_cfm, sign);
+            self.gas_cfm
+                .entry((gas, load.place))
+                .or_default()
+                .add(load.displaced_cfm, sign);
         }
         self.changed.insert(load.place);
     }
@@ -101,10 +115,17 @@ mod tests {
     #[test]
     fn a_huge_load_that_comes_and_goes_leaves_a_tiny_one_as_it_was() {
         let mut loads = Loads::default();
-        let breath = |place, oxygen_cfm| Load { place, oxygen_cfm, ..Load::default() };
+        let breath = |place, oxygen_cfm| Load {
+            place,
+            oxygen_cfm,
+            ..Load::default()
+        };
         loads.set(Subject::Creature(7), breath(2, 0.001));
         loads.set(Subject::Fire(0), breath(2, 1e12));
         loads.set(Subject::Fire(0), breath(0, 1e12));
-        assert_eq!([0, 1, 2].map(|place| loads.on(place).oxygen_cfm.get()), [1e12, 0.0, 0.001]);
+        assert_eq!(
+            [0, 1, 2].map(|place| loads.on(place).oxygen_cfm.get()),
+            [1e12, 0.0, 0.001]
+        );
     }
 }

@@ -27,34 +27,62 @@ pub(super) struct Behaviour {
 impl Media {
     pub fn new(flows: &Flows, nodes: Arc<[usize]>, gases: &Gases, rules: &Rulebook) -> Self {
         let layout = flows.layout();
-        let weight_matters =
-            || layout.ways().any(|(_, way)| way.is_shaft()) || layout.rooms().any(|(_, room)| room.is_stagnant);
-        let any_sealed = || layout.rooms().any(|(place, _)| flows.rooms[place].class == AirClass::Sealed);
+        let weight_matters = || {
+            layout.ways().any(|(_, way)| way.is_shaft())
+                || layout.rooms().any(|(_, room)| room.is_stagnant)
+        };
+        let any_sealed = || {
+            layout
+                .rooms()
+                .any(|(place, _)| flows.rooms[place].class == AirClass::Sealed)
+        };
         let heavy = gases.heavy != 0 && weight_matters();
-        let reacts = gases.poison != 0 && rules.sealed_poison == SealedPoison::Reacts && any_sealed();
+        let reacts =
+            gases.poison != 0 && rules.sealed_poison == SealedPoison::Reacts && any_sealed();
         let mut behaviours = vec![Behaviour::default()];
         let mut of_tracer = vec![0];
         for gas in (0..gases.count()).map(|gas| &gases[gas]) {
-            let behaviour =
-                Behaviour { heavy: heavy && gas.is_heavy(), reacts: reacts && gas.effect == GasEffect::Poison };
-            of_tracer.push(behaviours.iter().position(|&known| known == behaviour).unwrap_or_else(|| {
-                behaviours.push(behaviour);
-                behaviours.len() - 1
-            }));
+            let behaviour = Behaviour {
+                heavy: heavy && gas.is_heavy(),
+                reacts: reacts && gas.effect == GasEffect::Poison,
+            };
+            of_tracer.push(
+                behaviours
+                    .iter()
+                    .position(|&known| known == behaviour)
+                    .unwrap_or_else(|| {
+                        behaviours.push(behaviour);
+                        behaviours.len() - 1
+                    }),
+            );
         }
-        let list =
-            behaviours.into_iter().map(|behaviour| Medium::new(rates(flows, &nodes, behaviour, rules))).collect();
-        Self { nodes, list, of_tracer }
+        let list = behaviours
+            .into_iter()
+            .map(|behaviour| Medium::new(rates(flows, &nodes, behaviour, rules)))
+            .collect();
+        Self {
+            nodes,
+            list,
+            of_tracer,
+        }
     }
 }
 
 /// The equations over the places in `nodes`, which must hold every room that air joins to any of them.
-pub(super) fn rates(flows: &Flows, nodes: &[usize], Behaviour { heavy, reacts }: Behaviour, rules: &Rulebook) -> Rates {
+pub(super) fn rates(
+    flows: &Flows,
+    nodes: &[usize],
+    Behaviour { heavy, reacts }: Behaviour,
+    rules: &Rulebook,
+) -> Rates {
     let layout = flows.layout();
     // To `Rates`, any node past the last is the outside.
     let outside = nodes.len();
     let mut node_of = vec![outside; layout.place_count()];
-    nodes.iter().enumerate().for_each(|(node, &place)| node_of[place] = node);
+    nodes
+        .iter()
+        .enumerate()
+        .for_each(|(node, &place)| node_of[place] = node);
     let through_vents = layout.ways().flat_map(|(vent, way)| {
         let flow = flows.vents[vent];
         let draught = flow.draught(way);
@@ -70,8 +98,16 @@ pub(super) fn rates(flows: &Flows, nodes: &[usize], Behaviour { heavy, reacts }:
         let stays_put = heavy && layout.room(place).is_some_and(|room| room.is_stagnant);
         let exchanged_cfm = if stays_put { 0.0 } else { room.exchange_cfm };
         let is_sealed = flows.rooms[place].class == AirClass::Sealed;
-        let reacted_cfm = if reacts && is_sealed { reaction * room.volume_ft3 } else { 0.0 };
-        (outside, node, exchanged_cfm + reacted_cfm + room.displaced_cfm)
+        let reacted_cfm = if reacts && is_sealed {
+            reaction * room.volume_ft3
+        } else {
+            0.0
+        };
+        (
+            outside,
+            node,
+            exchanged_cfm + reacted_cfm + room.displaced_cfm,
+        )
     });
     let volumes_ft3: Vec<f64> = nodes.iter().map(|&place| flows.volume_ft3(place)).collect();
     Rates::new(&volumes_ft3, through_vents.chain(cleaning))

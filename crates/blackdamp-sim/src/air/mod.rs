@@ -22,4 +22,6 @@ pub use outlook::Outlook;
 pub use transport::Airways;
 pub use weather::Weather;
 
-pub use crate::place::{Heap, Land, Outside, Room, Rubble, Vent, VentFrom, VentTo, VentsIn, VentsOut};
+pub use crate::place::{
+    Heap, Land, Outside, Room, Rubble, Vent, VentFrom, VentTo, VentsIn, VentsOut,
+};

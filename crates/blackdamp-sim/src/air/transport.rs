@@ -67,7 +67,10 @@ impl Airways {
         let old = self.loads.set(owner, load);
         if old != load {
             cx.notify_all(Change::AirInputs);
-            if [old, load].iter().any(|load| load.displaced_cfm != 0.0 || load.chimney_warming != 0.0) {
+            if [old, load]
+                .iter()
+                .any(|load| load.displaced_cfm != 0.0 || load.chimney_warming != 0.0)
+            {
                 cx.notify_all(Change::Drivers);
             }
         }
@@ -75,17 +78,24 @@ impl Airways {
 
     #[inline]
     pub(super) fn node(&self, place: usize) -> Option<usize> {
-        self.node_of.get(place).copied().flatten().map(|node| node as usize)
+        self.node_of
+            .get(place)
+            .copied()
+            .flatten()
+            .map(|node| node as usize)
     }
 
     /// Brings a place's `Air` up to date.
     #[inline]
     pub(crate) fn refresh(&self, place: usize, air: &mut Air) {
         let is_stale = std::mem::replace(&mut air.copied_at, self.advances) != self.advances;
-        let Some(node) = self.newest_node(place).filter(|_| is_stale) else { return };
+        let Some(node) = self.newest_node(place).filter(|_| is_stale) else {
+            return;
+        };
         air.oxygen = 1.0 - self.transport.value(0, node);
         air.shares.clear();
-        air.shares.extend((1..self.transport.tracers()).map(|tracer| self.transport.value(tracer, node)));
+        air.shares
+            .extend((1..self.transport.tracers()).map(|tracer| self.transport.value(tracer, node)));
     }
 
     /// The node that has a place's present values, unless its `Air` has them.
@@ -97,13 +107,16 @@ impl Airways {
     /// A place's present oxygen, whether or not its `Air` is up to date.
     #[inline]
     pub(crate) fn oxygen(&self, place: usize, air: &Air) -> f64 {
-        self.newest_node(place).map_or(air.oxygen, |node| 1.0 - self.transport.value(0, node))
+        self.newest_node(place)
+            .map_or(air.oxygen, |node| 1.0 - self.transport.value(0, node))
     }
 
     /// The same for a gas's share.
     #[inline]
     pub(crate) fn share(&self, gas: usize, place: usize, air: &Air) -> f64 {
-        let node = self.newest_node(place).filter(|_| gas + 1 < self.transport.tracers());
+        let node = self
+            .newest_node(place)
+            .filter(|_| gas + 1 < self.transport.tracers());
         node.map_or(air.share(gas), |node| self.transport.value(gas + 1, node))
     }
 
@@ -127,13 +140,18 @@ impl Airways {
     }
 
     pub(super) fn share_before(&self, gas: usize, place: usize) -> f64 {
-        let node = self.node(place).filter(|_| gas + 1 < self.transport.tracers());
+        let node = self
+            .node(place)
+            .filter(|_| gas + 1 < self.transport.tracers());
         node.map_or(0.0, |node| self.transport.previous(gas + 1, node))
     }
 
     pub(super) fn watch(&mut self, tracer: usize, place: usize, band: [f64; 2]) {
         // A room or gas that the transport has yet to take up is announced again when it does.
-        if let Some(node) = self.node(place).filter(|_| tracer < self.transport.tracers()) {
+        if let Some(node) = self
+            .node(place)
+            .filter(|_| tracer < self.transport.tracers())
+        {
             self.transport.watch(tracer, node, band);
         }
     }
@@ -154,21 +172,31 @@ impl Airways {
 
     /// The most that a tracer has been in a room whose peaks are followed.
     pub(crate) fn peak(&self, tracer: usize, place: usize) -> f64 {
-        let node = self.node(place).filter(|_| tracer < self.transport.tracers());
-        node.and_then(|node| self.transport.peak(tracer, node)).unwrap_or(0.0)
+        let node = self
+            .node(place)
+            .filter(|_| tracer < self.transport.tracers());
+        node.and_then(|node| self.transport.peak(tracer, node))
+            .unwrap_or(0.0)
     }
 
     /// The rooms that are not yet live, but that air joins to one of `seeds`, in order.
     fn newly_live(&self, mut seeds: Vec<usize>, airflow: &Airflow) -> Vec<usize> {
         let layout = airflow.layout();
-        let dormant = layout.rooms().map(|(place, _)| place).filter(|&place| self.node(place).is_none());
+        let dormant = layout
+            .rooms()
+            .map(|(place, _)| place)
+            .filter(|&place| self.node(place).is_none());
         if layout.place_count() <= FEW_PLACES || self.growths >= MOST_GROWTHS {
             return dormant.collect();
         }
         let mut reached = IdSet::default();
         seeds.iter().for_each(|&place| reached.insert(place));
         while let Some(place) = seeds.pop() {
-            for &vent in layout.vents_of(place).iter().filter(|&&vent| airflow.vents[vent].passes_air()) {
+            for &vent in layout
+                .vents_of(place)
+                .iter()
+                .filter(|&&vent| airflow.vents[vent].passes_air())
+            {
                 let next = layout.beyond(vent, place);
                 if next != layout.outside && !reached.contains(next) {
                     reached.insert(next);
@@ -188,13 +216,17 @@ impl Airways {
         gases: &Gases,
         peaks: &FollowedPeaks,
     ) {
-        let (layout, had_nodes, had_tracers) = (airflow.layout(), self.nodes.len(), self.transport.tracers());
+        let (layout, had_nodes, had_tracers) =
+            (airflow.layout(), self.nodes.len(), self.transport.tracers());
         if had_nodes + 1 < layout.place_count() {
             fouled.extend_from_slice(&self.nodes);
             let added = self.newly_live(fouled, airflow);
             if !added.is_empty() {
                 self.node_of.resize(layout.place_count(), None);
-                added.iter().zip(had_nodes..).for_each(|(&place, node)| self.node_of[place] = Some(node as u32));
+                added
+                    .iter()
+                    .zip(had_nodes..)
+                    .for_each(|(&place, node)| self.node_of[place] = Some(node as u32));
                 self.nodes = self.nodes.iter().copied().chain(added).collect();
                 self.growths += 1;
             }
@@ -218,25 +250,42 @@ impl Airways {
 
     fn take_up_loads(&mut self, place: usize, node: usize, airflow: &Airflow) {
         let (totals, volume_ft3) = (self.loads.on(place), airflow.volume_ft3(place));
-        self.transport.set_source(0, node, totals.oxygen_cfm.get() / volume_ft3);
+        self.transport
+            .set_source(0, node, totals.oxygen_cfm.get() / volume_ft3);
         let has_sources = totals.displaced_cfm.get() != 0.0;
         for tracer in 1..self.transport.tracers() {
-            let cfm = if has_sources { self.loads.gas_cfm(tracer - 1, place) } else { 0.0 };
+            let cfm = if has_sources {
+                self.loads.gas_cfm(tracer - 1, place)
+            } else {
+                0.0
+            };
             self.transport.set_source(tracer, node, cfm / volume_ft3);
         }
     }
 
     fn take_up_air(&mut self, node: usize, air: &Air) {
-        self.transport.set_value(0, node, (1.0 - air.oxygen).clamp(0.0, 1.0));
-        (1..self.transport.tracers()).for_each(|tracer| self.transport.set_value(tracer, node, air.share(tracer - 1)));
+        self.transport
+            .set_value(0, node, (1.0 - air.oxygen).clamp(0.0, 1.0));
+        (1..self.transport.tracers()).for_each(|tracer| {
+            self.transport
+                .set_value(tracer, node, air.share(tracer - 1))
+        });
     }
 
     /// Puts a game's draws for this round in place of those for the last.
     fn renew_draws(&mut self, cx: &mut Context) {
-        self.last_draws.drain(..).for_each(|load| self.loads.add(load, -1));
+        self.last_draws
+            .drain(..)
+            .for_each(|load| self.loads.add(load, -1));
         for (room, oxygen_cfm) in self.draws.drain(..) {
-            let Some(place) = cx.roster.id(Kind::Place, room) else { continue };
-            let load = Load { place, oxygen_cfm, ..Load::default() };
+            let Some(place) = cx.roster.id(Kind::Place, room) else {
+                continue;
+            };
+            let load = Load {
+                place,
+                oxygen_cfm,
+                ..Load::default()
+            };
             self.loads.add(load, 1);
             self.last_draws.push(load);
             cx.wake_next_round(0);
@@ -245,7 +294,10 @@ impl Airways {
 }
 
 pub(crate) fn take_in_rule() -> RuleDef {
-    RuleDef::new(Kind::Place, take_in).on(&[Change::RoomEdited]).keeps::<Place, Air>().keeps_resource::<Gases>()
+    RuleDef::new(Kind::Place, take_in)
+        .on(&[Change::RoomEdited])
+        .keeps::<Place, Air>()
+        .keeps_resource::<Gases>()
 }
 
 /// Hands the transport the air of rooms that have arrived or been edited, and empties the nodes of those that have left.
@@ -287,19 +339,31 @@ fn disperse(
         let loaded = changed.len();
         airways.altered.drain(|place| changed.push(place));
         let layout: &Layout = airflow.layout();
-        let is_dormant = |place: &usize| airways.node(*place).is_none() && layout.room(*place).is_some();
+        let is_dormant =
+            |place: &usize| airways.node(*place).is_none() && layout.room(*place).is_some();
         let fouled: Vec<usize> = changed.iter().copied().filter(is_dormant).collect();
-        let is_routed = airways.routed.as_ref().is_some_and(|routed| routed.is_same(&airflow));
-        let reroutes = !is_routed || !fouled.is_empty() || airways.transport.tracers() != gases.count() + 1;
+        let is_routed = airways
+            .routed
+            .as_ref()
+            .is_some_and(|routed| routed.is_same(&airflow));
+        let reroutes =
+            !is_routed || !fouled.is_empty() || airways.transport.tracers() != gases.count() + 1;
         if reroutes {
             airways.reroute(&mut cx, fouled, &airflow, &gases, &peaks);
         }
         for (at, &place) in changed.iter().enumerate() {
-            let Some(node) = airways.node(place) else { continue };
+            let Some(node) = airways.node(place) else {
+                continue;
+            };
             if at < loaded {
                 airways.take_up_loads(place, node, &airflow);
             } else {
-                airways.take_up_air(node, places.get(cx.entity(Kind::Place, place)).unwrap_or(&Air::default()));
+                airways.take_up_air(
+                    node,
+                    places
+                        .get(cx.entity(Kind::Place, place))
+                        .unwrap_or(&Air::default()),
+                );
             }
         }
         let media = solutions.media(&airflow, &airways.nodes, &gases, cx.rules);

@@ -19,8 +19,17 @@ pub struct Weather {
 impl Weather {
     /// Tells that it has changed.
     pub(crate) fn announce(&self, cx: &mut Context) {
-        let (wind_mph, temperature) = (self.wind_mph.round() as u32, self.temperature.round() as i32);
-        cx.tell(Subject::Surface, What::SurfaceChanged { wind_mph, temperature });
+        let (wind_mph, temperature) = (
+            self.wind_mph.round() as u32,
+            self.temperature.round() as i32,
+        );
+        cx.tell(
+            Subject::Surface,
+            What::SurfaceChanged {
+                wind_mph,
+                temperature,
+            },
+        );
         cx.notify_all(Change::Drivers);
     }
 }

@@ -62,8 +62,12 @@ impl Stats {
     pub(crate) fn poison_save(&self, body: &Body, rules: &Rulebook) -> i32 {
         self.save.unwrap_or_else(|| {
             let level = self.level.unwrap_or(self.class.is_some().into());
-            let sturdiness = (f64::from(body.score(Ability::Con)) / rules.con_per_save_bonus) as i32;
-            rules.saves.needed(self.class.unwrap_or(Class::Monster), level) - if self.hardy { sturdiness } else { 0 }
+            let sturdiness =
+                (f64::from(body.score(Ability::Con)) / rules.con_per_save_bonus) as i32;
+            rules
+                .saves
+                .needed(self.class.unwrap_or(Class::Monster), level)
+                - if self.hardy { sturdiness } else { 0 }
         })
     }
 }
@@ -113,12 +117,17 @@ impl Body {
 
     /// Its hit points now.
     pub fn hp(&self) -> i32 {
-        self.full_hp.saturating_sub(self.damage()).saturating_sub(self.suffocation)
+        self.full_hp
+            .saturating_sub(self.damage())
+            .saturating_sub(self.suffocation)
     }
 
     /// One of its scores now.
     pub fn score(&self, ability: Ability) -> i32 {
-        self.scores[ability as usize].saturating_sub(self.suffocation).saturating_sub(self.nausea).max(0)
+        self.scores[ability as usize]
+            .saturating_sub(self.suffocation)
+            .saturating_sub(self.nausea)
+            .max(0)
     }
 
     pub(crate) fn best_score(&self) -> i32 {
@@ -135,16 +144,22 @@ impl Body {
 
     fn roll(&mut self, cx: &mut Context, stats: &Stats, luck: &mut Luck) {
         let rules = cx.rules;
-        let mut roll = |rule, dice: &Option<Dice>, default| luck.roll(cx, rule, dice.as_ref().unwrap_or(default));
+        let mut roll = |rule, dice: &Option<Dice>, default| {
+            luck.roll(cx, rule, dice.as_ref().unwrap_or(default))
+        };
         self.full_hp = Rolled::repeatable(|| roll(Rule::HIT_POINTS, &stats.hp, &rules.default_hp));
         self.scores = Rolled::repeatable(|| {
-            stats.scores.each_ref().map(|dice| roll(Rule::ABILITIES, dice, &rules.default_score))
+            stats
+                .scores
+                .each_ref()
+                .map(|dice| roll(Rule::ABILITIES, dice, &rules.default_score))
         });
     }
 
     /// Tells of something that happened to its creature.
     pub(crate) fn tell(&self, cx: &mut Context, what: What) {
-        self.id.inspect(|&id| cx.tell(Subject::Creature(id as usize), what));
+        self.id
+            .inspect(|&id| cx.tell(Subject::Creature(id as usize), what));
     }
 
     fn change_to(&mut self, cx: &mut Context, condition: Condition, what: What) {
@@ -179,7 +194,11 @@ impl Body {
 
     /// The same after a loss of hit points that can kill at once, which is any but suffocation's.
     pub(crate) fn review_damage(&mut self, cx: &mut Context, cause: Cause) {
-        if self.hp() <= cx.rules.death_at { self.die(cx, cause) } else { self.review(cx, cause) }
+        if self.hp() <= cx.rules.death_at {
+            self.die(cx, cause)
+        } else {
+            self.review(cx, cause)
+        }
     }
 
     /// Takes a blow.
@@ -206,7 +225,12 @@ impl Body {
         if self.is_alive() && of_wounds + of_smoke > 0 {
             self.wounds -= of_wounds;
             self.smoke_damage -= of_smoke;
-            self.tell(cx, What::Healed { amount: of_wounds + of_smoke });
+            self.tell(
+                cx,
+                What::Healed {
+                    amount: of_wounds + of_smoke,
+                },
+            );
             self.review(cx, Cause::Wounds);
         }
     }
@@ -222,7 +246,9 @@ pub(crate) fn roll_rule() -> RuleDef {
 /// Rolls the body of a creature that has arrived, or has been given a new one.
 fn roll(mut cx: Context, mut creatures: Query<(&Stats, &mut Body, &mut Luck)>) {
     for (id, entity) in cx.due() {
-        let Ok((stats, mut body, mut luck)) = creatures.get_mut(entity) else { continue };
+        let Ok((stats, mut body, mut luck)) = creatures.get_mut(entity) else {
+            continue;
+        };
         body.bonus = stats.bonus;
         if body.id.replace(id as u32).is_none() {
             body.roll(&mut cx, stats, &mut luck);
@@ -248,7 +274,9 @@ pub(crate) fn review_rule() -> RuleDef {
 /// Follows what a game has done to a body.
 fn review(mut cx: Context, mut bodies: Query<&mut Body>) {
     for (_, entity) in cx.due() {
-        let Ok(mut body) = bodies.get_mut(entity) else { continue };
+        let Ok(mut body) = bodies.get_mut(entity) else {
+            continue;
+        };
         if body.damage() > body.reviewed_damage {
             body.review_damage(&mut cx, Cause::Wounds);
         } else {
@@ -266,9 +294,14 @@ pub struct Damage {
     pub amount: Dice,
 }
 
-pub(crate) fn damage(Act(mut cx, action): Act<Damage>, mut creatures: Query<(&mut Body, &mut Luck)>) {
+pub(crate) fn damage(
+    Act(mut cx, action): Act<Damage>,
+    mut creatures: Query<(&mut Body, &mut Luck)>,
+) {
     for (_, entity) in cx.roster.sorted(Kind::Creature, action.who) {
-        let Ok((mut body, mut luck)) = creatures.get_mut(entity) else { continue };
+        let Ok((mut body, mut luck)) = creatures.get_mut(entity) else {
+            continue;
+        };
         body.strike(&mut cx, &mut luck, &action.amount, Cause::Wounds);
     }
 }
@@ -284,7 +317,9 @@ pub struct Heal {
 
 pub(crate) fn heal(Act(mut cx, action): Act<Heal>, mut creatures: Query<(&mut Body, &mut Luck)>) {
     for (_, entity) in cx.roster.sorted(Kind::Creature, action.who) {
-        let Ok((mut body, mut luck)) = creatures.get_mut(entity) else { continue };
+        let Ok((mut body, mut luck)) = creatures.get_mut(entity) else {
+            continue;
+        };
         let points = luck.roll(&mut cx, Rule::HEALING, &action.amount);
         body.heal(&mut cx, points);
     }
@@ -296,7 +331,13 @@ mod tests {
 
     #[test]
     fn suffocation_takes_hit_points_and_scores_and_a_score_of_nothing_always_fails() {
-        let mut body = Body { full_hp: 20.into(), scores: [12; 6].into(), bonus: 3, wounds: 5, ..Body::default() };
+        let mut body = Body {
+            full_hp: 20.into(),
+            scores: [12; 6].into(),
+            bonus: 3,
+            wounds: 5,
+            ..Body::default()
+        };
         body.suffocation = 4;
         assert_eq!((body.hp(), body.target(Ability::Con, -1)), (11, 10));
         body.nausea = 9;

@@ -5,7 +5,9 @@ use blackdamp_scenario::{Mask, Round, Rule};
 
 use super::{Body, Creature};
 use crate::air::{Atmosphere, Gases};
-use crate::engine::{Cause, Change, Context, Debounce, Kind, Location, Luck, RuleDef, Subject, What, bits};
+use crate::engine::{
+    Cause, Change, Context, Debounce, Kind, Location, Luck, RuleDef, Subject, What, bits,
+};
 use crate::place::Layout;
 use crate::smoke::{Smoke, depth_at};
 
@@ -40,7 +42,10 @@ pub struct Breathing {
 impl Breathing {
     /// For a creature that arrives wearing a mask.
     pub fn masked(mask: Option<Mask>) -> Self {
-        Self { mask, ..Self::default() }
+        Self {
+            mask,
+            ..Self::default()
+        }
     }
 
     /// Whether it has neither spent air, smoke, harmful gas nor water at its head.
@@ -59,7 +64,8 @@ impl Breathing {
 
     /// Whether a full turn in fresh air ends now.
     pub(crate) fn ends_fresh_turn(&self, now: Round, turn: Round) -> bool {
-        self.fresh_since.is_some_and(|since| ends_turn(since, now, turn))
+        self.fresh_since
+            .is_some_and(|since| ends_turn(since, now, turn))
     }
 
     /// Notes that the creature with this id has reason to flee.
@@ -91,7 +97,14 @@ struct Surroundings {
 
 pub(crate) fn sense_rule() -> RuleDef {
     RuleDef::new(Kind::Creature, sense)
-        .on(&[Change::Creature, Change::AirLevel, Change::AirState, Change::Smoke, Change::Gases, Change::Layout])
+        .on(&[
+            Change::Creature,
+            Change::AirLevel,
+            Change::AirState,
+            Change::Smoke,
+            Change::Gases,
+            Change::Layout,
+        ])
         .hears(&[Change::Dungeon, Change::Condition])
         .keeps::<Creature, Breathing>()
 }
@@ -108,7 +121,9 @@ fn sense(
     // A crowd has neighbouring ids, so the last creature's place is usually this one's.
     let mut last: Option<(Surroundings, &Smoke)> = None;
     for (id, entity) in cx.due() {
-        let Ok((creature, body, breathing, location)) = creatures.get_mut(entity) else { continue };
+        let Ok((creature, body, breathing, location)) = creatures.get_mut(entity) else {
+            continue;
+        };
         let breathing = breathing.into_inner();
         let was_exposed = breathing.is_exposed();
         if !body.is_alive() || !creature.breathes() {
@@ -123,11 +138,18 @@ fn sense(
             let around = atmosphere.of(&cx, place).map(|air| {
                 let felt = gases.above_danger(gases.harmful, |gas| air.highest_share(gas));
                 let clearing = felt != gases.above_danger(felt, |gas| air.share(gas));
-                Surroundings { place, spent: air.spent, gases: felt, clearing }
+                Surroundings {
+                    place,
+                    spent: air.spent,
+                    gases: felt,
+                    clearing,
+                }
             });
             last = around.zip(smokes.get(cx.entity(Kind::Place, place)).ok());
         }
-        let Some((around, smoke)) = last else { continue };
+        let Some((around, smoke)) = last else {
+            continue;
+        };
         let present = around.gases | breathing.clouds & gases.harmful;
         let (mut in_smoke, mut in_gases) = (false, 0);
         if present != 0 || smoke.depth_ft > 0.0 || smoke.choking {
@@ -139,7 +161,11 @@ fn sense(
             cx.listen(id);
             cx.wake_at(
                 id,
-                if around.clearing { cx.now } else { smoke.reaches_by(depth_at(head_ft, height_ft), cx.now) },
+                if around.clearing {
+                    cx.now
+                } else {
+                    smoke.reaches_by(depth_at(head_ft, height_ft), cx.now)
+                },
             );
         }
         if in_smoke != breathing.told_of_smoke.is_on() {
@@ -149,14 +175,18 @@ fn sense(
                 None => cx.listen(id),
             }
         }
-        bits(in_gases & !breathing.in_gases).for_each(|gas| cx.tell(Subject::Creature(id), What::InGas { gas }));
+        bits(in_gases & !breathing.in_gases)
+            .for_each(|gas| cx.tell(Subject::Creature(id), What::InGas { gas }));
         breathing.is_sealed_in = !layout.has_openings;
         breathing.in_smoke = in_smoke;
         breathing.inhales_smoke = in_smoke;
         breathing.in_gases = in_gases;
         breathing.inhales = in_gases;
         let smothered = around.spent && layout.room(place).is_some_and(|room| room.smothers);
-        breathing.airless = creature.under_water.then_some(Cause::Drowning).or(smothered.then_some(Cause::Smothering));
+        breathing.airless = creature
+            .under_water
+            .then_some(Cause::Drowning)
+            .or(smothered.then_some(Cause::Smothering));
 
         let fresh = !around.spent && !in_smoke && in_gases == 0 && !creature.under_water;
         if (around.spent, fresh) != (breathing.spent_since.is_some(), breathing.is_fresh()) {
@@ -182,14 +212,18 @@ pub(crate) fn filter_rule() -> RuleDef {
 fn filter(mut cx: Context, mut creatures: Query<(&mut Breathing, &mut Luck)>, gases: Res<Gases>) {
     let rules = cx.rules;
     for (id, entity) in cx.due() {
-        let Ok((mut breathing, mut luck)) = creatures.get_mut(entity) else { continue };
+        let Ok((mut breathing, mut luck)) = creatures.get_mut(entity) else {
+            continue;
+        };
         if breathing.inhales & gases.whiffs != 0 && breathing.mask != Some(Mask::Working) {
             cx.wake_next_round(id);
             if !luck.chance(&mut cx, Rule::WHIFF, rules.whiff_chance) {
                 breathing.inhales &= !gases.whiffs;
             }
         }
-        if breathing.mask == Some(Mask::Untested) && (breathing.inhales != 0 || breathing.inhales_smoke) {
+        if breathing.mask == Some(Mask::Untested)
+            && (breathing.inhales != 0 || breathing.inhales_smoke)
+        {
             let fails = luck.chance(&mut cx, Rule::MASK, rules.mask_fails);
             breathing.mask = (!fails).then_some(Mask::Working);
             if fails {
@@ -209,7 +243,10 @@ mod tests {
 
     #[test]
     fn turns_count_from_when_the_air_changed() {
-        assert_eq!([7, 16, 17, 27].map(|now| ends_turn(7, now, 10)), [false, false, true, true]);
+        assert_eq!(
+            [7, 16, 17, 27].map(|now| ends_turn(7, now, 10)),
+            [false, false, true, true]
+        );
         assert_eq!([7, 16, 17].map(|now| next_turn(7, now, 10)), [17, 17, 27]);
     }
 }

@@ -13,7 +13,9 @@ pub(crate) fn take_up_rule() -> RuleDef {
 /// Brings a creature's bearer into line with its `CarriedBy`.
 fn take_up(mut cx: Context, mut creatures: Query<(&mut Creature, Option<&CarriedBy>)>) {
     for (id, entity) in cx.due() {
-        let Ok((mut creature, carried_by)) = creatures.get_mut(entity) else { continue };
+        let Ok((mut creature, carried_by)) = creatures.get_mut(entity) else {
+            continue;
+        };
         if let Some(bearer) = carried_by.and_then(|bearer| cx.roster.id(Kind::Creature, bearer.0)) {
             creature.bearer = Bearer::Carries(bearer);
             cx.notify(Change::Borne, id);
@@ -36,12 +38,25 @@ fn move_creatures(
     // A bearer may itself be dragged, and its `InRoom` changes only when this system ends.
     let mut moved = foldhash::HashMap::default();
     for (id, entity) in cx.due() {
-        let Some(bearer) = creatures.get(entity).ok().and_then(|(creature, ..)| creature.bearer.id()) else { continue };
-        let lead = creatures.get(cx.entity(Kind::Creature, bearer)).ok().map(|(_, _, errand, location)| {
-            let is_going = errand.is_walking() || matches!(errand.task, Task::Rescue(_));
-            (moved.get(&bearer).copied().unwrap_or(cx.place(location)), is_going)
-        });
-        let Ok((mut creature, body, _, location)) = creatures.get_mut(entity) else { continue };
+        let Some(bearer) = creatures
+            .get(entity)
+            .ok()
+            .and_then(|(creature, ..)| creature.bearer.id())
+        else {
+            continue;
+        };
+        let lead = creatures.get(cx.entity(Kind::Creature, bearer)).ok().map(
+            |(_, _, errand, location)| {
+                let is_going = errand.is_walking() || matches!(errand.task, Task::Rescue(_));
+                (
+                    moved.get(&bearer).copied().unwrap_or(cx.place(location)),
+                    is_going,
+                )
+            },
+        );
+        let Ok((mut creature, body, _, location)) = creatures.get_mut(entity) else {
+            continue;
+        };
         let walker = Walker::new(&cx, id, &creature, location);
         let (to, is_going) = lead.unwrap_or((walker.place, false));
         if to != walker.place {
@@ -65,7 +80,12 @@ pub(crate) fn pick_up_rule() -> RuleDef {
 }
 
 /// Puts a flame that has been given to someone in their place.
-fn pick_up(mut cx: Context, fires: Query<&CarriedBy>, locations: Query<&InRoom>, mut commands: Commands) {
+fn pick_up(
+    mut cx: Context,
+    fires: Query<&CarriedBy>,
+    locations: Query<&InRoom>,
+    mut commands: Commands,
+) {
     for (id, entity) in cx.due() {
         if let Ok(bearer) = fires.get(entity) {
             follow(&mut cx, &mut commands, &locations, id, bearer.0);
@@ -77,9 +97,18 @@ pub(crate) fn fires_rule() -> RuleDef {
     RuleDef::new(Kind::Creature, move_fires).on(&[Change::Moved])
 }
 
-fn move_fires(mut cx: Context, bearers: Query<&Carrying>, locations: Query<&InRoom>, mut commands: Commands) {
+fn move_fires(
+    mut cx: Context,
+    bearers: Query<&Carrying>,
+    locations: Query<&InRoom>,
+    mut commands: Commands,
+) {
     for (_, bearer) in cx.due() {
-        for carried in bearers.get(bearer).into_iter().flat_map(RelationshipTarget::iter) {
+        for carried in bearers
+            .get(bearer)
+            .into_iter()
+            .flat_map(RelationshipTarget::iter)
+        {
             if let Some(fire) = cx.roster.id(Kind::Fire, carried) {
                 follow(&mut cx, &mut commands, &locations, fire, bearer);
             }
@@ -87,10 +116,21 @@ fn move_fires(mut cx: Context, bearers: Query<&Carrying>, locations: Query<&InRo
     }
 }
 
-fn follow(cx: &mut Context, commands: &mut Commands, locations: &Query<&InRoom>, fire: usize, bearer: Entity) {
-    let (entity, place) = (cx.entity(Kind::Fire, fire), cx.place(locations.get(bearer).ok()));
+fn follow(
+    cx: &mut Context,
+    commands: &mut Commands,
+    locations: &Query<&InRoom>,
+    fire: usize,
+    bearer: Entity,
+) {
+    let (entity, place) = (
+        cx.entity(Kind::Fire, fire),
+        cx.place(locations.get(bearer).ok()),
+    );
     if cx.place(locations.get(entity).ok()) != place {
-        commands.entity(entity).try_insert(InRoom(cx.entity(Kind::Place, place)));
+        commands
+            .entity(entity)
+            .try_insert(InRoom(cx.entity(Kind::Place, place)));
         cx.notify(Change::Fire, fire);
     }
 }

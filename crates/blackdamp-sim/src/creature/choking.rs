@@ -7,14 +7,19 @@ use super::{Ability, Body, Breathing};
 use crate::engine::{Cause, Change, Context, Kind, Luck, RuleDef};
 
 pub(crate) fn rule() -> RuleDef {
-    RuleDef::new(Kind::Creature, choke).on(&[Change::Exposure]).hears(&[Change::Freshness])
+    RuleDef::new(Kind::Creature, choke)
+        .on(&[Change::Exposure])
+        .hears(&[Change::Freshness])
 }
 
 fn choke(mut cx: Context, mut creatures: Query<(&mut Body, &mut Breathing, &mut Luck)>) {
     let rules = cx.rules;
-    let is_mending = |body: &Body, breathing: &Breathing| body.smoke_damage > 0 && breathing.is_fresh();
+    let is_mending =
+        |body: &Body, breathing: &Breathing| body.smoke_damage > 0 && breathing.is_fresh();
     for (id, entity) in cx.due() {
-        let Ok((mut body, mut breathing, mut luck)) = creatures.get_mut(entity) else { continue };
+        let Ok((mut body, mut breathing, mut luck)) = creatures.get_mut(entity) else {
+            continue;
+        };
         if !body.is_alive() {
             continue;
         }
@@ -22,7 +27,11 @@ fn choke(mut cx: Context, mut creatures: Query<(&mut Body, &mut Breathing, &mut 
             breathing.trouble(&mut cx, id, Cause::Smoke);
             let damage = match rules.smoke_harm {
                 SmokeHarm::Flat => rules.flat_smoke_damage,
-                SmokeHarm::Check if luck.check(&mut cx, Rule::SMOKE, body.target(Ability::Con, 0)) => 0,
+                SmokeHarm::Check
+                    if luck.check(&mut cx, Rule::SMOKE, body.target(Ability::Con, 0)) =>
+                {
+                    0
+                }
                 SmokeHarm::Check => luck.roll(&mut cx, Rule::SMOKE_DAMAGE, &rules.smoke_damage),
             };
             if damage > 0 {

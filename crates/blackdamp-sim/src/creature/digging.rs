@@ -38,13 +38,29 @@ pub struct StartDigging {
 
 /// Whether a creature is trapped, and `vent` is the first that it must clear on its shortest way out. One that could
 /// not get out by any digging would dig for air.
-fn bars_escape(cx: &Context, vent: usize, walker: Walker, ways: &mut Ways, heaps: &Query<&Rubble>) -> bool {
-    if ways.way_to_nearest(cx, walker, |place| place == cx.roster.outside).is_some() {
+fn bars_escape(
+    cx: &Context,
+    vent: usize,
+    walker: Walker,
+    ways: &mut Ways,
+    heaps: &Query<&Rubble>,
+) -> bool {
+    if ways
+        .way_to_nearest(cx, walker, |place| place == cx.roster.outside)
+        .is_some()
+    {
         return false;
     }
-    let is_diggable = |vent: usize| heaps.get(cx.entity(Kind::Vent, vent)).is_ok_and(Rubble::is_diggable);
+    let is_diggable = |vent: usize| {
+        heaps
+            .get(cx.entity(Kind::Vent, vent))
+            .is_ok_and(Rubble::is_diggable)
+    };
     let route = ways.way_out_by_digging(cx, walker, is_diggable);
-    let is_blocked = |vent: &usize| ways.vent(cx, *vent).is_some_and(|vent| vent.state == VentState::Blocked);
+    let is_blocked = |vent: &usize| {
+        ways.vent(cx, *vent)
+            .is_some_and(|vent| vent.state == VentState::Blocked)
+    };
     route.is_none_or(|route| route.vents.into_iter().rfind(is_blocked) == Some(vent))
 }
 
@@ -54,26 +70,41 @@ pub(crate) fn start(
     heaps: Query<&Rubble>,
     mut ways: Ways,
 ) {
-    let Some(vent) = cx.roster.id(Kind::Vent, action.vent) else { return };
-    let (Some(&Way { ends, .. }), Some(face), Ok(rubble)) =
-        (ways.layout.way(vent), ways.vent(&cx, vent).cloned(), heaps.get(action.vent))
-    else {
+    let Some(vent) = cx.roster.id(Kind::Vent, action.vent) else {
         return;
     };
-    let dig = Dig { vent, widen: action.widen || face.state != VentState::Blocked, turn_ends: None };
+    let (Some(&Way { ends, .. }), Some(face), Ok(rubble)) = (
+        ways.layout.way(vent),
+        ways.vent(&cx, vent).cloned(),
+        heaps.get(action.vent),
+    ) else {
+        return;
+    };
+    let dig = Dig {
+        vent,
+        widen: action.widen || face.state != VentState::Blocked,
+        turn_ends: None,
+    };
     for (id, entity) in cx.roster.sorted(Kind::Creature, action.who) {
-        let Ok((creature, body, mut errand, location)) = creatures.get_mut(entity) else { continue };
+        let Ok((creature, body, mut errand, location)) = creatures.get_mut(entity) else {
+            continue;
+        };
         let walker = Walker::new(&cx, id, creature, location);
         if action.to_escape && !bars_escape(&cx, vent, walker, &mut ways, &heaps) {
             continue;
         }
         let has_work = dig.has_work(&face, rubble);
-        let is_at_it = matches!(errand.task, Task::Dig(old) if old.vent == vent && old.widen == dig.widen);
+        let is_at_it =
+            matches!(errand.task, Task::Dig(old) if old.vent == vent && old.widen == dig.widen);
         let is_already_open = !has_work && dig.widen && !action.widen;
-        if is_at_it || is_already_open || creature.mining_ft3[0] == 0.0 || !creature.is_mobile(body) {
+        if is_at_it || is_already_open || creature.mining_ft3[0] == 0.0 || !creature.is_mobile(body)
+        {
             continue;
         }
-        match ways.way_to_nearest(&cx, walker, |place| ends.contains(&place)).filter(|_| has_work) {
+        match ways
+            .way_to_nearest(&cx, walker, |place| ends.contains(&place))
+            .filter(|_| has_work)
+        {
             Some(route) => errand.start(&mut cx, id, Task::Dig(dig), route),
             None if action.to_escape => {}
             None => body.tell(&mut cx, What::CannotDig { vent }),
@@ -90,18 +121,20 @@ pub struct StopDigging {
 
 pub(crate) fn stop(Act(_, action): Act<StopDigging>, mut errands: Query<&mut Errand>) {
     for entity in action.who {
-        if let Some(mut errand) = errands.get_mut(entity).ok().filter(|errand| matches!(errand.task, Task::Dig(_))) {
+        if let Some(mut errand) = errands
+            .get_mut(entity)
+            .ok()
+            .filter(|errand| matches!(errand.task, Task::Dig(_)))
+        {
             errand.give_up();
         }
     }
 }
 
 pub(crate) fn rule() -> RuleDef {
-    RuleDef::new(Kind::Creature, dig).on(&[Change::Errand]).hears(&[
-        Change::Creature,
-        Change::Condition,
-        Change::Dungeon,
-    ])
+    RuleDef::new(Kind::Creature, dig)
+        .on(&[Change::Errand])
+        .hears(&[Change::Creature, Change::Condition, Change::Dungeon])
 }
 
 /// Every digger is kept running, so that each visit can count those who are at each face.
@@ -116,18 +149,25 @@ fn dig(
     at_faces.clear();
     let (mut waiting, mut worked) = (Vec::new(), Vec::new());
     for (id, entity) in cx.due() {
-        let Ok((mut creature, body, mut errand, mut luck, location)) = creatures.get_mut(entity) else { continue };
+        let Ok((mut creature, body, mut errand, mut luck, location)) = creatures.get_mut(entity)
+        else {
+            continue;
+        };
         let was_digging = std::mem::take(&mut creature.digging);
         let place = cx.place(location);
         if let Task::Dig(mut dig) = errand.task {
-            let in_reach = layout.way(dig.vent).is_some_and(|way| errand.is_walking() || way.ends.contains(&place));
+            let in_reach = layout
+                .way(dig.vent)
+                .is_some_and(|way| errand.is_walking() || way.ends.contains(&place));
             let face = vents.get_mut(cx.entity(Kind::Vent, dig.vent)).ok();
             // Those who come after the one that finishes the work still take their turn.
-            let face = face.filter(|(vent, rubble)| dig.has_work(vent, rubble) || worked.contains(&dig.vent));
+            let face = face
+                .filter(|(vent, rubble)| dig.has_work(vent, rubble) || worked.contains(&dig.vent));
             if let Some((vent, mut rubble)) = face.filter(|_| in_reach && body.can_act()) {
                 if dig.turn_ends == Some(now) {
                     if rubble.loose_ft > 0.0 {
-                        rubble.loose_ft -= f64::from(luck.roll(&mut cx, Rule::DIGGING, &rules.dig_per_turn));
+                        rubble.loose_ft -=
+                            f64::from(luck.roll(&mut cx, Rule::DIGGING, &rules.dig_per_turn));
                     } else if rubble.uncut || vent.state != VentState::Blocked {
                         rubble.solid_ft3 -= mined_in_a_turn(&creature, &vent, rules);
                     }
@@ -154,22 +194,34 @@ fn dig(
     worked.sort_unstable();
     worked.dedup();
     for id in worked {
-        if let (Some(way), Ok((mut vent, mut rubble))) = (layout.way(id), vents.get_mut(cx.entity(Kind::Vent, id))) {
+        if let (Some(way), Ok((mut vent, mut rubble))) =
+            (layout.way(id), vents.get_mut(cx.entity(Kind::Vent, id)))
+        {
             break_through(&mut cx, id, way, &mut vent, &mut rubble);
         }
     }
     // Those who are waiting step up to the face, in order, while there is room.
     for (id, entity) in waiting {
-        let Ok((mut creature, body, mut errand, _, location)) = creatures.get_mut(entity) else { continue };
-        let Task::Dig(dig) = errand.task else { continue };
+        let Ok((mut creature, body, mut errand, _, location)) = creatures.get_mut(entity) else {
+            continue;
+        };
+        let Task::Dig(dig) = errand.task else {
+            continue;
+        };
         let at_face = at_faces.entry((dig.vent, cx.place(location))).or_default();
-        let has_work =
-            || vents.get(cx.entity(Kind::Vent, dig.vent)).is_ok_and(|(vent, rubble)| dig.has_work(vent, rubble));
+        let has_work = || {
+            vents
+                .get(cx.entity(Kind::Vent, dig.vent))
+                .is_ok_and(|(vent, rubble)| dig.has_work(vent, rubble))
+        };
         if *at_face < rules.diggers_per_end && !errand.is_walking() && has_work() {
             *at_face += 1;
             creature.digging = true;
             // This round is its first.
-            errand.task = Task::Dig(Dig { turn_ends: Some(now + (rules.turn - 1).max(1)), ..dig });
+            errand.task = Task::Dig(Dig {
+                turn_ends: Some(now + (rules.turn - 1).max(1)),
+                ..dig
+            });
             body.tell(&mut cx, What::Digging { vent: dig.vent });
             cx.notify(Change::Creature, id);
         }
@@ -178,7 +230,11 @@ fn dig(
 
 fn mined_in_a_turn(creature: &Creature, vent: &Vent, rules: &Rulebook) -> f64 {
     let per_shift = creature.mining_ft3[vent.rock.unwrap_or_default() as usize];
-    let tools = if creature.picks { 1.0 } else { rules.without_picks };
+    let tools = if creature.picks {
+        1.0
+    } else {
+        rules.without_picks
+    };
     per_shift * tools * rules.turn as f64 / rules.mining_shift as f64
 }
 
@@ -196,7 +252,14 @@ fn break_through(cx: &mut Context, id: usize, way: &Way, vent: &mut Vent, rubble
     vent.locked = false;
     vent.crawlway = rubble.solid_ft3 > 0.0 && way.opening.is_some();
     rubble.uncut = false;
-    cx.tell(Subject::Vent(id), if blocked { What::Reopened } else { What::Widened });
+    cx.tell(
+        Subject::Vent(id),
+        if blocked {
+            What::Reopened
+        } else {
+            What::Widened
+        },
+    );
     cx.notify(Change::Vent, id);
     cx.disturb();
 }

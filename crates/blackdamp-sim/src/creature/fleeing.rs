@@ -28,11 +28,16 @@ pub(crate) struct Refuges<'w, 's> {
 
 impl Refuges<'_, '_> {
     pub fn is_fresh(&self, cx: &Context, place: usize, creature: &Creature) -> bool {
-        let Ok((air, smoke, water)) = self.places.get(cx.entity(Kind::Place, place)) else { return false };
+        let Ok((air, smoke, water)) = self.places.get(cx.entity(Kind::Place, place)) else {
+            return false;
+        };
         let height_ft = self.layout.height_ft(place);
         !air.spent
             && !creature.is_out_of_depth(water, cx.rules)
-            && self.gases.reaching(air.dangerous & self.gases.harmful, creature.height_ft.min(height_ft)) == 0
+            && self.gases.reaching(
+                air.dangerous & self.gases.harmful,
+                creature.height_ft.min(height_ft),
+            ) == 0
             && !smoke.reaches(creature.height_ft, height_ft)
     }
 
@@ -41,7 +46,9 @@ impl Refuges<'_, '_> {
         let depth_ft = depth_at(creature.height_ft, self.layout.height_ft(place));
         self.places
             .get(cx.entity(Kind::Place, place))
-            .map_or(Round::MAX, |(_, smoke, _)| smoke.reaches_by(depth_ft, cx.now))
+            .map_or(Round::MAX, |(_, smoke, _)| {
+                smoke.reaches_by(depth_ft, cx.now)
+            })
     }
 }
 
@@ -80,17 +87,27 @@ pub(crate) fn rule() -> RuleDef {
 
 fn flee(
     mut cx: Context,
-    mut creatures: Query<(&mut Creature, &Body, &mut Breathing, &mut Errand, Option<&FleesTo>, Location)>,
+    mut creatures: Query<(
+        &mut Creature,
+        &Body,
+        &mut Breathing,
+        &mut Errand,
+        Option<&FleesTo>,
+        Location,
+    )>,
     mut ways: Ways,
     refuges: Refuges,
     mut known: Local<KnownRefuges>,
 ) {
     let (turn, now) = (cx.rules.turn, cx.now);
     known.clear();
-    let is_waiting =
-        |creature: &Creature, errand: &Errand| creature.ducking || matches!(errand.task, Task::Trapped { .. });
+    let is_waiting = |creature: &Creature, errand: &Errand| {
+        creature.ducking || matches!(errand.task, Task::Trapped { .. })
+    };
     for (id, entity) in cx.due() {
-        let Ok((mut creature, body, mut breathing, mut errand, flees_to, location)) = creatures.get_mut(entity) else {
+        let Ok((mut creature, body, mut breathing, mut errand, flees_to, location)) =
+            creatures.get_mut(entity)
+        else {
             continue;
         };
         let trouble = breathing.troubled.take();
@@ -105,11 +122,19 @@ fn flee(
         }
         let walker = Walker::new(&cx, id, &creature, location);
         let is_fresh = refuges.is_fresh(&cx, walker.place, &creature);
-        let calm_at = |errand: &Errand| errand.troubles.iter().map(|old| old.last + turn + 1).max().unwrap_or(0);
+        let calm_at = |errand: &Errand| {
+            errand
+                .troubles
+                .iter()
+                .map(|old| old.last + turn + 1)
+                .max()
+                .unwrap_or(0)
+        };
         if trouble.is_some() {
             errand.remember_trouble(walker.place, now);
         }
-        let tries_again = matches!(errand.task, Task::Trapped { epoch } if epoch != Some(cx.epoch()));
+        let tries_again =
+            matches!(errand.task, Task::Trapped { epoch } if epoch != Some(cx.epoch()));
         if trouble.is_none() && is_fresh {
             if matches!(errand.task, Task::Trapped { .. }) && calm_at(&errand) <= now {
                 errand.give_up();
@@ -121,7 +146,9 @@ fn flee(
             }
         } else if tries_again || trouble.is_some_and(|trouble| heeds(&errand, trouble)) {
             let chosen = flees_to.and_then(|to| cx.roster.id(Kind::Place, to.0));
-            match way_to_safety(&cx, walker, &creature, &errand, chosen, &mut ways, &refuges, &mut known) {
+            match way_to_safety(
+                &cx, walker, &creature, &errand, chosen, &mut ways, &refuges, &mut known,
+            ) {
                 Some(route) => {
                     errand.remember_trouble(walker.place, now).times_fled += 1;
                     body.tell(&mut cx, What::Fled { to: route.to });
@@ -129,7 +156,9 @@ fn flee(
                 }
                 None => {
                     if !matches!(errand.task, Task::Dig(_)) {
-                        errand.task = Task::Trapped { epoch: Some(cx.epoch()) };
+                        errand.task = Task::Trapped {
+                            epoch: Some(cx.epoch()),
+                        };
                     }
                     if breathing.in_smoke && creature.afloat_ft == 0.0 && !creature.ducking {
                         creature.ducking = true;
@@ -144,9 +173,22 @@ fn flee(
             cx.listen(id);
         }
         if is_waiting(&creature, &errand) && is_fresh {
-            let stands_at = if creature.ducking && errand.ducks.may_end(&cx) { now } else { Round::MAX };
-            let calm_at = if matches!(errand.task, Task::Trapped { .. }) { calm_at(&errand) } else { Round::MAX };
-            cx.wake_at(id, stands_at.min(calm_at).min(refuges.smoky_by(&cx, walker.place, &creature)));
+            let stands_at = if creature.ducking && errand.ducks.may_end(&cx) {
+                now
+            } else {
+                Round::MAX
+            };
+            let calm_at = if matches!(errand.task, Task::Trapped { .. }) {
+                calm_at(&errand)
+            } else {
+                Round::MAX
+            };
+            cx.wake_at(
+                id,
+                stands_at
+                    .min(calm_at)
+                    .min(refuges.smoky_by(&cx, walker.place, &creature)),
+            );
         }
     }
 }
@@ -165,16 +207,19 @@ fn way_to_safety(
     let here = walker.place;
     let shuns = |place: usize| {
         let mut troubles = errand.troubles.iter().filter(|old| old.place == place);
-        troubles.any(|old| old.last + cx.rules.turn >= cx.now || old.times_fled > cx.rules.most_returns)
+        troubles
+            .any(|old| old.last + cx.rules.turn >= cx.now || old.times_fled > cx.rules.most_returns)
     };
     let chosen = chosen.filter(|&to| to != here && !shuns(to));
     let route = chosen.and_then(|to| ways.way_to_nearest(cx, walker, |place| place == to));
-    route.or_else(|| match nearest_refuge(cx, walker, creature, ways, refuges, known) {
-        Some(route) if shuns(route.to) => ways.way_to_nearest(cx, walker, |place| {
-            place != here && !shuns(place) && refuges.is_fresh(cx, place, creature)
-        }),
-        route => route,
-    })
+    route.or_else(
+        || match nearest_refuge(cx, walker, creature, ways, refuges, known) {
+            Some(route) if shuns(route.to) => ways.way_to_nearest(cx, walker, |place| {
+                place != here && !shuns(place) && refuges.is_fresh(cx, place, creature)
+            }),
+            route => route,
+        },
+    )
 }
 
 fn nearest_refuge(

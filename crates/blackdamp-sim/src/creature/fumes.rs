@@ -16,17 +16,29 @@ fn worst(breathing: &Breathing, mask: u64, gases: &Gases) -> Option<usize> {
 }
 
 pub(crate) fn sicken_rule() -> RuleDef {
-    RuleDef::new(Kind::Creature, sicken).on(&[Change::Exposure]).hears(&[Change::Freshness])
+    RuleDef::new(Kind::Creature, sicken)
+        .on(&[Change::Exposure])
+        .hears(&[Change::Freshness])
 }
 
-fn sicken(mut cx: Context, mut creatures: Query<(&mut Body, &mut Breathing, &mut Luck)>, gases: Res<Gases>) {
+fn sicken(
+    mut cx: Context,
+    mut creatures: Query<(&mut Body, &mut Breathing, &mut Luck)>,
+    gases: Res<Gases>,
+) {
     let rules = cx.rules;
     for (id, entity) in cx.due() {
-        let Ok((mut body, mut breathing, mut luck)) = creatures.get_mut(entity) else { continue };
+        let Ok((mut body, mut breathing, mut luck)) = creatures.get_mut(entity) else {
+            continue;
+        };
         let can_sicken = |_: &usize| body.is_alive() && body.nausea < body.best_score();
         if let Some(gas) = worst(&breathing, gases.noxious, &gases).filter(can_sicken) {
             breathing.trouble(&mut cx, id, Cause::Gas(gas));
-            if !luck.check(&mut cx, Rule::NOXIOUS, body.target(Ability::Con, gases[gas].modifier)) {
+            if !luck.check(
+                &mut cx,
+                Rule::NOXIOUS,
+                body.target(Ability::Con, gases[gas].modifier),
+            ) {
                 body.nausea = (body.nausea + rules.noxious_loss.max(0)).min(body.best_score());
                 body.review(&mut cx, Cause::Gas(gas));
             }
@@ -37,7 +49,12 @@ fn sicken(mut cx: Context, mut creatures: Query<(&mut Body, &mut Breathing, &mut
         }
         if body.nausea > 0 && body.is_alive() {
             cx.listen(id);
-            cx.wake_at(id, breathing.fresh_since.map_or(Round::MAX, |since| next_turn(since, cx.now, rules.turn)));
+            cx.wake_at(
+                id,
+                breathing
+                    .fresh_since
+                    .map_or(Round::MAX, |since| next_turn(since, cx.now, rules.turn)),
+            );
         }
     }
 }
@@ -46,10 +63,16 @@ pub(crate) fn irritate_rule() -> RuleDef {
     RuleDef::new(Kind::Creature, irritate).on(&[Change::Exposure])
 }
 
-fn irritate(mut cx: Context, mut creatures: Query<(&mut Body, &mut Breathing, &mut Luck)>, gases: Res<Gases>) {
+fn irritate(
+    mut cx: Context,
+    mut creatures: Query<(&mut Body, &mut Breathing, &mut Luck)>,
+    gases: Res<Gases>,
+) {
     let rules = cx.rules;
     for (id, entity) in cx.due().take_while(|_| gases.irritant != 0) {
-        let Ok((mut body, mut breathing, mut luck)) = creatures.get_mut(entity) else { continue };
+        let Ok((mut body, mut breathing, mut luck)) = creatures.get_mut(entity) else {
+            continue;
+        };
         if let Some(gas) = worst(&breathing, gases.irritant, &gases).filter(|_| body.is_alive()) {
             breathing.trouble(&mut cx, id, Cause::Gas(gas));
             let damage = luck.roll(&mut cx, Rule::IRRITANT, &rules.irritant_damage);
@@ -67,7 +90,9 @@ struct Drowsiness {
 }
 
 pub(crate) fn knock_out_rule() -> RuleDef {
-    RuleDef::new(Kind::Creature, knock_out).on(&[Change::Exposure]).keeps::<Creature, Drowsiness>()
+    RuleDef::new(Kind::Creature, knock_out)
+        .on(&[Change::Exposure])
+        .keeps::<Creature, Drowsiness>()
 }
 
 /// A sleeper wakes only once it is out of the gas, since it would otherwise fall asleep again without end.
@@ -78,7 +103,10 @@ fn knock_out(
 ) {
     let rules = cx.rules;
     for (id, entity) in cx.due().take_while(|_| gases.knockout != 0) {
-        let Ok((mut body, mut breathing, mut drowsiness, mut luck)) = creatures.get_mut(entity) else { continue };
+        let Ok((mut body, mut breathing, mut drowsiness, mut luck)) = creatures.get_mut(entity)
+        else {
+            continue;
+        };
         if !body.is_alive() {
             continue;
         }
@@ -91,7 +119,9 @@ fn knock_out(
                 cx.wake_at(id, drowsiness.wakes_at);
             }
         }
-        let Some(gas) = worst(&breathing, gases.knockout, &gases).filter(|_| !body.asleep) else { continue };
+        let Some(gas) = worst(&breathing, gases.knockout, &gases).filter(|_| !body.asleep) else {
+            continue;
+        };
         cx.wake_next_round(id);
         let delay = || -(luck.time(&mut cx, Rule::ONSET, &rules.knockout_delay) as i64);
         let earlier = *drowsiness.rolls.get_or_insert_with(delay);
@@ -100,9 +130,12 @@ fn knock_out(
             continue;
         }
         breathing.trouble(&mut cx, id, Cause::Gas(gas));
-        let will = (body.score(Ability::Wis) + gases[gas].modifier).saturating_mul(rules.will_per_wis);
+        let will =
+            (body.score(Ability::Wis) + gases[gas].modifier).saturating_mul(rules.will_per_wis);
         let target = will.saturating_sub((earlier as i32).saturating_mul(rules.knockout_step));
-        if !luck.test(&mut cx, Rule::KNOCKOUT, 100, target, |rolled| rolled <= target) {
+        if !luck.test(&mut cx, Rule::KNOCKOUT, 100, target, |rolled| {
+            rolled <= target
+        }) {
             let hardiness = (body.score(Ability::Con) - rules.hardy_above_con).max(0);
             let hours = (luck.roll(&mut cx, Rule::SLEEP, &rules.sleep_hours) - hardiness).max(1);
             body.asleep = true;

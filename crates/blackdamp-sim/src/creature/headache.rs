@@ -15,10 +15,16 @@ const HOUR: Round = 60;
 struct NextCheck(Option<Round>);
 
 pub(crate) fn rule() -> RuleDef {
-    RuleDef::new(Kind::Creature, ache).on(&[Change::AirState, Change::Moved]).keeps::<Creature, NextCheck>()
+    RuleDef::new(Kind::Creature, ache)
+        .on(&[Change::AirState, Change::Moved])
+        .keeps::<Creature, NextCheck>()
 }
 
-fn ache(mut cx: Context, mut creatures: Query<(&mut NextCheck, &mut Body, &mut Luck, Location)>, places: Query<&Air>) {
+fn ache(
+    mut cx: Context,
+    mut creatures: Query<(&mut NextCheck, &mut Body, &mut Luck, Location)>,
+    places: Query<&Air>,
+) {
     for (id, entity) in cx.due() {
         let Ok((mut next, mut body, mut luck, location)) = creatures.get_mut(entity) else {
             continue;

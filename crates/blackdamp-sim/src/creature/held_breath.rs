@@ -26,25 +26,41 @@ impl Lungs {
         if creature.exertion(body) == Activity::Strenuous {
             rounds = (rounds * cx.rules.working_breath).ceil();
         }
-        *self = Self::Holding { until: cx.now + rounds as Round };
+        *self = Self::Holding {
+            until: cx.now + rounds as Round,
+        };
         body.tell(cx, What::HeldBreath);
     }
 }
 
 pub(crate) fn rule() -> RuleDef {
-    RuleDef::new(Kind::Creature, hold).on(&[Change::Exposure]).keeps::<Creature, Lungs>()
+    RuleDef::new(Kind::Creature, hold)
+        .on(&[Change::Exposure])
+        .keeps::<Creature, Lungs>()
 }
 
-fn hold(mut cx: Context, mut creatures: Query<(&Creature, &mut Body, &mut Breathing, &mut Lungs, &mut Luck)>) {
+fn hold(
+    mut cx: Context,
+    mut creatures: Query<(&Creature, &mut Body, &mut Breathing, &mut Lungs, &mut Luck)>,
+) {
     for (id, entity) in cx.due() {
-        let Ok((creature, mut body, mut breathing, mut lungs, mut luck)) = creatures.get_mut(entity) else { continue };
-        let Some(threat) = breathing.airless.or(bits(breathing.in_gases).next().map(Cause::Gas)) else {
+        let Ok((creature, mut body, mut breathing, mut lungs, mut luck)) =
+            creatures.get_mut(entity)
+        else {
+            continue;
+        };
+        let Some(threat) = breathing
+            .airless
+            .or(bits(breathing.in_gases).next().map(Cause::Gas))
+        else {
             *lungs = Lungs::Free;
             continue;
         };
         let forewarned = breathing.inhales & breathing.wary != 0 && body.can_act();
         match *lungs {
-            Lungs::Free if forewarned || breathing.airless.is_some() => lungs.hold(&mut cx, creature, &body),
+            Lungs::Free if forewarned || breathing.airless.is_some() => {
+                lungs.hold(&mut cx, creature, &body)
+            }
             Lungs::Holding { until } if cx.now > until => {
                 let harder = ((cx.now - until - 1) as i32).saturating_mul(cx.rules.breath_step);
                 if !luck.check(&mut cx, Rule::BREATH, body.target(Ability::Con, -harder)) {

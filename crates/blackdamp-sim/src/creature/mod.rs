@@ -30,7 +30,10 @@ pub use odours::Lair;
 pub use party::{Parties, Party};
 
 use crate::air::{Airways, Load};
-use crate::engine::{Act, Change, Context, Debounce, Kind, Location, Luck, RuleDef, Subject, on_arrival, on_departure};
+use crate::engine::{
+    Act, Change, Context, Debounce, Kind, Location, Luck, RuleDef, Subject, on_arrival,
+    on_departure,
+};
 
 /// What a creature is like, and how it carries itself. Give it an [`crate::InRoom`] or a [`crate::CarriedBy`].
 ///
@@ -102,7 +105,11 @@ impl Bearer {
 impl Creature {
     /// An ordinary member of the species with this name, if the rulebook has it.
     pub fn of_species(name: &str, rules: &Rulebook) -> Option<Self> {
-        rules.species.iter().find(|species| fold(&species.name) == fold(name)).map(|species| Self::new(species, rules))
+        rules
+            .species
+            .iter()
+            .find(|species| fold(&species.name) == fold(name))
+            .map(|species| Self::new(species, rules))
     }
 
     /// An ordinary member of a species, standing at rest.
@@ -114,7 +121,9 @@ impl Creature {
             reaction: Reaction::Flee,
             height_ft: species.height,
             above_floor_ft: 0.0,
-            resting_cfm: species.breath.map_or(species.weight / rules.human_weight, |breath| breath.0)
+            resting_cfm: species
+                .breath
+                .map_or(species.weight / rules.human_weight, |breath| breath.0)
                 * rules.human_cfm(),
             speed_ft: species.speed,
             swims: true,
@@ -166,7 +175,9 @@ impl Creature {
             Posture::Crouching => rules.crouching,
             Posture::Prone => 0.0,
         };
-        (self.height_ft * share + self.above_floor_ft).max(self.afloat_ft).min(room_height_ft)
+        (self.height_ft * share + self.above_floor_ft)
+            .max(self.afloat_ft)
+            .min(room_height_ft)
     }
 
     /// How far it now walks in a round.
@@ -181,13 +192,21 @@ impl Creature {
 }
 
 pub(crate) fn breathe_rule() -> RuleDef {
-    RuleDef::new(Kind::Creature, breathe).on(&[Change::Creature]).hears(&[Change::Condition]).saves::<Creature>()
+    RuleDef::new(Kind::Creature, breathe)
+        .on(&[Change::Creature])
+        .hears(&[Change::Condition])
+        .saves::<Creature>()
 }
 
-fn breathe(mut cx: Context, creatures: Query<(&Creature, &Body, Location)>, mut airways: ResMut<Airways>) {
+fn breathe(
+    mut cx: Context,
+    creatures: Query<(&Creature, &Body, Location)>,
+    mut airways: ResMut<Airways>,
+) {
     for (id, entity) in cx.due() {
         let found = creatures.get(entity);
-        if found.is_ok_and(|(creature, ..)| creature.digging || creature.activity != Activity::Rest) {
+        if found.is_ok_and(|(creature, ..)| creature.digging || creature.activity != Activity::Rest)
+        {
             cx.listen(id);
         }
         let load = found.map(|(creature, body, location)| Load {
@@ -210,9 +229,14 @@ pub struct SetBearing {
     pub posture: Option<Posture>,
 }
 
-pub(crate) fn set_bearing(Act(mut cx, action): Act<SetBearing>, mut creatures: Query<&mut Creature>) {
+pub(crate) fn set_bearing(
+    Act(mut cx, action): Act<SetBearing>,
+    mut creatures: Query<&mut Creature>,
+) {
     for (id, entity) in cx.roster.sorted(Kind::Creature, action.who) {
-        let Ok(mut creature) = creatures.get_mut(entity) else { continue };
+        let Ok(mut creature) = creatures.get_mut(entity) else {
+            continue;
+        };
         creature.activity = action.activity.unwrap_or(creature.activity);
         creature.posture = action.posture.unwrap_or(creature.posture);
         cx.notify(Change::Creature, id);
@@ -226,7 +250,10 @@ mod tests {
     #[test]
     fn a_head_is_never_under_the_water_that_it_floats_on_nor_above_the_roof() {
         let (rules, mut body) = (Rulebook::standard(), Body::default());
-        let mut giant = Creature { height_ft: 12.0, ..Creature::of_species("Human", &rules).unwrap() };
+        let mut giant = Creature {
+            height_ft: 12.0,
+            ..Creature::of_species("Human", &rules).unwrap()
+        };
         assert_eq!(giant.head_ft(&body, 8.0, &rules), 8.0);
         giant.posture = Posture::Prone;
         giant.afloat_ft = 3.0;

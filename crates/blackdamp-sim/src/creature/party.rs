@@ -50,7 +50,9 @@ impl Parties {
             return party;
         }
         let census = Arc::make_mut(&mut self.0);
-        census.numbers.insert(folded.into_owned(), census.names.len());
+        census
+            .numbers
+            .insert(folded.into_owned(), census.names.len());
         census.names.push(name.to_owned());
         census.sizes.push(0);
         census.names.len() - 1
@@ -89,11 +91,22 @@ impl Parties {
             return false;
         }
         let census = Arc::make_mut(&mut self.0);
-        census.members.resize(census.members.len().max(creature + 1), None);
+        census
+            .members
+            .resize(census.members.len().max(creature + 1), None);
         let old = std::mem::replace(&mut census.members[creature], member);
         let mut changed = false;
-        for (Member { party, keen, careful }, step) in
-            old.map(|old| (old, -1)).into_iter().chain(member.map(|new| (new, 1)))
+        for (
+            Member {
+                party,
+                keen,
+                careful,
+            },
+            step,
+        ) in old
+            .map(|old| (old, -1))
+            .into_iter()
+            .chain(member.map(|new| (new, 1)))
         {
             let mut count = |total: &mut usize| {
                 let before = std::mem::replace(total, total.wrapping_add_signed(step));
@@ -122,7 +135,11 @@ pub(crate) fn rule() -> RuleDef {
         .keeps_resource::<Parties>()
 }
 
-fn take_census(mut cx: Context, creatures: Query<(&Creature, Option<&Party>)>, mut parties: ResMut<Parties>) {
+fn take_census(
+    mut cx: Context,
+    creatures: Query<(&Creature, Option<&Party>)>,
+    mut parties: ResMut<Parties>,
+) {
     for (id, entity) in cx.due() {
         let member = creatures.get(entity).ok().map(|(creature, party)| Member {
             party: parties.number(party.map_or("", |party| &party.0)),
@@ -143,9 +160,27 @@ mod tests {
     fn a_party_counts_from_its_first_member_to_its_last() {
         let mut parties = Parties::default();
         let [orcs, same, elves] = ["Orcs", " orcs", "elves"].map(|name| parties.number(name));
-        let member = |party| Some(Member { party, keen: false, careful: false });
-        let changes = [(0, member(orcs)), (5, member(same)), (2, member(elves)), (0, None), (2, None)];
-        assert_eq!(changes.map(|(id, member)| parties.set(id, member)), [true, false, true, false, true]);
-        assert_eq!((parties.count(), parties.members(orcs).collect()), (1, vec![5]));
+        let member = |party| {
+            Some(Member {
+                party,
+                keen: false,
+                careful: false,
+            })
+        };
+        let changes = [
+            (0, member(orcs)),
+            (5, member(same)),
+            (2, member(elves)),
+            (0, None),
+            (2, None),
+        ];
+        assert_eq!(
+            changes.map(|(id, member)| parties.set(id, member)),
+            [true, false, true, false, true]
+        );
+        assert_eq!(
+            (parties.count(), parties.members(orcs).collect()),
+            (1, vec![5])
+        );
     }
 }

@@ -7,7 +7,9 @@ use super::held_breath::Lungs;
 use super::walking::{Errand, Task};
 use super::{Body, Breathing, Creature, Parties, Stats};
 use crate::air::{Atmosphere, Gases};
-use crate::engine::{Act, Cause, Change, Context, Kind, Location, Luck, RuleDef, SLACK, What, bits};
+use crate::engine::{
+    Act, Cause, Change, Context, Kind, Location, Luck, RuleDef, SLACK, What, bits,
+};
 use crate::place::Layout;
 
 #[derive(Component, Clone, Debug, Default)]
@@ -34,19 +36,29 @@ impl Poisoning {
 }
 
 pub(crate) fn rule() -> RuleDef {
-    RuleDef::new(Kind::Creature, poison).on(&[Change::Exposure]).keeps::<Creature, Poisoning>()
+    RuleDef::new(Kind::Creature, poison)
+        .on(&[Change::Exposure])
+        .keeps::<Creature, Poisoning>()
 }
 
 fn poison(
     mut cx: Context,
-    mut creatures: Query<(&mut Body, &mut Breathing, &mut Lungs, &mut Poisoning, &mut Luck)>,
+    mut creatures: Query<(
+        &mut Body,
+        &mut Breathing,
+        &mut Lungs,
+        &mut Poisoning,
+        &mut Luck,
+    )>,
     traits: Query<(&Creature, &Stats, &Errand, Location)>,
     mut atmosphere: Atmosphere,
     gases: Res<Gases>,
 ) {
     let (rules, now) = (cx.rules, cx.now);
     for (id, entity) in cx.due().take_while(|_| gases.poison != 0) {
-        let Ok((mut body, mut breathing, mut lungs, mut poisoning, mut luck)) = creatures.get_mut(entity) else {
+        let Ok((mut body, mut breathing, mut lungs, mut poisoning, mut luck)) =
+            creatures.get_mut(entity)
+        else {
             continue;
         };
         let inhaled = breathing.inhales & gases.poison;
@@ -59,21 +71,42 @@ fn poison(
         {
             if *lungs == Lungs::Free || now >= poisoning.next_save {
                 // A magical cloud is never weaker than a full dose.
-                let strength =
-                    |gas: usize| (air.highest_share(gas) / gases[gas].dose).max((breathing.clouds >> gas & 1) as f64);
-                let strongest = bits(inhaled).map(|gas| (gas, strength(gas))).max_by(|a, b| a.1.total_cmp(&b.1));
+                let strength = |gas: usize| {
+                    (air.highest_share(gas) / gases[gas].dose)
+                        .max((breathing.clouds >> gas & 1) as f64)
+                };
+                let strongest = bits(inhaled)
+                    .map(|gas| (gas, strength(gas)))
+                    .max_by(|a, b| a.1.total_cmp(&b.1));
                 let (gas, strength) = strongest.expect("one was inhaled");
-                let thin =
-                    rules.thin_poison.iter().filter(|(below, _)| strength < below.0 - SLACK).map(|row| row.1).max();
-                let rescuing = if matches!(errand.task, Task::Rescue(_)) { rules.rescuer_bonus } else { 0 };
+                let thin = rules
+                    .thin_poison
+                    .iter()
+                    .filter(|(below, _)| strength < below.0 - SLACK)
+                    .map(|row| row.1)
+                    .max();
+                let rescuing = if matches!(errand.task, Task::Rescue(_)) {
+                    rules.rescuer_bonus
+                } else {
+                    0
+                };
                 let spec = &gases[gas];
-                let target = stats.poison_save(&body, rules) - i32::from(thin.unwrap_or(0)) - rescuing - spec.modifier;
+                let target = stats.poison_save(&body, rules)
+                    - i32::from(thin.unwrap_or(0))
+                    - rescuing
+                    - spec.modifier;
                 breathing.trouble(&mut cx, id, Cause::Gas(gas));
                 if !luck.save(&mut cx, Rule::POISON, target) {
                     let falls_at = now + luck.time(&mut cx, Rule::ONSET, &spec.acts_in);
-                    let lasts = spec.kills_in.as_ref().map(|time| luck.time(&mut cx, Rule::ONSET, time));
-                    poisoning.course =
-                        Some(Course { gas, falls_at, dies_at: falls_at + lasts.unwrap_or(rules.poison_kills_in) });
+                    let lasts = spec
+                        .kills_in
+                        .as_ref()
+                        .map(|time| luck.time(&mut cx, Rule::ONSET, time));
+                    poisoning.course = Some(Course {
+                        gas,
+                        falls_at,
+                        dies_at: falls_at + lasts.unwrap_or(rules.poison_kills_in),
+                    });
                     body.tell(&mut cx, What::Poisoned { gas });
                 } else if *lungs == Lungs::Free {
                     lungs.hold(&mut cx, creature, &body);
@@ -86,7 +119,14 @@ fn poison(
             }
             cx.wake_at(id, poisoning.next_save);
         }
-        let Some(Course { gas, falls_at, dies_at }) = poisoning.course.filter(|_| body.is_alive()) else { continue };
+        let Some(Course {
+            gas,
+            falls_at,
+            dies_at,
+        }) = poisoning.course.filter(|_| body.is_alive())
+        else {
+            continue;
+        };
         if now >= falls_at && !body.felled_by_poison {
             body.felled_by_poison = true;
             body.review(&mut cx, Cause::Gas(gas));
@@ -94,7 +134,14 @@ fn poison(
         if now >= dies_at {
             body.die(&mut cx, Cause::Gas(gas));
         } else {
-            cx.wake_at(id, if body.felled_by_poison { dies_at } else { falls_at });
+            cx.wake_at(
+                id,
+                if body.felled_by_poison {
+                    dies_at
+                } else {
+                    falls_at
+                },
+            );
         }
     }
 }
@@ -108,9 +155,14 @@ pub struct SlowPoison {
     pub level: u32,
 }
 
-pub(crate) fn slow(Act(mut cx, action): Act<SlowPoison>, mut creatures: Query<(&Body, &mut Poisoning)>) {
+pub(crate) fn slow(
+    Act(mut cx, action): Act<SlowPoison>,
+    mut creatures: Query<(&Body, &mut Poisoning)>,
+) {
     for (_, entity) in cx.roster.sorted(Kind::Creature, action.who) {
-        let Ok((body, mut poisoning)) = creatures.get_mut(entity) else { continue };
+        let Ok((body, mut poisoning)) = creatures.get_mut(entity) else {
+            continue;
+        };
         if let Some(course) = poisoning.course.as_mut().filter(|_| body.is_alive()) {
             course.dies_at += cx.rules.slow_poison * Round::from(action.level);
             body.tell(&mut cx, What::PoisonSlowed);
@@ -130,7 +182,9 @@ pub(crate) fn neutralize(
     mut creatures: Query<(&mut Body, &mut Poisoning)>,
 ) {
     for (_, entity) in cx.roster.sorted(Kind::Creature, action.who) {
-        let Ok((mut body, mut poisoning)) = creatures.get_mut(entity) else { continue };
+        let Ok((mut body, mut poisoning)) = creatures.get_mut(entity) else {
+            continue;
+        };
         if let Some(course) = poisoning.course.take_if(|_| body.is_alive()) {
             body.felled_by_poison = false;
             body.tell(&mut cx, What::Cured);
@@ -140,19 +194,29 @@ pub(crate) fn neutralize(
 }
 
 pub(crate) fn canary_rule() -> RuleDef {
-    RuleDef::new(Kind::Creature, canary).on(&[Change::CreatureEdited]).hears(&[
-        Change::Creature,
-        Change::Condition,
-        Change::Exposure,
-        Change::AirLevel,
-        Change::Gases,
-    ])
+    RuleDef::new(Kind::Creature, canary)
+        .on(&[Change::CreatureEdited])
+        .hears(&[
+            Change::Creature,
+            Change::Condition,
+            Change::Exposure,
+            Change::AirLevel,
+            Change::Gases,
+        ])
 }
 
 /// A bird cannot hold its breath: it rolls once ahead of rising gas, and in every round of harmful gas.
 fn canary(
     mut cx: Context,
-    mut creatures: Query<(&Creature, &mut Body, &mut Breathing, &mut Poisoning, &mut Errand, &mut Luck, Location)>,
+    mut creatures: Query<(
+        &Creature,
+        &mut Body,
+        &mut Breathing,
+        &mut Poisoning,
+        &mut Errand,
+        &mut Luck,
+        Location,
+    )>,
     mut atmosphere: Atmosphere,
     (gases, layout, parties): (Res<Gases>, Res<Layout>, Res<Parties>),
 ) {
@@ -160,7 +224,8 @@ fn canary(
     let warning = rules.canary_warning as f64;
     let mut alarms = Vec::new();
     for (id, entity) in cx.due() {
-        let Ok((creature, mut body, breathing, mut poisoning, _, mut luck, location)) = creatures.get_mut(entity)
+        let Ok((creature, mut body, breathing, mut poisoning, _, mut luck, location)) =
+            creatures.get_mut(entity)
         else {
             continue;
         };
@@ -169,10 +234,20 @@ fn canary(
         }
         cx.listen(id);
         let place = cx.place(location);
-        let (Some(room), Some(mut air)) = (layout.room(place), atmosphere.of(&cx, place)) else { continue };
-        let poisons = gases.reaching(gases.poison, creature.head_ft(&body, room.shape.height_ft, rules));
-        let foreseen = |gas: usize| air.share(gas) + (air.share(gas) - air.share_before(gas)) * warning;
-        let coming = if poisoning.warned { 0 } else { gases.above_danger(poisons & !breathing.in_gases, foreseen) };
+        let (Some(room), Some(mut air)) = (layout.room(place), atmosphere.of(&cx, place)) else {
+            continue;
+        };
+        let poisons = gases.reaching(
+            gases.poison,
+            creature.head_ft(&body, room.shape.height_ft, rules),
+        );
+        let foreseen =
+            |gas: usize| air.share(gas) + (air.share(gas) - air.share_before(gas)) * warning;
+        let coming = if poisoning.warned {
+            0
+        } else {
+            gases.above_danger(poisons & !breathing.in_gases, foreseen)
+        };
         poisoning.warned |= coming != 0;
         for gas in bits(poisons).filter(|_| !poisoning.warned) {
             // Even a rise from the bottom of this band to its top, kept up, stays short of danger.
@@ -180,9 +255,15 @@ fn canary(
             let margin = (gases.danger[gas] - share) / (2.0 * warning + 1.0);
             air.watch_gas(gas, share - margin, share + margin);
         }
-        let Some(gas) = bits(breathing.inhales & poisons | coming).next() else { continue };
+        let Some(gas) = bits(breathing.inhales & poisons | coming).next() else {
+            continue;
+        };
         cx.wake_next_round(id);
-        if !luck.save(&mut cx, Rule::POISON, rules.canary_save - gases[gas].modifier) {
+        if !luck.save(
+            &mut cx,
+            Rule::POISON,
+            rules.canary_save - gases[gas].modifier,
+        ) {
             body.die(&mut cx, Cause::Gas(gas));
             alarms.extend(parties.of(id).map(|party| (party, place, gas)));
         }

@@ -32,11 +32,25 @@ pub struct StartRescue {
     pub to: Option<Entity>,
 }
 
-pub(crate) fn start(Act(mut cx, action): Act<StartRescue>, mut creatures: Query<(&Creature, &Body, &mut Errand)>) {
-    let victims = cx.roster.sorted(Kind::Creature, action.victims).into_iter().map(|(id, _)| id).collect();
-    let job = Rescue { victims, to: action.to.and_then(|to| cx.roster.id(Kind::Place, to)), victim: None };
+pub(crate) fn start(
+    Act(mut cx, action): Act<StartRescue>,
+    mut creatures: Query<(&Creature, &Body, &mut Errand)>,
+) {
+    let victims = cx
+        .roster
+        .sorted(Kind::Creature, action.victims)
+        .into_iter()
+        .map(|(id, _)| id)
+        .collect();
+    let job = Rescue {
+        victims,
+        to: action.to.and_then(|to| cx.roster.id(Kind::Place, to)),
+        victim: None,
+    };
     for (id, entity) in cx.roster.sorted(Kind::Creature, action.who) {
-        let Ok((creature, body, mut errand)) = creatures.get_mut(entity) else { continue };
+        let Ok((creature, body, mut errand)) = creatures.get_mut(entity) else {
+            continue;
+        };
         if creature.is_mobile(body) && !matches!(errand.task, Task::Rescue(_)) {
             errand.start(&mut cx, id, Task::Rescue(job.clone()), Route::default());
         }
@@ -58,7 +72,9 @@ fn rescue(
     let entity = |id: usize| roster.get(Kind::Creature, id);
     let jobs = cx.due().filter_map(|(id, entity)| {
         let (creature, body, errand, location) = creatures.get(entity).ok()?;
-        let Task::Rescue(job) = &errand.task else { return None };
+        let Task::Rescue(job) = &errand.task else {
+            return None;
+        };
         Some((
             Walker::new(&cx, id, creature, location),
             creature.clone(),
@@ -68,7 +84,8 @@ fn rescue(
         ))
     });
     let jobs: Vec<_> = jobs.collect();
-    let mut claimed: foldhash::HashSet<usize> = jobs.iter().filter_map(|(.., job, _)| job.victim).collect();
+    let mut claimed: foldhash::HashSet<usize> =
+        jobs.iter().filter_map(|(.., job, _)| job.victim).collect();
     for (walker, rescuer, is_able, mut job, is_walking) in jobs {
         // Every rescuer is visited in every round, so that all their claims are known.
         cx.wake_next_round(walker.id);
@@ -87,12 +104,19 @@ fn rescue(
             }
         }
         let goal = job.to;
-        let is_safe =
-            |cx: &Context, place: usize| goal.map_or_else(|| refuges.is_fresh(cx, place, &rescuer), |to| to == place);
+        let is_safe = |cx: &Context, place: usize| {
+            goal.map_or_else(|| refuges.is_fresh(cx, place, &rescuer), |to| to == place)
+        };
         // The first who needs help in each place.
         let mut fallen = foldhash::HashMap::default();
-        for &victim in job.victims.iter().filter(|victim| is_able && !claimed.contains(victim)) {
-            let Ok((creature, body, _, location)) = creatures.get(entity(victim)) else { continue };
+        for &victim in job
+            .victims
+            .iter()
+            .filter(|victim| is_able && !claimed.contains(victim))
+        {
+            let Ok((creature, body, _, location)) = creatures.get(entity(victim)) else {
+                continue;
+            };
             let is_down = matches!(body.condition, Condition::Helpless | Condition::Unconscious);
             if is_down && creature.bearer == Bearer::Nobody && !is_safe(&cx, cx.place(location)) {
                 fallen.entry(cx.place(location)).or_insert(victim);
@@ -105,13 +129,17 @@ fn rescue(
             claimed.insert(victim);
             if vents.is_empty() {
                 route = ways.way_to_nearest(&cx, walker, |place| is_safe(&cx, place));
-                if let (Some(_), Ok((mut creature, ..))) = (&route, creatures.get_mut(entity(victim))) {
+                if let (Some(_), Ok((mut creature, ..))) =
+                    (&route, creatures.get_mut(entity(victim)))
+                {
                     creature.bearer = Bearer::Drags(walker.id);
                     cx.notify(Change::Borne, victim);
                 }
             }
         }
-        let Ok((_, _, mut errand, _)) = creatures.get_mut(entity(walker.id)) else { continue };
+        let Ok((_, _, mut errand, _)) = creatures.get_mut(entity(walker.id)) else {
+            continue;
+        };
         match route {
             Some(route) => errand.start(&mut cx, walker.id, Task::Rescue(job), route),
             None => errand.give_up(),

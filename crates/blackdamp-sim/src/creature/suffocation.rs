@@ -22,21 +22,33 @@ fn suffocate(
     // Those in one room count their turns from the same time, and dividing is slow.
     let mut turn = (Round::MAX, 0);
     for (id, entity) in cx.due() {
-        let Ok((mut body, mut breathing, mut luck)) = creatures.get_mut(entity) else { continue };
-        let since = breathing.spent_since.or(breathing.fresh_since.filter(|_| body.suffocation > 0));
-        let Some(since) = since.filter(|_| body.is_alive()) else { continue };
+        let Ok((mut body, mut breathing, mut luck)) = creatures.get_mut(entity) else {
+            continue;
+        };
+        let since = breathing
+            .spent_since
+            .or(breathing.fresh_since.filter(|_| body.suffocation > 0));
+        let Some(since) = since.filter(|_| body.is_alive()) else {
+            continue;
+        };
         if turn.0 != since {
             turn = (since, next_turn(since, now, rules.turn));
         }
         let next = turn.1;
         let ends_turn = now > since && next == now + rules.turn;
-        let holds_breath = || breathing.is_exposed() && others.get(entity).is_ok_and(|(lungs, _)| lungs.is_holding());
+        let holds_breath = || {
+            breathing.is_exposed()
+                && others
+                    .get(entity)
+                    .is_ok_and(|(lungs, _)| lungs.is_holding())
+        };
         if ends_turn && breathing.is_fresh() {
             body.suffocation = (body.suffocation - rules.suffocation_recovery.max(0)).max(0);
             body.review(&mut cx, Cause::Suffocation);
         } else if ends_turn && !holds_breath() {
             // Where there is no opening at all, the first check has already shown that there is nowhere to run.
-            let is_news = !breathing.is_sealed_in || breathing.in_smoke || now - since == rules.turn;
+            let is_news =
+                !breathing.is_sealed_in || breathing.in_smoke || now - since == rules.turn;
             if is_news && breathing.troubled.is_none() {
                 breathing.trouble(&mut cx, id, Cause::Suffocation);
             }
@@ -60,7 +72,9 @@ fn weaken(cx: &mut Context, body: &mut Body) {
     if body.suffocation == 0 {
         body.tell(cx, What::Suffocating);
     }
-    body.suffocation = body.suffocation.saturating_add(cx.rules.suffocation_loss.max(0));
+    body.suffocation = body
+        .suffocation
+        .saturating_add(cx.rules.suffocation_loss.max(0));
     if body.hp() <= cx.rules.suffocation_death {
         body.die(cx, Cause::Suffocation);
     }

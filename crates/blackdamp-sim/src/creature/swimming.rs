@@ -4,7 +4,9 @@ use bevy_ecs::prelude::*;
 use blackdamp_scenario::Rulebook;
 
 use super::{Body, Breathing, Creature};
-use crate::engine::{CarriedBy, Carrying, Cause, Change, Context, Kind, Location, RuleDef, SLACK, Snuffed, What};
+use crate::engine::{
+    CarriedBy, Carrying, Cause, Change, Context, Kind, Location, RuleDef, SLACK, Snuffed, What,
+};
 use crate::fire::Fire;
 use crate::place::Layout;
 use crate::water::Water;
@@ -16,7 +18,9 @@ impl Creature {
 }
 
 pub(crate) fn soak_rule() -> RuleDef {
-    RuleDef::new(Kind::Creature, soak).on(&[Change::Water, Change::Moved]).hears(&[Change::Creature, Change::Condition])
+    RuleDef::new(Kind::Creature, soak)
+        .on(&[Change::Water, Change::Moved])
+        .hears(&[Change::Creature, Change::Condition])
 }
 
 /// Creatures wade, float or go under.
@@ -29,31 +33,51 @@ fn soak(
 ) {
     let rules = cx.rules;
     for (id, entity) in cx.due() {
-        let Ok((mut creature, body, mut breathing, location)) = creatures.get_mut(entity) else { continue };
+        let Ok((mut creature, body, mut breathing, location)) = creatures.get_mut(entity) else {
+            continue;
+        };
         let place = cx.place(location);
-        let Ok(water) = places.get(cx.entity(Kind::Place, place)) else { continue };
+        let Ok(water) = places.get(cx.entity(Kind::Place, place)) else {
+            continue;
+        };
         let (was_afloat_ft, was_under) = (creature.afloat_ft, creature.under_water);
         if water.depth_ft == 0.0 && !was_under && was_afloat_ft == 0.0 {
             continue;
         }
         let height_ft = layout.height_ft(place);
-        let (deep, full) = (water.depth_ft >= rules.drowns_in, water.fills(height_ft, rules));
+        let (deep, full) = (
+            water.depth_ft >= rules.drowns_in,
+            water.fills(height_ft, rules),
+        );
         let floats = deep && !full && body.can_act() && creature.swims;
         creature.afloat_ft = if floats { water.depth_ft } else { 0.0 };
-        let under = full || (deep && !floats && water.depth_ft >= creature.head_ft(body, height_ft, rules) - SLACK);
+        let under = full
+            || (deep
+                && !floats
+                && water.depth_ft >= creature.head_ft(body, height_ft, rules) - SLACK);
         creature.under_water = under;
         if under != was_under {
             if body.is_alive() && creature.told_under_water.update(under, &cx) == Some(true) {
                 body.tell(&mut cx, What::UnderWater);
             }
-            for carried in loads.get(entity).into_iter().flat_map(RelationshipTarget::iter) {
-                cx.roster.id(Kind::Fire, carried).inspect(|&fire| cx.notify(Change::Fire, fire));
+            for carried in loads
+                .get(entity)
+                .into_iter()
+                .flat_map(RelationshipTarget::iter)
+            {
+                cx.roster
+                    .id(Kind::Fire, carried)
+                    .inspect(|&fire| cx.notify(Change::Fire, fire));
             }
         }
         if (creature.afloat_ft, under) != (was_afloat_ft, was_under) {
             cx.notify(Change::Creature, id);
         }
-        if body.can_act() && creature.breathes() && water.moving && creature.is_out_of_depth(water, rules) {
+        if body.can_act()
+            && creature.breathes()
+            && water.moving
+            && creature.is_out_of_depth(water, rules)
+        {
             breathing.trouble(&mut cx, id, Cause::Drowning);
         }
         cx.listen(id);
@@ -72,11 +96,14 @@ fn drown_flames(
     places: Query<&Water>,
 ) {
     for (id, entity) in cx.due() {
-        let Ok((mut fire, bearer, location)) = fires.get_mut(entity) else { continue };
+        let Ok((mut fire, bearer, location)) = fires.get_mut(entity) else {
+            continue;
+        };
         let water = places.get(cx.entity(Kind::Place, cx.place(location)));
         let drowned = match bearer.and_then(|bearer| creatures.get(bearer.0).ok()) {
             Some(bearer) => bearer.under_water,
-            None => water.is_ok_and(|water| water.depth_ft > 0.0 && water.depth_ft >= cx.rules.drowns_in),
+            None => water
+                .is_ok_and(|water| water.depth_ft > 0.0 && water.depth_ft >= cx.rules.drowns_in),
         };
         if fire.lit && drowned {
             fire.snuff(&mut cx, id, Snuffed::Water);

@@ -8,7 +8,9 @@ use smallvec::SmallVec;
 use super::digging::Dig;
 use super::rescue::Rescue;
 use super::{Bearer, Body, Creature};
-use crate::engine::{Act, Change, Context, Debounce, InRoom, Kind, Location, RuleDef, SLACK, Subject, What};
+use crate::engine::{
+    Act, Change, Context, Debounce, InRoom, Kind, Location, RuleDef, SLACK, Subject, What,
+};
 use crate::place::{Layout, Paths, Route, Vent};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -64,10 +66,18 @@ impl Errand {
     }
 
     pub fn remember_trouble(&mut self, place: usize, now: Round) -> &mut Trouble {
-        let at = self.troubles.iter().rposition(|trouble| trouble.place == place).unwrap_or_else(|| {
-            self.troubles.push(Trouble { place, last: now, times_fled: 0 });
-            self.troubles.len() - 1
-        });
+        let at = self
+            .troubles
+            .iter()
+            .rposition(|trouble| trouble.place == place)
+            .unwrap_or_else(|| {
+                self.troubles.push(Trouble {
+                    place,
+                    last: now,
+                    times_fled: 0,
+                });
+                self.troubles.len() - 1
+            });
         self.troubles[at].last = now;
         &mut self.troubles[at]
     }
@@ -83,7 +93,11 @@ pub(crate) struct Walker {
 
 impl Walker {
     pub fn new(cx: &Context, id: usize, creature: &Creature, location: Option<&InRoom>) -> Self {
-        Self { id, place: cx.place(location), height_ft: creature.height_ft }
+        Self {
+            id,
+            place: cx.place(location),
+            height_ft: creature.height_ft,
+        }
     }
 }
 
@@ -95,8 +109,16 @@ pub(crate) struct Ways<'w, 's> {
     paths: Local<'s, Paths>,
 }
 
-fn admits(cx: &Context, layout: &Layout, vents: &Query<&Vent>, vent: usize, walker: Walker) -> bool {
-    let found = layout.way(vent).zip(vents.get(cx.entity(Kind::Vent, vent)).ok());
+fn admits(
+    cx: &Context,
+    layout: &Layout,
+    vents: &Query<&Vent>,
+    vent: usize,
+    walker: Walker,
+) -> bool {
+    let found = layout
+        .way(vent)
+        .zip(vents.get(cx.entity(Kind::Vent, vent)).ok());
     found.is_some_and(|(way, vent)| vent.admits(way, cx.rules, walker.height_ft))
 }
 
@@ -105,9 +127,23 @@ impl Ways<'_, '_> {
         self.vents.get(cx.entity(Kind::Vent, id)).ok()
     }
 
-    pub fn way_to_nearest(&mut self, cx: &Context, walker: Walker, wanted: impl FnMut(usize) -> bool) -> Option<Route> {
-        let Self { layout, vents, paths } = self;
-        paths.way_to_nearest(layout, walker.place, |vent| admits(cx, layout, vents, vent, walker), wanted)
+    pub fn way_to_nearest(
+        &mut self,
+        cx: &Context,
+        walker: Walker,
+        wanted: impl FnMut(usize) -> bool,
+    ) -> Option<Route> {
+        let Self {
+            layout,
+            vents,
+            paths,
+        } = self;
+        paths.way_to_nearest(
+            layout,
+            walker.place,
+            |vent| admits(cx, layout, vents, vent, walker),
+            wanted,
+        )
     }
 
     /// The shortest way outside, if blocked vents that are `diggable` were open.
@@ -117,9 +153,18 @@ impl Ways<'_, '_> {
         walker: Walker,
         diggable: impl Fn(usize) -> bool,
     ) -> Option<Route> {
-        let Self { layout, vents, paths } = self;
+        let Self {
+            layout,
+            vents,
+            paths,
+        } = self;
         let open = |id: usize| {
-            let Some((way, vent)) = layout.way(id).zip(vents.get(cx.entity(Kind::Vent, id)).ok()) else { return false };
+            let Some((way, vent)) = layout
+                .way(id)
+                .zip(vents.get(cx.entity(Kind::Vent, id)).ok())
+            else {
+                return false;
+            };
             let mut vent = vent.clone();
             if vent.state == VentState::Blocked && diggable(id) {
                 vent.state = VentState::Open;
@@ -131,24 +176,44 @@ impl Ways<'_, '_> {
 
     /// Whether openings join two places, whatever their size or state.
     fn are_joined(&mut self, from: usize, to: usize) -> bool {
-        let is_opening = |vent: usize| self.layout.way(vent).is_some_and(|way| way.opening.is_some());
-        self.paths.way_to_nearest(&self.layout, from, is_opening, |place| place == to).is_some()
+        let is_opening = |vent: usize| {
+            self.layout
+                .way(vent)
+                .is_some_and(|way| way.opening.is_some())
+        };
+        self.paths
+            .way_to_nearest(&self.layout, from, is_opening, |place| place == to)
+            .is_some()
     }
 
     /// One round's walk, which passes at most one vent. Returns the place that it leads into, if it does.
-    fn step(&mut self, cx: &mut Context, walker: Walker, pace_ft: f64, errand: &mut Errand) -> Option<usize> {
+    fn step(
+        &mut self,
+        cx: &mut Context,
+        walker: Walker,
+        pace_ft: f64,
+        errand: &mut Errand,
+    ) -> Option<usize> {
         let &next = errand.route.vents.last()?;
-        let is_ahead = self.layout.way(next).is_some_and(|way| way.ends.contains(&walker.place));
+        let is_ahead = self
+            .layout
+            .way(next)
+            .is_some_and(|way| way.ends.contains(&walker.place));
         if !is_ahead || !admits(cx, &self.layout, &self.vents, next, walker) {
             let to = errand.route.to;
             match self.way_to_nearest(cx, walker, |place| place == to) {
-                Some(route) if route.vents.is_empty() && matches!(errand.task, Task::Flee | Task::Go) => {
+                Some(route)
+                    if route.vents.is_empty() && matches!(errand.task, Task::Flee | Task::Go) =>
+                {
                     errand.give_up()
                 }
                 Some(route) => errand.start(cx, walker.id, errand.task.clone(), route),
-                None if errand.task == Task::Flee => {
-                    errand.start(cx, walker.id, Task::Trapped { epoch: None }, Route::default())
-                }
+                None if errand.task == Task::Flee => errand.start(
+                    cx,
+                    walker.id,
+                    Task::Trapped { epoch: None },
+                    Route::default(),
+                ),
                 None => {
                     errand.give_up();
                     cx.tell(Subject::Creature(walker.id), What::Barred { to });
@@ -170,10 +235,18 @@ impl Ways<'_, '_> {
 }
 
 /// Moves a creature to another place. Its `InRoom` changes when the present system ends.
-pub(crate) fn enter(cx: &mut Context, commands: &mut Commands, walker: Walker, creature: &mut Creature, to: usize) {
+pub(crate) fn enter(
+    cx: &mut Context,
+    commands: &mut Commands,
+    walker: Walker,
+    creature: &mut Creature,
+    to: usize,
+) {
     if walker.place != to {
         creature.ducking = false;
-        commands.entity(cx.entity(Kind::Creature, walker.id)).try_insert(InRoom(cx.entity(Kind::Place, to)));
+        commands
+            .entity(cx.entity(Kind::Creature, walker.id))
+            .try_insert(InRoom(cx.entity(Kind::Place, to)));
         cx.tell(Subject::Creature(walker.id), What::Moved { to });
         cx.notify(Change::Moved, walker.id);
         cx.notify(Change::Creature, walker.id);
@@ -181,7 +254,9 @@ pub(crate) fn enter(cx: &mut Context, commands: &mut Commands, walker: Walker, c
 }
 
 pub(crate) fn rule() -> RuleDef {
-    RuleDef::new(Kind::Creature, walk).on(&[Change::Errand]).keeps::<Creature, Errand>()
+    RuleDef::new(Kind::Creature, walk)
+        .on(&[Change::Errand])
+        .keeps::<Creature, Errand>()
 }
 
 fn walk(
@@ -191,7 +266,9 @@ fn walk(
     mut commands: Commands,
 ) {
     for (id, entity) in cx.due() {
-        let Ok((mut creature, body, mut errand, location)) = creatures.get_mut(entity) else { continue };
+        let Ok((mut creature, body, mut errand, location)) = creatures.get_mut(entity) else {
+            continue;
+        };
         if errand.is_walking() && !creature.is_mobile(body) {
             errand.give_up();
         }
@@ -225,20 +302,28 @@ pub(crate) fn send(
     mut ways: Ways,
     mut commands: Commands,
 ) {
-    let Some(to) = cx.roster.id(Kind::Place, action.to) else { return };
+    let Some(to) = cx.roster.id(Kind::Place, action.to) else {
+        return;
+    };
     // A crowd in one place shares one search, and the first of it to set off drags the fallen.
     let mut joined = foldhash::HashMap::default();
     let mut routes = foldhash::HashMap::default();
     let mut leaders = foldhash::HashMap::default();
     let mut fallen = Vec::new();
     for (id, entity) in cx.roster.sorted(Kind::Creature, action.who) {
-        let Ok((mut creature, body, mut errand, location)) = creatures.get_mut(entity) else { continue };
+        let Ok((mut creature, body, mut errand, location)) = creatures.get_mut(entity) else {
+            continue;
+        };
         if !body.is_alive() || matches!(creature.bearer, Bearer::Carries(_)) {
             continue;
         }
         errand.give_up();
         let walker = Walker::new(&cx, id, &creature, location);
-        if action.at_once || !*joined.entry(walker.place).or_insert_with(|| ways.are_joined(walker.place, to)) {
+        if action.at_once
+            || !*joined
+                .entry(walker.place)
+                .or_insert_with(|| ways.are_joined(walker.place, to))
+        {
             creature.bearer = Bearer::Nobody;
             cx.notify(Change::Freed, id);
             enter(&mut cx, &mut commands, walker, &mut creature, to);
@@ -246,12 +331,17 @@ pub(crate) fn send(
             fallen.push((walker, entity));
         } else {
             let search = || ways.way_to_nearest(&cx, walker, |place| place == to);
-            match routes.entry((walker.place, walker.height_ft.to_bits())).or_insert_with(search).clone() {
+            match routes
+                .entry((walker.place, walker.height_ft.to_bits()))
+                .or_insert_with(search)
+                .clone()
+            {
                 Some(route) if route.vents.is_empty() => {}
                 Some(route) => {
                     leaders.entry(walker.place).or_insert(id);
                     errand.start(&mut cx, id, Task::Go, route);
-                    if let Some(next) = ways.step(&mut cx, walker, creature.pace_ft(), &mut errand) {
+                    if let Some(next) = ways.step(&mut cx, walker, creature.pace_ft(), &mut errand)
+                    {
                         enter(&mut cx, &mut commands, walker, &mut creature, next);
                     }
                 }
@@ -260,7 +350,9 @@ pub(crate) fn send(
         }
     }
     for (walker, entity) in fallen {
-        if let (Some(&leader), Ok((mut creature, ..))) = (leaders.get(&walker.place), creatures.get_mut(entity)) {
+        if let (Some(&leader), Ok((mut creature, ..))) =
+            (leaders.get(&walker.place), creatures.get_mut(entity))
+        {
             creature.bearer = Bearer::Drags(leader);
             cx.notify(Change::Borne, walker.id);
         }

@@ -4,7 +4,9 @@ use bevy_ecs::message::Messages;
 use bevy_ecs::prelude::*;
 use blackdamp_scenario::{Round, Rulebook};
 
-use super::{Change, Clock, DiceBag, Fault, Happened, InRoom, Kind, Roster, Scheduler, Subject, What};
+use super::{
+    Change, Clock, DiceBag, Fault, Happened, InRoom, Kind, Roster, Scheduler, Subject, What,
+};
 
 /// The input of every rule's system: the things that it must visit, and the means to tell what happens to them and
 /// to ask for its next visit.
@@ -34,7 +36,12 @@ pub(super) struct Visit<'a> {
 }
 
 impl Visit<'_> {
-    pub const ACTION: Self = Self { rule: usize::MAX, kind: Kind::World, ids: &[], is_skipping: false };
+    pub const ACTION: Self = Self {
+        rule: usize::MAX,
+        kind: Kind::World,
+        ids: &[],
+        is_skipping: false,
+    };
 }
 
 impl SystemInput for Context<'_> {
@@ -63,7 +70,10 @@ impl<'a> Context<'a> {
     #[inline]
     pub fn due(&self) -> impl Iterator<Item = (usize, Entity)> + Clone + use<'a> {
         let entities = self.roster.all(self.visit.kind);
-        self.visit.ids.iter().map(move |&id| (id, entities.get(id).copied().unwrap_or(Entity::PLACEHOLDER)))
+        self.visit
+            .ids
+            .iter()
+            .map(move |&id| (id, entities.get(id).copied().unwrap_or(Entity::PLACEHOLDER)))
     }
 
     /// The entity with an id. If there is none, it is one that no query finds.
@@ -195,6 +205,8 @@ impl<'a> Context<'a> {
             fault: self.fault,
             visit: Visit::ACTION,
         };
-        world.run_system_cached_with(system, Act(cx, action)).expect("an action needs only what `install` adds");
+        world
+            .run_system_cached_with(system, Act(cx, action))
+            .expect("an action needs only what `install` adds");
     }
 }

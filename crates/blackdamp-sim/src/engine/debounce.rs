@@ -50,8 +50,21 @@ mod tests {
     #[test]
     fn a_third_ending_waits_for_a_change_to_the_dungeon() {
         let mut smoke = Debounce::default();
-        let told = [true, false, true, false, true, false, true, false].map(|on| smoke.update_in(0, on));
-        assert_eq!(told, [Some(true), Some(false), Some(true), Some(false), Some(true), None, None, None]);
+        let told =
+            [true, false, true, false, true, false, true, false].map(|on| smoke.update_in(0, on));
+        assert_eq!(
+            told,
+            [
+                Some(true),
+                Some(false),
+                Some(true),
+                Some(false),
+                Some(true),
+                None,
+                None,
+                None
+            ]
+        );
         assert_eq!(smoke.update_in(1, false), Some(false));
     }
 }

@@ -63,7 +63,10 @@ impl DiceBag {
     pub fn for_newcomer(&mut self, owner: Subject, name: &str) -> Luck {
         let mut luck = Luck::new(owner, name);
         let first = self.first_names.binary_search(&luck.name_key).is_ok();
-        let namesakes = self.later_names.entry(luck.name_key).or_insert(first.into());
+        let namesakes = self
+            .later_names
+            .entry(luck.name_key)
+            .or_insert(first.into());
         if *namesakes > 0 {
             luck.name_key = mix(luck.name_key, *namesakes);
         }
@@ -90,12 +93,20 @@ pub(crate) struct Luck {
 
 impl Luck {
     pub fn new(owner: Subject, name: &str) -> Self {
-        Self { owner, name_key: stable_hash(name), trial: None, counts: SmallVec::new() }
+        Self {
+            owner,
+            name_key: stable_hash(name),
+            trial: None,
+            counts: SmallVec::new(),
+        }
     }
 
     /// How often it has rolled for a rule.
     pub fn count(&self, rule: Rule) -> u32 {
-        self.counts.iter().find(|count| count.0 == rule.key()).map_or(0, |count| count.1)
+        self.counts
+            .iter()
+            .find(|count| count.0 == rule.key())
+            .map_or(0, |count| count.1)
     }
 
     /// Forgets its rolls, so that the next for each rule is the first.
@@ -118,9 +129,16 @@ impl Luck {
         };
         let key = match self.trial {
             Some((trial_key, key)) if trial_key == bag.trial_key => key,
-            _ => self.trial.insert((bag.trial_key, mix(bag.trial_key, self.name_key))).1,
+            _ => {
+                self.trial
+                    .insert((bag.trial_key, mix(bag.trial_key, self.name_key)))
+                    .1
+            }
         };
-        (generator(bag.branch.map_or(key, |branch| mix(key, branch)), rule, nth), nth)
+        (
+            generator(bag.branch.map_or(key, |branch| mix(key, branch)), rule, nth),
+            nth,
+        )
     }
 
     /// The total of some dice.
@@ -135,7 +153,17 @@ impl Luck {
         } as i32;
         if cx.dice.tells_rolls {
             let sides = dice.range().1 as u32;
-            cx.tell(self.owner, What::Roll { rule, nth, sides, rolled, target: 0, passed: None });
+            cx.tell(
+                self.owner,
+                What::Roll {
+                    rule,
+                    nth,
+                    sides,
+                    rolled,
+                    target: 0,
+                    passed: None,
+                },
+            );
         }
         rolled
     }
@@ -156,11 +184,24 @@ impl Luck {
         passes: impl FnOnce(i32) -> bool,
     ) -> bool {
         let (mut generator, nth) = self.next(cx.dice, rule);
-        let entered = cx.dice.entered(self.owner, rule, nth).map(|entered| entered.clamp(1, sides as i32));
+        let entered = cx
+            .dice
+            .entered(self.owner, rule, nth)
+            .map(|entered| entered.clamp(1, sides as i32));
         let rolled = entered.unwrap_or_else(|| die(&mut generator, sides) as i32);
         let passed = passes(rolled);
         if cx.dice.tells_rolls {
-            cx.tell(self.owner, What::Roll { rule, nth, sides, rolled, target, passed: Some(passed) });
+            cx.tell(
+                self.owner,
+                What::Roll {
+                    rule,
+                    nth,
+                    sides,
+                    rolled,
+                    target,
+                    passed: Some(passed),
+                },
+            );
         }
         passed
     }
@@ -169,19 +210,27 @@ impl Luck {
     #[inline]
     pub fn check(&mut self, cx: &mut Context, rule: Rule, target: i32) -> bool {
         let always_fails = cx.rules.check_always_fails;
-        self.test(cx, rule, 20, target, |rolled| rolled <= target && rolled < always_fails)
+        self.test(cx, rule, 20, target, |rolled| {
+            rolled <= target && rolled < always_fails
+        })
     }
 
     /// A saving throw, which passes on a d20 at or over `target` (C1).
     pub fn save(&mut self, cx: &mut Context, rule: Rule, target: i32) -> bool {
         let always_fails = cx.rules.save_always_fails;
-        self.test(cx, rule, 20, target, |rolled| rolled >= target && rolled > always_fails)
+        self.test(cx, rule, 20, target, |rolled| {
+            rolled >= target && rolled > always_fails
+        })
     }
 
     /// Whether something with this chance happens: on d100 if it is a whole percentage, else on a finer die.
     pub fn chance(&mut self, cx: &mut Context, rule: Rule, chance: f64) -> bool {
         let percent = chance * 100.0;
-        let sides = if (percent - percent.round()).abs() < 1e-9 { 100 } else { 1_000_000_000 };
+        let sides = if (percent - percent.round()).abs() < 1e-9 {
+            100
+        } else {
+            1_000_000_000
+        };
         let target = (chance * f64::from(sides)).round() as i32;
         self.test(cx, rule, sides, target, |rolled| rolled <= target)
     }
@@ -198,7 +247,11 @@ pub struct LooseDice {
 impl LooseDice {
     /// The same seed, name and rule always give the same series.
     pub fn new(seed: u64, name: &str, rule: Rule) -> Self {
-        Self { key: mix(mix(0, seed), stable_hash(name)), rule, count: 0 }
+        Self {
+            key: mix(mix(0, seed), stable_hash(name)),
+            rule,
+            count: 0,
+        }
     }
 
     /// The total of some dice.
@@ -216,12 +269,18 @@ mod tests {
     #[test]
     fn the_mixer_is_splitmix64() {
         // The first two outputs of SplitMix64 from the seed 0.
-        assert_eq!([mix(0, 0), mix(0, 1)], [0xe220_a839_7b1d_cdaf, 0x6e78_9e6a_a1b9_65f4]);
+        assert_eq!(
+            [mix(0, 0), mix(0, 1)],
+            [0xe220_a839_7b1d_cdaf, 0x6e78_9e6a_a1b9_65f4]
+        );
     }
 
     #[test]
     fn a_name_keys_the_dice_until_it_is_used_again() {
-        let mut bag = DiceBag { first_names: [stable_hash("orc")].into(), ..DiceBag::default() };
+        let mut bag = DiceBag {
+            first_names: [stable_hash("orc")].into(),
+            ..DiceBag::default()
+        };
         let mut key = |name| bag.for_newcomer(Subject::Creature(0), name).name_key;
         let keys = [key("goblin"), key("goblin"), key("orc")];
         assert_eq!(keys[0], stable_hash("goblin"));

@@ -301,9 +301,18 @@ impl Subject {
             Self::Room(id) => (id <= scenario.outside()).then(|| scenario.place_name(id)),
             Self::Vent(id) => scenario.vents.get(id).map(|vent| vent.name.as_str()),
             Self::Fire(id) => scenario.fires.get(id).map(|fire| fire.name.as_str()),
-            Self::Source(id) => scenario.gas_sources.get(id).map(|source| source.name.as_str()),
-            Self::Creature(id) => scenario.creatures.get(id).map(|creature| creature.name.as_str()),
-            Self::Script(id) => scenario.events.get(id).map(|event| event.name.as_deref().unwrap_or("event")),
+            Self::Source(id) => scenario
+                .gas_sources
+                .get(id)
+                .map(|source| source.name.as_str()),
+            Self::Creature(id) => scenario
+                .creatures
+                .get(id)
+                .map(|creature| creature.name.as_str()),
+            Self::Script(id) => scenario
+                .events
+                .get(id)
+                .map(|event| event.name.as_deref().unwrap_or("event")),
         };
         name.unwrap_or(UNLISTED)
     }
@@ -333,7 +342,11 @@ impl Cause {
             Self::CaveIn => "cave-in",
             Self::Wounds => "wounds",
             Self::Drowning => "drowning",
-            Self::Hazard(table) => scenario.rules.all_tables().nth(table).map_or("", |table| &table.name),
+            Self::Hazard(table) => scenario
+                .rules
+                .all_tables()
+                .nth(table)
+                .map_or("", |table| &table.name),
         }
     }
 }
@@ -362,7 +375,11 @@ impl Event {
             ("subject", Detail::Name(self.subject.name(scenario))),
         ];
         fields.extend(self.what.details(scenario));
-        fields.extend(self.text.as_deref().map(|text| ("text", Detail::Name(text))));
+        fields.extend(
+            self.text
+                .as_deref()
+                .map(|text| ("text", Detail::Name(text))),
+        );
         fields
     }
 }

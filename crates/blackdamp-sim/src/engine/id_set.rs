@@ -32,7 +32,11 @@ impl IdSet {
     /// Inserts up to 64 ids at once.
     #[inline(always)]
     pub(super) fn insert_word(&mut self, word: usize, ids: u64) {
-        if word == 0 { self.first_word |= ids } else { self.insert_later_word(word, ids) }
+        if word == 0 {
+            self.first_word |= ids
+        } else {
+            self.insert_later_word(word, ids)
+        }
     }
 
     fn insert_later_word(&mut self, word: usize, ids: u64) {
@@ -48,8 +52,11 @@ impl IdSet {
     #[inline]
     pub fn contains(&self, id: usize) -> bool {
         let (word, bit) = locate(id);
-        let held =
-            if word == 0 { Some(&self.first_word) } else { self.rest.as_ref().and_then(|rest| rest.words.get(word)) };
+        let held = if word == 0 {
+            Some(&self.first_word)
+        } else {
+            self.rest.as_ref().and_then(|rest| rest.words.get(word))
+        };
         held.is_some_and(|held| held & bit != 0)
     }
 
@@ -69,7 +76,11 @@ impl IdSet {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.first_word == 0 && self.rest.as_ref().is_none_or(|rest| rest.summary.iter().all(|&words| words == 0))
+        self.first_word == 0
+            && self
+                .rest
+                .as_ref()
+                .is_none_or(|rest| rest.summary.iter().all(|&words| words == 0))
     }
 
     #[inline]
@@ -103,7 +114,9 @@ mod tests {
     #[test]
     fn ids_come_back_once_each_and_in_order() {
         let (mut set, mut other, mut found) = (IdSet::default(), IdSet::default(), Vec::new());
-        [250_000, 3, 64, 4096, 3, 63, 4095].into_iter().for_each(|id| set.insert(id));
+        [250_000, 3, 64, 4096, 3, 63, 4095]
+            .into_iter()
+            .for_each(|id| set.insert(id));
         assert!(set.remove(4096) && !set.remove(4096) && !set.remove(999_999));
         set.drain_into(&mut other);
         assert!(set.is_empty() && other.contains(64) && !other.contains(65));

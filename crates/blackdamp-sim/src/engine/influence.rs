@@ -20,7 +20,10 @@ pub(crate) struct Influence {
 }
 
 impl Influence {
-    const NONE: Self = Self { mattered: false, rolled_ahead: false };
+    const NONE: Self = Self {
+        mattered: false,
+        rolled_ahead: false,
+    };
 
     /// Whether every trial is still in the very same state, but for what is rolled again for each.
     pub fn is_none(self) -> bool {
@@ -42,7 +45,10 @@ thread_local! {
 
 #[inline]
 pub(super) fn mark() {
-    SO_FAR.set(Influence { mattered: true, ..SO_FAR.get() });
+    SO_FAR.set(Influence {
+        mattered: true,
+        ..SO_FAR.get()
+    });
 }
 
 /// A value that dice may have chosen. A rule that reads it, through `Deref`, records that they have had an influence.
@@ -56,7 +62,10 @@ impl<T> Rolled<T> {
     /// Works out a value whose dice count only once it is read.
     pub(crate) fn ahead(work: impl FnOnce() -> T) -> Self {
         let rolled = Self::repeatable(work);
-        SO_FAR.set(Influence { rolled_ahead: SO_FAR.get().rolled_ahead || rolled.by_dice, ..SO_FAR.get() });
+        SO_FAR.set(Influence {
+            rolled_ahead: SO_FAR.get().rolled_ahead || rolled.by_dice,
+            ..SO_FAR.get()
+        });
         rolled
     }
 
@@ -64,7 +73,10 @@ impl<T> Rolled<T> {
     pub(crate) fn repeatable(work: impl FnOnce() -> T) -> Self {
         let before = SO_FAR.replace(Influence::NONE);
         let value = work();
-        Self { value, by_dice: SO_FAR.replace(before).mattered }
+        Self {
+            value,
+            by_dice: SO_FAR.replace(before).mattered,
+        }
     }
 
     /// Reads it only to tell of it, which influences nothing.
@@ -81,7 +93,10 @@ impl<T> Rolled<T> {
 
 impl<T> From<T> for Rolled<T> {
     fn from(value: T) -> Self {
-        Self { value, by_dice: false }
+        Self {
+            value,
+            by_dice: false,
+        }
     }
 }
 

@@ -46,8 +46,16 @@ pub(crate) struct Whereabouts<'w, 's> {
 
 impl Whereabouts<'_, '_> {
     /// The things of a kind that are in any of these places, with their ids, in order.
-    pub fn within(&self, cx: &Context, kind: Kind, places: impl IntoIterator<Item = usize>) -> Vec<(usize, Entity)> {
-        let lists = places.into_iter().filter_map(|place| self.occupants.get(cx.entity(Kind::Place, place)).ok());
-        cx.roster.sorted(kind, lists.flat_map(RelationshipTarget::iter))
+    pub fn within(
+        &self,
+        cx: &Context,
+        kind: Kind,
+        places: impl IntoIterator<Item = usize>,
+    ) -> Vec<(usize, Entity)> {
+        let lists = places
+            .into_iter()
+            .filter_map(|place| self.occupants.get(cx.entity(Kind::Place, place)).ok());
+        cx.roster
+            .sorted(kind, lists.flat_map(RelationshipTarget::iter))
     }
 }

@@ -37,7 +37,9 @@ pub enum Fault {
     #[error(transparent)]
     Draughts(#[from] Unsettled),
     /// The log is full, and keeps no more.
-    #[error("the run passed the limit of 5,000,000 events; shorten it, or repeat its events less often")]
+    #[error(
+        "the run passed the limit of 5,000,000 events; shorten it, or repeat its events less often"
+    )]
     TooManyEvents,
 }
 
@@ -53,8 +55,18 @@ pub struct Log {
 impl Log {
     pub(super) fn record(&mut self, message: &Happened) {
         if self.events.len() < MOST_EVENTS {
-            let Happened { round, logged_as: subject, what, .. } = *message;
-            self.events.push(Event { round, subject, what, text: message.text.clone() });
+            let Happened {
+                round,
+                logged_as: subject,
+                what,
+                ..
+            } = *message;
+            self.events.push(Event {
+                round,
+                subject,
+                what,
+                text: message.text.clone(),
+            });
         } else {
             self.fault = Some(Fault::TooManyEvents);
         }

@@ -26,8 +26,15 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
-    pub const ALL: [Self; 7] =
-        [Self::World, Self::Place, Self::Vent, Self::Fire, Self::Source, Self::Creature, Self::Script];
+    pub const ALL: [Self; 7] = [
+        Self::World,
+        Self::Place,
+        Self::Vent,
+        Self::Fire,
+        Self::Source,
+        Self::Creature,
+        Self::Script,
+    ];
 }
 
 /// The entities that take part in the simulation. One that a game spawns joins when the round ends.
@@ -72,13 +79,18 @@ impl Roster {
     /// An entity's id, if it is of this kind.
     #[inline]
     pub(crate) fn id(&self, kind: Kind, entity: Entity) -> Option<usize> {
-        self.member(entity).filter(|member| member.0 == kind).map(|member| member.1)
+        self.member(entity)
+            .filter(|member| member.0 == kind)
+            .map(|member| member.1)
     }
 
     /// The entity with an id. If there is none, it is one that no query finds.
     #[inline]
     pub(crate) fn get(&self, kind: Kind, id: usize) -> Entity {
-        self.entities[kind as usize].get(id).copied().unwrap_or(Entity::PLACEHOLDER)
+        self.entities[kind as usize]
+            .get(id)
+            .copied()
+            .unwrap_or(Entity::PLACEHOLDER)
     }
 
     /// The entity with each id of a kind, as [`Self::get`] gives them.
@@ -90,13 +102,21 @@ impl Roster {
     /// The id of the place that something is in.
     #[inline]
     pub(crate) fn place(&self, location: Option<&InRoom>) -> usize {
-        location.and_then(|room| self.id(Kind::Place, room.0)).unwrap_or(self.outside)
+        location
+            .and_then(|room| self.id(Kind::Place, room.0))
+            .unwrap_or(self.outside)
     }
 
     /// Those of some entities that are of this kind, with their ids, in order.
-    pub(crate) fn sorted(&self, kind: Kind, entities: impl IntoIterator<Item = Entity>) -> Vec<(usize, Entity)> {
-        let mut members: Vec<_> =
-            entities.into_iter().filter_map(|entity| Some((self.id(kind, entity)?, entity))).collect();
+    pub(crate) fn sorted(
+        &self,
+        kind: Kind,
+        entities: impl IntoIterator<Item = Entity>,
+    ) -> Vec<(usize, Entity)> {
+        let mut members: Vec<_> = entities
+            .into_iter()
+            .filter_map(|entity| Some((self.id(kind, entity)?, entity)))
+            .collect();
         members.sort_unstable_by_key(|member| member.0);
         members.dedup();
         members
@@ -104,21 +124,41 @@ impl Roster {
 
     /// Sets how many ids a kind has, used or not. Any that it drops must be unused.
     pub(crate) fn set_count(&mut self, kind: Kind, count: usize) {
-        debug_assert!(self.all(kind).iter().skip(count).all(|&entity| entity == Entity::PLACEHOLDER));
+        debug_assert!(
+            self.all(kind)
+                .iter()
+                .skip(count)
+                .all(|&entity| entity == Entity::PLACEHOLDER)
+        );
         self.entities[kind as usize].resize(count, Entity::PLACEHOLDER);
     }
 
     pub(super) fn add(&mut self, kind: Kind, id: usize, entity: Entity) {
-        debug_assert_eq!(self.get(kind, id), Entity::PLACEHOLDER, "{kind:?} {id} is taken");
+        debug_assert_eq!(
+            self.get(kind, id),
+            Entity::PLACEHOLDER,
+            "{kind:?} {id} is taken"
+        );
         if self.all(kind).len() <= id {
             self.set_count(kind, id + 1);
         }
         self.entities[kind as usize][id] = entity;
         let index = entity.index_u32() as usize;
         if self.members.len() <= index {
-            self.members.resize(index + 1, Member { entity: Entity::PLACEHOLDER, kind, id: 0 });
+            self.members.resize(
+                index + 1,
+                Member {
+                    entity: Entity::PLACEHOLDER,
+                    kind,
+                    id: 0,
+                },
+            );
         }
-        self.members[index] = Member { entity, kind, id: id as u32 };
+        self.members[index] = Member {
+            entity,
+            kind,
+            id: id as u32,
+        };
     }
 
     pub(super) fn remove(&mut self, entity: Entity) {
@@ -155,15 +195,26 @@ impl Inbox {
 /// The `on_add` hook of the component that makes an entity of the kind `KIND`.
 pub(crate) fn on_arrival<const KIND: usize>(mut world: DeferredWorld, hook: HookContext) {
     if let Some(mut inbox) = world.get_resource_mut::<Inbox>() {
-        inbox.moves.push(Move::Arrived(Kind::ALL[KIND], hook.entity));
+        inbox
+            .moves
+            .push(Move::Arrived(Kind::ALL[KIND], hook.entity));
     }
 }
 
 /// The `on_remove` hook of that component.
 pub(crate) fn on_departure<const KIND: usize>(mut world: DeferredWorld, hook: HookContext) {
     // If only that component was removed, what the entity held is still there, and has lost its room or bearer.
-    let mut held: Vec<Entity> = world.get::<Occupants>(hook.entity).into_iter().flat_map(Occupants::iter).collect();
-    held.extend(world.get::<Carrying>(hook.entity).into_iter().flat_map(Carrying::iter));
+    let mut held: Vec<Entity> = world
+        .get::<Occupants>(hook.entity)
+        .into_iter()
+        .flat_map(Occupants::iter)
+        .collect();
+    held.extend(
+        world
+            .get::<Carrying>(hook.entity)
+            .into_iter()
+            .flat_map(Carrying::iter),
+    );
     if let Some(mut inbox) = world.get_resource_mut::<Inbox>() {
         inbox.moves.push(Move::Left(Kind::ALL[KIND], hook.entity));
         inbox.edited.extend(held);

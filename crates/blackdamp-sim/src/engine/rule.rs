@@ -55,7 +55,13 @@ pub(crate) struct Timetable {
 
 impl RuleDef {
     pub fn new<M>(kind: Kind, system: impl IntoSystem<Context<'static>, (), M>) -> Self {
-        Self { system: Box::new(IntoSystem::into_system(system)), kind, on: &[], hears: &[], state: Vec::new() }
+        Self {
+            system: Box::new(IntoSystem::into_system(system)),
+            kind,
+            on: &[],
+            hears: &[],
+            state: Vec::new(),
+        }
     }
 
     /// The changes that always wake it. One to a place wakes it for those who are there, and one to the world for all.
@@ -74,12 +80,17 @@ impl RuleDef {
     }
 
     /// Gives every `Owner` a component `C`, which checkpoints keep.
-    pub fn keeps<Owner: Component, C: Component<Mutability = Mutable> + Clone + Default>(self) -> Self {
+    pub fn keeps<Owner: Component, C: Component<Mutability = Mutable> + Clone + Default>(
+        self,
+    ) -> Self {
         self.saves::<C>().requires::<Owner, C>()
     }
 
     /// The same for one that rarely changes.
-    pub fn keeps_fixed<Owner: Component, C: Component<Mutability = Mutable> + Clone + Default + PartialEq>(
+    pub fn keeps_fixed<
+        Owner: Component,
+        C: Component<Mutability = Mutable> + Clone + Default + PartialEq,
+    >(
         self,
     ) -> Self {
         self.saves_fixed::<C>().requires::<Owner, C>()
@@ -88,7 +99,9 @@ impl RuleDef {
     fn requires<Owner: Component, C: Component + Default>(self) -> Self {
         self.with(|_, world| {
             let added = world.try_register_required_components::<Owner, C>();
-            added.expect("`install` must come before any room, vent, fire, source or creature is spawned");
+            added.expect(
+                "`install` must come before any room, vent, fire, source or creature is spawned",
+            );
         })
     }
 

@@ -14,8 +14,8 @@ use super::roster::Move;
 use super::scheduler::{RuleSet, rules_in};
 use super::state::Registry;
 use super::{
-    Change, Clock, Context, DiceBag, Happened, InRoom, Inbox, Kind, Log, Luck, Occupants, Phase, Roster, RuleFn,
-    Scheduler, Subject, Timetable,
+    Change, Clock, Context, DiceBag, Happened, InRoom, Inbox, Kind, Log, Luck, Occupants, Phase,
+    Roster, RuleFn, Scheduler, Subject, Timetable,
 };
 
 /// The rulebook of the level that is loaded.
@@ -79,23 +79,40 @@ impl Runner {
 
     /// Adds the rules to a world, with all the state that they keep.
     pub fn install(world: &mut World, timetable: &Timetable) {
-        let (mut entries, mut scheduler, mut registry) = (Vec::new(), Scheduler::default(), Registry::default());
+        let (mut entries, mut scheduler, mut registry) =
+            (Vec::new(), Scheduler::default(), Registry::default());
         let mut add = |rules: &[RuleFn]| {
             let first = entries.len();
             for rule in rules.iter().map(|rule| rule()) {
-                rule.state.iter().for_each(|register| register(&mut registry, world));
+                rule.state
+                    .iter()
+                    .for_each(|register| register(&mut registry, world));
                 scheduler.add_rule(rule.kind, rule.on, rule.hears);
-                entries.push(Entry { system: rule.system, kind: rule.kind, is_ready: false, has_commands: false });
+                entries.push(Entry {
+                    system: rule.system,
+                    kind: rule.kind,
+                    is_ready: false,
+                    has_commands: false,
+                });
             }
             (first..entries.len()).fold(0, |set: RuleSet, rule| set | 1 << rule)
         };
         let admission = add(timetable.admission);
         let arrival = add(timetable.arrival);
         let phases = timetable.round.map(|(_, rules)| add(rules));
-        debug_assert!(timetable.round.iter().enumerate().all(|(at, (phase, _))| *phase as usize == at));
+        debug_assert!(
+            timetable
+                .round
+                .iter()
+                .enumerate()
+                .all(|(at, (phase, _))| *phase as usize == at)
+        );
         let position = |rule: &RuleFn| {
             let wanted = rule().system.system_type();
-            entries.iter().position(|entry| entry.system.system_type() == wanted).expect("it is also in the round")
+            entries
+                .iter()
+                .position(|entry| entry.system.system_type() == wanted)
+                .expect("it is also in the round")
         };
         let rules = Rules(Rulebook::standard());
         world.insert_resource(scheduler);
@@ -129,8 +146,13 @@ impl Runner {
 
     /// Takes the runner out of a world, with the resources that it needs.
     pub fn take(world: &mut World) -> Box<Self> {
-        let mut parked = world.get_resource_mut::<Parked>().expect("`install` comes first");
-        let mut runner = parked.0.take().expect("the rules cannot be run from within themselves");
+        let mut parked = world
+            .get_resource_mut::<Parked>()
+            .expect("`install` comes first");
+        let mut runner = parked
+            .0
+            .take()
+            .expect("the rules cannot be run from within themselves");
         runner.swap_resources(world);
         runner
     }
@@ -189,14 +211,23 @@ impl Runner {
     }
 
     fn run_rule(&mut self, world: &mut World, rule: usize, is_skipping: bool) {
-        let Entry { system, kind, is_ready, has_commands } = &mut self.entries[rule];
+        let Entry {
+            system,
+            kind,
+            is_ready,
+            has_commands,
+        } = &mut self.entries[rule];
         let (roster, kind) = (&self.roster, *kind);
         let count = roster.all(kind).len();
-        self.scheduler.take_due(rule, count, &mut self.ids, |place, each| {
-            if let Some(occupants) = world.get::<Occupants>(roster.get(Kind::Place, place)) {
-                occupants.iter().filter_map(|entity| roster.id(kind, entity)).for_each(each);
-            }
-        });
+        self.scheduler
+            .take_due(rule, count, &mut self.ids, |place, each| {
+                if let Some(occupants) = world.get::<Occupants>(roster.get(Kind::Place, place)) {
+                    occupants
+                        .iter()
+                        .filter_map(|entity| roster.id(kind, entity))
+                        .for_each(each);
+                }
+            });
         if self.ids.is_empty() {
             return;
         }
@@ -213,9 +244,16 @@ impl Runner {
             scheduler: &mut self.scheduler,
             messages: &mut self.messages,
             fault: &mut self.log.fault,
-            visit: Visit { rule, kind, ids: &self.ids, is_skipping },
+            visit: Visit {
+                rule,
+                kind,
+                ids: &self.ids,
+                is_skipping,
+            },
         };
-        system.run_without_applying_deferred(cx, world).expect("`install` adds all that the rules need");
+        system
+            .run_without_applying_deferred(cx, world)
+            .expect("`install` adds all that the rules need");
         if *has_commands {
             system.apply_deferred(world);
         }
@@ -231,7 +269,11 @@ impl Runner {
 
     /// Advances the clock by one round, and makes due what asked for it.
     pub fn begin_round(&mut self) {
-        self.clock = Clock { now: self.clock.now + 1, span: 1, is_mid_round: true };
+        self.clock = Clock {
+            now: self.clock.now + 1,
+            span: 1,
+            is_mid_round: true,
+        };
         self.scheduler.ring_alarms(self.clock.now);
         self.scheduler.resume(self.round);
     }
@@ -263,7 +305,9 @@ impl Runner {
     pub fn end_round(&mut self) {
         self.clock.is_mid_round = false;
         if !self.messages.is_empty() {
-            self.logged.read(&self.messages).for_each(|message| self.log.record(message));
+            self.logged
+                .read(&self.messages)
+                .for_each(|message| self.log.record(message));
         }
     }
 
@@ -274,7 +318,11 @@ impl Runner {
         if last_quiet <= now {
             return;
         }
-        self.clock = Clock { now: last_quiet, span: last_quiet - now, is_mid_round: false };
+        self.clock = Clock {
+            now: last_quiet,
+            span: last_quiet - now,
+            is_mid_round: false,
+        };
         for at in 0..self.skipping.len() {
             let rule = self.skipping[at];
             if self.scheduler.due.running >> rule & 1 == 1 && self.clock.span > 0 {
@@ -288,12 +336,21 @@ impl Runner {
     /// Despawns everything that takes part, and puts the clock and all the rules' resources back to the start.
     pub fn clear(&mut self, world: &mut World) {
         let unenrolled = std::mem::take(&mut world.resource_mut::<Inbox>().moves);
-        let unenrolled = unenrolled
+        let unenrolled = unenrolled.into_iter().filter_map(|one| {
+            if let Move::Arrived(_, entity) = one {
+                Some(entity)
+            } else {
+                None
+            }
+        });
+        let enrolled = Kind::ALL
             .into_iter()
-            .filter_map(|one| if let Move::Arrived(_, entity) = one { Some(entity) } else { None });
-        let enrolled = Kind::ALL.into_iter().flat_map(|kind| self.roster.all(kind).iter().copied());
+            .flat_map(|kind| self.roster.all(kind).iter().copied());
         // Last first, so that rooms are empty by their turn and each vent is at the end of its room's list.
-        enrolled.chain(unenrolled).rev().for_each(|entity| _ = world.try_despawn(entity));
+        enrolled
+            .chain(unenrolled)
+            .rev()
+            .for_each(|entity| _ = world.try_despawn(entity));
         let mut inbox = world.resource_mut::<Inbox>();
         inbox.moves.clear();
         inbox.edited.clear();
@@ -316,7 +373,9 @@ impl Runner {
     }
 
     /// Adds a resource that belongs to no rule, but that checkpoints keep and each level starts afresh.
-    pub fn keep_resource<R: Resource<Mutability = bevy_ecs::component::Mutable> + Clone + Default>(
+    pub fn keep_resource<
+        R: Resource<Mutability = bevy_ecs::component::Mutable> + Clone + Default,
+    >(
         &mut self,
         world: &mut World,
     ) {
@@ -328,29 +387,42 @@ impl Runner {
         let (kind, id) = (subject.kind(), subject.id());
         self.roster.add(kind, id, entity);
         self.scheduler.wake(self.arrival, kind, id);
-        Change::of_coming_or_going(kind).iter().for_each(|&change| self.scheduler.notify(change, id));
+        Change::of_coming_or_going(kind)
+            .iter()
+            .for_each(|&change| self.scheduler.notify(change, id));
     }
 
     /// Enrols something that arrives after the start, with dice that are keyed by its `Name`.
     fn enrol_newcomer(&mut self, world: &mut World, subject: Subject, entity: Entity) {
-        let luck = self.dice.for_newcomer(subject, world.get::<Name>(entity).map_or("", Name::as_str));
+        let luck = self
+            .dice
+            .for_newcomer(subject, world.get::<Name>(entity).map_or("", Name::as_str));
         world.entity_mut(entity).insert(luck);
         self.enrol(subject, entity);
     }
 
     /// A change to a place wakes its `Occupants`, so every creature, fire and source must be among some place's.
     pub fn put_outside_if_homeless(&self, world: &mut World, entity: Entity) {
-        let needs_a_place = matches!(self.roster.member(entity), Some((Kind::Creature | Kind::Fire | Kind::Source, _)));
-        let has_one = world.get::<InRoom>(entity).is_some_and(|room| self.roster.id(Kind::Place, room.0).is_some());
+        let needs_a_place = matches!(
+            self.roster.member(entity),
+            Some((Kind::Creature | Kind::Fire | Kind::Source, _))
+        );
+        let has_one = world
+            .get::<InRoom>(entity)
+            .is_some_and(|room| self.roster.id(Kind::Place, room.0).is_some());
         if needs_a_place && !has_one {
-            world.entity_mut(entity).insert(InRoom(self.roster.outside()));
+            world
+                .entity_mut(entity)
+                .insert(InRoom(self.roster.outside()));
         }
     }
 
     /// Tells every rule that a game has changed something about an entity. Returns its kind, if it takes part.
     pub fn note_edit(&mut self, entity: Entity) -> Option<Kind> {
         let (kind, id) = self.roster.member(entity)?;
-        let changes = Change::ALL.iter().filter(|change| change.kind() == kind && kind != Kind::World);
+        let changes = Change::ALL
+            .iter()
+            .filter(|change| change.kind() == kind && kind != Kind::World);
         changes.for_each(|&change| self.scheduler.notify(change, id));
         self.scheduler.wake(self.round, kind, id);
         Some(kind)
@@ -368,19 +440,30 @@ impl Runner {
                 Move::Arrived(_, entity) if self.roster.member(entity).is_some() => {}
                 Move::Arrived(kind, entity) => _ = newcomers.entry(entity).or_insert((kind, order)),
                 Move::Left(kind, entity) => {
-                    if newcomers.get(&entity).is_some_and(|newcomer| newcomer.0 == kind) {
+                    if newcomers
+                        .get(&entity)
+                        .is_some_and(|newcomer| newcomer.0 == kind)
+                    {
                         newcomers.remove(&entity);
                     } else if let Some(id) = self.roster.id(kind, entity) {
                         self.roster.remove(entity);
-                        Change::of_coming_or_going(kind).iter().for_each(|&change| self.scheduler.notify(change, id));
+                        Change::of_coming_or_going(kind)
+                            .iter()
+                            .for_each(|&change| self.scheduler.notify(change, id));
                     }
                 }
             }
         }
         let mut newcomers: Vec<_> = newcomers.into_iter().collect();
-        newcomers.sort_by_key(|&(entity, (kind, order))| (kind, world.get::<Name>(entity).map(Name::as_str), order));
+        newcomers.sort_by_key(|&(entity, (kind, order))| {
+            (kind, world.get::<Name>(entity).map(Name::as_str), order)
+        });
         for (entity, (kind, _)) in newcomers {
-            self.enrol_newcomer(world, Subject::new(kind, self.roster.all(kind).len()), entity);
+            self.enrol_newcomer(
+                world,
+                Subject::new(kind, self.roster.all(kind).len()),
+                entity,
+            );
             self.put_outside_if_homeless(world, entity);
         }
         self.run_due(world, self.admission);
@@ -393,11 +476,20 @@ impl Runner {
     }
 
     /// Puts a new entity in the place of the outside or the surface, if a game has despawned that.
-    pub fn replace_if_gone(&mut self, world: &mut World, subject: Subject, name: &str, bundle: impl Bundle) {
+    pub fn replace_if_gone(
+        &mut self,
+        world: &mut World,
+        subject: Subject,
+        name: &str,
+        bundle: impl Bundle,
+    ) {
         let entity = self.roster.get(subject.kind(), subject.id());
         if world.get_entity(entity).is_err() {
             self.roster.remove(entity);
-            self.enrol(subject, world.spawn((bundle, Luck::new(subject, name))).id());
+            self.enrol(
+                subject,
+                world.spawn((bundle, Luck::new(subject, name))).id(),
+            );
         }
     }
 }

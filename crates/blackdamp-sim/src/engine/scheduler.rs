@@ -109,7 +109,10 @@ struct Alarm {
 
 impl Clone for Due {
     fn clone(&self) -> Self {
-        let mut copy = Self { queues: vec![Queue::default(); self.queues.len()], ..Self::default() };
+        let mut copy = Self {
+            queues: vec![Queue::default(); self.queues.len()],
+            ..Self::default()
+        };
         copy.clone_from(self);
         copy
     }
@@ -160,35 +163,54 @@ impl Scheduler {
 
     /// Adds the next rule.
     pub(super) fn add_rule(&mut self, kind: Kind, on: &[Change], hears: &[Change]) {
-        assert!(self.kinds.len() < RuleSet::BITS as usize, "`RuleSet` needs more bits");
+        assert!(
+            self.kinds.len() < RuleSet::BITS as usize,
+            "`RuleSet` needs more bits"
+        );
         let rule: RuleSet = 1 << self.kinds.len();
         for change in on.iter().chain(hears) {
-            let in_a_place = change.kind() == Kind::Place && matches!(kind, Kind::Creature | Kind::Fire | Kind::Source);
-            let related = in_a_place || change.kind() == kind || change.kind() == Kind::World || kind == Kind::World;
+            let in_a_place = change.kind() == Kind::Place
+                && matches!(kind, Kind::Creature | Kind::Fire | Kind::Source);
+            let related = in_a_place
+                || change.kind() == kind
+                || change.kind() == Kind::World
+                || kind == Kind::World;
             assert!(related, "{change:?} does not say which {kind:?} to visit");
         }
-        self.subscribers.resize(Change::ALL.len(), Subscribers::default());
-        on.iter().for_each(|&change| self.subscribers[change as usize].always |= rule);
-        hears.iter().for_each(|&change| self.subscribers[change as usize].if_listening |= rule);
+        self.subscribers
+            .resize(Change::ALL.len(), Subscribers::default());
+        on.iter()
+            .for_each(|&change| self.subscribers[change as usize].always |= rule);
+        hears
+            .iter()
+            .for_each(|&change| self.subscribers[change as usize].if_listening |= rule);
         self.kinds.push(kind);
         self.due.queues.push(Queue::default());
     }
 
     /// Forgets all that was due.
     pub(super) fn clear(&mut self) {
-        self.due = Due { queues: vec![Queue::default(); self.kinds.len()], ..Due::default() };
+        self.due = Due {
+            queues: vec![Queue::default(); self.kinds.len()],
+            ..Due::default()
+        };
     }
 
     /// Announces a change to the thing with this id.
     pub(crate) fn notify(&mut self, change: Change, id: usize) {
-        let Subscribers { always, if_listening } = self.subscribers[change as usize];
+        let Subscribers {
+            always,
+            if_listening,
+        } = self.subscribers[change as usize];
         let (changed, due) = (change.kind(), &mut self.due);
         for rule in rules_in(always) {
             let queue = &mut due.queues[rule];
             match self.kinds[rule] {
                 Kind::World => queue.due.insert(0),
                 kind if kind == changed => queue.due.insert(id),
-                _ if changed == Kind::Place => queue.by_place.get_or_insert_default().all.insert(id),
+                _ if changed == Kind::Place => {
+                    queue.by_place.get_or_insert_default().all.insert(id)
+                }
                 _ => queue.everything = true,
             }
         }
@@ -204,7 +226,11 @@ impl Scheduler {
                 due.listening &= !(1 << rule);
                 continue;
             } else if changed == Kind::Place && kind != Kind::World {
-                queue.by_place.get_or_insert_default().if_listening.insert(id);
+                queue
+                    .by_place
+                    .get_or_insert_default()
+                    .if_listening
+                    .insert(id);
             } else {
                 queue.listening.drain_into(&mut queue.due);
             }
@@ -249,7 +275,12 @@ impl Scheduler {
             due.booking |= 1 << rule;
         }
         let (word, ids) = locate(id);
-        let alarm = Alarm { round, rule: rule as u32, word: word as u32, ids };
+        let alarm = Alarm {
+            round,
+            rule: rule as u32,
+            word: word as u32,
+            ids,
+        };
         match &mut due.latest {
             Some(latest) if Alarm { ids, ..*latest } == alarm => latest.ids |= ids,
             latest => due.alarms.extend(latest.replace(alarm).map(Reverse)),
@@ -278,7 +309,11 @@ impl Scheduler {
         let alarm = due.alarms.peek().map_or(Round::MAX, |first| first.0.round);
         let latest = due.latest.map_or(Round::MAX, |latest| latest.round);
         let requested = due.requested.first().copied().unwrap_or(Round::MAX);
-        alarm.min(latest).min(requested).min(due.next_event.unwrap_or(Round::MAX)).max(now + 1)
+        alarm
+            .min(latest)
+            .min(requested)
+            .min(due.next_event.unwrap_or(Round::MAX))
+            .max(now + 1)
     }
 
     /// Makes due whatever asked for this round.
@@ -288,9 +323,14 @@ impl Scheduler {
         let mut next = due.latest.take_if(|latest| latest.round <= now);
         while let Some(alarm) = next.take().or_else(|| {
             let is_due = due.alarms.peek()?.0.round <= now;
-            is_due.then(|| due.alarms.pop()).flatten().map(|first| first.0)
+            is_due
+                .then(|| due.alarms.pop())
+                .flatten()
+                .map(|first| first.0)
         }) {
-            due.queues[alarm.rule as usize].due.insert_word(alarm.word as usize, alarm.ids);
+            due.queues[alarm.rule as usize]
+                .due
+                .insert_word(alarm.word as usize, alarm.ids);
             due.pending |= 1 << alarm.rule;
         }
         while due.requested.first().is_some_and(|&round| round <= now) {
@@ -325,7 +365,13 @@ impl Scheduler {
         occupants: impl Fn(usize, &mut dyn FnMut(usize)),
     ) {
         self.due.pending &= !(1 << rule);
-        let Queue { due, everything, by_place, listening, .. } = &mut self.due.queues[rule];
+        let Queue {
+            due,
+            everything,
+            by_place,
+            listening,
+            ..
+        } = &mut self.due.queues[rule];
         if let Some(ByPlace { all, if_listening }) = by_place.as_deref_mut() {
             all.drain(|place| {
                 if count > 0 {
@@ -356,7 +402,11 @@ mod tests {
     /// A scheduler with one rule over five creatures, of which 1 and 3 are in place 7.
     fn scheduler() -> Scheduler {
         let mut scheduler = Scheduler::default();
-        scheduler.add_rule(Kind::Creature, &[Change::Moved, Change::Water], &[Change::Smoke, Change::Dungeon]);
+        scheduler.add_rule(
+            Kind::Creature,
+            &[Change::Moved, Change::Water],
+            &[Change::Smoke, Change::Dungeon],
+        );
         scheduler
     }
 
@@ -364,7 +414,9 @@ mod tests {
         let mut ids = Vec::new();
         scheduler.ring_alarms(now);
         scheduler.resume(1);
-        scheduler.take_due(0, 5, &mut ids, |place, each| [3, 1].into_iter().filter(|_| place == 7).for_each(each));
+        scheduler.take_due(0, 5, &mut ids, |place, each| {
+            [3, 1].into_iter().filter(|_| place == 7).for_each(each)
+        });
         ids
     }
 
@@ -375,7 +427,10 @@ mod tests {
         scheduler.notify(Change::Moved, 4);
         scheduler.notify(Change::Water, 7);
         scheduler.notify(Change::Trouble, 0);
-        assert_eq!((scheduler.next_round(0), visits(&mut scheduler, 1)), (1, vec![1, 3, 4]));
+        assert_eq!(
+            (scheduler.next_round(0), visits(&mut scheduler, 1)),
+            (1, vec![1, 3, 4])
+        );
     }
 
     #[test]
@@ -398,8 +453,17 @@ mod tests {
         scheduler.wake_at(0, 0, 30, 0);
         scheduler.keep_running(0, 4);
         scheduler.request_round(50);
-        assert_eq!((scheduler.next_round(0), visits(&mut scheduler, 30)), (30, vec![0, 1, 4]));
-        assert_eq!((scheduler.next_round(30), visits(&mut scheduler, 50)), (50, vec![]));
-        assert_eq!((scheduler.next_round(50), visits(&mut scheduler, 90)), (90, vec![2]));
+        assert_eq!(
+            (scheduler.next_round(0), visits(&mut scheduler, 30)),
+            (30, vec![0, 1, 4])
+        );
+        assert_eq!(
+            (scheduler.next_round(30), visits(&mut scheduler, 50)),
+            (50, vec![])
+        );
+        assert_eq!(
+            (scheduler.next_round(50), visits(&mut scheduler, 90)),
+            (90, vec![2])
+        );
     }
 }

@@ -41,7 +41,9 @@ trait Column: Send + Sync {
 }
 
 fn unpack<T: 'static>(saved: &Saved) -> &T {
-    saved.downcast_ref().expect("every world registers the same types in the same order")
+    saved
+        .downcast_ref()
+        .expect("every world registers the same types in the same order")
 }
 
 /// A value for some of the things of each kind.
@@ -52,8 +54,13 @@ struct ById<T> {
 
 impl<T> ById<T> {
     fn new(roster: &Roster, values: impl Iterator<Item = (Entity, T)>) -> Self {
-        let mut all = Self { values: Default::default(), count: 0 };
-        for ((kind, id), value) in values.filter_map(|(entity, value)| Some((roster.member(entity)?, value))) {
+        let mut all = Self {
+            values: Default::default(),
+            count: 0,
+        };
+        for ((kind, id), value) in
+            values.filter_map(|(entity, value)| Some((roster.member(entity)?, value)))
+        {
             let list = &mut all.values[kind as usize];
             list.resize_with(roster.all(kind).len(), || None);
             list[id] = Some(value);
@@ -72,7 +79,9 @@ impl<T> ById<T> {
     ) -> Mending {
         let (mut mending, mut seen) = (Mending::default(), 0);
         for (entity, now) in present {
-            let Some((kind, id)) = roster.member(entity) else { continue };
+            let Some((kind, id)) = roster.member(entity) else {
+                continue;
+            };
             match self.values[kind as usize].get(id).and_then(Option::as_ref) {
                 Some(saved) if update(now, saved) => {}
                 Some(_) => mending.wrong.push(entity),
@@ -88,17 +97,34 @@ impl<T> ById<T> {
     }
 
     /// Finishes what [`Self::restore`] could not do from within a query.
-    fn mend<C: Component>(&self, world: &mut World, roster: &Roster, mending: Mending, make: impl Fn(&T) -> C) {
-        let Mending { mut wrong, extra, some_missing } = mending;
+    fn mend<C: Component>(
+        &self,
+        world: &mut World,
+        roster: &Roster,
+        mending: Mending,
+        make: impl Fn(&T) -> C,
+    ) {
+        let Mending {
+            mut wrong,
+            extra,
+            some_missing,
+        } = mending;
         if some_missing {
-            let entities =
-                Kind::ALL.into_iter().flat_map(|kind| roster.all(kind).iter().zip(&self.values[kind as usize]));
-            let wanted = entities.filter(|(_, value)| value.is_some()).map(|(&entity, _)| entity);
+            let entities = Kind::ALL
+                .into_iter()
+                .flat_map(|kind| roster.all(kind).iter().zip(&self.values[kind as usize]));
+            let wanted = entities
+                .filter(|(_, value)| value.is_some())
+                .map(|(&entity, _)| entity);
             wrong.extend(wanted.filter(|&entity| world.get::<C>(entity).is_none()));
         }
         for entity in wrong {
-            let saved = roster.member(entity).and_then(|(kind, id)| self.values[kind as usize][id].as_ref());
-            world.entity_mut(entity).insert(make(saved.expect("only saved things are mended")));
+            let saved = roster
+                .member(entity)
+                .and_then(|(kind, id)| self.values[kind as usize][id].as_ref());
+            world
+                .entity_mut(entity)
+                .insert(make(saved.expect("only saved things are mended")));
         }
         for entity in extra {
             world.entity_mut(entity).remove::<C>();
@@ -119,10 +145,17 @@ struct Components<C: Component<Mutability = Mutable>, F> {
     copy: F,
 }
 
-impl<C: Component<Mutability = Mutable> + Clone, F: Fn(&mut C, &C) + Send + Sync> Column for Components<C, F> {
+impl<C: Component<Mutability = Mutable> + Clone, F: Fn(&mut C, &C) + Send + Sync> Column
+    for Components<C, F>
+{
     fn save(&mut self, world: &mut World, roster: &Roster) -> Saved {
         let query = self.query.get_or_insert_with(|| world.query());
-        Box::new(ById::new(roster, query.iter(world).map(|(entity, component)| (entity, component.clone()))))
+        Box::new(ById::new(
+            roster,
+            query
+                .iter(world)
+                .map(|(entity, component)| (entity, component.clone())),
+        ))
     }
 
     fn restore(&mut self, world: &mut World, roster: &Roster, saved: &Saved) {
@@ -141,14 +174,21 @@ struct Links<L: Link>(Option<QueryState<(Entity, &'static L)>>);
 impl<L: Link> Column for Links<L> {
     fn save(&mut self, world: &mut World, roster: &Roster) -> Saved {
         let links = self.0.get_or_insert_with(|| world.query()).iter(world);
-        Box::new(ById::new(roster, links.filter_map(|(entity, link)| Some((entity, roster.member(link.target())?)))))
+        Box::new(ById::new(
+            roster,
+            links.filter_map(|(entity, link)| Some((entity, roster.member(link.target())?))),
+        ))
     }
 
     fn restore(&mut self, world: &mut World, roster: &Roster, saved: &Saved) {
         let saved: &ById<(Kind, usize)> = unpack(saved);
         let links = self.0.get_or_insert_with(|| world.query()).iter(world);
-        let mending = saved.restore(roster, links, |link, &(kind, id)| link.target() == roster.get(kind, id));
-        saved.mend(world, roster, mending, |&(kind, id)| L::to(roster.get(kind, id)));
+        let mending = saved.restore(roster, links, |link, &(kind, id)| {
+            link.target() == roster.get(kind, id)
+        });
+        saved.mend(world, roster, mending, |&(kind, id)| {
+            L::to(roster.get(kind, id))
+        });
     }
 }
 
@@ -177,21 +217,27 @@ impl Registry {
         &mut self,
         copy: impl Fn(&mut C, &C) + Send + Sync + 'static,
     ) {
-        self.columns.push(Box::new(Components { query: None, copy }));
+        self.columns
+            .push(Box::new(Components { query: None, copy }));
     }
 
     pub fn link<L: Link>(&mut self) {
         self.columns.push(Box::new(Links::<L>(None)));
     }
 
-    pub fn resource<R: Resource<Mutability = Mutable> + Clone + Default>(&mut self, world: &mut World) {
+    pub fn resource<R: Resource<Mutability = Mutable> + Clone + Default>(
+        &mut self,
+        world: &mut World,
+    ) {
         self.cache::<R>(world);
-        self.columns.push(Box::new(OneResource::<R>(std::marker::PhantomData)));
+        self.columns
+            .push(Box::new(OneResource::<R>(std::marker::PhantomData)));
     }
 
     pub fn cache<R: Resource<Mutability = Mutable> + Default>(&mut self, world: &mut World) {
         world.init_resource::<R>();
-        self.resets.push(|world| *world.resource_mut::<R>() = R::default());
+        self.resets
+            .push(|world| *world.resource_mut::<R>() = R::default());
     }
 }
 
@@ -210,9 +256,20 @@ impl Runner {
     pub fn save(&mut self, world: &mut World) -> SavedState {
         debug_assert!(!self.clock.is_mid_round);
         let roster = &self.roster;
-        let present = |kind| roster.all(kind).iter().map(|&entity| entity != Entity::PLACEHOLDER).collect();
+        let present = |kind| {
+            roster
+                .all(kind)
+                .iter()
+                .map(|&entity| entity != Entity::PLACEHOLDER)
+                .collect()
+        };
         SavedState {
-            columns: self.registry.columns.iter_mut().map(|column| column.save(world, roster)).collect(),
+            columns: self
+                .registry
+                .columns
+                .iter_mut()
+                .map(|column| column.save(world, roster))
+                .collect(),
             present: Kind::ALL.map(present),
             clock: self.clock,
             due: self.scheduler.due.clone(),
@@ -227,7 +284,10 @@ impl Runner {
         for (kind, present) in Kind::ALL.into_iter().zip(&saved.present) {
             for id in 0..present.len().max(self.roster.all(kind).len()) {
                 let entity = self.roster.get(kind, id);
-                match (present.get(id) == Some(&true), entity != Entity::PLACEHOLDER) {
+                match (
+                    present.get(id) == Some(&true),
+                    entity != Entity::PLACEHOLDER,
+                ) {
                     (true, false) => self.roster.add(kind, id, world.spawn_empty().id()),
                     (false, true) => {
                         self.roster.remove(entity);
@@ -242,7 +302,9 @@ impl Runner {
             column.restore(world, &self.roster, saved);
         }
         // These go last, so that a room does not take with it someone who has been put back elsewhere.
-        extra.into_iter().for_each(|entity| _ = world.try_despawn(entity));
+        extra
+            .into_iter()
+            .for_each(|entity| _ = world.try_despawn(entity));
         *world.resource_mut::<Inbox>() = Inbox::default();
         self.clock = saved.clock;
         self.scheduler.due.clone_from(&saved.due);

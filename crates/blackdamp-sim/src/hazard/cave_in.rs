@@ -25,7 +25,10 @@ pub(crate) fn shaken(target: Subject, layout: &Layout) -> Vec<usize> {
         Subject::Vent(vent) => layout.way(vent).map_or(Vec::new(), |way| way.ends.to_vec()),
         _ => Vec::new(),
     };
-    places.into_iter().filter(|&place| place != layout.outside).collect()
+    places
+        .into_iter()
+        .filter(|&place| place != layout.outside)
+        .collect()
 }
 
 pub(crate) fn cave_in(
@@ -37,10 +40,15 @@ pub(crate) fn cave_in(
     whereabouts: Whereabouts,
     layout: Res<Layout>,
 ) {
-    let Some(target) = cx.roster.subject(action.target) else { return };
+    let Some(target) = cx.roster.subject(action.target) else {
+        return;
+    };
     let fallen = match &target {
         &Subject::Room(room) if room != layout.outside => {
-            rooms.get_mut(action.target).into_iter().for_each(|mut airspace| airspace.exchange_cfm = 0.0);
+            rooms
+                .get_mut(action.target)
+                .into_iter()
+                .for_each(|mut airspace| airspace.exchange_cfm = 0.0);
             cx.tell(target, What::CaveIn { rubble: 0 });
             cx.notify(Change::Room, room);
             layout.vents_of(room)
@@ -57,13 +65,19 @@ pub(crate) fn cave_in(
         };
         let hopeless = vent.state == VentState::Blocked && !heap.is_diggable();
         let dice = action.rubble.as_ref().filter(|_| !hopeless);
-        let feet = dice.map(|dice| Rolled::ahead(|| f64::from(luck.roll(&mut cx, Rule::RUBBLE, dice))));
+        let feet =
+            dice.map(|dice| Rolled::ahead(|| f64::from(luck.roll(&mut cx, Rule::RUBBLE, dice))));
         match &feet {
             Some(feet) => heap.add(feet, way, cx.rules),
             None => *heap = Rubble::default(),
         }
         vent.state = VentState::Blocked;
-        cx.tell(Subject::Vent(id), What::CaveIn { rubble: feet.map_or(0, |feet| *feet.for_telling() as u32) });
+        cx.tell(
+            Subject::Vent(id),
+            What::CaveIn {
+                rubble: feet.map_or(0, |feet| *feet.for_telling() as u32),
+            },
+        );
         cx.notify(Change::Vent, id);
     }
     let Some(damage) = &action.damage else { return };

@@ -7,7 +7,9 @@ use blackdamp_scenario::{AirClass, Rule, VentState, fold};
 
 use crate::air::{Air, Airflow, Gases};
 use crate::creature::Breathing;
-use crate::engine::{Act, Change, Context, Kind, Location, Luck, RuleDef, SLACK, Subject, What, Whereabouts};
+use crate::engine::{
+    Act, Change, Context, Kind, Location, Luck, RuleDef, SLACK, Subject, What, Whereabouts,
+};
 use crate::place::{Layout, Onward, Paths, Vent};
 
 #[derive(Clone)]
@@ -56,34 +58,70 @@ pub(crate) fn cast(
     mut gases: ResMut<Gases>,
     layout: Res<Layout>,
 ) {
-    let Some(room) = cx.roster.id(Kind::Place, action.room).filter(|&room| layout.room(room).is_some()) else { return };
+    let Some(room) = cx
+        .roster
+        .id(Kind::Place, action.room)
+        .filter(|&room| layout.room(room).is_some())
+    else {
+        return;
+    };
     let mut known = cx.rules.clouds.iter().enumerate();
-    let Some((kind, spec)) = known.find(|(_, cloud)| fold(&cloud.name) == fold(&action.cloud)) else {
+    let Some((kind, spec)) = known.find(|(_, cloud)| fold(&cloud.name) == fold(&action.cloud))
+    else {
         return tracing::warn!(action.cloud, "the rulebook has no such cloud");
     };
-    let Some(gas) = gases.enlist(&spec.gas, &mut cx) else { return };
+    let Some(gas) = gases.enlist(&spec.gas, &mut cx) else {
+        return;
+    };
     let rounds_left = spec.lasts as f64 + spec.per_level as f64 * f64::from(action.level);
-    let aim =
-        action.who.map(|who| (room, cx.roster.sorted(Kind::Creature, who).into_iter().map(|(id, _)| id).collect()));
-    clouds.clouds.push(Cloud { kind, gas, room, rounds_left, drift: 0.0, catches: Default::default(), aim });
+    let aim = action.who.map(|who| {
+        (
+            room,
+            cx.roster
+                .sorted(Kind::Creature, who)
+                .into_iter()
+                .map(|(id, _)| id)
+                .collect(),
+        )
+    });
+    clouds.clouds.push(Cloud {
+        kind,
+        gas,
+        room,
+        rounds_left,
+        drift: 0.0,
+        catches: Default::default(),
+        aim,
+    });
     cx.tell(Subject::Room(room), What::CloudFormed { cloud: kind });
     cx.notify_all(Change::Clouds);
 }
 
 /// Whether a cloud can pass a vent: it must be an open passage or door.
 fn is_doorway(cx: &Context, vents: &Query<&Vent>, layout: &Layout, vent: usize) -> bool {
-    let is_open = vents.get(cx.entity(Kind::Vent, vent)).is_ok_and(|vent| vent.state == VentState::Open);
-    is_open && layout.way(vent).and_then(|way| way.opening).is_some_and(|opening| !opening.is_shaft)
+    let is_open = vents
+        .get(cx.entity(Kind::Vent, vent))
+        .is_ok_and(|vent| vent.state == VentState::Open);
+    is_open
+        && layout
+            .way(vent)
+            .and_then(|way| way.opening)
+            .is_some_and(|opening| !opening.is_shaft)
 }
 
 /// Each id that is in either list, with its new mask.
 fn compare<'a>(old: &'a Masks, new: &'a Masks) -> impl Iterator<Item = (usize, u64)> {
-    let gone = old.keys().filter(|id| !new.contains_key(id)).map(|&id| (id, 0));
+    let gone = old
+        .keys()
+        .filter(|id| !new.contains_key(id))
+        .map(|&id| (id, 0));
     gone.chain(new.iter().map(|(&id, &mask)| (id, mask)))
 }
 
 pub(crate) fn place_rule() -> RuleDef {
-    RuleDef::new(Kind::World, place).on(&[Change::Clouds]).keeps_resource::<Clouds>()
+    RuleDef::new(Kind::World, place)
+        .on(&[Change::Clouds])
+        .keeps_resource::<Clouds>()
 }
 
 /// Marks the rooms that each cloud is in, and the creatures that it catches.
@@ -108,15 +146,23 @@ fn place(
             &[cloud.room],
             |vent| is_doorway(&cx, &vents, &layout, vent),
             |reached| {
-                let Some(room) = layout.room(reached.place) else { return Onward::Around };
+                let Some(room) = layout.room(reached.place) else {
+                    return Onward::Around;
+                };
                 shares.insert(reached.place, left_ft3 / room.shape.volume_ft3);
                 *in_rooms.entry(reached.place).or_default() |= 1 << cloud.gas;
                 left_ft3 -= room.shape.volume_ft3;
-                if left_ft3 > SLACK { Onward::Through } else { Onward::Stop }
+                if left_ft3 > SLACK {
+                    Onward::Through
+                } else {
+                    Onward::Stop
+                }
             },
         );
         for (id, entity) in whereabouts.within(&cx, Kind::Creature, shares.keys().copied()) {
-            let Ok((_, mut luck, location)) = creatures.get_mut(entity) else { continue };
+            let Ok((_, mut luck, location)) = creatures.get_mut(entity) else {
+                continue;
+            };
             let place = cx.place(location);
             let share = shares[&place];
             let decide = || match cloud.aim.as_ref().filter(|(room, _)| *room == place) {
@@ -130,13 +176,19 @@ fn place(
         cx.keep_running(0);
     }
     for (place, mask) in compare(&clouds.in_rooms, &in_rooms) {
-        if let Some(mut air) = places.get_mut(cx.entity(Kind::Place, place)).ok().filter(|air| air.clouds != mask) {
+        if let Some(mut air) = places
+            .get_mut(cx.entity(Kind::Place, place))
+            .ok()
+            .filter(|air| air.clouds != mask)
+        {
             air.clouds = mask;
             cx.notify(Change::AirLevel, place);
         }
     }
     for (id, mask) in compare(&clouds.on_creatures, &on_creatures) {
-        let Ok((mut breathing, ..)) = creatures.get_mut(cx.entity(Kind::Creature, id)) else { continue };
+        let Ok((mut breathing, ..)) = creatures.get_mut(cx.entity(Kind::Creature, id)) else {
+            continue;
+        };
         if std::mem::replace(&mut breathing.clouds, mask) != mask {
             cx.notify(Change::Creature, id);
         }
@@ -154,14 +206,27 @@ fn drift(mut cx: Context, mut clouds: ResMut<Clouds>, vents: Query<&Vent>, airfl
     let (rules, layout) = (cx.rules, airflow.layout());
     clouds.clouds.retain_mut(|cloud| {
         let (room, flow) = (cloud.room, &airflow.rooms[cloud.room]);
-        cloud.rounds_left -= if flow.class == AirClass::Good { 1.0 / rules.cloud_in_good_air } else { 1.0 };
-        cloud.drift += layout.room(room).map_or(0.0, |room| flow.inflow_cfm / room.shape.volume_ft3);
-        let doorways = layout.ways_of(room).filter(|(vent, _)| is_doorway(&cx, &vents, layout, *vent));
+        cloud.rounds_left -= if flow.class == AirClass::Good {
+            1.0 / rules.cloud_in_good_air
+        } else {
+            1.0
+        };
+        cloud.drift += layout
+            .room(room)
+            .map_or(0.0, |room| flow.inflow_cfm / room.shape.volume_ft3);
+        let doorways = layout
+            .ways_of(room)
+            .filter(|(vent, _)| is_doorway(&cx, &vents, layout, *vent));
         let draughts = doorways.map(|(vent, way)| airflow.vents[vent].draught(way));
-        let leaving = draughts.filter(|draught| draught.from == room && draught.cfm >= rules.least_flow);
+        let leaving =
+            draughts.filter(|draught| draught.from == room && draught.cfm >= rules.least_flow);
         let strongest = leaving.min_by(|a, b| b.cfm.total_cmp(&a.cfm));
-        let blown_to = strongest.filter(|_| cloud.drift >= 1.0 - SLACK).map(|draught| draught.to);
-        let gone = cloud.rounds_left <= SLACK || blown_to == Some(layout.outside) || layout.room(room).is_none();
+        let blown_to = strongest
+            .filter(|_| cloud.drift >= 1.0 - SLACK)
+            .map(|draught| draught.to);
+        let gone = cloud.rounds_left <= SLACK
+            || blown_to == Some(layout.outside)
+            || layout.room(room).is_none();
         if gone {
             cx.tell(Subject::Room(room), What::CloudEnded { cloud: cloud.kind });
         } else if let Some(to) = blown_to {

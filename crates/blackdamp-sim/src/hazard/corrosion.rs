@@ -17,7 +17,9 @@ enum Corrosion {
 }
 
 pub(crate) fn rule() -> RuleDef {
-    RuleDef::new(Kind::Place, corrode).on(&[Change::AirState]).keeps::<Place, Corrosion>()
+    RuleDef::new(Kind::Place, corrode)
+        .on(&[Change::AirState])
+        .keeps::<Place, Corrosion>()
 }
 
 fn corrode(
@@ -28,7 +30,9 @@ fn corrode(
     layout: Res<Layout>,
 ) {
     for (place, entity) in cx.due().take_while(|_| gases.poison != 0) {
-        let Ok((air, mut corrosion)) = rooms.get_mut(entity) else { continue };
+        let Ok((air, mut corrosion)) = rooms.get_mut(entity) else {
+            continue;
+        };
         let due = match *corrosion {
             Corrosion::Done => continue,
             _ if air.dangerous & gases.poison == 0 => {
@@ -46,8 +50,11 @@ fn corrode(
         *corrosion = Corrosion::Done;
         cx.tell(Subject::Room(place), What::Corroded);
         for &id in layout.vents_of(place) {
-            let Ok(mut vent) = vents.get_mut(cx.entity(Kind::Vent, id)) else { continue };
-            vent.locked |= vent.state == VentState::Closed && matches!(vent.kind, VentKind::Door { .. });
+            let Ok(mut vent) = vents.get_mut(cx.entity(Kind::Vent, id)) else {
+                continue;
+            };
+            vent.locked |=
+                vent.state == VentState::Closed && matches!(vent.kind, VentKind::Door { .. });
         }
     }
 }

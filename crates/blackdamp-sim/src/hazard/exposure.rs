@@ -41,14 +41,20 @@ struct Affliction {
 impl Exposure {
     /// The names of its conditions, sorted.
     pub fn afflictions(&self) -> Vec<String> {
-        let mut names: Vec<String> = self.conditions.iter().map(|condition| condition.name.clone()).collect();
+        let mut names: Vec<String> = self
+            .conditions
+            .iter()
+            .map(|condition| condition.name.clone())
+            .collect();
         names.sort();
         names.dedup();
         names
     }
 
     fn has(&self, name: &str) -> bool {
-        self.conditions.iter().any(|condition| condition.name == name)
+        self.conditions
+            .iter()
+            .any(|condition| condition.name == name)
     }
 
     fn shelter_in(&self, place: usize) -> Option<Shelter> {
@@ -56,18 +62,25 @@ impl Exposure {
     }
 
     fn keeps_off(&self, wind_mph: f64, wet: f64, place: usize, rules: &Rulebook) -> bool {
-        let Some(shelter) = self.shelter_in(place) else { return false };
-        let withstands_mph =
-            usize::from(shelter.wind).checked_sub(1).map_or(0.0, |quality| rules.shelter_winds[quality].0);
+        let Some(shelter) = self.shelter_in(place) else {
+            return false;
+        };
+        let withstands_mph = usize::from(shelter.wind)
+            .checked_sub(1)
+            .map_or(0.0, |quality| rules.shelter_winds[quality].0);
         (wind_mph > 0.0 || wet > 0.0) && withstands_mph >= wind_mph && f64::from(shelter.wet) >= wet
     }
 
     /// Counts another meeting with a condition, and returns how many there have been.
     fn face(&mut self, name: &str) -> f64 {
-        let at = self.faced.iter().position(|faced| faced.0 == name).unwrap_or_else(|| {
-            self.faced.push((name.to_owned(), 0.0));
-            self.faced.len() - 1
-        });
+        let at = self
+            .faced
+            .iter()
+            .position(|faced| faced.0 == name)
+            .unwrap_or_else(|| {
+                self.faced.push((name.to_owned(), 0.0));
+                self.faced.len() - 1
+            });
         self.faced[at].1 += 1.0;
         self.faced[at].1
     }
@@ -76,7 +89,12 @@ impl Exposure {
     fn mend(&mut self, cx: &mut Context, id: usize, creature: &mut Creature, round: Round) {
         let before = self.afflictions();
         self.conditions.retain(|condition| condition.ends > round);
-        creature.slowed = self.conditions.iter().map(|condition| condition.slows).sum::<f64>().clamp(0.0, MOST_SLOWED);
+        creature.slowed = self
+            .conditions
+            .iter()
+            .map(|condition| condition.slows)
+            .sum::<f64>()
+            .clamp(0.0, MOST_SLOWED);
         for name in before.iter().filter(|name| !self.has(name)) {
             cx.quote(Subject::Creature(id), What::Mended, name);
         }
@@ -94,7 +112,11 @@ pub(super) fn mend_all(
     hazards: Res<Hazards>,
 ) {
     for &id in &hazards.exposed {
-        let Ok((mut creature, body, mut exposure)) = creatures.get_mut(cx.entity(Kind::Creature, id)) else { continue };
+        let Ok((mut creature, body, mut exposure)) =
+            creatures.get_mut(cx.entity(Kind::Creature, id))
+        else {
+            continue;
+        };
         let round = if body.is_alive() { cx.now } else { 0 };
         exposure.mend(&mut cx, id, &mut creature, round);
     }
@@ -110,10 +132,16 @@ pub(super) fn strike(
 ) {
     let (rules, order, cx) = (cx.rules, &strike.order, &mut cx);
     let mut there = order.targets(cx, &whereabouts);
-    there.retain(|(_, entity)| creatures.get(*entity).is_ok_and(|(_, body, ..)| body.is_alive()));
-    if let (Effect::Damage { one: true, .. }, 2.., Ok(mut luck)) =
-        (&strike.effect, there.len(), lucks.get_mut(order.dice_entity(cx)))
-    {
+    there.retain(|(_, entity)| {
+        creatures
+            .get(*entity)
+            .is_ok_and(|(_, body, ..)| body.is_alive())
+    });
+    if let (Effect::Damage { one: true, .. }, 2.., Ok(mut luck)) = (
+        &strike.effect,
+        there.len(),
+        lucks.get_mut(order.dice_entity(cx)),
+    ) {
         there = vec![there[luck.roll(cx, Rule::HIT, &Dice::die(there.len() as u32)) as usize - 1]];
     }
     for (id, entity) in there {
@@ -128,12 +156,22 @@ pub(super) fn strike(
                 if exposure.keeps_off(*wind, *wet, order.place, rules) => {}
             Effect::Damage { dodge: true, .. }
                 if body.can_act() && luck.check(cx, Rule::DODGE, body.target(Ability::Dex, 0)) => {}
-            Effect::Damage { hits, chance, plus, kills, dice, .. } => {
+            Effect::Damage {
+                hits,
+                chance,
+                plus,
+                kills,
+                dice,
+                ..
+            } => {
                 let (mut damage, mut killed) = (0_i32, false);
                 for _ in 0..hits.round().min(MOST_HITS) as u32 {
                     if percent(cx, &mut luck, *chance) {
-                        damage = damage
-                            .saturating_add(luck.roll(cx, Rule::DAMAGE, dice).saturating_add(*plus as i32).max(0));
+                        damage = damage.saturating_add(
+                            luck.roll(cx, Rule::DAMAGE, dice)
+                                .saturating_add(*plus as i32)
+                                .max(0),
+                        );
                         killed |= percent(cx, &mut luck, *kills);
                     }
                 }
@@ -143,12 +181,21 @@ pub(super) fn strike(
                 }
             }
             Effect::Heal { points } => body.heal(cx, points.max(0.0) as i32),
-            Effect::Condition { chance, slows, name, grows, resisted, .. } => {
+            Effect::Condition {
+                chance,
+                slows,
+                name,
+                grows,
+                resisted,
+                ..
+            } => {
                 let had = exposure.has(name);
                 let times = exposure.face(name);
-                let caught =
-                    (!had || *slows > 0.0) && percent(cx, &mut luck, chance * if *grows { times } else { 1.0 });
-                if caught && !(*resisted && luck.check(cx, Rule::ILLNESS, body.target(Ability::Con, 0))) {
+                let caught = (!had || *slows > 0.0)
+                    && percent(cx, &mut luck, chance * if *grows { times } else { 1.0 });
+                if caught
+                    && !(*resisted && luck.check(cx, Rule::ILLNESS, body.target(Ability::Con, 0)))
+                {
                     exposure.conditions.push(Affliction {
                         name: name.clone(),
                         slows: slows / 100.0,
@@ -162,13 +209,26 @@ pub(super) fn strike(
             }
             Effect::Shelter { wind, wet, cave } => {
                 let old = exposure.shelter_in(order.place).unwrap_or_default();
-                let (wind, wet) = ((*wind as u8).clamp(old.wind, 4), (*wet as u8).clamp(old.wet, 4));
-                exposure.shelter = Some(Shelter { wind, wet, place: order.place });
+                let (wind, wet) = (
+                    (*wind as u8).clamp(old.wind, 4),
+                    (*wet as u8).clamp(old.wet, 4),
+                );
+                exposure.shelter = Some(Shelter {
+                    wind,
+                    wet,
+                    place: order.place,
+                });
                 body.tell(cx, What::Sheltered { wind, wet });
-                if let Some(room) = order.cave.filter(|&room| *cave && cx.roster.entity(Subject::Room(room)).is_some())
+                if let Some(room) = order
+                    .cave
+                    .filter(|&room| *cave && cx.roster.entity(Subject::Room(room)).is_some())
                 {
                     errand.give_up();
-                    let walker = Walker { id, place: order.place, height_ft: creature.height_ft };
+                    let walker = Walker {
+                        id,
+                        place: order.place,
+                        height_ft: creature.height_ft,
+                    };
                     enter(cx, &mut commands, walker, &mut creature, room);
                 }
             }
@@ -187,7 +247,10 @@ pub struct CureDisease {
     pub who: Vec<Entity>,
 }
 
-pub(crate) fn cure(Act(mut cx, action): Act<CureDisease>, mut creatures: Query<(&mut Creature, &mut Exposure)>) {
+pub(crate) fn cure(
+    Act(mut cx, action): Act<CureDisease>,
+    mut creatures: Query<(&mut Creature, &mut Exposure)>,
+) {
     for (id, entity) in cx.roster.sorted(Kind::Creature, action.who) {
         if let Ok((mut creature, mut exposure)) = creatures.get_mut(entity) {
             exposure.mend(&mut cx, id, &mut creature, Round::MAX);

@@ -30,46 +30,80 @@ pub(super) fn strike(
     let starting = now == strike.starts;
     let outdoors = place == layout.outside;
     let rounds = (strike.ends - strike.starts) as f64;
-    let mouths = layout.ways_of(layout.outside).filter_map(|(id, way)| Some((id, way, way.opening?)));
+    let mouths = layout
+        .ways_of(layout.outside)
+        .filter_map(|(id, way)| Some((id, way, way.opening?)));
     let next_round = Some(now + 1).filter(|&next| next < strike.ends);
     let mut next = starting.then_some(strike.ends);
     match strike.effect {
         Effect::Wind { mph } if outdoors => {
             // Winds can overlap, and so the end of one gives back only what it took.
-            strike.added = if starting { mph.clamp(0.0, MOST_MPH) - weather.wind_mph } else { -strike.added };
+            strike.added = if starting {
+                mph.clamp(0.0, MOST_MPH) - weather.wind_mph
+            } else {
+                -strike.added
+            };
             weather.wind_mph = (weather.wind_mph + strike.added).max(0.0);
             weather.announce(&mut cx);
         }
         Effect::Temperature { change } => {
-            let room = rooms.get_mut(cx.entity(Kind::Place, place)).ok().map(|(room, _)| room.into_inner());
-            let degrees =
-                room.map_or(&mut weather.temperature, |room| room.temperature.get_or_insert(land.rock_temperature));
-            let new = (*degrees + if starting { change } else { -strike.added }).clamp(TEMPERATURES.0, TEMPERATURES.1);
+            let room = rooms
+                .get_mut(cx.entity(Kind::Place, place))
+                .ok()
+                .map(|(room, _)| room.into_inner());
+            let degrees = room.map_or(&mut weather.temperature, |room| {
+                room.temperature.get_or_insert(land.rock_temperature)
+            });
+            let new = (*degrees + if starting { change } else { -strike.added })
+                .clamp(TEMPERATURES.0, TEMPERATURES.1);
             strike.added = new - std::mem::replace(degrees, new);
-            if outdoors { weather.announce(&mut cx) } else { cx.notify(Change::Room, place) }
+            if outdoors {
+                weather.announce(&mut cx)
+            } else {
+                cx.notify(Change::Room, place)
+            }
         }
         Effect::Sight { feet } => {
             if starting {
                 // In a room, fog thins as smoke does.
                 let changes = airflow.rooms.get(place).map_or(0.0, |flow| flow.changes);
                 let thins_in = libm::log(1.0 / (rules.smoke_bearable + SLACK)) / changes;
-                let ends = strike.ends.min(now.saturating_add((thins_in.ceil() as Round).max(1)));
-                hazards.sights.push(Sight { place, feet: feet.max(1.0), ends });
+                let ends = strike
+                    .ends
+                    .min(now.saturating_add((thins_in.ceil() as Round).max(1)));
+                hazards.sights.push(Sight {
+                    place,
+                    feet: feet.max(1.0),
+                    ends,
+                });
                 next = Some(ends);
             }
             hazards.sights.retain(|sight| sight.ends > now);
-            let feet = hazards.sight_ft(place).map_or(0, |feet| feet.round() as u32);
+            let feet = hazards
+                .sight_ft(place)
+                .map_or(0, |feet| feet.round() as u32);
             cx.tell(Subject::Room(place), What::SightChanged { feet });
         }
         Effect::Water { cfm, rain, depth } => {
             // It is looked at again each round, since a mouth can be shut or buried while the rain lasts.
-            let low_mouths = mouths.filter(|_| outdoors).filter_map(|(id, way, opening)| {
-                let (vent, _) = vents.get(cx.entity(Kind::Vent, id)).ok().filter(|(vent, _)| vent.low_lying)?;
-                let pouring_cfm = rules.spill_speed * opening.width_ft * depth.clamp(0.0, opening.height_ft);
-                let offered_cfm = cfm + rain / 12.0 * rules.catchment / rounds + pouring_cfm;
-                Some((layout.beyond(id, place), offered_cfm.max(0.0) * vent.open_share(way, rules)))
-            });
-            let pouring: Vec<_> = low_mouths.chain((!outdoors).then_some((place, cfm.max(0.0)))).collect();
+            let low_mouths = mouths
+                .filter(|_| outdoors)
+                .filter_map(|(id, way, opening)| {
+                    let (vent, _) = vents
+                        .get(cx.entity(Kind::Vent, id))
+                        .ok()
+                        .filter(|(vent, _)| vent.low_lying)?;
+                    let pouring_cfm =
+                        rules.spill_speed * opening.width_ft * depth.clamp(0.0, opening.height_ft);
+                    let offered_cfm = cfm + rain / 12.0 * rules.catchment / rounds + pouring_cfm;
+                    Some((
+                        layout.beyond(id, place),
+                        offered_cfm.max(0.0) * vent.open_share(way, rules),
+                    ))
+                });
+            let pouring: Vec<_> = low_mouths
+                .chain((!outdoors).then_some((place, cfm.max(0.0))))
+                .collect();
             for &(room, ft3) in &pouring {
                 if let Ok((_, mut water)) = rooms.get_mut(cx.entity(Kind::Place, room)) {
                     water.runoff_ft3 += ft3;
@@ -83,7 +117,9 @@ pub(super) fn strike(
             hazards.drift_ft += feet.max(0.0) / rounds;
             next = next_round;
             for (id, way, opening) in mouths.filter(|(.., opening)| !opening.is_shaft) {
-                let Ok((mut vent, mut rubble)) = vents.get_mut(cx.entity(Kind::Vent, id)) else { continue };
+                let Ok((mut vent, mut rubble)) = vents.get_mut(cx.entity(Kind::Vent, id)) else {
+                    continue;
+                };
                 let is_covered = vent.sill_ft + opening.height_ft <= hazards.drift_ft + SLACK;
                 if is_covered && vent.state != VentState::Blocked && (!vent.crawlway || starting) {
                     vent.state = VentState::Blocked;
@@ -96,9 +132,13 @@ pub(super) fn strike(
         }
         Effect::Douse { chance } => {
             for (id, entity) in whereabouts.within(&cx, Kind::Fire, [place]) {
-                let Ok((mut fire, mut luck)) = fires.get_mut(entity) else { continue };
+                let Ok((mut fire, mut luck)) = fires.get_mut(entity) else {
+                    continue;
+                };
                 let is_open_flame = fire.lit && fire.kind != FireKind::Lantern;
-                if is_open_flame && luck.chance(&mut cx, Rule::HIT, (chance / 100.0).clamp(0.0, 1.0)) {
+                if is_open_flame
+                    && luck.chance(&mut cx, Rule::HIT, (chance / 100.0).clamp(0.0, 1.0))
+                {
                     fire.snuff(&mut cx, id, Snuffed::Water);
                 }
             }
@@ -121,33 +161,64 @@ pub(super) fn leak(
     mut gases: ResMut<Gases>,
     mut hazards: ResMut<Hazards>,
 ) {
-    let Effect::Gas { over, every, chance, ground, high, whiffs, disturbed, gas: name } = &strike.effect else {
+    let Effect::Gas {
+        over,
+        every,
+        chance,
+        ground,
+        high,
+        whiffs,
+        disturbed,
+        gas: name,
+    } = &strike.effect
+    else {
         return;
     };
     let (now, room, over) = (cx.now, strike.order.place, over.ceil().max(1.0));
     // Outdoors it blows away.
-    let Some(mut air) = atmosphere.of(&cx, room).filter(|_| room != cx.roster.outside) else { return };
-    let Some(gas) = gases.enlist(name, &mut cx) else { return };
-    let spreads =
-        [(ground, Spread::Ground(Amount(*ground))), (high, Spread::High(Amount(*high))), (whiffs, Spread::Whiffs)];
-    let spread = spreads.into_iter().find(|(size, _)| **size > 0.0).map_or(gases[gas].spread, |found| found.1);
+    let Some(mut air) = atmosphere
+        .of(&cx, room)
+        .filter(|_| room != cx.roster.outside)
+    else {
+        return;
+    };
+    let Some(gas) = gases.enlist(name, &mut cx) else {
+        return;
+    };
+    let spreads = [
+        (ground, Spread::Ground(Amount(*ground))),
+        (high, Spread::High(Amount(*high))),
+        (whiffs, Spread::Whiffs),
+    ];
+    let spread = spreads
+        .into_iter()
+        .find(|(size, _)| **size > 0.0)
+        .map_or(gases[gas].spread, |found| found.1);
     gases.set_spread(gas, spread, &mut cx);
 
     let waiting = *disturbed > 0.0 && strike.burst_left == 0.0;
     let bursts = if waiting {
         let there = whereabouts.within(&cx, Kind::Creature, [room]);
-        there.into_iter().any(|(_, entity)| bodies.get(entity).is_ok_and(Body::can_act))
+        there
+            .into_iter()
+            .any(|(_, entity)| bodies.get(entity).is_ok_and(Body::can_act))
     } else if *every >= 1.0 {
         let luck = lucks.get_mut(strike.order.dice_entity(&cx));
         (now - strike.starts).is_multiple_of(*every as Round)
             && (*chance >= 100.0
-                || luck.is_ok_and(|mut luck| luck.chance(&mut cx, Rule::CHANCE, chance.max(0.0) / 100.0)))
+                || luck.is_ok_and(|mut luck| {
+                    luck.chance(&mut cx, Rule::CHANCE, chance.max(0.0) / 100.0)
+                }))
     } else {
         now == strike.starts && *disturbed <= 0.0
     };
     if bursts {
         let steady = *every < 1.0 && !waiting;
-        strike.burst_left = if steady { (strike.ends - now) as f64 } else { over };
+        strike.burst_left = if steady {
+            (strike.ends - now) as f64
+        } else {
+            over
+        };
         if waiting {
             strike.ends = now + over as Round;
         }
@@ -157,7 +228,11 @@ pub(super) fn leak(
         let (dose, share) = (gases[gas].dose, air.share(gas));
         // Enough to reach full strength, allowing for what it pushes out.
         let lacking = (dose - share).max(0.0) / (1.0 - share).max(SLACK) / dose;
-        air.mix_in(gas, lacking.min(1.0 / over / (1.0 - share).max(SLACK)), &gases);
+        air.mix_in(
+            gas,
+            lacking.min(1.0 / over / (1.0 - share).max(SLACK)),
+            &gases,
+        );
         air.altered(&mut cx);
         strike.burst_left -= 1.0;
     }

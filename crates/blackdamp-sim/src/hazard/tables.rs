@@ -38,19 +38,34 @@ pub struct Hazard {
 impl Hazard {
     /// Has some creatures outside look for shelter.
     pub fn seek_shelter(who: Vec<Entity>, cave: Option<Entity>) -> Self {
-        Self { table: "shelter".to_owned(), who: Some(who), cave, needs_someone: true, ..Self::default() }
+        Self {
+            table: "shelter".to_owned(),
+            who: Some(who),
+            cave,
+            needs_someone: true,
+            ..Self::default()
+        }
     }
 
     /// Has some creatures outside build a shelter.
     pub fn build_shelter(who: Vec<Entity>, has_rope: bool) -> Self {
         let values = vec![("rope".to_owned(), Finite(has_rope.into()))];
-        Self { table: "building".to_owned(), values, ..Self::seek_shelter(who, None) }
+        Self {
+            table: "building".to_owned(),
+            values,
+            ..Self::seek_shelter(who, None)
+        }
     }
 
     /// Has stones fall on those in a room.
     pub fn rockslide(room: Entity) -> Self {
         let values = vec![("whole face".to_owned(), Finite(0.0))];
-        Self { table: "rockslide".to_owned(), room: Some(room), values, ..Self::default() }
+        Self {
+            table: "rockslide".to_owned(),
+            room: Some(room),
+            values,
+            ..Self::default()
+        }
     }
 }
 
@@ -71,7 +86,11 @@ impl Order {
     /// Those that it could strike if they are alive: those who are there, and are among those named if any are.
     pub fn targets(&self, cx: &Context, whereabouts: &Whereabouts) -> Vec<(usize, Entity)> {
         let mut there = whereabouts.within(cx, Kind::Creature, [self.place]);
-        there.retain(|(id, _)| self.who.as_ref().is_none_or(|who| who.binary_search(id).is_ok()));
+        there.retain(|(id, _)| {
+            self.who
+                .as_ref()
+                .is_none_or(|who| who.binary_search(id).is_ok())
+        });
         there
     }
 
@@ -120,20 +139,36 @@ impl Hazards {
     }
 
     pub fn sight_ft(&self, place: usize) -> Option<f64> {
-        self.sights.iter().filter(|sight| sight.place == place).map(|sight| sight.feet).reduce(f64::min)
+        self.sights
+            .iter()
+            .filter(|sight| sight.place == place)
+            .map(|sight| sight.feet)
+            .reduce(f64::min)
     }
 
     fn take_due(&mut self, now: Round) -> Option<Strike> {
-        self.due.first_entry().filter(|next| next.key().0 <= now).map(|next| next.remove())
+        self.due
+            .first_entry()
+            .filter(|next| next.key().0 <= now)
+            .map(|next| next.remove())
     }
 }
 
 /// Rolls each table, and then starts whatever begins at once.
 pub(crate) fn start(Act(mut cx, hazards): Act<Vec<Hazard>>, world: &mut World) {
     let roster = cx.roster;
-    let ids = |who: Vec<Entity>| roster.sorted(Kind::Creature, who).into_iter().map(|(id, _)| id).collect();
+    let ids = |who: Vec<Entity>| {
+        roster
+            .sorted(Kind::Creature, who)
+            .into_iter()
+            .map(|(id, _)| id)
+            .collect()
+    };
     for hazard in hazards {
-        let Some(place) = hazard.room.map_or(Some(roster.outside), |room| roster.id(Kind::Place, room)) else {
+        let Some(place) = hazard
+            .room
+            .map_or(Some(roster.outside), |room| roster.id(Kind::Place, room))
+        else {
             continue;
         };
         let Some((table, _)) = cx.rules.table(&hazard.table) else {
@@ -148,7 +183,10 @@ pub(crate) fn start(Act(mut cx, hazards): Act<Vec<Hazard>>, world: &mut World) {
             result: hazard.result,
             values: hazard.values,
             needs_someone: hazard.needs_someone,
-            dice_of: hazard.dice_of.and_then(|entity| roster.subject(entity)).unwrap_or_default(),
+            dice_of: hazard
+                .dice_of
+                .and_then(|entity| roster.subject(entity))
+                .unwrap_or_default(),
         };
         cx.call(world, roll, Arc::new(order));
     }
@@ -166,8 +204,15 @@ fn roll(
 ) {
     let rules = cx.rules;
     let targets = order.targets(&cx, &whereabouts);
-    let able = targets.iter().filter(|(_, entity)| bodies.get(*entity).is_ok_and(Body::can_act)).count();
-    let Some(mut luck) = lucks.get_mut(order.dice_entity(&cx)).ok().filter(|_| able > 0 || !order.needs_someone) else {
+    let able = targets
+        .iter()
+        .filter(|(_, entity)| bodies.get(*entity).is_ok_and(Body::can_act))
+        .count();
+    let Some(mut luck) = lucks
+        .get_mut(order.dice_entity(&cx))
+        .ok()
+        .filter(|_| able > 0 || !order.needs_someone)
+    else {
         return;
     };
     let setting = Setting {
@@ -178,9 +223,18 @@ fn roll(
         result: &order.result,
         values: &order.values,
     };
-    let table = rules.all_tables().nth(order.table).expect("it was found when the order was made");
-    let rolled = hazard::roll(rules, table, setting, &mut |dice| luck.roll(&mut cx, Rule::TABLE, dice).into());
-    cx.quote(Subject::Room(order.place), What::Hazard { table: order.table }, &rolled.text);
+    let table = rules
+        .all_tables()
+        .nth(order.table)
+        .expect("it was found when the order was made");
+    let rolled = hazard::roll(rules, table, setting, &mut |dice| {
+        luck.roll(&mut cx, Rule::TABLE, dice).into()
+    });
+    cx.quote(
+        Subject::Room(order.place),
+        What::Hazard { table: order.table },
+        &rolled.text,
+    );
     // A table may ask to be rolled again, but only once and not in this round, so that it cannot run away.
     let mut agains = 0;
     for timed in rolled.effects {
@@ -191,14 +245,24 @@ fn roll(
             let ends = starts + timed.lasts;
             hazards.schedule(
                 starts,
-                Strike { order: order.clone(), effect: timed.effect, starts, ends, added: 0.0, burst_left: 0.0 },
+                Strike {
+                    order: order.clone(),
+                    effect: timed.effect,
+                    starts,
+                    ends,
+                    added: 0.0,
+                    burst_left: 0.0,
+                },
             );
         }
     }
 }
 
 pub(crate) fn rule() -> RuleDef {
-    RuleDef::new(Kind::World, run).on(&[Change::Hazards]).keeps_resource::<Hazards>().keeps::<Creature, Exposure>()
+    RuleDef::new(Kind::World, run)
+        .on(&[Change::Hazards])
+        .keeps_resource::<Hazards>()
+        .keeps::<Creature, Exposure>()
 }
 
 fn run(mut cx: Context, world: &mut World) {
@@ -214,16 +278,27 @@ fn strike_all_due(cx: &mut Context, world: &mut World) {
         let place = cx.entity(Kind::Place, strike.order.place);
         match strike.effect {
             // A condition outlasts the room that it was caught in, but nothing else does.
-            Effect::Condition { .. } if cx.now > strike.starts => cx.call(world, exposure::mend_all, ()),
+            Effect::Condition { .. } if cx.now > strike.starts => {
+                cx.call(world, exposure::mend_all, ())
+            }
             _ if place == Entity::PLACEHOLDER => {}
             Effect::Again {} => cx.call(world, roll, strike.order),
-            Effect::Damage { .. } | Effect::Heal { .. } | Effect::Condition { .. } | Effect::Shelter { .. } => {
-                cx.call(world, exposure::strike, strike)
-            }
+            Effect::Damage { .. }
+            | Effect::Heal { .. }
+            | Effect::Condition { .. }
+            | Effect::Shelter { .. } => cx.call(world, exposure::strike, strike),
             Effect::Gas { .. } => cx.call(world, on_places::leak, strike),
             Effect::Bury { feet } if strike.order.place != cx.roster.outside => {
                 let rubble = Some(Dice::constant(feet.max(1.0) as i64));
-                cx.call(world, cave_in::cave_in, CaveIn { target: place, rubble, damage: None });
+                cx.call(
+                    world,
+                    cave_in::cave_in,
+                    CaveIn {
+                        target: place,
+                        rubble,
+                        damage: None,
+                    },
+                );
             }
             _ => cx.call(world, on_places::strike, strike),
         }

@@ -89,7 +89,10 @@ impl Geometry {
     }
 
     pub fn rooms(&self) -> impl Iterator<Item = (usize, &Space)> + Clone {
-        self.rooms.iter().enumerate().filter_map(|(place, room)| Some((place, room.as_ref()?)))
+        self.rooms
+            .iter()
+            .enumerate()
+            .filter_map(|(place, room)| Some((place, room.as_ref()?)))
     }
 
     #[inline]
@@ -98,7 +101,10 @@ impl Geometry {
     }
 
     pub fn ways(&self) -> impl Iterator<Item = (usize, &Way)> + Clone {
-        self.ways.iter().enumerate().filter_map(|(vent, way)| Some((vent, way.as_ref()?)))
+        self.ways
+            .iter()
+            .enumerate()
+            .filter_map(|(vent, way)| Some((vent, way.as_ref()?)))
     }
 
     /// The vents that open into a place, in order.
@@ -109,7 +115,9 @@ impl Geometry {
 
     /// The same, each with its geometry.
     pub fn ways_of(&self, place: usize) -> impl Iterator<Item = (usize, &Way)> + Clone {
-        self.vents_of(place).iter().filter_map(|&vent| Some((vent, self.way(vent)?)))
+        self.vents_of(place)
+            .iter()
+            .filter_map(|&vent| Some((vent, self.way(vent)?)))
     }
 
     /// The place at the other end of a vent.
@@ -128,7 +136,8 @@ impl Geometry {
     /// A place's height from floor to ceiling. The outside's is infinite.
     #[inline]
     pub fn height_ft(&self, place: usize) -> f64 {
-        self.room(place).map_or(f64::INFINITY, |room| room.shape.height_ft)
+        self.room(place)
+            .map_or(f64::INFINITY, |room| room.shape.height_ft)
     }
 }
 
@@ -141,11 +150,28 @@ impl Way {
 impl Space {
     fn of(room: &Room) -> Self {
         // Nothing has checked a game's sizes, and the solvers divide by them.
-        let positive = |size: f64| if size > 0.0 && size.is_finite() { size } else { LENGTH_FT.0 };
-        let Shape { floor_ft2, height_ft, length_ft, volume_ft3 } = room.shape;
-        let [floor_ft2, height_ft, length_ft, volume_ft3] = [floor_ft2, height_ft, length_ft, volume_ft3].map(positive);
+        let positive = |size: f64| {
+            if size > 0.0 && size.is_finite() {
+                size
+            } else {
+                LENGTH_FT.0
+            }
+        };
+        let Shape {
+            floor_ft2,
+            height_ft,
+            length_ft,
+            volume_ft3,
+        } = room.shape;
+        let [floor_ft2, height_ft, length_ft, volume_ft3] =
+            [floor_ft2, height_ft, length_ft, volume_ft3].map(positive);
         Self {
-            shape: Shape { floor_ft2, height_ft, length_ft, volume_ft3 },
+            shape: Shape {
+                floor_ft2,
+                height_ft,
+                length_ft,
+                volume_ft3,
+            },
             elevation_ft: room.elevation_ft,
             smothers: room.smothers,
             is_stagnant: room.ventilation == Ventilation::Stagnant,
@@ -176,28 +202,52 @@ fn lay_out(
     mut layout: ResMut<Layout>,
 ) {
     let roster = cx.roster;
-    let rooms: Vec<_> = roster.all(Kind::Place).iter().map(|&entity| rooms.get(entity).ok().map(Space::of)).collect();
+    let rooms: Vec<_> = roster
+        .all(Kind::Place)
+        .iter()
+        .map(|&entity| rooms.get(entity).ok().map(Space::of))
+        .collect();
     let way = |&entity: &Entity| {
         let (vent, from, to) = vents.get(entity).ok()?;
-        let ends = [roster.id(Kind::Place, from.0)?, roster.id(Kind::Place, to.0)?];
-        let levels =
-            ends.map(|end| rooms[end].map(|room| (room.elevation_ft, room.elevation_ft + room.shape.height_ft)));
+        let ends = [
+            roster.id(Kind::Place, from.0)?,
+            roster.id(Kind::Place, to.0)?,
+        ];
+        let levels = ends.map(|end| {
+            rooms[end].map(|room| (room.elevation_ft, room.elevation_ft + room.shape.height_ft))
+        });
         let opening = Opening::clipped(vent.kind, vent.sill_ft, vent.stairs, levels);
-        let opening = opening.filter(|hole| hole.width_ft > 0.0 && hole.height_ft > 0.0 && hole.length_ft >= 0.0);
-        (ends[0] != ends[1]).then_some(Way { ends, kind: vent.kind, facing: vent.facing, opening })
+        let opening = opening
+            .filter(|hole| hole.width_ft > 0.0 && hole.height_ft > 0.0 && hole.length_ft >= 0.0);
+        (ends[0] != ends[1]).then_some(Way {
+            ends,
+            kind: vent.kind,
+            facing: vent.facing,
+            opening,
+        })
     };
     let ways: Vec<Option<Way>> = roster.all(Kind::Vent).iter().map(way).collect();
     let half_ft = |end: usize| rooms[end].map_or(0.0, |room| room.shape.length_ft / 2.0);
-    let crossing = |&Way { ends: [from, to], opening, .. }: &Way| Crossing {
+    let crossing = |&Way {
+                        ends: [from, to],
+                        opening,
+                        ..
+                    }: &Way| Crossing {
         sum_of_ends: from + to,
         length_ft: half_ft(from) + half_ft(to) + opening.map_or(0.0, |opening| opening.length_ft),
     };
-    let ends = ways.iter().enumerate().filter_map(|(vent, way)| Some(way.as_ref()?.ends.map(|end| (end, vent))));
+    let ends = ways
+        .iter()
+        .enumerate()
+        .filter_map(|(vent, way)| Some(way.as_ref()?.ends.map(|end| (end, vent))));
     let geometry = Geometry {
         outside: roster.outside,
         has_openings: ways.iter().flatten().any(|way| way.opening.is_some()),
         vents_of: Lists::new(rooms.len(), ends.flatten()),
-        crossings: ways.iter().map(|way| way.as_ref().map(crossing).unwrap_or_default()).collect(),
+        crossings: ways
+            .iter()
+            .map(|way| way.as_ref().map(crossing).unwrap_or_default())
+            .collect(),
         rooms,
         ways,
     };

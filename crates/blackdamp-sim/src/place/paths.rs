@@ -54,14 +54,19 @@ impl Paths {
         self.settled.resize(layout.place_count(), (0, None));
         self.search += 1;
         self.queue.clear();
-        self.queue.extend(starts.iter().map(|&place| Reverse((0, place, None))));
+        self.queue
+            .extend(starts.iter().map(|&place| Reverse((0, place, None))));
         while let Some(Reverse((bits, place, via))) = self.queue.pop() {
             if self.settled[place].0 == self.search {
                 continue;
             }
             self.settled[place] = (self.search, via);
             let distance_ft = f64::from_bits(bits);
-            match visit(Reached { place, distance_ft, via }) {
+            match visit(Reached {
+                place,
+                distance_ft,
+                via,
+            }) {
                 Onward::Stop => return Some(place),
                 Onward::Around => continue,
                 Onward::Through => {}
@@ -69,7 +74,11 @@ impl Paths {
             for &vent in layout.vents_of(place) {
                 let next = layout.beyond(vent, place);
                 if self.settled[next].0 != self.search && open(vent) {
-                    self.queue.push(Reverse(((distance_ft + layout.crossing_ft(vent)).to_bits(), next, Some(vent))));
+                    self.queue.push(Reverse((
+                        (distance_ft + layout.crossing_ft(vent)).to_bits(),
+                        next,
+                        Some(vent),
+                    )));
                 }
             }
         }
@@ -94,7 +103,14 @@ impl Paths {
         open: impl Fn(usize) -> bool,
         mut wanted: impl FnMut(usize) -> bool,
     ) -> Option<Route> {
-        let visit = |reached: Reached| if wanted(reached.place) { Onward::Stop } else { Onward::Through };
-        self.search(layout, &[from], open, visit).map(|place| self.route(layout, place))
+        let visit = |reached: Reached| {
+            if wanted(reached.place) {
+                Onward::Stop
+            } else {
+                Onward::Through
+            }
+        };
+        self.search(layout, &[from], open, visit)
+            .map(|place| self.route(layout, place))
     }
 }

@@ -27,7 +27,13 @@ pub struct Room {
 impl Room {
     /// A sealed room at ground level.
     pub fn new(shape: Shape) -> Self {
-        Self { shape, elevation_ft: 0.0, ventilation: Ventilation::Sealed, temperature: None, smothers: false }
+        Self {
+            shape,
+            elevation_ft: 0.0,
+            ventilation: Ventilation::Sealed,
+            temperature: None,
+            smothers: false,
+        }
     }
 }
 
@@ -65,17 +71,23 @@ pub(crate) struct Airspace {
 }
 
 pub(crate) fn ventilate_rule() -> RuleDef {
-    RuleDef::new(Kind::Place, ventilate).on(&[Change::RoomEdited]).keeps::<Place, Airspace>().keeps_resource::<Land>()
+    RuleDef::new(Kind::Place, ventilate)
+        .on(&[Change::RoomEdited])
+        .keeps::<Place, Airspace>()
+        .keeps_resource::<Land>()
 }
 
 fn ventilate(mut cx: Context, mut rooms: Query<(&Room, &mut Airspace, &mut Luck)>) {
     for (place, entity) in cx.due() {
-        let Ok((room, mut airspace, mut luck)) = rooms.get_mut(entity) else { continue };
+        let Ok((room, mut airspace, mut luck)) = rooms.get_mut(entity) else {
+            continue;
+        };
         let stated = Some((room.ventilation, room.shape.volume_ft3));
         if airspace.worked_out_from != stated {
             let rules = cx.rules;
             let roll = || luck.time(&mut cx, Rule::VENTILATION, &rules.connected_clears);
-            airspace.exchange_cfm = changes_a_minute(room.ventilation, rules, roll) * room.shape.volume_ft3;
+            airspace.exchange_cfm =
+                changes_a_minute(room.ventilation, rules, roll) * room.shape.volume_ft3;
             airspace.worked_out_from = stated;
             cx.notify(Change::Room, place);
         }
@@ -83,7 +95,11 @@ fn ventilate(mut cx: Context, mut rooms: Query<(&Room, &mut Airspace, &mut Luck)
 }
 
 /// `connected_clears` rolls how long a `Connected` room takes to clear.
-fn changes_a_minute(ventilation: Ventilation, rules: &Rulebook, connected_clears: impl FnOnce() -> u64) -> f64 {
+fn changes_a_minute(
+    ventilation: Ventilation,
+    rules: &Rulebook,
+    connected_clears: impl FnOnce() -> u64,
+) -> f64 {
     match ventilation {
         Ventilation::Sealed => 0.0,
         Ventilation::Stagnant => rules.clearing_rate(rules.stagnant_clears),

@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 
 use super::{Layout, Way};
 use crate::engine::{
-    Act, Change, Context, Debounce, Kind, Luck, Rolled, RuleDef, Subject, What, impl_link, on_arrival, on_departure,
-    on_unlinked,
+    Act, Change, Context, Debounce, Kind, Luck, Rolled, RuleDef, Subject, What, impl_link,
+    on_arrival, on_departure, on_unlinked,
 };
 
 /// A way for air between two places. It does nothing until it has both a [`VentFrom`] and a [`VentTo`].
@@ -101,8 +101,11 @@ impl Vent {
     pub(crate) fn opening(&self, way: &Way, rules: &Rulebook) -> Option<Opening> {
         let whole = way.opening?;
         let (wide, high) = rules.crawlway;
-        let narrowed =
-            Opening { width_ft: whole.width_ft.min(wide.0), height_ft: whole.height_ft.min(high.0), ..whole };
+        let narrowed = Opening {
+            width_ft: whole.width_ft.min(wide.0),
+            height_ft: whole.height_ft.min(high.0),
+            ..whole
+        };
         Some(if self.crawlway { narrowed } else { whole })
     }
 
@@ -117,11 +120,18 @@ impl Vent {
 
     /// Whether a creature of this height can get through (C3).
     pub(crate) fn admits(&self, way: &Way, rules: &Rulebook, height_ft: f64) -> bool {
-        let fits = |opening: Opening| opening.width_ft.min(opening.height_ft) >= height_ft * rules.squeeze;
-        let unbarred = self.state == VentState::Open || (self.state == VentState::Closed && !self.locked);
+        let fits =
+            |opening: Opening| opening.width_ft.min(opening.height_ft) >= height_ft * rules.squeeze;
+        let unbarred =
+            self.state == VentState::Open || (self.state == VentState::Closed && !self.locked);
         // Anyone of human size can use a crawlway through an opening that they would fit.
-        let room_enough = self.opening(way, rules).is_some_and(fits) || height_ft <= rules.standing_head;
-        unbarred && room_enough && way.opening.is_some_and(|whole| fits(whole) && (self.climbable || !whole.is_shaft))
+        let room_enough =
+            self.opening(way, rules).is_some_and(fits) || height_ft <= rules.standing_head;
+        unbarred
+            && room_enough
+            && way
+                .opening
+                .is_some_and(|whole| fits(whole) && (self.climbable || !whole.is_shaft))
     }
 }
 
@@ -161,7 +171,10 @@ impl DerefMut for Rubble {
 impl Rubble {
     /// So many feet of loose rubble, for a vent that is spawned blocked.
     pub fn loose(feet: Dice) -> Self {
-        Self { heap: Rolled::default(), unrolled: Some(feet.into()) }
+        Self {
+            heap: Rolled::default(),
+            unrolled: Some(feet.into()),
+        }
     }
 
     pub(crate) fn is_diggable(&self) -> bool {
@@ -171,7 +184,9 @@ impl Rubble {
     /// Adds a fall of loose rubble. A crawlway leaves the rest of the opening's cross-section to be mined.
     pub(crate) fn add(&mut self, feet: &Rolled<f64>, way: &Way, rules: &Rulebook) {
         let crawlway_ft2 = rules.crawlway.0.0 * rules.crawlway.1.0;
-        let area_ft2 = way.opening.map_or(0.0, |opening| opening.width_ft * opening.height_ft);
+        let area_ft2 = way
+            .opening
+            .map_or(0.0, |opening| opening.width_ft * opening.height_ft);
         self.heap.fold_in(feet, |heap, feet| {
             heap.loose_ft += feet;
             heap.solid_ft3 += feet * (area_ft2 - crawlway_ft2).max(0.0);
@@ -186,11 +201,17 @@ pub(crate) fn fill_rule() -> RuleDef {
 /// Puts in a new vent the rubble or rock that it starts with.
 fn fill(mut cx: Context, mut vents: Query<(&Vent, &mut Rubble, &mut Luck)>, layout: Res<Layout>) {
     for (id, entity) in cx.due() {
-        let (Ok((vent, mut rubble, mut luck)), Some(way)) = (vents.get_mut(entity), layout.way(id)) else { continue };
+        let (Ok((vent, mut rubble, mut luck)), Some(way)) = (vents.get_mut(entity), layout.way(id))
+        else {
+            continue;
+        };
         if let Some(dice) = rubble.unrolled.take() {
             let feet = Rolled::ahead(|| luck.roll(&mut cx, Rule::RUBBLE, &dice).into());
             rubble.add(&feet, way, cx.rules);
-        } else if let Some(opening) = way.opening.filter(|_| vent.rock.is_some() && vent.state == VentState::Blocked) {
+        } else if let Some(opening) = way
+            .opening
+            .filter(|_| vent.rock.is_some() && vent.state == VentState::Blocked)
+        {
             // A wall with no stated length is taken as a foot thick.
             rubble.solid_ft3 = opening.width_ft * opening.height_ft * opening.length_ft.max(1.0);
             rubble.uncut = true;
@@ -223,8 +244,10 @@ pub enum VentWork {
 }
 
 pub(crate) fn work(Act(mut cx, action): Act<WorkVent>, mut vents: Query<(&mut Vent, &mut Rubble)>) {
-    let (Some(id), Ok((mut vent, mut rubble))) = (cx.roster.id(Kind::Vent, action.vent), vents.get_mut(action.vent))
-    else {
+    let (Some(id), Ok((mut vent, mut rubble))) = (
+        cx.roster.id(Kind::Vent, action.vent),
+        vents.get_mut(action.vent),
+    ) else {
         return;
     };
     let before = (vent.state, vent.locked, vent.crawlway);
@@ -235,7 +258,11 @@ pub(crate) fn work(Act(mut cx, action): Act<WorkVent>, mut vents: Query<(&mut Ve
             vent.locked = false;
             vent.crawlway = false;
             *rubble = Rubble::default();
-            if blocked { What::Reopened } else { What::Opened }
+            if blocked {
+                What::Reopened
+            } else {
+                What::Opened
+            }
         }
         VentWork::Block => {
             vent.state = VentState::Blocked;
@@ -272,9 +299,24 @@ mod tests {
     fn a_crawlway_admits_a_human_but_not_an_ogre_and_a_pipe_admits_neither() {
         let rules = Rulebook::standard();
         let admits = |width: f64, crawlway: bool| {
-            let kind = VentKind::Passage { width, height: 10.0, length: 0.0 };
+            let kind = VentKind::Passage {
+                width,
+                height: 10.0,
+                length: 0.0,
+            };
             let opening = Opening::clipped(kind, 0.0, false, [Some((0.0, 10.0)), None]);
-            let (vent, way) = (Vent { crawlway, ..Vent::new(kind) }, Way { ends: [0, 1], kind, facing: None, opening });
+            let (vent, way) = (
+                Vent {
+                    crawlway,
+                    ..Vent::new(kind)
+                },
+                Way {
+                    ends: [0, 1],
+                    kind,
+                    facing: None,
+                    opening,
+                },
+            );
             [5.5, 12.0].map(|height_ft| vent.admits(&way, &rules, height_ft))
         };
         assert_eq!(

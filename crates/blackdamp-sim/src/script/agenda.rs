@@ -36,9 +36,13 @@ pub(super) fn waiting_on(scenario: &Scenario) -> foldhash::HashMap<Subject, Vec<
         let subjects = match &event.when {
             None => continue,
             Some(Condition::Reopened { vent }) => vec![Subject::Vent(vent.index)],
-            Some(Condition::Falls { who } | Condition::Dies { who } | Condition::Notices { who }) => {
-                scenario.members(who).iter().map(|&creature| Subject::Creature(creature)).collect()
-            }
+            Some(
+                Condition::Falls { who } | Condition::Dies { who } | Condition::Notices { who },
+            ) => scenario
+                .members(who)
+                .iter()
+                .map(|&creature| Subject::Creature(creature))
+                .collect(),
             Some(
                 Condition::Enters { room, .. }
                 | Condition::AirSpent { room }
@@ -47,7 +51,9 @@ pub(super) fn waiting_on(scenario: &Scenario) -> foldhash::HashMap<Subject, Vec<
                 | Condition::Explodes { room },
             ) => vec![Subject::Room(room.index)],
         };
-        subjects.into_iter().for_each(|subject| waiting.entry(subject).or_default().push(index));
+        subjects
+            .into_iter()
+            .for_each(|subject| waiting.entry(subject).or_default().push(index));
     }
     waiting
 }
@@ -56,7 +62,9 @@ impl Agenda {
     /// Drops every event that has yet to happen. Returns whether there were any.
     pub fn cancel(&mut self, runner: &mut Runner) -> bool {
         let any = self.entries.iter().any(|entry| entry.times_left > 0);
-        self.entries.iter_mut().for_each(|entry| entry.times_left = 0);
+        self.entries
+            .iter_mut()
+            .for_each(|entry| entry.times_left = 0);
         self.due.clear();
         self.has_conditions = false;
         self.request_next(runner);
@@ -70,7 +78,9 @@ impl Agenda {
     }
 
     fn request_next(&self, runner: &mut Runner) {
-        runner.scheduler.expect_events(self.due.peek().map(|next| next.0.0), self.has_conditions);
+        runner
+            .scheduler
+            .expect_events(self.due.peek().map(|next| next.0.0), self.has_conditions);
     }
 }
 
@@ -88,21 +98,41 @@ fn luck_of<'a>(runner: &Runner, world: &'a mut World, event: usize) -> Option<Mu
 }
 
 fn roll_time(runner: &mut Runner, world: &mut World, event: usize, time: &Time) -> Round {
-    let rolled = || Some(luck_of(runner, world, event)?.time(&mut runner.context(), Rule::TIMING, time));
+    let rolled =
+        || Some(luck_of(runner, world, event)?.time(&mut runner.context(), Rule::TIMING, time));
     time.fixed().or_else(rolled).unwrap_or(time.range().0)
 }
 
 /// Takes on each of the scenario's events that the agenda does not have yet, and rolls its first time.
 pub(super) fn extend(runner: &mut Runner, world: &mut World) {
     with_agenda(world, |world, agenda, level| {
-        for (index, event) in level.scenario.events.iter().enumerate().skip(agenda.entries.len()) {
+        for (index, event) in level
+            .scenario
+            .events
+            .iter()
+            .enumerate()
+            .skip(agenda.entries.len())
+        {
             let queued = event.when.is_none();
-            let first = event.at.as_ref().or(event.every.as_ref().filter(|_| queued));
+            let first = event
+                .at
+                .as_ref()
+                .or(event.every.as_ref().filter(|_| queued));
             let armed_at = first.map_or(0, |time| roll_time(runner, world, index, time));
-            let times_left = event.times.unwrap_or(if event.every.is_some() { u32::MAX } else { 1 });
+            let times_left =
+                event
+                    .times
+                    .unwrap_or(if event.every.is_some() { u32::MAX } else { 1 });
             agenda.has_conditions |= !queued;
-            agenda.due.extend(queued.then_some(Reverse((armed_at, index))));
-            agenda.entries.push(Entry { armed_at, times_left, queued, last_round: None });
+            agenda
+                .due
+                .extend(queued.then_some(Reverse((armed_at, index))));
+            agenda.entries.push(Entry {
+                armed_at,
+                times_left,
+                queued,
+                last_round: None,
+            });
         }
         agenda.request_next(runner);
     });
@@ -122,8 +152,9 @@ pub(super) fn take_due(runner: &mut Runner, world: &mut World) -> Vec<usize> {
             entry.queued = false;
             entry.last_round = Some(now);
             let mut comes_up = |chance: f64| {
-                luck_of(runner, world, index)
-                    .is_some_and(|mut luck| luck.chance(&mut runner.context(), Rule::CHANCE, chance))
+                luck_of(runner, world, index).is_some_and(|mut luck| {
+                    luck.chance(&mut runner.context(), Rule::CHANCE, chance)
+                })
             };
             if event.until.is_some_and(|until| now > until) {
                 entry.times_left = 0;
@@ -133,7 +164,10 @@ pub(super) fn take_due(runner: &mut Runner, world: &mut World) -> Vec<usize> {
             }
             if let Some(every) = event.every.as_ref().filter(|_| entry.times_left > 0) {
                 entry.queued = true;
-                agenda.due.push(Reverse((now + roll_time(runner, world, index, every), index)));
+                agenda.due.push(Reverse((
+                    now + roll_time(runner, world, index, every),
+                    index,
+                )));
             } else if event.when.is_none() {
                 entry.times_left = 0;
             }
@@ -148,12 +182,21 @@ fn trigger(runner: &mut Runner, world: &mut World, agenda: &mut Agenda, level: &
     let now = runner.clock.now();
     let mut met = Vec::new();
     for message in runner.conditions_read.read(&runner.messages) {
-        let about = if let What::Moved { to } = message.what { Subject::Room(to) } else { message.logged_as };
+        let about = if let What::Moved { to } = message.what {
+            Subject::Room(to)
+        } else {
+            message.logged_as
+        };
         for &index in level.waiting.get(&about).into_iter().flatten() {
             let (event, entry) = (&level.scenario.events[index], &mut agenda.entries[index]);
-            let ready = !entry.queued && entry.times_left > 0 && now >= entry.armed_at && entry.last_round != Some(now);
+            let ready = !entry.queued
+                && entry.times_left > 0
+                && now >= entry.armed_at
+                && entry.last_round != Some(now);
             if ready
-                && event.when.as_ref().is_some_and(|when| meets(when, message.logged_as, message.what, &level.scenario))
+                && event.when.as_ref().is_some_and(|when| {
+                    meets(when, message.logged_as, message.what, &level.scenario)
+                })
             {
                 entry.queued = true;
                 met.push(index);
@@ -161,7 +204,10 @@ fn trigger(runner: &mut Runner, world: &mut World, agenda: &mut Agenda, level: &
         }
     }
     for index in met {
-        let delay = level.scenario.events[index].after.as_ref().map_or(0, |time| roll_time(runner, world, index, time));
+        let delay = level.scenario.events[index]
+            .after
+            .as_ref()
+            .map_or(0, |time| roll_time(runner, world, index, time));
         agenda.due.push(Reverse((now + delay, index)));
     }
 }
@@ -169,9 +215,9 @@ fn trigger(runner: &mut Runner, world: &mut World, agenda: &mut Agenda, level: &
 /// Whether something that happened to a condition's subject is what it waits for.
 fn meets(condition: &Condition, subject: Subject, what: What, scenario: &Scenario) -> bool {
     match (condition, what) {
-        (Condition::Enters { who, .. }, What::Moved { .. }) => {
-            who.as_ref().is_none_or(|who| scenario.members(who).binary_search(&subject.id()).is_ok())
-        }
+        (Condition::Enters { who, .. }, What::Moved { .. }) => who
+            .as_ref()
+            .is_none_or(|who| scenario.members(who).binary_search(&subject.id()).is_ok()),
         (Condition::AirSpent { .. }, What::AirSpent)
         | (Condition::SmokeArrives { .. }, What::SmokeArrived)
         | (Condition::GasArrives { .. }, What::GasArrived { .. })
@@ -179,9 +225,10 @@ fn meets(condition: &Condition, subject: Subject, what: What, scenario: &Scenari
         | (Condition::Reopened { .. }, What::Reopened)
         | (Condition::Falls { .. }, What::Unconscious { .. } | What::Helpless { .. })
         | (Condition::Dies { .. }, What::Died { .. })
-        | (Condition::Notices { .. }, What::NoticedGas { .. } | What::NoticedFire { .. } | What::NoticedParty { .. }) => {
-            true
-        }
+        | (
+            Condition::Notices { .. },
+            What::NoticedGas { .. } | What::NoticedFire { .. } | What::NoticedParty { .. },
+        ) => true,
         _ => false,
     }
 }

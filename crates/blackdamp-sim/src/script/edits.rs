@@ -28,13 +28,26 @@ impl Watcher {
     pub fn new(world: &mut World) -> Self {
         let mut system = Box::new(IntoSystem::into_system(find_edits));
         system.initialize(world);
-        Self { system: Some(system), stopped_at: world.increment_change_tick() }
+        Self {
+            system: Some(system),
+            stopped_at: world.increment_change_tick(),
+        }
     }
 }
 
 type PlaceChanged = Or<(Changed<Room>, Changed<Air>, Changed<Smoke>, Changed<Water>)>;
-type VentChanged = Or<(Changed<Vent>, Changed<Rubble>, Changed<VentFrom>, Changed<VentTo>)>;
-type OccupantChanged = Or<(Changed<InRoom>, Changed<CarriedBy>, Changed<Fire>, Changed<GasSource>)>;
+type VentChanged = Or<(
+    Changed<Vent>,
+    Changed<Rubble>,
+    Changed<VentFrom>,
+    Changed<VentTo>,
+)>;
+type OccupantChanged = Or<(
+    Changed<InRoom>,
+    Changed<CarriedBy>,
+    Changed<Fire>,
+    Changed<GasSource>,
+)>;
 type CreatureChanged = Or<(
     Changed<Creature>,
     Changed<Stats>,
@@ -54,9 +67,16 @@ fn find_edits(
     mut inbox: ResMut<Inbox>,
 ) {
     let roster = cx.roster;
-    inbox.edited.extend(edited.iter().filter(|&entity| roster.member(entity).is_some()));
+    inbox.edited.extend(
+        edited
+            .iter()
+            .filter(|&entity| roster.member(entity).is_some()),
+    );
     // This cannot wait for the end of the round, since the transport would write over it.
-    for place in airs.iter().filter_map(|entity| roster.id(Kind::Place, entity)) {
+    for place in airs
+        .iter()
+        .filter_map(|entity| roster.id(Kind::Place, entity))
+    {
         airways.note_altered(place, &mut cx);
     }
     if airways.has_draws() {
@@ -74,10 +94,13 @@ pub(crate) fn in_game<T>(world: &mut World, work: impl FnOnce(&mut Runner, &mut 
         let now = world.change_tick();
         let mut watcher = world.resource_mut::<Watcher>();
         // Each system that runs advances the tick. Between two phases, only another system can have changed anything.
-        let ours_alone = runner.clock.is_mid_round && now.get().wrapping_sub(watcher.stopped_at.get()) <= 2;
+        let ours_alone =
+            runner.clock.is_mid_round && now.get().wrapping_sub(watcher.stopped_at.get()) <= 2;
         if let Some(mut system) = watcher.system.take_if(|_| !ours_alone) {
             system.set_last_run(watcher.stopped_at);
-            system.run(runner.context(), world).expect("`install` adds all that it needs");
+            system
+                .run(runner.context(), world)
+                .expect("`install` adds all that it needs");
             world.resource_mut::<Watcher>().system = Some(system);
         }
         let result = work(runner, world);
@@ -103,8 +126,15 @@ fn publish_air(runner: &Runner, world: &mut World) {
 }
 
 /// Does something for a game: at once between rounds, and otherwise when the round ends.
-pub(crate) fn request(world: &mut World, work: impl FnOnce(&mut Runner, &mut World) + Send + Sync + 'static) {
-    world.get_resource_mut::<Inbox>().expect("`install` comes first").requests.push(Box::new(work));
+pub(crate) fn request(
+    world: &mut World,
+    work: impl FnOnce(&mut Runner, &mut World) + Send + Sync + 'static,
+) {
+    world
+        .get_resource_mut::<Inbox>()
+        .expect("`install` comes first")
+        .requests
+        .push(Box::new(work));
     if !Runner::is_busy(world) && !world.resource::<Clock>().is_mid_round {
         in_game(world, take_in);
     }
@@ -120,10 +150,14 @@ pub(crate) fn take_in(runner: &mut Runner, world: &mut World) {
         let edited = std::mem::take(&mut world.resource_mut::<Inbox>().edited);
         for &entity in &edited {
             // A game may change its creatures in every round, which is no reason for the trapped to try again.
-            disturbed |= runner.note_edit(entity).is_some_and(|kind| kind != Kind::Creature);
+            disturbed |= runner
+                .note_edit(entity)
+                .is_some_and(|kind| kind != Kind::Creature);
         }
         disturbed |= runner.admit(world);
-        edited.into_iter().for_each(|entity| runner.put_outside_if_homeless(world, entity));
+        edited
+            .into_iter()
+            .for_each(|entity| runner.put_outside_if_homeless(world, entity));
         runner.welcome(world);
         if disturbed {
             runner.scheduler.disturb();

@@ -35,7 +35,10 @@ impl Deref for Level {
 
 impl Level {
     fn new(scenario: &Arc<Scenario>) -> Self {
-        Self(Arc::new(Script { scenario: scenario.clone(), waiting: agenda::waiting_on(scenario) }))
+        Self(Arc::new(Script {
+            scenario: scenario.clone(),
+            waiting: agenda::waiting_on(scenario),
+        }))
     }
 }
 
@@ -66,17 +69,33 @@ pub(crate) fn load(runner: &mut Runner, world: &mut World, scenario: &Arc<Scenar
     world.insert_resource(Level::new(scenario));
     let (surface, usual) = (scenario.surface, scenario.rules.temperature);
     let (wind_mph, wind_from) = (surface.wind_mph, surface.wind_from);
-    *world.resource_mut() = Weather { wind_mph, wind_from, temperature: surface.temperature.unwrap_or(usual) };
+    *world.resource_mut() = Weather {
+        wind_mph,
+        wind_from,
+        temperature: surface.temperature.unwrap_or(usual),
+    };
     let (terrain, season) = (surface.terrain, surface.season);
-    *world.resource_mut() = Land { rock_temperature: surface.rock_temperature.unwrap_or(usual), terrain, season };
+    *world.resource_mut() = Land {
+        rock_temperature: surface.rock_temperature.unwrap_or(usual),
+        terrain,
+        season,
+    };
     let mut gases = world.resource_mut::<Gases>();
-    scenario.gases.iter().for_each(|gas| gases.push(gas, &scenario.rules));
+    scenario
+        .gases
+        .iter()
+        .for_each(|gas| gases.push(gas, &scenario.rules));
     let mut parties = world.resource_mut::<Parties>();
-    scenario.parties.iter().for_each(|(name, _)| _ = parties.number(name));
+    scenario
+        .parties
+        .iter()
+        .for_each(|(name, _)| _ = parties.number(name));
     let mut peaks = world.resource_mut::<FollowedPeaks>();
     for goal in &scenario.goals {
         match &goal.test {
-            Test::OxygenAbove { room, .. } | Test::AirLasts { room, .. } => peaks.oxygen.insert(room.index),
+            Test::OxygenAbove { room, .. } | Test::AirLasts { room, .. } => {
+                peaks.oxygen.insert(room.index)
+            }
             Test::NoGas { room } | Test::GasClears { room, .. } => peaks.gases.insert(room.index),
             _ => {}
         }
@@ -84,20 +103,55 @@ pub(crate) fn load(runner: &mut Runner, world: &mut World, scenario: &Arc<Scenar
 
     // Ids are kept for what will be added, so that the order of things never changes.
     let mut things = Vec::new();
-    let mut list = |kind: Kind, thing: fn(usize) -> Thing, added: &mut dyn ExactSizeIterator<Item = bool>| {
-        runner.roster.set_count(kind, added.len());
-        things.extend(added.enumerate().filter(|(_, added)| !added).map(|(id, _)| thing(id)));
-    };
-    list(Kind::Place, Thing::Room, &mut scenario.rooms.iter().map(|one| one.added));
-    list(Kind::Vent, Thing::Vent, &mut scenario.vents.iter().map(|one| one.added));
-    list(Kind::Creature, Thing::Creature, &mut scenario.creatures.iter().map(|one| one.added));
-    list(Kind::Fire, Thing::Fire, &mut scenario.fires.iter().map(|one| one.added));
-    list(Kind::Source, Thing::Source, &mut scenario.gas_sources.iter().map(|one| one.added));
+    let mut list =
+        |kind: Kind, thing: fn(usize) -> Thing, added: &mut dyn ExactSizeIterator<Item = bool>| {
+            runner.roster.set_count(kind, added.len());
+            things.extend(
+                added
+                    .enumerate()
+                    .filter(|(_, added)| !added)
+                    .map(|(id, _)| thing(id)),
+            );
+        };
+    list(
+        Kind::Place,
+        Thing::Room,
+        &mut scenario.rooms.iter().map(|one| one.added),
+    );
+    list(
+        Kind::Vent,
+        Thing::Vent,
+        &mut scenario.vents.iter().map(|one| one.added),
+    );
+    list(
+        Kind::Creature,
+        Thing::Creature,
+        &mut scenario.creatures.iter().map(|one| one.added),
+    );
+    list(
+        Kind::Fire,
+        Thing::Fire,
+        &mut scenario.fires.iter().map(|one| one.added),
+    );
+    list(
+        Kind::Source,
+        Thing::Source,
+        &mut scenario.gas_sources.iter().map(|one| one.added),
+    );
     runner.roster.outside = scenario.outside();
     keep_fixtures(runner, world);
-    Spawner { runner, world, scenario, is_loading: true }.spawn(&things);
+    Spawner {
+        runner,
+        world,
+        scenario,
+        is_loading: true,
+    }
+    .spawn(&things);
     spawn_events(runner, world, scenario);
-    let mut names: Vec<u64> = things.iter().map(|&thing| stable_hash(Subject::from(thing).name(scenario))).collect();
+    let mut names: Vec<u64> = things
+        .iter()
+        .map(|&thing| stable_hash(Subject::from(thing).name(scenario)))
+        .collect();
     names.sort_unstable();
     runner.dice_so_far().first_names = names.into();
     enter_rolls(runner, scenario);
@@ -108,14 +162,23 @@ pub(crate) fn load(runner: &mut Runner, world: &mut World, scenario: &Arc<Scenar
 /// Spawns the surface and the outside, which every level needs, if they are not there.
 pub(super) fn keep_fixtures(runner: &mut Runner, world: &mut World) {
     runner.replace_if_gone(world, Subject::Surface, "surface", Name::new("surface"));
-    runner.replace_if_gone(world, Subject::Room(runner.roster.outside), "outside", (Name::new("outside"), Outside));
+    runner.replace_if_gone(
+        world,
+        Subject::Room(runner.roster.outside),
+        "outside",
+        (Name::new("outside"), Outside),
+    );
 }
 
 /// Gives an entity, for its dice, to each event that has none.
 fn spawn_events(runner: &mut Runner, world: &mut World, scenario: &Scenario) {
     let first = runner.roster.all(Kind::Script).len();
-    let lucks =
-        scenario.events.iter().enumerate().skip(first).map(|(id, event)| Luck::new(Subject::Script(id), &event.key));
+    let lucks = scenario
+        .events
+        .iter()
+        .enumerate()
+        .skip(first)
+        .map(|(id, event)| Luck::new(Subject::Script(id), &event.key));
     for (entity, id) in world.spawn_batch(lucks).zip(first..) {
         runner.enrol(Subject::Script(id), entity);
     }
@@ -123,9 +186,17 @@ fn spawn_events(runner: &mut Runner, world: &mut World, scenario: &Scenario) {
 
 fn enter_rolls(runner: &mut Runner, scenario: &Scenario) {
     let entered = scenario.rolls.iter().filter_map(|roll| {
-        Some(((Subject::Creature(roll.who.index), Rule::named(&roll.rule)?, roll.nth), roll.rolled))
+        Some((
+            (
+                Subject::Creature(roll.who.index),
+                Rule::named(&roll.rule)?,
+                roll.nth,
+            ),
+            roll.rolled,
+        ))
     });
-    runner.dice_so_far().entered = (!scenario.rolls.is_empty()).then(|| Arc::new(entered.collect()));
+    runner.dice_so_far().entered =
+        (!scenario.rolls.is_empty()).then(|| Arc::new(entered.collect()));
 }
 
 /// Rolls what a loaded level starts with, and carries out its events at time 0. Returns the rounds that it lasts.
@@ -135,7 +206,9 @@ pub(crate) fn begin(runner: &mut Runner, world: &mut World, seed: u64, trial: u6
     runner.welcome(world);
     agenda::extend(runner, world);
     let duration = world.resource::<Level>().scenario.duration.clone();
-    let mut luck = world.get_mut::<Luck>(runner.roster.get(Kind::World, 0)).expect("the surface has just been loaded");
+    let mut luck = world
+        .get_mut::<Luck>(runner.roster.get(Kind::World, 0))
+        .expect("the surface has just been loaded");
     let duration = luck.time(&mut runner.context(), Rule::DURATION, &duration);
     runner.scheduler.unsettle();
     super::finish(runner, world);
@@ -148,17 +221,30 @@ pub(crate) fn begin(runner: &mut Runner, world: &mut World, seed: u64, trial: u6
 pub(crate) fn shares_past(old: &Scenario, new: &Scenario, now: Round) -> bool {
     let shared = shared_events(old, new);
     let is_to_come = |event: &blackdamp_scenario::Event| {
-        event.when.is_none() && event.at.as_ref().and_then(|at| at.fixed()).is_some_and(|at| at > now)
+        event.when.is_none()
+            && event
+                .at
+                .as_ref()
+                .and_then(|at| at.fixed())
+                .is_some_and(|at| at > now)
     };
-    (&old.rooms, &old.vents, &old.fires, &old.gas_sources) == (&new.rooms, &new.vents, &new.fires, &new.gas_sources)
+    (&old.rooms, &old.vents, &old.fires, &old.gas_sources)
+        == (&new.rooms, &new.vents, &new.fires, &new.gas_sources)
         && (&old.creatures, &old.gases, &old.surface, &old.goals)
             == (&new.creatures, &new.gases, &new.surface, &new.goals)
         && (&old.duration, old.seed, &old.rules) == (&new.duration, new.seed, &new.rules)
-        && old.events[shared..].iter().chain(&new.events[shared..]).all(is_to_come)
+        && old.events[shared..]
+            .iter()
+            .chain(&new.events[shared..])
+            .all(is_to_come)
 }
 
 fn shared_events(old: &Scenario, new: &Scenario) -> usize {
-    old.events.iter().zip(&new.events).take_while(|(old, new)| old == new).count()
+    old.events
+        .iter()
+        .zip(&new.events)
+        .take_while(|(old, new)| old == new)
+        .count()
 }
 
 /// Turns the state of a trial of `old` into that of the loaded scenario, which shares its past.
@@ -172,7 +258,10 @@ pub(crate) fn revise(runner: &mut Runner, world: &mut World, old: &Scenario) -> 
         .chain(new.rolls.iter().filter(|roll| !old.rolls.contains(roll)));
     for roll in differing {
         let luck = world.get::<Luck>(runner.roster.get(Kind::Creature, roll.who.index));
-        if luck.zip(Rule::named(&roll.rule)).is_none_or(|(luck, rule)| luck.count(rule) >= roll.nth) {
+        if luck
+            .zip(Rule::named(&roll.rule))
+            .is_none_or(|(luck, rule)| luck.count(rule) >= roll.nth)
+        {
             return false;
         }
     }

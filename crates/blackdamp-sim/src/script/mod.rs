@@ -19,7 +19,9 @@ use crate::engine::Runner;
 pub(crate) fn finish(runner: &mut Runner, world: &mut World) {
     loop {
         runner.settle(world);
-        if !runner.scheduler.has_events(runner.clock.now(), || !runner.conditions_read.is_empty(&runner.messages)) {
+        if !runner.scheduler.has_events(runner.clock.now(), || {
+            !runner.conditions_read.is_empty(&runner.messages)
+        }) {
             break;
         }
         let acting = agenda::take_due(runner, world);

@@ -23,7 +23,12 @@ pub(super) fn all(runner: &mut Runner, world: &mut World, events: &[usize]) {
         let action = &scenario.events[together[0]].action;
         tracing::debug!(?action, "event");
         if let Action::Add { .. } = action {
-            let mut added: Vec<Thing> = together.iter().filter_map(added_by).flatten().copied().collect();
+            let mut added: Vec<Thing> = together
+                .iter()
+                .filter_map(added_by)
+                .flatten()
+                .copied()
+                .collect();
             added.sort_unstable();
             things::add(runner, world, scenario, &added);
         } else {
@@ -49,19 +54,38 @@ impl Finder<'_> {
     }
 
     fn many(&self, name: &Ref) -> Vec<Entity> {
-        let kind = if name.kind == scenario::Kind::Fires { Kind::Fire } else { Kind::Creature };
-        let members = self.scenario.members(name).iter().map(|&id| self.roster.get(kind, id));
+        let kind = if name.kind == scenario::Kind::Fires {
+            Kind::Fire
+        } else {
+            Kind::Creature
+        };
+        let members = self
+            .scenario
+            .members(name)
+            .iter()
+            .map(|&id| self.roster.get(kind, id));
         // Everyone takes in those that a game has spawned too.
-        let is_everyone =
-            kind == Kind::Creature && name.name == Ref::EVERYONE && members.len() == self.scenario.creatures.len();
-        if is_everyone { self.roster.all(kind).to_vec() } else { members.collect() }
+        let is_everyone = kind == Kind::Creature
+            && name.name == Ref::EVERYONE
+            && members.len() == self.scenario.creatures.len();
+        if is_everyone {
+            self.roster.all(kind).to_vec()
+        } else {
+            members.collect()
+        }
     }
 }
 
 fn one(runner: &mut Runner, world: &mut World, scenario: &Scenario, event: usize) {
-    let find = Finder { scenario, roster: &runner.roster };
+    let find = Finder {
+        scenario,
+        roster: &runner.roster,
+    };
     let dice_of = runner.roster.entity(Subject::Script(event));
-    let work = |vent: &Ref, how: VentWork| WorkVent { vent: find.one(vent), how };
+    let work = |vent: &Ref, how: VentWork| WorkVent {
+        vent: find.one(vent),
+        how,
+    };
     macro_rules! act {
         ($action:expr) => {{
             let action = $action;
@@ -71,26 +95,51 @@ fn one(runner: &mut Runner, world: &mut World, scenario: &Scenario, event: usize
     match &scenario.events[event].action {
         Action::Add { things, .. } => things::add(runner, world, scenario, things),
         Action::Remove { name } => things::remove(runner, world, &scenario.things(name)),
-        &Action::SetSurface { wind_mph, wind_from, temperature } => {
-            act!(SetSurface { wind_mph, wind_from, temperature })
+        &Action::SetSurface {
+            wind_mph,
+            wind_from,
+            temperature,
+        } => {
+            act!(SetSurface {
+                wind_mph,
+                wind_from,
+                temperature
+            })
         }
         Action::Open { vent } => act!(work(vent, VentWork::Open)),
         Action::Close { vent } => act!(work(vent, VentWork::Close)),
         Action::Lock { vent } => act!(work(vent, VentWork::Lock)),
         Action::Unlock { vent } => act!(work(vent, VentWork::Unlock)),
         Action::Block { vent } => act!(work(vent, VentWork::Block)),
-        Action::CaveIn { target, rubble, damage, rockslide } => {
+        Action::CaveIn {
+            target,
+            rubble,
+            damage,
+            rockslide,
+        } => {
             let target = find.one(target);
-            act!(CaveIn { target, rubble: rubble.clone(), damage: damage.clone() });
+            act!(CaveIn {
+                target,
+                rubble: rubble.clone(),
+                damage: damage.clone()
+            });
             if let Some(target) = runner.roster.subject(target).filter(|_| *rockslide) {
                 let rooms = cave_in::shaken(target, world.resource::<Layout>()).into_iter();
-                let slides =
-                    rooms.map(|room| Hazard { dice_of, ..Hazard::rockslide(runner.roster.get(Kind::Place, room)) });
+                let slides = rooms.map(|room| Hazard {
+                    dice_of,
+                    ..Hazard::rockslide(runner.roster.get(Kind::Place, room))
+                });
                 let slides: Vec<Hazard> = slides.collect();
                 runner.context().call(world, tables::start, slides);
             }
         }
-        Action::Hazard { name, result, values, room, who } => act!(Hazard {
+        Action::Hazard {
+            name,
+            result,
+            values,
+            room,
+            who,
+        } => act!(Hazard {
             table: name.name.clone(),
             room: room.as_ref().map(|room| find.one(room)),
             who: who.as_ref().map(|who| find.many(who)),
@@ -100,20 +149,58 @@ fn one(runner: &mut Runner, world: &mut World, scenario: &Scenario, event: usize
             ..Hazard::default()
         }),
         Action::SeekShelter { who, cave } => {
-            act!(Hazard { dice_of, ..Hazard::seek_shelter(find.many(who), cave.as_ref().map(|cave| find.one(cave))) })
+            act!(Hazard {
+                dice_of,
+                ..Hazard::seek_shelter(find.many(who), cave.as_ref().map(|cave| find.one(cave)))
+            })
         }
-        Action::BuildShelter { who, rope } => act!(Hazard { dice_of, ..Hazard::build_shelter(find.many(who), *rope) }),
-        Action::Flood { room, cfm } => act!(Flood { room: find.one(room), cfm: *cfm }),
-        Action::CureDisease { who } => act!(CureDisease { who: find.many(who) }),
-        Action::Light { fire } => act!(SetLit { fires: find.many(fire), lit: true }),
-        Action::Douse { fire } => act!(SetLit { fires: find.many(fire), lit: false }),
-        Action::Start { source } => act!(SetRunning { source: find.one(source), running: true }),
-        Action::Stop { source } => act!(SetRunning { source: find.one(source), running: false }),
-        Action::Release { room, gas, strength } => {
-            act!(Release { room: find.one(room), gas: gas.name.clone(), strength: *strength })
+        Action::BuildShelter { who, rope } => act!(Hazard {
+            dice_of,
+            ..Hazard::build_shelter(find.many(who), *rope)
+        }),
+        Action::Flood { room, cfm } => act!(Flood {
+            room: find.one(room),
+            cfm: *cfm
+        }),
+        Action::CureDisease { who } => act!(CureDisease {
+            who: find.many(who)
+        }),
+        Action::Light { fire } => act!(SetLit {
+            fires: find.many(fire),
+            lit: true
+        }),
+        Action::Douse { fire } => act!(SetLit {
+            fires: find.many(fire),
+            lit: false
+        }),
+        Action::Start { source } => act!(SetRunning {
+            source: find.one(source),
+            running: true
+        }),
+        Action::Stop { source } => act!(SetRunning {
+            source: find.one(source),
+            running: false
+        }),
+        Action::Release {
+            room,
+            gas,
+            strength,
+        } => {
+            act!(Release {
+                room: find.one(room),
+                gas: gas.name.clone(),
+                strength: *strength
+            })
         }
-        Action::FillWithSmoke { room } => act!(FillWithSmoke { room: find.one(room) }),
-        Action::Cast { cloud, room, level, who } => {
+        Action::FillWithSmoke { room } => act!(FillWithSmoke {
+            room: find.one(room)
+        }),
+        Action::Cast {
+            cloud,
+            room,
+            level,
+            who,
+        } => {
             act!(Cast {
                 cloud: cloud.name.clone(),
                 room: find.one(room),
@@ -121,18 +208,46 @@ fn one(runner: &mut Runner, world: &mut World, scenario: &Scenario, event: usize
                 who: who.as_ref().map(|who| find.many(who))
             })
         }
-        Action::Place { who, room } => act!(Move { who: find.many(who), to: find.one(room), at_once: true }),
-        Action::Move { who, to } => act!(Move { who: find.many(who), to: find.one(to), at_once: false }),
+        Action::Place { who, room } => act!(Move {
+            who: find.many(who),
+            to: find.one(room),
+            at_once: true
+        }),
+        Action::Move { who, to } => act!(Move {
+            who: find.many(who),
+            to: find.one(to),
+            at_once: false
+        }),
         Action::SetActivity { who, activity } => {
-            act!(SetBearing { who: find.many(who), activity: Some(*activity), posture: None })
+            act!(SetBearing {
+                who: find.many(who),
+                activity: Some(*activity),
+                posture: None
+            })
         }
         Action::SetPosture { who, posture } => {
-            act!(SetBearing { who: find.many(who), activity: None, posture: Some(*posture) })
+            act!(SetBearing {
+                who: find.many(who),
+                activity: None,
+                posture: Some(*posture)
+            })
         }
-        Action::Dig { who, vent, widen, to_escape } => {
-            act!(StartDigging { who: find.many(who), vent: find.one(vent), widen: *widen, to_escape: *to_escape })
+        Action::Dig {
+            who,
+            vent,
+            widen,
+            to_escape,
+        } => {
+            act!(StartDigging {
+                who: find.many(who),
+                vent: find.one(vent),
+                widen: *widen,
+                to_escape: *to_escape
+            })
         }
-        Action::StopDigging { who } => act!(StopDigging { who: find.many(who) }),
+        Action::StopDigging { who } => act!(StopDigging {
+            who: find.many(who)
+        }),
         Action::Rescue { who, victim, to } => {
             act!(StartRescue {
                 who: find.many(who),
@@ -140,9 +255,20 @@ fn one(runner: &mut Runner, world: &mut World, scenario: &Scenario, event: usize
                 to: to.as_ref().map(|to| find.one(to))
             })
         }
-        Action::Damage { who, amount } => act!(Damage { who: find.many(who), amount: amount.clone() }),
-        Action::Heal { who, amount } => act!(Heal { who: find.many(who), amount: amount.clone() }),
-        Action::SlowPoison { who, level } => act!(SlowPoison { who: find.many(who), level: *level }),
-        Action::NeutralizePoison { who } => act!(NeutralizePoison { who: find.many(who) }),
+        Action::Damage { who, amount } => act!(Damage {
+            who: find.many(who),
+            amount: amount.clone()
+        }),
+        Action::Heal { who, amount } => act!(Heal {
+            who: find.many(who),
+            amount: amount.clone()
+        }),
+        Action::SlowPoison { who, level } => act!(SlowPoison {
+            who: find.many(who),
+            level: *level
+        }),
+        Action::NeutralizePoison { who } => act!(NeutralizePoison {
+            who: find.many(who)
+        }),
     }
 }

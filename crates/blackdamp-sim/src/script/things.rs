@@ -5,7 +5,9 @@ use blackdamp_scenario::{self as spec, Ref, Rulebook, Scenario, Thing};
 
 use crate::air::Air;
 use crate::creature::{Body, Breathing, Creature, FleesTo, Lair, Party, Stats};
-use crate::engine::{CarriedBy, Carrying, InRoom, Inbox, Kind, Luck, Occupants, Roster, Runner, Subject, What};
+use crate::engine::{
+    CarriedBy, Carrying, InRoom, Inbox, Kind, Luck, Occupants, Roster, Runner, Subject, What,
+};
 use crate::fire::Fire;
 use crate::place::{Room, Rubble, Vent, VentFrom, VentTo, VentsIn, VentsOut};
 use crate::snapshot::Departed;
@@ -34,7 +36,10 @@ fn vent(spec: &spec::Vent) -> (Vent, Rubble) {
     vent.low_lying = spec.low_lying;
     vent.facing = spec.facing;
     vent.rock = spec.rock;
-    (vent, spec.rubble.clone().map(Rubble::loose).unwrap_or_default())
+    (
+        vent,
+        spec.rubble.clone().map(Rubble::loose).unwrap_or_default(),
+    )
 }
 
 fn fire(spec: &spec::Fire) -> Fire {
@@ -67,14 +72,22 @@ fn creature(spec: &spec::Creature, rules: &Rulebook) -> (Creature, Stats, Breath
     }
     let stats = Stats {
         hp: spec.hp.clone(),
-        scores: [&spec.str, &spec.int, &spec.wis, &spec.dex, &spec.con, &spec.cha].map(Clone::clone),
+        scores: [
+            &spec.str, &spec.int, &spec.wis, &spec.dex, &spec.con, &spec.cha,
+        ]
+        .map(Clone::clone),
         bonus: spec.bonus,
         class: spec.class,
         level: spec.level,
         save: spec.save,
         hardy: species.hardy,
     };
-    (creature, stats, Breathing::masked(spec.mask), Party(spec.party.name.clone()))
+    (
+        creature,
+        stats,
+        Breathing::masked(spec.mask),
+        Party(spec.party.name.clone()),
+    )
 }
 
 /// Spawns things, and gives them their ids.
@@ -93,33 +106,59 @@ impl Spawner<'_> {
         let place = |roster: &Roster, name: &Ref| roster.entity(Subject::Room(name.index));
         let bearer = |roster: &Roster, name: &Ref| roster.entity(Subject::Creature(name.index));
         // Something that is carried is wherever its bearer has got to.
-        let room_of = |world: &World, roster: &Roster, room: &Option<Ref>, carried_by: &Option<Ref>| match carried_by {
-            Some(name) => Some(InRoom(roster.get(Kind::Place, roster.place(world.get(bearer(roster, name)?))))),
+        let room_of = |world: &World,
+                       roster: &Roster,
+                       room: &Option<Ref>,
+                       carried_by: &Option<Ref>| match carried_by {
+            Some(name) => Some(InRoom(
+                roster.get(Kind::Place, roster.place(world.get(bearer(roster, name)?))),
+            )),
             None => place(roster, room.as_ref()?).map(InRoom),
         };
         let ids = |kind: Kind| {
-            things.iter().map(|&thing| Subject::from(thing)).filter(move |one| one.kind() == kind).map(Subject::id)
+            things
+                .iter()
+                .map(|&thing| Subject::from(thing))
+                .filter(move |one| one.kind() == kind)
+                .map(Subject::id)
         };
 
-        self.batch(Kind::Place, ids(Kind::Place), |_, _, id| Some(room(&scenario.rooms[id])));
+        self.batch(Kind::Place, ids(Kind::Place), |_, _, id| {
+            Some(room(&scenario.rooms[id]))
+        });
         self.batch(Kind::Vent, ids(Kind::Vent), |_, roster, id| {
             let spec = &scenario.vents[id];
-            Some((vent(spec), VentFrom(place(roster, &spec.from)?), VentTo(place(roster, &spec.to)?)))
+            Some((
+                vent(spec),
+                VentFrom(place(roster, &spec.from)?),
+                VentTo(place(roster, &spec.to)?),
+            ))
         });
         for is_carried in [false, true] {
-            let ids = ids(Kind::Creature).filter(|&id| scenario.creatures[id].carried_by.is_some() == is_carried);
+            let ids = ids(Kind::Creature)
+                .filter(|&id| scenario.creatures[id].carried_by.is_some() == is_carried);
             self.batch(Kind::Creature, ids, |world, roster, id| {
                 let spec = &scenario.creatures[id];
-                Some((creature(spec, &scenario.rules), room_of(world, roster, &spec.room, &spec.carried_by)?))
+                Some((
+                    creature(spec, &scenario.rules),
+                    room_of(world, roster, &spec.room, &spec.carried_by)?,
+                ))
             });
         }
         self.batch(Kind::Fire, ids(Kind::Fire), |world, roster, id| {
             let spec = &scenario.fires[id];
-            Some((fire(spec), room_of(world, roster, &spec.room, &spec.carried_by)?))
+            Some((
+                fire(spec),
+                room_of(world, roster, &spec.room, &spec.carried_by)?,
+            ))
         });
         self.batch(Kind::Source, ids(Kind::Source), |_, roster, id| {
             let spec = &scenario.gas_sources[id];
-            let source = GasSource { gas: spec.gas.name.clone(), cfm: spec.cfm, running: spec.running };
+            let source = GasSource {
+                gas: spec.gas.name.clone(),
+                cfm: spec.cfm,
+                running: spec.running,
+            };
             Some((source, InRoom(place(roster, &spec.room)?)))
         });
 
@@ -130,7 +169,12 @@ impl Spawner<'_> {
             self.link(subject, &spec.lair, place, Lair);
         }
         for id in ids(Kind::Fire) {
-            self.link(Subject::Fire(id), &scenario.fires[id].carried_by, bearer, CarriedBy);
+            self.link(
+                Subject::Fire(id),
+                &scenario.fires[id].carried_by,
+                bearer,
+                CarriedBy,
+            );
         }
     }
 
@@ -146,7 +190,9 @@ impl Spawner<'_> {
         for chunk in ids.chunks(CHUNK) {
             let (mut subjects, mut bundles) = (Vec::new(), Vec::new());
             for &id in chunk {
-                let Some(bundle) = bundle(self.world, &self.runner.roster, id) else { continue };
+                let Some(bundle) = bundle(self.world, &self.runner.roster, id) else {
+                    continue;
+                };
                 let subject = Subject::new(kind, id);
                 let name = subject.name(self.scenario);
                 let luck = if self.is_loading {
@@ -158,7 +204,10 @@ impl Spawner<'_> {
                 bundles.push((bundle, Name::new(name.to_owned()), luck));
             }
             let entities: Vec<Entity> = self.world.spawn_batch(bundles).collect();
-            subjects.into_iter().zip(entities).for_each(|(subject, entity)| self.runner.enrol(subject, entity));
+            subjects
+                .into_iter()
+                .zip(entities)
+                .for_each(|(subject, entity)| self.runner.enrol(subject, entity));
         }
     }
 
@@ -170,7 +219,11 @@ impl Spawner<'_> {
         link: fn(Entity) -> L,
     ) {
         let roster = &self.runner.roster;
-        if let Some((to, from)) = to.as_ref().and_then(|name| find(roster, name)).zip(roster.entity(from)) {
+        if let Some((to, from)) = to
+            .as_ref()
+            .and_then(|name| find(roster, name))
+            .zip(roster.entity(from))
+        {
             self.world.entity_mut(from).insert(link(to));
         }
     }
@@ -179,11 +232,17 @@ impl Spawner<'_> {
 /// The action `Add`. Whatever is there already is left as it is, and the dead do not come back.
 pub(super) fn add(runner: &mut Runner, world: &mut World, scenario: &Scenario, things: &[Thing]) {
     let departed = &world.resource::<Departed>().0;
-    let has_died =
-        |thing: Thing| matches!(thing, Thing::Creature(id) if departed.get(&id).is_some_and(|last| !last.is_alive()));
-    let is_missing = |&thing: &Thing| runner.roster.entity(thing.into()).is_none() && !has_died(thing);
+    let has_died = |thing: Thing| matches!(thing, Thing::Creature(id) if departed.get(&id).is_some_and(|last| !last.is_alive()));
+    let is_missing =
+        |&thing: &Thing| runner.roster.entity(thing.into()).is_none() && !has_died(thing);
     let missing: Vec<Thing> = things.iter().copied().filter(is_missing).collect();
-    Spawner { runner, world, scenario, is_loading: false }.spawn(&missing);
+    Spawner {
+        runner,
+        world,
+        scenario,
+        is_loading: false,
+    }
+    .spawn(&missing);
     for subject in missing.into_iter().map(Subject::from) {
         if runner.roster.entity(subject).is_some() {
             runner.context().tell(subject, What::Added);
@@ -196,12 +255,22 @@ pub(super) fn add(runner: &mut Runner, world: &mut World, scenario: &Scenario, t
 /// The action `Remove`. A room takes its vents and all that is in it, and a creature what it carries.
 pub(super) fn remove(runner: &mut Runner, world: &mut World, things: &[Thing]) {
     fn held<T: RelationshipTarget>(world: &World, entity: Entity) -> impl Iterator<Item = Entity> {
-        world.get::<T>(entity).into_iter().flat_map(RelationshipTarget::iter)
+        world
+            .get::<T>(entity)
+            .into_iter()
+            .flat_map(RelationshipTarget::iter)
     }
     let mut going = std::collections::BTreeMap::new();
-    let mut found: Vec<Entity> = things.iter().filter_map(|&thing| runner.roster.entity(thing.into())).collect();
+    let mut found: Vec<Entity> = things
+        .iter()
+        .filter_map(|&thing| runner.roster.entity(thing.into()))
+        .collect();
     while let Some(entity) = found.pop() {
-        if runner.roster.subject(entity).is_some_and(|subject| going.insert(subject, entity).is_none()) {
+        if runner
+            .roster
+            .subject(entity)
+            .is_some_and(|subject| going.insert(subject, entity).is_none())
+        {
             found.extend(held::<Occupants>(world, entity).chain(held::<Carrying>(world, entity)));
             found.extend(held::<VentsOut>(world, entity).chain(held::<VentsIn>(world, entity)));
         }
@@ -210,12 +279,17 @@ pub(super) fn remove(runner: &mut Runner, world: &mut World, things: &[Thing]) {
         runner.context().tell(subject, What::Removed);
         if let Some(body) = world.get::<Body>(entity).cloned() {
             let place = runner.roster.place(world.get(entity));
-            world.resource_mut::<Departed>().remember(subject.id(), place, &body);
+            world
+                .resource_mut::<Departed>()
+                .remember(subject.id(), place, &body);
         }
     }
     // Despawning unlinks each thing, which would look like a game's edit.
     let edited = std::mem::take(&mut world.resource_mut::<Inbox>().edited);
-    going.into_values().rev().for_each(|entity| _ = world.try_despawn(entity));
+    going
+        .into_values()
+        .rev()
+        .for_each(|entity| _ = world.try_despawn(entity));
     world.resource_mut::<Inbox>().edited = edited;
     runner.admit(world);
     runner.welcome(world);

@@ -129,7 +129,8 @@ impl Simulation {
     /// Records each die as an event from now on, as [`Options::rolls`] does from the start.
     pub fn tell_rolls(&mut self) {
         self.options.rolls = true;
-        self.stage_mut().run(|runner, _| runner.dice_so_far().tells_rolls = true);
+        self.stage_mut()
+            .run(|runner, _| runner.dice_so_far().tells_rolls = true);
     }
 
     /// The seed and trial whose dice a saved game was played with.
@@ -144,8 +145,21 @@ impl Simulation {
     pub fn start(&mut self, trial: u64) -> Result<(), Fault> {
         self.trial = trial;
         self.is_before_fork = self.scenario.played_to.is_some();
-        let (seed, trial) = if self.is_before_fork { self.played_dice() } else { (self.options.seed, trial) };
-        let Self { stage, scenario, unrolled, is_loaded, options, follows_all_oxygen, shared_past, .. } = self;
+        let (seed, trial) = if self.is_before_fork {
+            self.played_dice()
+        } else {
+            (self.options.seed, trial)
+        };
+        let Self {
+            stage,
+            scenario,
+            unrolled,
+            is_loaded,
+            options,
+            follows_all_oxygen,
+            shared_past,
+            ..
+        } = self;
         let stage = stage.as_mut().expect(HAS_STAGE);
         self.duration = stage.run(|runner, world| {
             if let Some(state) = unrolled {
@@ -167,7 +181,9 @@ impl Simulation {
 
     /// Starts a trial of a saved game at its saved moment, and of anything else at time 0.
     pub fn resume(&mut self, trial: u64) -> Result<(), Fault> {
-        let Some(played_to) = self.scenario.played_to else { return self.start(trial) };
+        let Some(played_to) = self.scenario.played_to else {
+            return self.start(trial);
+        };
         if let Some(played) = self.played.take() {
             self.go_to(&played);
             self.played = Some(played);
@@ -183,7 +199,9 @@ impl Simulation {
     /// Starts a trial as late as it can be started, which is where earlier trials have shown that dice first count.
     /// If it is then run straight toward its end, it goes exactly as it would have from time 0.
     pub fn start_late(&mut self, trial: u64) -> Result<(), Fault> {
-        let Some(until) = self.shared_past.until.filter(|_| !self.options.rolls) else { return self.resume(trial) };
+        let Some(until) = self.shared_past.until.filter(|_| !self.options.rolls) else {
+            return self.resume(trial);
+        };
         if let Some(checkpoint) = self.shared_past.checkpoint.take() {
             self.go_to(&checkpoint);
             self.shared_past.checkpoint = Some(checkpoint);
@@ -203,8 +221,16 @@ impl Simulation {
 
     /// Saves the trial as it now is.
     pub fn checkpoint(&mut self) -> Checkpoint {
-        let state = self.stage_mut().run(|runner, world| runner.save(world)).into();
-        Checkpoint { state, scenario: self.scenario.clone(), trial: self.trial, duration: self.duration }
+        let state = self
+            .stage_mut()
+            .run(|runner, world| runner.save(world))
+            .into();
+        Checkpoint {
+            state,
+            scenario: self.scenario.clone(),
+            trial: self.trial,
+            duration: self.duration,
+        }
     }
 
     /// Goes to a checkpoint, from where the trial goes on just as it would have.
@@ -216,17 +242,30 @@ impl Simulation {
         let (old, round) = (&checkpoint.scenario, checkpoint.round());
         let is_ours = Arc::ptr_eq(&self.scenario, old);
         let forks = [self.scenario.played_to, old.played_to];
-        let same_dice = forks[0] == forks[1] || forks.iter().all(|fork| fork.is_some_and(|fork| round <= fork));
+        let same_dice = forks[0] == forks[1]
+            || forks
+                .iter()
+                .all(|fork| fork.is_some_and(|fork| round <= fork));
         let is_our_past = is_ours || (same_dice && level::shares_past(old, &self.scenario, round));
         if !is_our_past {
             return false;
         }
         self.go_to(checkpoint);
-        is_ours || self.stage_mut().run(|runner, world| level::revise(runner, world, old))
+        is_ours
+            || self
+                .stage_mut()
+                .run(|runner, world| level::revise(runner, world, old))
     }
 
     fn go_to(&mut self, checkpoint: &Checkpoint) {
-        let Self { stage, scenario, is_loaded, options, follows_all_oxygen, .. } = self;
+        let Self {
+            stage,
+            scenario,
+            is_loaded,
+            options,
+            follows_all_oxygen,
+            ..
+        } = self;
         stage.as_mut().expect(HAS_STAGE).run(|runner, world| {
             if !std::mem::replace(is_loaded, true) {
                 level::load(runner, world, scenario);
@@ -237,7 +276,10 @@ impl Simulation {
         });
         self.trial = checkpoint.trial;
         self.duration = checkpoint.duration;
-        self.is_before_fork = self.scenario.played_to.is_some_and(|fork| checkpoint.round() <= fork);
+        self.is_before_fork = self
+            .scenario
+            .played_to
+            .is_some_and(|fork| checkpoint.round() <= fork);
         self.shared_past.is_learning = false;
     }
 
@@ -245,7 +287,10 @@ impl Simulation {
     pub fn cancel_events(&mut self) -> bool {
         self.shared_past.is_learning = false;
         let has_events = !self.scenario.events.is_empty();
-        has_events && self.stage_mut().run(|runner, world| world.resource_mut::<Agenda>().cancel(runner))
+        has_events
+            && self
+                .stage_mut()
+                .run(|runner, world| world.resource_mut::<Agenda>().cancel(runner))
     }
 
     /// Runs a whole trial.
@@ -267,24 +312,46 @@ impl Simulation {
 
     /// Goes on toward `end`, handing `goes_on` the new events after each round that is run, until it returns false.
     /// Returns whether any round was run.
-    pub fn run_while(&mut self, end: Round, goes_on: impl FnMut(&[Event]) -> bool) -> Result<bool, Fault> {
+    pub fn run_while(
+        &mut self,
+        end: Round,
+        goes_on: impl FnMut(&[Event]) -> bool,
+    ) -> Result<bool, Fault> {
         self.go(end, !self.options.every_round, goes_on)
     }
 
     /// Like [`Self::run_while`], but it skips quiet rounds whatever the options. A look far ahead needs that.
-    pub fn skip_while(&mut self, end: Round, goes_on: impl FnMut(&[Event]) -> bool) -> Result<bool, Fault> {
+    pub fn skip_while(
+        &mut self,
+        end: Round,
+        goes_on: impl FnMut(&[Event]) -> bool,
+    ) -> Result<bool, Fault> {
         self.go(end, true, goes_on)
     }
 
-    fn go(&mut self, end: Round, may_skip: bool, mut goes_on: impl FnMut(&[Event]) -> bool) -> Result<bool, Fault> {
+    fn go(
+        &mut self,
+        end: Round,
+        may_skip: bool,
+        mut goes_on: impl FnMut(&[Event]) -> bool,
+    ) -> Result<bool, Fault> {
         let asked = (self.options.seed, self.trial);
         let branch = (asked != self.played_dice()).then(|| trial_key(asked.0, asked.1));
-        let Self { stage, scenario, is_before_fork, shared_past, .. } = self;
+        let Self {
+            stage,
+            scenario,
+            is_before_fork,
+            shared_past,
+            ..
+        } = self;
         shared_past.is_learning &= end == self.duration && may_skip != self.options.every_round;
         stage.as_mut().expect(HAS_STAGE).run(|runner, world| {
             let start = runner.clock.now();
             while runner.log.fault.is_none() && runner.clock.now() < end {
-                let fork = scenario.played_to.filter(|_| *is_before_fork).unwrap_or(Round::MAX);
+                let fork = scenario
+                    .played_to
+                    .filter(|_| *is_before_fork)
+                    .unwrap_or(Round::MAX);
                 if runner.clock.now() >= fork {
                     let dice = runner.dice_so_far();
                     dice.branch = branch;
@@ -304,7 +371,8 @@ impl Simulation {
                 if !runner.messages.is_empty() {
                     runner.messages.clear();
                 }
-                shared_past.is_learning = shared_past.is_learning && runner.dice_so_far().influence.is_none();
+                shared_past.is_learning =
+                    shared_past.is_learning && runner.dice_so_far().influence.is_none();
                 if shared_past.is_learning {
                     shared_past.until = shared_past.until.max(Some(runner.clock.now()));
                 }
@@ -362,14 +430,23 @@ impl Simulation {
     /// The worst that one of the scenario's rooms has been so far.
     pub fn extremes(&self, room: usize) -> Extremes {
         let Stage { world, runner, .. } = self.stage();
-        let (airways, entity, fresh) =
-            (world.resource::<Airways>(), runner.roster.get(Kind::Place, room), Air::default());
+        let (airways, entity, fresh) = (
+            world.resource::<Airways>(),
+            runner.roster.get(Kind::Place, room),
+            Air::default(),
+        );
         let air = world.get(entity).unwrap_or(&fresh);
-        let most_share = |gas: usize| airways.share(gas, room, air).max(airways.peak(gas + 1, room));
+        let most_share = |gas: usize| {
+            airways
+                .share(gas, room, air)
+                .max(airways.peak(gas + 1, room))
+        };
         Extremes {
             least_oxygen: airways.oxygen(room, air).min(1.0 - airways.peak(0, room)),
             most_share: (0..self.scenario.gases.len()).map(most_share).collect(),
-            deepest_smoke_ft: world.get::<Smoke>(entity).map_or(0.0, |smoke| smoke.deepest_ft),
+            deepest_smoke_ft: world
+                .get::<Smoke>(entity)
+                .map_or(0.0, |smoke| smoke.deepest_ft),
         }
     }
 

@@ -31,7 +31,12 @@ impl Stage {
             game::install_rules(&mut world);
             let mut roll_bodies = Box::new(IntoSystem::into_system(body::roll_again));
             roll_bodies.initialize(&mut world);
-            Self { runner: Runner::take(&mut world), queries: Queries::new(&world), roll_bodies, world }
+            Self {
+                runner: Runner::take(&mut world),
+                queries: Queries::new(&world),
+                roll_bodies,
+                world,
+            }
         })
     }
 
@@ -51,7 +56,9 @@ impl Stage {
 
     /// Runs some of the rules.
     pub fn run<T>(&mut self, work: impl FnOnce(&mut Runner, &mut World) -> T) -> T {
-        let result = self.runner.counting_dice(|runner| work(runner, &mut self.world));
+        let result = self
+            .runner
+            .counting_dice(|runner| work(runner, &mut self.world));
         self.queries.update(&self.world);
         result
     }
@@ -60,11 +67,18 @@ impl Stage {
     pub fn change_dice(&mut self, trial_key: u64) {
         self.runner.counting_dice(|runner| {
             runner.dice_so_far().trial_key = trial_key;
-            self.roll_bodies.run(runner.context(), &mut self.world).expect("it needs no resource");
+            self.roll_bodies
+                .run(runner.context(), &mut self.world)
+                .expect("it needs no resource");
         });
     }
 
     pub fn scene(&self) -> Scene<'_> {
-        Scene { world: &self.world, roster: &self.runner.roster, rules: &self.runner.rules, queries: &self.queries }
+        Scene {
+            world: &self.world,
+            roster: &self.runner.roster,
+            rules: &self.runner.rules,
+            queries: &self.queries,
+        }
     }
 }

@@ -83,11 +83,22 @@ fn carry(
     mut scratch: Local<Scratch>,
 ) {
     let (rules, layout, plume) = (cx.rules, airflow.layout(), plume.into_inner());
-    let Scratch { made, sent, places, receivers, arrived } = &mut *scratch;
-    for (fire, location) in
-        fires.iter_many(cx.roster.all(Kind::Fire)).flatten().filter(|(fire, _)| fire.lit && fire.smoky)
+    let Scratch {
+        made,
+        sent,
+        places,
+        receivers,
+        arrived,
+    } = &mut *scratch;
+    for (fire, location) in fires
+        .iter_many(cx.roster.all(Kind::Fire))
+        .flatten()
+        .filter(|(fire, _)| fire.lit && fire.smoky)
     {
-        let (place, ft3) = (cx.place(location), rules.smoke_per_fire * fire::size(fire.kind, &rules.smoke_of_flames));
+        let (place, ft3) = (
+            cx.place(location),
+            rules.smoke_per_fire * fire::size(fire.kind, &rules.smoke_of_flames),
+        );
         if ft3 > 0.0 {
             made.at(place)[usize::from(fire::is_large(fire.kind))] += ft3;
             places.insert(place);
@@ -95,7 +106,11 @@ fn carry(
     }
     std::mem::swap(arrived, &mut plume.arriving);
     plume.arriving.clear();
-    plume.fed.drain(..).chain(arrived.iter().map(|arrival| arrival.0)).for_each(|place| places.insert(place));
+    plume
+        .fed
+        .drain(..)
+        .chain(arrived.iter().map(|arrival| arrival.0))
+        .for_each(|place| places.insert(place));
     if places.is_empty() {
         return;
     }
@@ -103,18 +118,30 @@ fn carry(
     let mut arrivals = arrived.iter().peekable();
     places.drain(|place| {
         let made_ft3 = made.take(place);
-        let arriving_ft3 = arrivals.next_if(|arrival| arrival.0 == place).map_or([0.0; 2], |arrival| arrival.1);
-        let (Some(room), Ok(mut smoke)) = (layout.room(place), rooms.get_mut(cx.entity(Kind::Place, place))) else {
+        let arriving_ft3 = arrivals
+            .next_if(|arrival| arrival.0 == place)
+            .map_or([0.0; 2], |arrival| arrival.1);
+        let (Some(room), Ok(mut smoke)) = (
+            layout.room(place),
+            rooms.get_mut(cx.entity(Kind::Place, place)),
+        ) else {
             return;
         };
         let (flow, downwind) = (&airflow.rooms[place], ways.downwind.of(place));
-        let choking =
-            flow.inflow_cfm > 0.0 && arriving_ft3[0] + arriving_ft3[1] > rules.choking_share * flow.inflow_cfm + SLACK;
+        let choking = flow.inflow_cfm > 0.0
+            && arriving_ft3[0] + arriving_ft3[1] > rules.choking_share * flow.inflow_cfm + SLACK;
         let mut feed_ft = 0.0;
-        for (size, table) in [&rules.small_smoke_stays, &rules.large_smoke_stays].into_iter().enumerate() {
+        for (size, table) in [&rules.small_smoke_stays, &rules.large_smoke_stays]
+            .into_iter()
+            .enumerate()
+        {
             let ft3 = made_ft3[size] + arriving_ft3[size];
             if ft3 > 0.0 {
-                let kept_ft3 = if downwind.is_empty() { ft3 } else { ft3 * stays(table, flow.class) };
+                let kept_ft3 = if downwind.is_empty() {
+                    ft3
+                } else {
+                    ft3 * stays(table, flow.class)
+                };
                 feed_ft += kept_ft3 / room.shape.floor_ft2;
                 for &(to, share) in downwind.iter().filter(|(to, _)| *to != layout.outside) {
                     sent.at(to)[size] += (ft3 - kept_ft3) * share;
@@ -132,13 +159,23 @@ fn carry(
         }
     });
     receivers.drain(|place| {
-        let ft3 = sent.take(place).map(|ft3| if ft3 < WISP_FT3 { 0.0 } else { ft3 });
-        plume.arriving.extend((ft3 != [0.0; 2]).then_some((place, ft3)));
+        let ft3 = sent
+            .take(place)
+            .map(|ft3| if ft3 < WISP_FT3 { 0.0 } else { ft3 });
+        plume
+            .arriving
+            .extend((ft3 != [0.0; 2]).then_some((place, ft3)));
     });
     let is_steady = |(old, new): (&(usize, BySize), &(usize, BySize))| {
-        old.0 == new.0 && old.1.iter().zip(new.1).all(|(old, new)| (new - old).abs() <= 1e-14 * old)
+        old.0 == new.0
+            && old
+                .1
+                .iter()
+                .zip(new.1)
+                .all(|(old, new)| (new - old).abs() <= 1e-14 * old)
     };
-    if arrived.len() != plume.arriving.len() || !arrived.iter().zip(&plume.arriving).all(is_steady) {
+    if arrived.len() != plume.arriving.len() || !arrived.iter().zip(&plume.arriving).all(is_steady)
+    {
         cx.wake_next_round(0);
     }
     cx.listen(0);

@@ -14,23 +14,31 @@ pub(crate) fn stack_rule() -> RuleDef {
 
 fn stack(mut cx: Context, mut rooms: Query<(&mut Smoke, &mut Luck)>, layout: Res<Layout>) {
     for (place, entity) in cx.due() {
-        let Ok((mut smoke, mut luck)) = rooms.get_mut(entity) else { continue };
+        let Ok((mut smoke, mut luck)) = rooms.get_mut(entity) else {
+            continue;
+        };
         if smoke.feed_ft == 0.0 {
             smoke.lingers = None;
             continue;
         }
-        let (height_ft, feed_ft, rounds) = (layout.height_ft(place), smoke.feed_ft, cx.span() as f64);
+        let (height_ft, feed_ft, rounds) =
+            (layout.height_ft(place), smoke.feed_ft, cx.span() as f64);
         if smoke.depth_ft == 0.0 {
             cx.notify(Change::Smoke, place);
         }
         if smoke.depth_ft >= height_ft && cx.span() > 1 {
             // In a full room each round's smoke pushes out as much as it adds.
-            smoke.density = 1.0 - (1.0 - smoke.density) * libm::pow(height_ft / (height_ft + feed_ft), rounds);
+            smoke.density =
+                1.0 - (1.0 - smoke.density) * libm::pow(height_ft / (height_ft + feed_ft), rounds);
         } else {
             smoke.mix_in(feed_ft * rounds, 1.0);
         }
-        let lingers = *smoke.lingers.get_or_insert_with(|| roll_lingering(&mut cx, &mut luck));
-        smoke.settling.put_off(cx.now, &lingers, cx.rules.smoke_settles.range().0);
+        let lingers = *smoke
+            .lingers
+            .get_or_insert_with(|| roll_lingering(&mut cx, &mut luck));
+        smoke
+            .settling
+            .put_off(cx.now, &lingers, cx.rules.smoke_settles.range().0);
         cx.keep_running(place);
     }
 }
@@ -40,17 +48,26 @@ fn roll_lingering(cx: &mut Context, luck: &mut Luck) -> Rolled<Round> {
 }
 
 fn settles(flow: &RoomFlow, rules: &Rulebook) -> bool {
-    flow.smoke_settles && !(flow.class == AirClass::Sealed && rules.sealed_smoke == SealedSmoke::Stays)
+    flow.smoke_settles
+        && !(flow.class == AirClass::Sealed && rules.sealed_smoke == SealedSmoke::Stays)
 }
 
 pub(crate) fn thin_rule() -> RuleDef {
-    RuleDef::new(Kind::Place, thin).on(&[Change::Smoke]).hears(&[Change::Airflow])
+    RuleDef::new(Kind::Place, thin)
+        .on(&[Change::Smoke])
+        .hears(&[Change::Airflow])
 }
 
 fn thin(mut cx: Context, mut rooms: Query<&mut Smoke>, airflow: Res<Airflow>) {
     let (rules, now) = (cx.rules, cx.now);
     for (place, entity) in cx.due() {
-        let Some(mut smoke) = rooms.get_mut(entity).ok().filter(|smoke| smoke.depth_ft > 0.0) else { continue };
+        let Some(mut smoke) = rooms
+            .get_mut(entity)
+            .ok()
+            .filter(|smoke| smoke.depth_ft > 0.0)
+        else {
+            continue;
+        };
         let (flow, height_ft) = (&airflow.rooms[place], airflow.layout().height_ft(place));
         // What a full room could not pass on is lost into the rock.
         smoke.depth_ft = smoke.depth_ft.min(height_ft);
@@ -64,7 +81,11 @@ fn thin(mut cx: Context, mut rooms: Query<&mut Smoke>, airflow: Res<Airflow>) {
         smoke.density *= libm::exp(-flow.changes * cx.span() as f64);
         let bearable = rules.smoke_bearable + SLACK;
         let is_dense = smoke.density > bearable;
-        let settles_at = if is_dense && settles(flow, rules) { smoke.settling.not_before(now) } else { Round::MAX };
+        let settles_at = if is_dense && settles(flow, rules) {
+            smoke.settling.not_before(now)
+        } else {
+            Round::MAX
+        };
         if !is_dense || now >= settles_at {
             smoke.depth_ft = 0.0;
             smoke.density = 0.0;
@@ -82,13 +103,17 @@ fn thin(mut cx: Context, mut rooms: Query<&mut Smoke>, airflow: Res<Airflow>) {
 }
 
 pub(crate) fn judge_rule() -> RuleDef {
-    RuleDef::new(Kind::Place, judge).on(&[Change::Smoke]).hears(&[Change::Dungeon])
+    RuleDef::new(Kind::Place, judge)
+        .on(&[Change::Smoke])
+        .hears(&[Change::Dungeon])
 }
 
 /// Tells when smoke reaches a standing human's head, and when it goes.
 fn judge(mut cx: Context, mut rooms: Query<&mut Smoke>, layout: Res<Layout>) {
     for (place, entity) in cx.due() {
-        let Ok(mut smoke) = rooms.get_mut(entity) else { continue };
+        let Ok(mut smoke) = rooms.get_mut(entity) else {
+            continue;
+        };
         let (head_ft, height_ft) = (cx.rules.standing_head, layout.height_ft(place));
         let present = smoke.depth_ft > 0.0 || smoke.choking;
         let reaches = smoke.reaches(head_ft, height_ft);
@@ -98,7 +123,10 @@ fn judge(mut cx: Context, mut rooms: Query<&mut Smoke>, layout: Res<Layout>) {
         if (reaches, noticeable) != (smoke.at_heads.is_on(), smoke.noticeable.is_on()) {
             cx.listen(place);
         }
-        cx.wake_at(place, smoke.reaches_by(depth_at(head_ft, height_ft), cx.now));
+        cx.wake_at(
+            place,
+            smoke.reaches_by(depth_at(head_ft, height_ft), cx.now),
+        );
         let what = match (at_heads, noticed) {
             (Some(true), _) => What::SmokeArrived,
             (_, Some(false)) if !smoke.at_heads.is_on() => What::SmokeCleared,
@@ -122,13 +150,20 @@ pub(crate) fn fill(
     mut rooms: Query<(&mut Smoke, &mut Luck)>,
     layout: Res<Layout>,
 ) {
-    let Some(place) = cx.roster.id(Kind::Place, action.room) else { return };
-    let (Some(room), Ok((mut smoke, mut luck))) = (layout.room(place), rooms.get_mut(action.room)) else { return };
+    let Some(place) = cx.roster.id(Kind::Place, action.room) else {
+        return;
+    };
+    let (Some(room), Ok((mut smoke, mut luck))) = (layout.room(place), rooms.get_mut(action.room))
+    else {
+        return;
+    };
     smoke.depth_ft = room.shape.height_ft;
     smoke.deepest_ft = room.shape.height_ft;
     smoke.density = 1.0;
     let lingers = roll_lingering(&mut cx, &mut luck);
-    smoke.settling.put_off(cx.now, &lingers, cx.rules.smoke_settles.range().0);
+    smoke
+        .settling
+        .put_off(cx.now, &lingers, cx.rules.smoke_settles.range().0);
     cx.notify(Change::Smoke, place);
 }
 

@@ -43,18 +43,24 @@ impl Settling {
     /// Puts it off until at least `lingers` from now. `shortest` is the least that `lingers` could have been.
     pub fn put_off(&mut self, now: Round, lingers: &Rolled<Round>, shortest: Round) {
         self.soonest = self.soonest.max(now + shortest);
-        self.at.fold_in(lingers, |at, lingers| *at = (now + lingers).max(*at));
+        self.at
+            .fold_in(lingers, |at, lingers| *at = (now + lingers).max(*at));
     }
 
     /// Takes the later of two layers that have mixed.
     pub fn merge(&mut self, other: &Self) {
         self.soonest = self.soonest.max(other.soonest);
-        self.at.fold_in(&other.at, |at, other| *at = (*at).max(*other));
+        self.at
+            .fold_in(&other.at, |at, other| *at = (*at).max(*other));
     }
 
     /// A time no later than it settles, which is that very time if it has come.
     pub fn not_before(&self, now: Round) -> Round {
-        if now < self.soonest { self.soonest } else { *self.at }
+        if now < self.soonest {
+            self.soonest
+        } else {
+            *self.at
+        }
     }
 }
 
@@ -71,7 +77,8 @@ impl Smoke {
 
     /// Mixes in a depth of smoke by volume.
     fn mix_in(&mut self, depth_ft: f64, density: f64) {
-        self.density = (self.density * self.depth_ft + density * depth_ft) / (self.depth_ft + depth_ft);
+        self.density =
+            (self.density * self.depth_ft + density * depth_ft) / (self.depth_ft + depth_ft);
         self.depth_ft += depth_ft;
     }
 
@@ -95,13 +102,24 @@ mod tests {
 
     #[test]
     fn the_wake_up_for_a_depth_is_never_late() {
-        let smoke = Smoke { depth_ft: 1.0, feed_ft: 0.25, ..Smoke::default() };
-        assert_eq!([2.0, 2.1, 0.5].map(|depth_ft| smoke.reaches_by(depth_ft, 100)), [104, 104, Round::MAX]);
+        let smoke = Smoke {
+            depth_ft: 1.0,
+            feed_ft: 0.25,
+            ..Smoke::default()
+        };
+        assert_eq!(
+            [2.0, 2.1, 0.5].map(|depth_ft| smoke.reaches_by(depth_ft, 100)),
+            [104, 104, Round::MAX]
+        );
     }
 
     #[test]
     fn layers_mix_by_volume() {
-        let mut smoke = Smoke { depth_ft: 3.0, density: 0.2, ..Smoke::default() };
+        let mut smoke = Smoke {
+            depth_ft: 3.0,
+            density: 0.2,
+            ..Smoke::default()
+        };
         smoke.mix_in(1.0, 1.0);
         assert!((smoke.density - 0.4).abs() < 1e-12 && smoke.depth_ft == 4.0);
     }

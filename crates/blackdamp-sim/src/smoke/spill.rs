@@ -30,7 +30,9 @@ impl Layers {
     }
 
     fn clear(&mut self) {
-        self.smoky.drain(..).for_each(|place| self.depths_ft[place] = 0.0);
+        self.smoky
+            .drain(..)
+            .for_each(|place| self.depths_ft[place] = 0.0);
     }
 
     fn basin(&self, layout: &Layout, place: usize) -> Basin {
@@ -47,8 +49,13 @@ impl Layers {
 
     /// The weirs or flues of the smoky rooms, once each and in order.
     fn beside_smoke(&mut self, of_place: &Lists<usize>, found: &mut Vec<usize>) {
-        let smoky = self.smoky.iter().filter(|&&place| self.depths_ft[place] > 0.0);
-        smoky.flat_map(|&place| of_place.of(place)).for_each(|&at| self.sorted.insert(at));
+        let smoky = self
+            .smoky
+            .iter()
+            .filter(|&&place| self.depths_ft[place] > 0.0);
+        smoky
+            .flat_map(|&place| of_place.of(place))
+            .for_each(|&at| self.sorted.insert(at));
         found.clear();
         self.sorted.drain(|at| found.push(at));
     }
@@ -56,9 +63,14 @@ impl Layers {
     /// What goes up each shaft. Shafts share a room's smoke, and the space above, in proportion to their size.
     fn rising(&mut self, layout: &Layout, ways: &SmokeWays, found: &mut Vec<usize>) -> Vec<Spill> {
         self.beside_smoke(&ways.flues_of, found);
-        let flues = found.iter().map(|&at| &ways.flues[at]).filter(|flue| flue.most_ft3 > 0.0);
-        let (mut from_room, mut into_room) =
-            (foldhash::HashMap::<_, f64>::default(), foldhash::HashMap::<_, f64>::default());
+        let flues = found
+            .iter()
+            .map(|&at| &ways.flues[at])
+            .filter(|flue| flue.most_ft3 > 0.0);
+        let (mut from_room, mut into_room) = (
+            foldhash::HashMap::<_, f64>::default(),
+            foldhash::HashMap::<_, f64>::default(),
+        );
         for flue in flues.clone() {
             *from_room.entry(flue.below).or_default() += flue.most_ft3;
             *into_room.entry(flue.above).or_default() += flue.most_ft3;
@@ -66,15 +78,23 @@ impl Layers {
         let spill = |flue: &Flue| {
             let [below, above] = [flue.below, flue.above].map(|place| self.basin(layout, place));
             let offered = below.depth_ft * below.area_ft2 / from_room[&flue.below];
-            let share = offered.min(above.spare_ft3() / into_room[&flue.above]).min(1.0);
-            Spill { from: flue.below, to: flue.above, ft3: flue.most_ft3 * share }
+            let share = offered
+                .min(above.spare_ft3() / into_room[&flue.above])
+                .min(1.0);
+            Spill {
+                from: flue.below,
+                to: flue.above,
+                ft3: flue.most_ft3 * share,
+            }
         };
         flues.map(spill).filter(|spill| spill.ft3 > 0.0).collect()
     }
 }
 
 pub(crate) fn rule() -> RuleDef {
-    RuleDef::new(Kind::Place, spill).on(&[Change::Smoke]).hears(&[Change::Airflow])
+    RuleDef::new(Kind::Place, spill)
+        .on(&[Change::Smoke])
+        .hears(&[Change::Airflow])
 }
 
 /// Every smoky room is kept running, so that each visit sees them all.
@@ -103,25 +123,45 @@ fn spill(
     };
     let mut any_moved = false;
     for up_shafts in [true, false] {
-        let laden =
-            |spill: Spill| rooms.get(entity(spill.from)).ok().map(|smoke| (spill, smoke.density, smoke.settling));
+        let laden = |spill: Spill| {
+            rooms
+                .get(entity(spill.from))
+                .ok()
+                .map(|smoke| (spill, smoke.density, smoke.settling))
+        };
         if up_shafts {
-            moves.extend(layers.rising(layout, ways, &mut found).into_iter().filter_map(laden));
+            moves.extend(
+                layers
+                    .rising(layout, ways, &mut found)
+                    .into_iter()
+                    .filter_map(laden),
+            );
         } else {
             layers.beside_smoke(&ways.weirs_of, &mut found);
-            moves.extend(found.iter().filter_map(|&at| over_weir(&layers, at)).filter_map(laden));
+            moves.extend(
+                found
+                    .iter()
+                    .filter_map(|&at| over_weir(&layers, at))
+                    .filter_map(laden),
+            );
         }
         any_moved |= !moves.is_empty();
         // Everything leaves before anything arrives, so that no vent goes first.
         for &(Spill { from, ft3, .. }, ..) in moves.iter() {
-            let Ok(mut smoke) = rooms.get_mut(entity(from)) else { continue };
+            let Ok(mut smoke) = rooms.get_mut(entity(from)) else {
+                continue;
+            };
             let left_ft = smoke.depth_ft - ft3 / layers.basin(layout, from).area_ft2;
             smoke.depth_ft = if left_ft < 1e-12 { 0.0 } else { left_ft };
             layers.set(from, smoke.depth_ft);
             cx.notify(Change::Smoke, from);
         }
-        for (Spill { to, ft3, .. }, density, settling) in moves.drain(..).filter(|(spill, ..)| spill.ft3 > 0.0) {
-            let (Some(room), Ok(mut smoke)) = (layout.room(to), rooms.get_mut(entity(to))) else { continue };
+        for (Spill { to, ft3, .. }, density, settling) in
+            moves.drain(..).filter(|(spill, ..)| spill.ft3 > 0.0)
+        {
+            let (Some(room), Ok(mut smoke)) = (layout.room(to), rooms.get_mut(entity(to))) else {
+                continue;
+            };
             smoke.mix_in(ft3 / room.shape.floor_ft2, density);
             smoke.settling.merge(&settling);
             layers.set(to, smoke.depth_ft);
@@ -167,10 +207,18 @@ fn next_spill(
             return now;
         }
         // Layers only deepen, so none spills before it passes both the lintel and the layer beyond.
-        for (side, (here, there)) in [(basins[0], basins[1]), (basins[1], basins[0])].into_iter().enumerate() {
+        for (side, (here, there)) in [(basins[0], basins[1]), (basins[1], basins[0])]
+            .into_iter()
+            .enumerate()
+        {
             if here.depth_ft > 0.0 && there.full_ft - there.depth_ft >= within_ft {
-                let spills_at_ft = weir.crest_ft.max(there.level_ft()).max(here.base_ft) + within_ft - here.base_ft;
-                next = next.min(smoke(weir.ends[side]).map_or(u64::MAX, |smoke| smoke.reaches_by(spills_at_ft, now)));
+                let spills_at_ft = weir.crest_ft.max(there.level_ft()).max(here.base_ft)
+                    + within_ft
+                    - here.base_ft;
+                next = next.min(
+                    smoke(weir.ends[side])
+                        .map_or(u64::MAX, |smoke| smoke.reaches_by(spills_at_ft, now)),
+                );
             }
         }
     }

@@ -35,11 +35,15 @@ pub(super) struct KnownWays(Vec<(Weak<Flows>, SmokeWays)>);
 
 impl KnownWays {
     pub fn under(&mut self, airflow: &Airflow, rules: &Rulebook) -> &SmokeWays {
-        let at = self.0.iter().rposition(|(key, _)| airflow.has_key(key)).unwrap_or_else(|| {
-            self.0.retain(|(key, _)| key.strong_count() > 0);
-            self.0.push((airflow.key(), SmokeWays::new(airflow, rules)));
-            self.0.len() - 1
-        });
+        let at = self
+            .0
+            .iter()
+            .rposition(|(key, _)| airflow.has_key(key))
+            .unwrap_or_else(|| {
+                self.0.retain(|(key, _)| key.strong_count() > 0);
+                self.0.push((airflow.key(), SmokeWays::new(airflow, rules)));
+                self.0.len() - 1
+            });
         &self.0[at].1
     }
 }
@@ -48,20 +52,35 @@ impl SmokeWays {
     fn new(flows: &Flows, rules: &Rulebook) -> Self {
         let layout = flows.layout();
         let (places, outside) = (layout.place_count(), layout.outside);
-        let draughts = layout.ways().map(|(vent, way)| flows.vents[vent].draught(way));
-        let mixing =
-            layout.rooms().map(|(from, _)| Draught { from, to: outside, cfm: flows.rooms[from].outside_mixing_cfm });
-        let leaving: Vec<_> =
-            draughts.chain(mixing).filter(|flow| flow.cfm >= rules.least_flow && flow.cfm > 0.0).collect();
+        let draughts = layout
+            .ways()
+            .map(|(vent, way)| flows.vents[vent].draught(way));
+        let mixing = layout.rooms().map(|(from, _)| Draught {
+            from,
+            to: outside,
+            cfm: flows.rooms[from].outside_mixing_cfm,
+        });
+        let leaving: Vec<_> = draughts
+            .chain(mixing)
+            .filter(|flow| flow.cfm >= rules.least_flow && flow.cfm > 0.0)
+            .collect();
         let mut total_cfm = vec![0.0; places];
-        leaving.iter().for_each(|flow| total_cfm[flow.from] += flow.cfm);
-        let downwind =
-            Lists::new(places, leaving.iter().map(|flow| (flow.from, (flow.to, flow.cfm / total_cfm[flow.from]))));
+        leaving
+            .iter()
+            .for_each(|flow| total_cfm[flow.from] += flow.cfm);
+        let downwind = Lists::new(
+            places,
+            leaving
+                .iter()
+                .map(|flow| (flow.from, (flow.to, flow.cfm / total_cfm[flow.from]))),
+        );
 
         let (mut weirs, mut flues) = (Vec::new(), Vec::new());
         for (vent, way) in layout.ways() {
             let driver = flows.drivers.vents[vent];
-            let Some(opening) = driver.opening.filter(|_| driver.open_share > 0.0) else { continue };
+            let Some(opening) = driver.opening.filter(|_| driver.open_share > 0.0) else {
+                continue;
+            };
             let ft3_per_ft = rules.spill_speed * opening.width_ft * driver.open_share;
             let [below, above] = way.ends;
             if !opening.is_shaft {
@@ -74,13 +93,31 @@ impl SmokeWays {
                     crowding: 1.0,
                 });
             } else if below != outside {
-                flues.push(Flue { below, above, most_ft3: ft3_per_ft * opening.height_ft });
+                flues.push(Flue {
+                    below,
+                    above,
+                    most_ft3: ft3_per_ft * opening.height_ft,
+                });
             }
         }
         level::crowd(&mut weirs, places, outside);
-        let weirs_of =
-            Lists::new(places, weirs.iter().enumerate().flat_map(|(at, weir)| weir.ends.map(|end| (end, at))));
-        let flues_of = Lists::new(places, flues.iter().enumerate().map(|(at, flue)| (flue.below, at)));
-        Self { downwind, weirs, flues, weirs_of, flues_of }
+        let weirs_of = Lists::new(
+            places,
+            weirs
+                .iter()
+                .enumerate()
+                .flat_map(|(at, weir)| weir.ends.map(|end| (end, at))),
+        );
+        let flues_of = Lists::new(
+            places,
+            flues.iter().enumerate().map(|(at, flue)| (flue.below, at)),
+        );
+        Self {
+            downwind,
+            weirs,
+            flues,
+            weirs_of,
+            flues_of,
+        }
     }
 }

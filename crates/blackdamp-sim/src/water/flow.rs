@@ -11,10 +11,19 @@ use crate::place::{Layout, Vent, Way};
 
 fn weir(vent: &Vent, way: &Way, outside: usize, rules: &Rulebook) -> Option<Weir> {
     let share = vent.open_share(way, rules);
-    let Opening { width_ft, height_ft, sill_ft, .. } = vent.opening(way, rules).filter(|_| share > 0.0)?;
+    let Opening {
+        width_ft,
+        height_ft,
+        sill_ft,
+        ..
+    } = vent.opening(way, rules).filter(|_| share > 0.0)?;
     // Stairs and a low-lying mouth lead up to the surface, so only a full room drains by them.
     let uphill = way.ends.contains(&outside) && (vent.stairs || vent.low_lying);
-    let crest_ft = if uphill { f64::MAX } else { sill_ft[0].max(sill_ft[1]) };
+    let crest_ft = if uphill {
+        f64::MAX
+    } else {
+        sill_ft[0].max(sill_ft[1])
+    };
     Some(Weir {
         ends: way.ends,
         crest_ft,
@@ -25,20 +34,33 @@ fn weir(vent: &Vent, way: &Way, outside: usize, rules: &Rulebook) -> Option<Weir
 }
 
 pub(crate) fn rule() -> RuleDef {
-    RuleDef::new(Kind::World, flow).on(&[Change::Water]).hears(&[Change::Vent, Change::Layout])
+    RuleDef::new(Kind::World, flow)
+        .on(&[Change::Water])
+        .hears(&[Change::Vent, Change::Layout])
 }
 
 /// Water that moves is announced, which brings this rule back in the next round.
-fn flow(mut cx: Context, mut rooms: Query<(Entity, &mut Water)>, vents: Query<&Vent>, layout: Res<Layout>) {
+fn flow(
+    mut cx: Context,
+    mut rooms: Query<(Entity, &mut Water)>,
+    vents: Query<&Vent>,
+    layout: Res<Layout>,
+) {
     if rooms.iter().all(|(_, water)| water.is_dry()) {
         return;
     }
     let (roster, rules) = (cx.roster, cx.rules);
-    let room_of = |entity: Entity| roster.id(Kind::Place, entity).and_then(|place| Some((place, layout.room(place)?)));
+    let room_of = |entity: Entity| {
+        roster
+            .id(Kind::Place, entity)
+            .and_then(|place| Some((place, layout.room(place)?)))
+    };
     let mut basins = vec![Basin::SINK; layout.place_count()];
     let mut gains = vec![0.0; layout.place_count()];
     for (entity, water) in &rooms {
-        let Some((place, room)) = room_of(entity) else { continue };
+        let Some((place, room)) = room_of(entity) else {
+            continue;
+        };
         basins[place] = Basin {
             area_ft2: room.shape.floor_ft2,
             base_ft: room.elevation_ft,
@@ -47,15 +69,29 @@ fn flow(mut cx: Context, mut rooms: Query<(Entity, &mut Water)>, vents: Query<&V
         };
         gains[place] = water.spring_cfm + water.runoff_ft3;
     }
-    let weir = |(id, way)| weir(vents.get(roster.get(Kind::Vent, id)).ok()?, way, layout.outside, rules);
+    let weir = |(id, way)| {
+        weir(
+            vents.get(roster.get(Kind::Vent, id)).ok()?,
+            way,
+            layout.outside,
+            rules,
+        )
+    };
     let mut weirs: Vec<Weir> = layout.ways().filter_map(weir).collect();
     level::crowd(&mut weirs, layout.place_count(), layout.outside);
     spill(&weirs, &basins, &mut gains, rules.level_within);
     let through = through_full_rooms(&weirs, &basins, &mut gains, rules.level_within);
     spill(&through, &basins, &mut gains, rules.level_within);
     for (entity, mut water) in &mut rooms {
-        let Some((place, _)) = room_of(entity) else { continue };
-        let Basin { area_ft2, depth_ft, full_ft, .. } = basins[place];
+        let Some((place, _)) = room_of(entity) else {
+            continue;
+        };
+        let Basin {
+            area_ft2,
+            depth_ft,
+            full_ft,
+            ..
+        } = basins[place];
         let now_ft = (depth_ft + gains[place] / area_ft2).clamp(0.0, full_ft);
         // Runoff will not last, so a level that it holds steady is not at rest.
         let moving = (now_ft - depth_ft).abs() > 1e-12 || water.runoff_ft3 > 0.0;
@@ -70,8 +106,9 @@ fn flow(mut cx: Context, mut rooms: Query<(Entity, &mut Water)>, vents: Query<&V
 }
 
 fn spill(weirs: &[Weir], basins: &[Basin], gains: &mut [f64], within_ft: f64) {
-    for Spill { from, to, ft3 } in
-        weirs.iter().filter_map(|weir| weir.spill(weir.ends.map(|end| basins[end]), within_ft))
+    for Spill { from, to, ft3 } in weirs
+        .iter()
+        .filter_map(|weir| weir.spill(weir.ends.map(|end| basins[end]), within_ft))
     {
         gains[from] -= ft3;
         gains[to] += ft3;
@@ -80,18 +117,32 @@ fn spill(weirs: &[Weir], basins: &[Basin], gains: &mut [f64], within_ft: f64) {
 
 /// Full rooms cannot rise, so they act as pipes. For each joined set of them this gives a weir from its highest
 /// neighbour to its lowest, and sends to the lowest too whatever its springs bring beyond its leaks.
-fn through_full_rooms(weirs: &[Weir], basins: &[Basin], gains: &mut [f64], within_ft: f64) -> Vec<Weir> {
-    let is_full =
-        |place: usize| basins[place].depth_ft > 0.0 && basins[place].full_ft - basins[place].depth_ft < within_ft;
+fn through_full_rooms(
+    weirs: &[Weir],
+    basins: &[Basin],
+    gains: &mut [f64],
+    within_ft: f64,
+) -> Vec<Weir> {
+    let is_full = |place: usize| {
+        basins[place].depth_ft > 0.0 && basins[place].full_ft - basins[place].depth_ft < within_ft
+    };
     let full: Vec<usize> = (0..basins.len()).filter(|&room| is_full(room)).collect();
     if full.is_empty() {
         return Vec::new();
     }
     let pipe = graph::groups(
         basins.len(),
-        weirs.iter().filter(|weir| weir.ends.iter().all(|&end| is_full(end))).map(|weir| weir.ends.into()),
+        weirs
+            .iter()
+            .filter(|weir| weir.ends.iter().all(|&end| is_full(end)))
+            .map(|weir| weir.ends.into()),
     );
-    let sides = weirs.iter().flat_map(|weir| [(weir.ends[0], weir.ends[1], weir), (weir.ends[1], weir.ends[0], weir)]);
+    let sides = weirs.iter().flat_map(|weir| {
+        [
+            (weir.ends[0], weir.ends[1], weir),
+            (weir.ends[1], weir.ends[0], weir),
+        ]
+    });
     let mouths = graph::Lists::new(
         basins.len(),
         sides
@@ -99,7 +150,12 @@ fn through_full_rooms(weirs: &[Weir], basins: &[Basin], gains: &mut [f64], withi
             .map(|(inner, outer, weir)| (pipe[inner], (outer, weir))),
     );
     let head = |&&(place, weir): &&(usize, &Weir)| basins[place].level_ft().max(weir.crest_ft);
-    let lowest = |pipe: usize| mouths.of(pipe).iter().min_by(|a, b| head(a).total_cmp(&head(b)));
+    let lowest = |pipe: usize| {
+        mouths
+            .of(pipe)
+            .iter()
+            .min_by(|a, b| head(a).total_cmp(&head(b)))
+    };
     let mut surplus = vec![0.0; basins.len()];
     for &room in &full {
         surplus[pipe[room]] += gains[room].max(0.0);
@@ -111,11 +167,19 @@ fn through_full_rooms(weirs: &[Weir], basins: &[Basin], gains: &mut [f64], withi
         gains[room] = gains[room].min(0.0) + made_good;
     }
     for (pipe, ft3) in surplus.into_iter().enumerate() {
-        lowest(pipe).into_iter().for_each(|&(outlet, _)| gains[outlet] += ft3);
+        lowest(pipe)
+            .into_iter()
+            .for_each(|&(outlet, _)| gains[outlet] += ft3);
     }
     let joined = (0..basins.len()).filter_map(|pipe| {
-        let covered = mouths.of(pipe).iter().filter(|(place, weir)| basins[*place].level_ft() > weir.crest_ft);
-        let (&(high, inlet), &(low, outlet)) = (covered.max_by(|a, b| head(a).total_cmp(&head(b)))?, lowest(pipe)?);
+        let covered = mouths
+            .of(pipe)
+            .iter()
+            .filter(|(place, weir)| basins[*place].level_ft() > weir.crest_ft);
+        let (&(high, inlet), &(low, outlet)) = (
+            covered.max_by(|a, b| head(a).total_cmp(&head(b)))?,
+            lowest(pipe)?,
+        );
         (high != low).then(|| Weir {
             ends: [high, low],
             crest_ft: inlet.crest_ft.max(outlet.crest_ft),

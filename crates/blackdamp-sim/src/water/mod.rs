@@ -25,7 +25,11 @@ pub struct Water {
 impl Water {
     /// Water that has yet to find its level.
     pub fn new(depth_ft: f64) -> Self {
-        Self { depth_ft, moving: depth_ft > 0.0, ..Self::default() }
+        Self {
+            depth_ft,
+            moving: depth_ft > 0.0,
+            ..Self::default()
+        }
     }
 
     pub(crate) fn fills(&self, height_ft: f64, rules: &Rulebook) -> bool {
@@ -48,14 +52,19 @@ pub struct Flood {
 }
 
 pub(crate) fn flood(Act(mut cx, action): Act<Flood>, mut places: Query<&mut Water>) {
-    if let (Some(place), Ok(mut water)) = (cx.roster.id(Kind::Place, action.room), places.get_mut(action.room)) {
+    if let (Some(place), Ok(mut water)) = (
+        cx.roster.id(Kind::Place, action.room),
+        places.get_mut(action.room),
+    ) {
         water.spring_cfm = action.cfm;
         cx.notify(Change::Water, place);
     }
 }
 
 pub(crate) fn take_in_rule() -> RuleDef {
-    RuleDef::new(Kind::Place, take_in).on(&[Change::RoomEdited]).keeps::<Place, Water>()
+    RuleDef::new(Kind::Place, take_in)
+        .on(&[Change::RoomEdited])
+        .keeps::<Place, Water>()
 }
 
 /// Starts the rules on a room that arrives with water in it.
@@ -75,11 +84,18 @@ pub(crate) fn judge_rule() -> RuleDef {
 fn judge(mut cx: Context, mut rooms: Query<(&mut Water, &mut Airspace)>, layout: Res<Layout>) {
     let rules = cx.rules;
     for (place, entity) in cx.due() {
-        let (Some(room), Ok((mut water, mut airspace))) = (layout.room(place), rooms.get_mut(entity)) else { continue };
+        let (Some(room), Ok((mut water, mut airspace))) =
+            (layout.room(place), rooms.get_mut(entity))
+        else {
+            continue;
+        };
         let full = water.fills(room.shape.height_ft, rules);
         let stages = [
             (water.depth_ft > 2.0 * rules.level_within, What::Flooding),
-            (full || (water.depth_ft > 0.0 && water.depth_ft >= rules.standing_head - SLACK), What::WaterAtHeads),
+            (
+                full || (water.depth_ft > 0.0 && water.depth_ft >= rules.standing_head - SLACK),
+                What::WaterAtHeads,
+            ),
             (full, What::Flooded),
         ];
         for (stage, (reached, what)) in stages.into_iter().enumerate() {
@@ -97,7 +113,10 @@ fn judge(mut cx: Context, mut rooms: Query<(&mut Water, &mut Airspace)>, layout:
             airspace.flooded_share = flooded_share;
             airspace.is_full_of_water = full;
             cx.notify(Change::Room, place);
-            layout.vents_of(place).iter().for_each(|&vent| cx.notify(Change::Waterline, vent));
+            layout
+                .vents_of(place)
+                .iter()
+                .for_each(|&vent| cx.notify(Change::Waterline, vent));
         }
     }
 }
@@ -109,14 +128,24 @@ pub(crate) fn cover_rule() -> RuleDef {
 /// Closes to the air each opening that water covers at either end.
 fn cover(mut cx: Context, mut vents: Query<&mut Vent>, rooms: Query<&Water>, layout: Res<Layout>) {
     for (id, entity) in cx.due() {
-        let (Some(way), Ok(mut vent)) = (layout.way(id), vents.get_mut(entity)) else { continue };
+        let (Some(way), Ok(mut vent)) = (layout.way(id), vents.get_mut(entity)) else {
+            continue;
+        };
         let covers = |side: usize| {
             let place = way.ends[side];
-            let water = rooms.get(cx.entity(Kind::Place, place)).ok().filter(|water| water.depth_ft > 0.0);
+            let water = rooms
+                .get(cx.entity(Kind::Place, place))
+                .ok()
+                .filter(|water| water.depth_ft > 0.0);
             water.zip(layout.room(place)).is_some_and(|(water, room)| {
-                let doorway = vent.opening(way, cx.rules).filter(|opening| !opening.is_shaft);
-                let top_ft = doorway.map_or(f64::MAX, |opening| opening.sill_ft[side] + opening.height_ft);
-                water.fills(room.shape.height_ft, cx.rules) || room.elevation_ft + water.depth_ft >= top_ft - SLACK
+                let doorway = vent
+                    .opening(way, cx.rules)
+                    .filter(|opening| !opening.is_shaft);
+                let top_ft = doorway.map_or(f64::MAX, |opening| {
+                    opening.sill_ft[side] + opening.height_ft
+                });
+                water.fills(room.shape.height_ft, cx.rules)
+                    || room.elevation_ft + water.depth_ft >= top_ft - SLACK
             })
         };
         let submerged = covers(0) || covers(1);
@@ -124,7 +153,14 @@ fn cover(mut cx: Context, mut vents: Query<&mut Vent>, rooms: Query<&Water>, lay
             vent.submerged = submerged;
             cx.notify_all(Change::Drivers);
             if vent.told_submerged.update(submerged, &cx).is_some() {
-                cx.tell(Subject::Vent(id), if submerged { What::Submerged } else { What::Surfaced });
+                cx.tell(
+                    Subject::Vent(id),
+                    if submerged {
+                        What::Submerged
+                    } else {
+                        What::Surfaced
+                    },
+                );
             }
         }
     }

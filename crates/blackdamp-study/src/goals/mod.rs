@@ -56,7 +56,10 @@ pub struct GoalResult {
 impl GoalResult {
     /// Whether it passes, but would not if the doomed counted as dead.
     pub fn is_met_only_by_the_clock(&self) -> bool {
-        self.passed && self.doomed.is_some_and(|doomed| self.found.p - doomed.chance.p < self.wanted.0)
+        self.passed
+            && self
+                .doomed
+                .is_some_and(|doomed| self.found.p - doomed.chance.p < self.wanted.0)
     }
 }
 
@@ -71,7 +74,11 @@ pub(crate) struct Judging<'a> {
 
 /// The stages for exactly so many trials, or else the usual ones.
 pub(crate) fn stages(trials: &Option<u64>) -> &[u64] {
-    if trials.is_some() { trials.as_slice() } else { &STAGES }
+    if trials.is_some() {
+        trials.as_slice()
+    } else {
+        &STAGES
+    }
 }
 
 /// A reading, and the trials that it stands for.
@@ -91,7 +98,12 @@ struct Samples<'a> {
 }
 
 impl Gather for Samples<'_> {
-    fn trial(&mut self, simulations: &mut [Simulation], trial: u64, times: u64) -> Result<Dice, Fault> {
+    fn trial(
+        &mut self,
+        simulations: &mut [Simulation],
+        trial: u64,
+        times: u64,
+    ) -> Result<Dice, Fault> {
         let simulation = &mut simulations[0];
         simulation.start_late(trial)?;
         // Once its room is spent an `AirLasts` goal is decided, often before any die has been rolled.
@@ -109,25 +121,39 @@ impl Gather for Samples<'_> {
         }
         let readings = read_all(&self.tests, simulation, trial, self.late_deaths, |_| {})?;
         for (samples, reading) in self.samples.iter_mut().zip(readings.goals) {
-            samples.push(Sample { reading, trial, times });
+            samples.push(Sample {
+                reading,
+                trial,
+                times,
+            });
         }
         Ok(readings.dice)
     }
 
     fn merge(&mut self, other: Self) {
-        self.samples.iter_mut().zip(other.samples).for_each(|(ours, theirs)| ours.extend(theirs));
+        self.samples
+            .iter_mut()
+            .zip(other.samples)
+            .for_each(|(ours, theirs)| ours.extend(theirs));
     }
 }
 
 /// The least and greatest share of trials in which a goal may hold.
 pub(crate) fn wanted(goal: &Goal) -> (f64, f64) {
-    (goal.chance.unwrap_or(if goal.at_most.is_some() { 0.0 } else { 1.0 }), goal.at_most.unwrap_or(1.0))
+    (
+        goal.chance
+            .unwrap_or(if goal.at_most.is_some() { 0.0 } else { 1.0 }),
+        goal.at_most.unwrap_or(1.0),
+    )
 }
 
 /// Whether more trials could hardly change the verdict on a goal.
 fn is_decided((least, most): (f64, f64), held: u64, trials: u64) -> bool {
     // Looking again and again at the usual interval would too often stop on a fluke.
-    let (usual, strict) = (Chance::of(held, trials), Chance::wilson(held, trials, DECISIVE));
+    let (usual, strict) = (
+        Chance::of(held, trials),
+        Chance::wilson(held, trials, DECISIVE),
+    );
     let enough = strict.low >= least || (held == trials && usual.low >= 1.0 - RARE);
     let few_enough = strict.high <= most || (held == 0 && usual.high <= RARE);
     (enough && few_enough) || strict.high < least || strict.low > most
@@ -136,9 +162,18 @@ fn is_decided((least, most): (f64, f64), held: u64, trials: u64) -> bool {
 /// `certain` is whether every trial gives the goal the same reading, and `dice` is of the trials as a whole.
 fn judge(goal: &Goal, samples: &mut [Sample], certain: bool, dice: Dice) -> GoalResult {
     // Margins that differ only by rounding are ties, or rounding would choose the trial to show.
-    samples.sort_by_key(|sample| Reverse(((sample.reading.margin / BARELY).round() as i64, sample.trial)));
+    samples.sort_by_key(|sample| {
+        Reverse((
+            (sample.reading.margin / BARELY).round() as i64,
+            sample.trial,
+        ))
+    });
     let trials: u64 = samples.iter().map(|sample| sample.times).sum();
-    let held: u64 = samples.iter().filter(|sample| sample.reading.holds()).map(|sample| sample.times).sum();
+    let held: u64 = samples
+        .iter()
+        .filter(|sample| sample.reading.holds())
+        .map(|sample| sample.times)
+        .sum();
     let (least, most) = wanted(goal);
     let found = Chance::of(held, trials).exact_if(certain);
     // The n-th best trial decides whether n of them hold.
@@ -150,17 +185,35 @@ fn judge(goal: &Goal, samples: &mut [Sample], certain: bool, dice: Dice) -> Goal
         });
         *found.unwrap_or(&samples[samples.len() - 1])
     };
-    let (needed, allowed) = ((least * trials as f64 - BARELY).ceil() as u64, (most * trials as f64 + BARELY) as u64);
-    let enough = (needed > 0).then(|| nth(needed)).map(|sample| (sample.reading.margin, sample));
+    let (needed, allowed) = (
+        (least * trials as f64 - BARELY).ceil() as u64,
+        (most * trials as f64 + BARELY) as u64,
+    );
+    let enough = (needed > 0)
+        .then(|| nth(needed))
+        .map(|sample| (sample.reading.margin, sample));
     let too_many = (allowed < trials).then(|| nth(allowed + 1)).map(|sample| {
         let margin = sample.reading.margin;
-        (if margin < 0.0 { -margin } else { -margin.max(BARELY) }, sample)
+        (
+            if margin < 0.0 {
+                -margin
+            } else {
+                -margin.max(BARELY)
+            },
+            sample,
+        )
     });
-    let deciding = enough.into_iter().chain(too_many).min_by(|a, b| a.0.total_cmp(&b.0));
+    let deciding = enough
+        .into_iter()
+        .chain(too_many)
+        .min_by(|a, b| a.0.total_cmp(&b.0));
     let (margin, deciding) = deciding.unwrap_or_else(|| (1.0, nth(trials.div_ceil(2))));
     let mut dooms = Histogram::default();
     for sample in samples.iter() {
-        sample.reading.doomed_at.inspect(|&round| dooms.add(round, sample.times));
+        sample
+            .reading
+            .doomed_at
+            .inspect(|&round| dooms.add(round, sample.times));
     }
     GoalResult {
         goal: describe(goal),
@@ -184,10 +237,21 @@ impl Study {
 
     /// Judges each of a project's goals in the variant that it names: on so many trials, or else until it is decided.
     pub fn goals(&self, project: &Project, trials: Option<u64>) -> Result<Vec<GoalResult>, Error> {
-        self.judge(project, Judging { first_trial: 0, stages: stages(&trials), late_deaths: Deaths::Reported })
+        self.judge(
+            project,
+            Judging {
+                first_trial: 0,
+                stages: stages(&trials),
+                late_deaths: Deaths::Reported,
+            },
+        )
     }
 
-    pub(crate) fn judge(&self, project: &Project, judging: Judging<'_>) -> Result<Vec<GoalResult>, Error> {
+    pub(crate) fn judge(
+        &self,
+        project: &Project,
+        judging: Judging<'_>,
+    ) -> Result<Vec<GoalResult>, Error> {
         let baseline = Arc::new(project.scenario()?);
         let variant_of = |goal: usize| baseline.goals[goal].variant.as_ref();
         let mut order: Vec<usize> = (0..baseline.goals.len()).collect();
@@ -198,7 +262,11 @@ impl Study {
                 Some(variant) => project.variant(&variant.name)?.scenario()?.into(),
                 None => baseline.clone(),
             };
-            results.extend(together.iter().zip(self.judge_together(scenario, together, judging)?));
+            results.extend(
+                together
+                    .iter()
+                    .zip(self.judge_together(scenario, together, judging)?),
+            );
         }
         results.sort_by_key(|result| result.0);
         Ok(results.into_iter().map(|result| result.1).collect())
@@ -213,21 +281,44 @@ impl Study {
     ) -> Result<Vec<GoalResult>, Fault> {
         let scenarios = [scenario];
         // A variant can renumber things, so its own copy of each goal is the one to read.
-        let goals: Vec<&Goal> = goals.iter().map(|&goal| &scenarios[0].goals[goal]).collect();
-        let wants_life = |goal: &&Goal| matches!(goal.test, Test::Survives { .. }) && wanted(goal).0 > 0.0;
-        let late_deaths = if goals.iter().any(wants_life) { judging.late_deaths } else { Deaths::Ignored };
+        let goals: Vec<&Goal> = goals
+            .iter()
+            .map(|&goal| &scenarios[0].goals[goal])
+            .collect();
+        let wants_life =
+            |goal: &&Goal| matches!(goal.test, Test::Survives { .. }) && wanted(goal).0 > 0.0;
+        let late_deaths = if goals.iter().any(wants_life) {
+            judging.late_deaths
+        } else {
+            Deaths::Ignored
+        };
         let tests = goals.iter().map(|goal| &goal.test).collect();
-        let mut trials =
-            Trials::new(self, &scenarios, Samples { tests, samples: vec![Vec::new(); goals.len()], late_deaths });
+        let mut trials = Trials::new(
+            self,
+            &scenarios,
+            Samples {
+                tests,
+                samples: vec![Vec::new(); goals.len()],
+                late_deaths,
+            },
+        );
         let mut results: Vec<GoalResult> = Vec::new();
         for &stage in judging.stages {
             trials.run(judging.first_trial + trials.done..judging.first_trial + stage)?;
             let dice = trials.dice.unwrap_or_default();
-            let certain = dice == Dice::Never || (dice == Dice::AfterEnd && late_deaths != Deaths::Counted);
-            let judged = goals.iter().zip(&mut trials.gathered.samples).enumerate().map(|(at, (goal, samples))| {
-                let result = judge(goal, samples, certain, dice);
-                GoalResult { first_stage: results.get(at).unwrap_or(&result).first_stage, ..result }
-            });
+            let certain =
+                dice == Dice::Never || (dice == Dice::AfterEnd && late_deaths != Deaths::Counted);
+            let judged = goals
+                .iter()
+                .zip(&mut trials.gathered.samples)
+                .enumerate()
+                .map(|(at, (goal, samples))| {
+                    let result = judge(goal, samples, certain, dice);
+                    GoalResult {
+                        first_stage: results.get(at).unwrap_or(&result).first_stage,
+                        ..result
+                    }
+                });
             results = judged.collect();
             if trials.stopped || results.iter().all(|result| result.decided) {
                 break;

@@ -43,7 +43,15 @@ pub(crate) struct Readings {
 impl Reading {
     fn of(test: &Test, simulation: &Simulation) -> Self {
         let (holds, margin, figure) = measure(test, simulation);
-        Self { margin: if holds { margin.max(0.0) } else { margin.min(-BARELY) }, figure, doomed_at: None }
+        Self {
+            margin: if holds {
+                margin.max(0.0)
+            } else {
+                margin.min(-BARELY)
+            },
+            figure,
+            doomed_at: None,
+        }
     }
 
     pub fn holds(self) -> bool {
@@ -61,7 +69,10 @@ pub(crate) fn read_all(
     inspect: impl FnOnce(&Simulation),
 ) -> Result<Readings, Fault> {
     let (end, mut by_chance) = (simulation.now(), simulation.by_chance());
-    let mut goals: Vec<Reading> = tests.iter().map(|test| Reading::of(test, simulation)).collect();
+    let mut goals: Vec<Reading> = tests
+        .iter()
+        .map(|test| Reading::of(test, simulation))
+        .collect();
     let mut aftermath = Aftermath::default();
     if late_deaths != Deaths::Ignored {
         aftermath = Aftermath::of(simulation, trial, inspect)?;
@@ -80,7 +91,10 @@ pub(crate) fn read_all(
             }
             Test::Survives { who } => {
                 let members = simulation.scenario().members(who);
-                let first = aftermath.doomed.iter().find(|doom| members.binary_search(&doom.creature).is_ok());
+                let first = aftermath
+                    .doomed
+                    .iter()
+                    .find(|doom| members.binary_search(&doom.creature).is_ok());
                 reading.doomed_at = first.map(|doom| doom.round).filter(|_| reading.holds());
                 if late_deaths == Deaths::Counted {
                     // Any death by the end is worse than any after it, and a later one is better than an earlier.
@@ -95,7 +109,11 @@ pub(crate) fn read_all(
             _ => {}
         }
     }
-    Ok(Readings { goals, dice: Dice::of(by_chance, aftermath.by_chance), aftermath })
+    Ok(Readings {
+        goals,
+        dice: Dice::of(by_chance, aftermath.by_chance),
+        aftermath,
+    })
 }
 
 /// Whether a test holds in a trial as far as it has been run, by what margin, and the figure behind it.
@@ -109,17 +127,29 @@ fn measure(test: &Test, simulation: &Simulation) -> (bool, f64, Option<f64>) {
             .iter()
             .zip(shares)
             .filter(|(gas, _)| head_ft.is_none_or(|head| air::reaches(gas.spread, head)));
-        gases.map(|(gas, share)| libm::log10(air::danger_share(gas, &scenario.rules) / share)).fold(3.0, f64::min) / 3.0
+        gases
+            .map(|(gas, share)| libm::log10(air::danger_share(gas, &scenario.rules) / share))
+            .fold(3.0, f64::min)
+            / 3.0
     };
     let clears = |stay: Option<Stay>, within: Round, still: &dyn Fn() -> f64| match stay {
         None => (true, 1.0, Some(0.0)),
-        Some(Stay { arrived, cleared: Some(cleared) }) => {
+        Some(Stay {
+            arrived,
+            cleared: Some(cleared),
+        }) => {
             let took = (cleared - arrived) as f64;
-            (took <= within as f64, libm::log((within as f64 + 0.5) / (took + 0.5)).min(1.0), Some(took))
+            (
+                took <= within as f64,
+                libm::log((within as f64 + 0.5) / (took + 0.5)).min(1.0),
+                Some(took),
+            )
         }
-        Some(Stay { arrived, .. }) => {
-            (false, libm::log((within as f64 + 0.5) / (end - arrived + 1) as f64).min(0.0) + still(), None)
-        }
+        Some(Stay { arrived, .. }) => (
+            false,
+            libm::log((within as f64 + 0.5) / (end - arrived + 1) as f64).min(0.0) + still(),
+            None,
+        ),
     };
     match test {
         Test::Survives { who } => {
@@ -127,8 +157,9 @@ fn measure(test: &Test, simulation: &Simulation) -> (bool, f64, Option<f64>) {
             let deaths = events.iter().filter(|event| {
                 matches!((event.subject, event.what), (Subject::Creature(one), What::Died { .. }) if members.binary_search(&one).is_ok())
             });
-            let (count, unlived) =
-                deaths.fold((0, 0.0), |(count, unlived), death| (count + 1, unlived + (end - death.round + 1) as f64));
+            let (count, unlived) = deaths.fold((0, 0.0), |(count, unlived), death| {
+                (count + 1, unlived + (end - death.round + 1) as f64)
+            });
             let margin = if count > 0 {
                 -share_of(unlived, end + 1) / members.len() as f64
             } else {
@@ -137,43 +168,92 @@ fn measure(test: &Test, simulation: &Simulation) -> (bool, f64, Option<f64>) {
                     f64::from(states[*one].hp - scenario.rules.suffocation_death)
                         / f64::from(states[*one].full_hp - scenario.rules.suffocation_death)
                 };
-                members.iter().filter(|&&one| states[one].present).map(left).fold(1.0, f64::min)
+                members
+                    .iter()
+                    .filter(|&&one| states[one].present)
+                    .map(left)
+                    .fold(1.0, f64::min)
             };
             (count == 0, margin, Some(f64::from(count)))
         }
         Test::AirLasts { room, at_least } => {
-            let spent = RoomStory::of(room.index, events).spent.map(|stay| stay.arrived);
-            let left = if spent.is_some() { 0.0 } else { simulation.extremes(room.index).least_oxygen };
+            let spent = RoomStory::of(room.index, events)
+                .spent
+                .map(|stay| stay.arrived);
+            let left = if spent.is_some() {
+                0.0
+            } else {
+                simulation.extremes(room.index).least_oxygen
+            };
             let margin = share_of(spent.unwrap_or(end) as f64 - *at_least as f64, *at_least) + left;
-            (spent.is_none_or(|round| round >= *at_least), margin, spent.map(|round| round as f64))
+            (
+                spent.is_none_or(|round| round >= *at_least),
+                margin,
+                spent.map(|round| round as f64),
+            )
         }
         Test::OxygenAbove { room, level } => {
             let least = simulation.extremes(room.index).least_oxygen;
             // Oxygen stops at 0, so past that it is how soon it got there that tells better from worse.
-            let spent = RoomStory::of(room.index, events).spent.filter(|_| least < *level);
+            let spent = RoomStory::of(room.index, events)
+                .spent
+                .filter(|_| least < *level);
             let early = spent.map_or(0.0, |stay| share_of((end - stay.arrived) as f64, end));
-            (least >= level - blackdamp_sim::SLACK, least - level - early, Some(least))
-        }
-        Test::GasClears { room, within } => clears(RoomStory::of(room.index, events).gas(false), *within, &|| {
-            let strengths = &simulation.snapshot().rooms[room.index].strengths;
-            gas_margin(
-                &strengths.iter().zip(&scenario.gases).map(|(strength, gas)| strength * gas.dose).collect::<Vec<_>>(),
-                None,
+            (
+                least >= level - blackdamp_sim::SLACK,
+                least - level - early,
+                Some(least),
             )
-        }),
-        Test::SmokeClears { room, within } => clears(RoomStory::of(room.index, events).smoke, *within, &|| {
-            -simulation.snapshot().rooms[room.index].smoke_density
-        }),
+        }
+        Test::GasClears { room, within } => clears(
+            RoomStory::of(room.index, events).gas(false),
+            *within,
+            &|| {
+                let strengths = &simulation.snapshot().rooms[room.index].strengths;
+                gas_margin(
+                    &strengths
+                        .iter()
+                        .zip(&scenario.gases)
+                        .map(|(strength, gas)| strength * gas.dose)
+                        .collect::<Vec<_>>(),
+                    None,
+                )
+            },
+        ),
+        Test::SmokeClears { room, within } => {
+            clears(RoomStory::of(room.index, events).smoke, *within, &|| {
+                -simulation.snapshot().rooms[room.index].smoke_density
+            })
+        }
         Test::NoGas { room } => {
-            let arrived = RoomStory::of(room.index, events).gas(true).map(|stay| stay.arrived as f64);
-            let head_ft = scenario.rules.standing_head.min(scenario.rooms[room.index].shape.height_ft);
-            (arrived.is_none(), gas_margin(&simulation.extremes(room.index).most_share, Some(head_ft)), arrived)
+            let arrived = RoomStory::of(room.index, events)
+                .gas(true)
+                .map(|stay| stay.arrived as f64);
+            let head_ft = scenario
+                .rules
+                .standing_head
+                .min(scenario.rooms[room.index].shape.height_ft);
+            (
+                arrived.is_none(),
+                gas_margin(&simulation.extremes(room.index).most_share, Some(head_ft)),
+                arrived,
+            )
         }
         Test::NoSmoke { room } => {
-            let arrived = RoomStory::of(room.index, events).smoke.map(|stay| stay.arrived as f64);
-            let headroom_ft = smoke::depth_at(scenario.rules.standing_head, scenario.rooms[room.index].shape.height_ft);
-            let clear = || 1.0 - simulation.extremes(room.index).deepest_smoke_ft / headroom_ft.max(BARELY);
-            (arrived.is_none(), arrived.map_or_else(clear, |round| -share_of(end as f64 - round, end)), arrived)
+            let arrived = RoomStory::of(room.index, events)
+                .smoke
+                .map(|stay| stay.arrived as f64);
+            let headroom_ft = smoke::depth_at(
+                scenario.rules.standing_head,
+                scenario.rooms[room.index].shape.height_ft,
+            );
+            let clear =
+                || 1.0 - simulation.extremes(room.index).deepest_smoke_ft / headroom_ft.max(BARELY);
+            (
+                arrived.is_none(),
+                arrived.map_or_else(clear, |round| -share_of(end as f64 - round, end)),
+                arrived,
+            )
         }
     }
 }

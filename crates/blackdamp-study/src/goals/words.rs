@@ -5,17 +5,25 @@ use blackdamp_scenario::{Clock, Goal, Round, Test};
 /// A goal in words.
 pub fn describe(goal: &Goal) -> String {
     let what = describe_test(&goal.test);
-    goal.variant.as_ref().map_or(what.clone(), |variant| format!("{what} ({})", variant.name))
+    goal.variant
+        .as_ref()
+        .map_or(what.clone(), |variant| format!("{what} ({})", variant.name))
 }
 
 /// What it is for a test to hold.
 pub(crate) fn describe_test(test: &Test) -> String {
     match test {
         Test::Survives { who } => format!("no deaths among {}", who.name),
-        Test::AirLasts { room, at_least } => format!("air in {} lasts {}", room.name, Clock(*at_least)),
+        Test::AirLasts { room, at_least } => {
+            format!("air in {} lasts {}", room.name, Clock(*at_least))
+        }
         Test::OxygenAbove { room, level } => format!("oxygen in {} stays above {level}", room.name),
-        Test::GasClears { room, within } => format!("gas clears from {} within {}", room.name, Clock(*within)),
-        Test::SmokeClears { room, within } => format!("smoke clears from {} within {}", room.name, Clock(*within)),
+        Test::GasClears { room, within } => {
+            format!("gas clears from {} within {}", room.name, Clock(*within))
+        }
+        Test::SmokeClears { room, within } => {
+            format!("smoke clears from {} within {}", room.name, Clock(*within))
+        }
         Test::NoGas { room } => format!("no gas in {}", room.name),
         Test::NoSmoke { room } => format!("no smoke in {}", room.name),
     }
@@ -25,10 +33,16 @@ pub(crate) fn describe_test(test: &Test) -> String {
 pub(crate) fn describe_failure(test: &Test) -> String {
     match test {
         Test::Survives { who } => format!("a death among {}", who.name),
-        Test::AirLasts { room, at_least } => format!("air in {} spent within {}", room.name, Clock(*at_least)),
+        Test::AirLasts { room, at_least } => {
+            format!("air in {} spent within {}", room.name, Clock(*at_least))
+        }
         Test::OxygenAbove { room, level } => format!("oxygen in {} below {level}", room.name),
-        Test::GasClears { room, within } => format!("gas in {} for over {}", room.name, Clock(*within)),
-        Test::SmokeClears { room, within } => format!("smoke in {} for over {}", room.name, Clock(*within)),
+        Test::GasClears { room, within } => {
+            format!("gas in {} for over {}", room.name, Clock(*within))
+        }
+        Test::SmokeClears { room, within } => {
+            format!("smoke in {} for over {}", room.name, Clock(*within))
+        }
         Test::NoGas { room } => format!("gas in {}", room.name),
         Test::NoSmoke { room } => format!("smoke in {}", room.name),
     }
@@ -42,10 +56,16 @@ pub(super) fn detail(test: &Test, figure: Option<f64>) -> String {
         (Test::Survives { .. }, Some(deaths)) => format!("{deaths} dead"),
         (Test::AirLasts { .. }, Some(round)) => format!("spent at {}", time(round)),
         (Test::AirLasts { .. }, None) => "never spent".into(),
-        (Test::OxygenAbove { .. }, level) => format!("lowest oxygen {:.3}", level.unwrap_or_default()),
+        (Test::OxygenAbove { .. }, level) => {
+            format!("lowest oxygen {:.3}", level.unwrap_or_default())
+        }
         (Test::GasClears { .. } | Test::SmokeClears { .. }, None) => "still foul at the end".into(),
-        (Test::GasClears { .. } | Test::SmokeClears { .. }, Some(0.0)) | (_, None) => "never arrives".into(),
-        (Test::GasClears { .. } | Test::SmokeClears { .. }, Some(rounds)) => format!("clears in {}", time(rounds)),
+        (Test::GasClears { .. } | Test::SmokeClears { .. }, Some(0.0)) | (_, None) => {
+            "never arrives".into()
+        }
+        (Test::GasClears { .. } | Test::SmokeClears { .. }, Some(rounds)) => {
+            format!("clears in {}", time(rounds))
+        }
         (_, Some(round)) => format!("arrives at {}", time(round)),
     }
 }

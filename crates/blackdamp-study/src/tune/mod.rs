@@ -42,7 +42,11 @@ pub struct Tuned {
 impl Tuned {
     /// The changes that put its values into a project, as `--set` takes them.
     pub fn changes(&self) -> Vec<String> {
-        self.values.0.iter().map(|(field, value)| format!("{field}={value}")).collect()
+        self.values
+            .0
+            .iter()
+            .map(|(field, value)| format!("{field}={value}"))
+            .collect()
     }
 }
 
@@ -57,27 +61,69 @@ impl Study {
         Ok(tuned)
     }
 
-    fn tune_for(&self, project: &Project, exactly: Option<u64>, late_deaths: Deaths) -> Result<Tuned, Error> {
+    fn tune_for(
+        &self,
+        project: &Project,
+        exactly: Option<u64>,
+        late_deaths: Deaths,
+    ) -> Result<Tuned, Error> {
         let stages = goals::stages(&exactly);
-        let stages = &stages[..stages.partition_point(|&stage| stage <= MOST_CONFIRMING).max(1)];
-        let (judging, trials) = (Judging { first_trial: 0, stages, late_deaths }, stages[0]);
-        let searching = if late_deaths == Deaths::Counted { late_deaths } else { Deaths::Ignored };
+        let stages = &stages[..stages
+            .partition_point(|&stage| stage <= MOST_CONFIRMING)
+            .max(1)];
+        let (judging, trials) = (
+            Judging {
+                first_trial: 0,
+                stages,
+                late_deaths,
+            },
+            stages[0],
+        );
+        let searching = if late_deaths == Deaths::Counted {
+            late_deaths
+        } else {
+            Deaths::Ignored
+        };
         let scenario = project.scenario()?;
-        let lack = |what: &str, hint: &str| Err(Diagnostic::new(format!("the scenario has {what}")).hint(hint).into());
+        let lack = |what: &str, hint: &str| {
+            Err(Diagnostic::new(format!("the scenario has {what}"))
+                .hint(hint)
+                .into())
+        };
         match (scenario.vary.len(), scenario.goals.len()) {
             (0, _) => {
-                return lack("nothing to `vary`", "add some, as in `vary: [(field: \"flue.cfm\", from: 0, to: 200)]`");
+                return lack(
+                    "nothing to `vary`",
+                    "add some, as in `vary: [(field: \"flue.cfm\", from: 0, to: 200)]`",
+                );
             }
-            (_, 0) => return lack("no `goals`", "add some, as in `goals: [OxygenAbove(room: \"Hall\", level: 0.5)]`"),
-            (fields, _) if fields > MOST_FIELDS => return lack("too much to `vary`", "the limit is 20 values"),
+            (_, 0) => {
+                return lack(
+                    "no `goals`",
+                    "add some, as in `goals: [OxygenAbove(room: \"Hall\", level: 0.5)]`",
+                );
+            }
+            (fields, _) if fields > MOST_FIELDS => {
+                return lack("too much to `vary`", "the limit is 20 values");
+            }
             _ => {}
         }
         let before = self.judge(project, judging)?;
         let space = Space::new(project, &scenario.vary)?;
-        let uncertain =
-            |goal| !matches!(goals::wanted(goal), (1.0, _) | (_, 0.0)) || matches!(goal.test, Test::Survives { .. });
-        let mut search =
-            Search::new(self, &space, if scenario.goals.iter().any(uncertain) { trials } else { 1 }, searching);
+        let uncertain = |goal| {
+            !matches!(goals::wanted(goal), (1.0, _) | (_, 0.0))
+                || matches!(goal.test, Test::Survives { .. })
+        };
+        let mut search = Search::new(
+            self,
+            &space,
+            if scenario.goals.iter().any(uncertain) {
+                trials
+            } else {
+                1
+            },
+            searching,
+        );
         let mut best = search.run()?;
         let mut confirmed = self.confirm(&space, &best, judging)?;
         if search.trials < trials && search.is_feasible(&best)? && !confirmed.0 {
@@ -105,8 +151,15 @@ impl Study {
                 .zip(margins)
                 .for_each(|(binds, margin)| *binds |= margin < 0.0 && margin > search::INVALID);
         }
-        let values: Named<f64> = space.assignments(&best).map(|(field, value)| (field.clone(), value)).collect();
-        let was = values.0.iter().map(|(field, _)| (field.clone(), project.stated(field).map(str::to_owned))).collect();
+        let values: Named<f64> = space
+            .assignments(&best)
+            .map(|(field, value)| (field.clone(), value))
+            .collect();
+        let was = values
+            .0
+            .iter()
+            .map(|(field, _)| (field.clone(), project.stated(field).map(str::to_owned)))
+            .collect();
         Ok(Tuned {
             met,
             cost: crate::sweep::significant(space.cost(&best), 12),
@@ -129,12 +182,23 @@ impl Study {
     ) -> Result<(bool, Vec<GoalResult>), Error> {
         let project = space.project(values)?;
         // With a fixed number of trials there is no deciding, and a pass must do.
-        let is_clear = |result: &GoalResult| result.passed && (result.decided || judging.stages.len() == 1);
-        let fresh = self.judge(&project, Judging { first_trial: FRESH, ..judging })?;
+        let is_clear =
+            |result: &GoalResult| result.passed && (result.decided || judging.stages.len() == 1);
+        let fresh = self.judge(
+            &project,
+            Judging {
+                first_trial: FRESH,
+                ..judging
+            },
+        )?;
         if !fresh.iter().all(is_clear) {
             return Ok((false, fresh));
         }
         let usual = self.judge(&project, judging)?;
-        Ok(if usual.iter().all(is_clear) { (true, fresh) } else { (false, usual) })
+        Ok(if usual.iter().all(is_clear) {
+            (true, fresh)
+        } else {
+            (false, usual)
+        })
     }
 }

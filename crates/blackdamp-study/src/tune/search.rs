@@ -39,7 +39,14 @@ fn key(values: &[f64]) -> Vec<u64> {
 
 impl<'a> Search<'a> {
     pub fn new(study: &'a Study, space: &'a Space<'a>, trials: u64, late_deaths: Deaths) -> Self {
-        Self { study, space, trials, late_deaths, tried: BTreeMap::new(), goals: 0 }
+        Self {
+            study,
+            space,
+            trials,
+            late_deaths,
+            tried: BTreeMap::new(),
+            goals: 0,
+        }
     }
 
     pub fn evaluations(&self) -> usize {
@@ -49,7 +56,11 @@ impl<'a> Search<'a> {
     fn try_all(&mut self, mut points: Vec<Vec<f64>>) -> Result<(), Error> {
         points.retain(|values| !self.tried.contains_key(&key(values)));
         points.dedup();
-        let judging = Judging { first_trial: 0, stages: &[self.trials], late_deaths: self.late_deaths };
+        let judging = Judging {
+            first_trial: 0,
+            stages: &[self.trials],
+            late_deaths: self.late_deaths,
+        };
         let evaluate = |values: Vec<f64>| {
             let results = self
                 .space
@@ -63,7 +74,11 @@ impl<'a> Search<'a> {
                 Err(fault) => Err(fault),
             }
         };
-        for (values, margins) in points.into_par_iter().map(evaluate).collect::<Result<Vec<(_, Vec<_>)>, _>>()? {
+        for (values, margins) in points
+            .into_par_iter()
+            .map(evaluate)
+            .collect::<Result<Vec<(_, Vec<_>)>, _>>()?
+        {
             self.goals = self.goals.max(margins.len());
             self.tried.insert(key(&values), (values, margins));
         }
@@ -84,19 +99,34 @@ impl<'a> Search<'a> {
     /// The cheapest point that meets the goals, or if there is none, the one that falls least short.
     fn best(&self) -> Vec<f64> {
         let rank = |(values, margins): &(Vec<f64>, Vec<f64>)| {
-            let shortfall =
-                if margins.is_empty() { f64::MAX } else { margins.iter().map(|margin| (-margin).max(0.0) + 0.0).sum() };
-            (shortfall, if shortfall > 0.0 { -self.space.cost(values) } else { self.space.cost(values) })
+            let shortfall = if margins.is_empty() {
+                f64::MAX
+            } else {
+                margins.iter().map(|margin| (-margin).max(0.0) + 0.0).sum()
+            };
+            (
+                shortfall,
+                if shortfall > 0.0 {
+                    -self.space.cost(values)
+                } else {
+                    self.space.cost(values)
+                },
+            )
         };
-        let best =
-            self.tried.values().min_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal));
+        let best = self.tried.values().min_by(|a, b| {
+            rank(a)
+                .partial_cmp(&rank(b))
+                .unwrap_or(std::cmp::Ordering::Equal)
+        });
         best.expect("the search starts by trying some").0.clone()
     }
 
     /// The point that meets the goals by the widest margin, and of those the dearest.
     pub fn safest(&self) -> Vec<f64> {
         let safest = self.tried.values().max_by(|a, b| {
-            least(&a.1).total_cmp(&least(&b.1)).then(self.space.cost(&a.0).total_cmp(&self.space.cost(&b.0)))
+            least(&a.1)
+                .total_cmp(&least(&b.1))
+                .then(self.space.cost(&a.0).total_cmp(&self.space.cost(&b.0)))
         });
         safest.expect("the search starts by trying some").0.clone()
     }
@@ -104,16 +134,26 @@ impl<'a> Search<'a> {
     pub fn run(&mut self) -> Result<Vec<f64>, Error> {
         let (space, count) = (self.space, self.space.fields.len());
         let (cheapest, dearest) = (space.corner(false), space.corner(true));
-        self.study.progress.expect(if count == 1 { 30 } else { 70 * count as u64 });
+        self.study
+            .progress
+            .expect(if count == 1 { 30 } else { 70 * count as u64 });
         self.try_all(
-            (0..=SCAN).map(|step| space.between(&cheapest, &dearest, f64::from(step) / f64::from(SCAN))).collect(),
+            (0..=SCAN)
+                .map(|step| space.between(&cheapest, &dearest, f64::from(step) / f64::from(SCAN)))
+                .collect(),
         )?;
         if (2..=FEW).contains(&count) {
             let along = |field: usize, step: usize| {
-                space.snap(field, cheapest[field] + (dearest[field] - cheapest[field]) * step as f64 / 2.0)
+                space.snap(
+                    field,
+                    cheapest[field] + (dearest[field] - cheapest[field]) * step as f64 / 2.0,
+                )
             };
-            let points = (0..3_usize.pow(count as u32))
-                .map(|code| (0..count).map(|field| along(field, code / 3_usize.pow(field as u32) % 3)).collect());
+            let points = (0..3_usize.pow(count as u32)).map(|code| {
+                (0..count)
+                    .map(|field| along(field, code / 3_usize.pow(field as u32) % 3))
+                    .collect()
+            });
             self.try_all(points.collect())?;
         }
         let start = self.best();
@@ -140,7 +180,11 @@ impl<'a> Search<'a> {
             if middle == good || middle == bad || self.study.progress.is_stopped() {
                 break;
             }
-            if self.is_feasible(&middle)? { good = middle } else { bad = middle }
+            if self.is_feasible(&middle)? {
+                good = middle
+            } else {
+                bad = middle
+            }
         }
         Ok(good)
     }
@@ -169,10 +213,14 @@ impl<'a> Search<'a> {
             self.trim(&best, field)?;
         }
         let pairs = (0..count).flat_map(|down| (0..count).map(move |up| (down, up)));
-        let pairs: Vec<_> =
-            pairs.filter(|&(down, up)| down != up && (count <= FEW || space.fields[down].whole)).collect();
+        let pairs: Vec<_> = pairs
+            .filter(|&(down, up)| down != up && (count <= FEW || space.fields[down].whole))
+            .collect();
         let mut share = 1.0;
-        while share > 0.004 && self.evaluations() < BUDGET * count && !self.study.progress.is_stopped() {
+        while share > 0.004
+            && self.evaluations() < BUDGET * count
+            && !self.study.progress.is_stopped()
+        {
             let cost = space.cost(&self.best());
             for &(down, up) in &pairs {
                 // Spend a little less on one value than is saved on the other; if that works, see how much less.
@@ -180,7 +228,11 @@ impl<'a> Search<'a> {
                 let mut traded = space.cheaper(&best, down, share);
                 let saved = space.cost(&best) - space.cost(&traded);
                 let rate = space.fields[up].cost;
-                traded[up] = if rate == 0.0 { dearest[up] } else { space.snap(up, best[up] + 0.995 * saved / rate) };
+                traded[up] = if rate == 0.0 {
+                    dearest[up]
+                } else {
+                    space.snap(up, best[up] + 0.995 * saved / rate)
+                };
                 if saved > 0.0 && self.is_feasible(&traded)? {
                     let trimmed = self.trim(&traded, up)?;
                     self.trim(&trimmed, down)?;
@@ -195,17 +247,25 @@ impl<'a> Search<'a> {
 
     fn cobyla(&mut self, start: &[f64], radius: f64) -> Result<(), Error> {
         let (space, budget) = (self.space, 30 + 25 * start.len() as u64);
-        let unit = space
-            .fields
-            .iter()
-            .zip(start)
-            .map(|(vary, value)| (value - vary.from) / (vary.to - vary.from).max(f64::MIN_POSITIVE));
+        let unit = space.fields.iter().zip(start).map(|(vary, value)| {
+            (value - vary.from) / (vary.to - vary.from).max(f64::MIN_POSITIVE)
+        });
         let state = SelectedState::new(unit.collect::<Vec<f64>>());
-        let solver = Cobyla::new().with_initial_radius(radius).with_final_radius(radius / 100.0);
+        let solver = Cobyla::new()
+            .with_initial_radius(radius)
+            .with_final_radius(radius / 100.0);
         let mut failure = None;
-        let problem = Problem { count: self.goals + 2 * start.len(), space, state: RefCell::new((self, &mut failure)) };
+        let problem = Problem {
+            count: self.goals + 2 * start.len(),
+            space,
+            state: RefCell::new((self, &mut failure)),
+        };
         // Every point that it tries is remembered, so its own verdict is not needed, even if it gives up.
-        drop(Executor::new(problem, solver, state).max_evaluations(EvaluationKind::Cost, budget).run());
+        drop(
+            Executor::new(problem, solver, state)
+                .max_evaluations(EvaluationKind::Cost, budget)
+                .run(),
+        );
         failure.map_or(Ok(()), Err)
     }
 }
@@ -219,7 +279,11 @@ struct Problem<'s, 'a> {
 
 impl Problem<'_, '_> {
     fn values(&self, unit: &[f64]) -> impl Iterator<Item = f64> {
-        self.space.fields.iter().zip(unit).map(|(vary, unit)| vary.from + (vary.to - vary.from) * unit)
+        self.space
+            .fields
+            .iter()
+            .zip(unit)
+            .map(|(vary, unit)| vary.from + (vary.to - vary.from) * unit)
     }
 }
 
@@ -241,7 +305,8 @@ impl basin::CostFunction for Problem<'_, '_> {
     type Error = ();
 
     fn cost(&self, unit: &Vec<f64>) -> Result<f64, ()> {
-        let span = self.space.cost(&self.space.corner(true)) - self.space.cost(&self.space.corner(false));
+        let span =
+            self.space.cost(&self.space.corner(true)) - self.space.cost(&self.space.corner(false));
         Ok(self.space.cost(&self.values(unit).collect::<Vec<_>>()) / span.max(f64::MIN_POSITIVE))
     }
 }
@@ -252,14 +317,26 @@ impl basin::NonlinearInequalityValues for Problem<'_, '_> {
     type Error = ();
 
     /// Each is at most zero when it is met: the goals, with a little in hand, and then the ends of the ranges.
-    fn nonlinear_inequalities(&self, unit: &Vec<f64>) -> Result<Vec<f64>, ConstraintSolveError<()>> {
-        let values: Vec<f64> =
-            self.values(unit).enumerate().map(|(field, value)| self.space.snap(field, value)).collect();
+    fn nonlinear_inequalities(
+        &self,
+        unit: &Vec<f64>,
+    ) -> Result<Vec<f64>, ConstraintSolveError<()>> {
+        let values: Vec<f64> = self
+            .values(unit)
+            .enumerate()
+            .map(|(field, value)| self.space.snap(field, value))
+            .collect();
         let (search, failure) = &mut *self.state.borrow_mut();
-        let margins = search.margins(&values).map_err(|error| **failure = Some(error));
-        let margins =
-            margins.ok().filter(|_| !search.study.progress.is_stopped()).ok_or(ConstraintSolveError::Evaluation(()))?;
+        let margins = search
+            .margins(&values)
+            .map_err(|error| **failure = Some(error));
+        let margins = margins
+            .ok()
+            .filter(|_| !search.study.progress.is_stopped())
+            .ok_or(ConstraintSolveError::Evaluation(()))?;
         let goals = margins.into_iter().map(|margin| 3e-4 - margin.max(-3.0));
-        Ok(goals.chain(unit.iter().flat_map(|&unit| [-unit, unit - 1.0])).collect())
+        Ok(goals
+            .chain(unit.iter().flat_map(|&unit| [-unit, unit - 1.0]))
+            .collect())
     }
 }

@@ -54,13 +54,24 @@ fn size(text: &str) -> std::result::Result<[f64; 3], &'static str> {
             .filter(|feet: &f64| feet.is_finite() && *feet > 0.0)
     };
     let sides: Option<Vec<f64>> = text.split(['x', 'X', '×', '*']).map(side).collect();
-    sides.and_then(|sides| sides.try_into().ok()).ok_or("write three sizes in feet, each above zero, as in 20x20x10")
+    sides
+        .and_then(|sides| sides.try_into().ok())
+        .ok_or("write three sizes in feet, each above zero, as in 20x20x10")
 }
 
 pub fn run(args: &Args) -> Result {
     let house = args.setup.changes.house_rules()?;
-    let (activity, ventilation) = (format!("{:?}", args.activity), format!("{:?}", args.ventilation));
-    let source = AirSupply::scenario(args.room, &args.with, &activity, &ventilation, &house.rules())?;
+    let (activity, ventilation) = (
+        format!("{:?}", args.activity),
+        format!("{:?}", args.ventilation),
+    );
+    let source = AirSupply::scenario(
+        args.room,
+        &args.with,
+        &activity,
+        &ventilation,
+        &house.rules(),
+    )?;
     let project = args.setup.change(Project::from_sources([source])?)?;
     let supply = args.setup.study(&project).air_supply(&project)?;
     terminal::answer(args.json, &supply, || text::air::report(&supply))?;

@@ -44,37 +44,66 @@ pub struct Args {
 }
 
 fn partition(text: &str) -> std::result::Result<(usize, usize), &'static str> {
-    let parsed =
-        text.split_once('/').and_then(|(part, parts)| Some((part.trim().parse().ok()?, parts.trim().parse().ok()?)));
-    parsed.filter(|(part, parts)| (1..=*parts).contains(part)).ok_or("write I/N with I from 1 to N, as in 2/8")
+    let parsed = text
+        .split_once('/')
+        .and_then(|(part, parts)| Some((part.trim().parse().ok()?, parts.trim().parse().ok()?)));
+    parsed
+        .filter(|(part, parts)| (1..=*parts).contains(part))
+        .ok_or("write I/N with I from 1 to N, as in 2/8")
 }
 
 pub fn run(args: &Args) -> Result {
     args.threads.start()?;
     args.setup.changes.house_rules()?;
     if let Some(folder) = args.against.as_ref().filter(|folder| !folder.is_dir()) {
-        return Err(Diagnostic::new(format!("{} is not a folder", folder.display()))
-            .hint("make it with `--record`")
-            .into());
+        return Err(
+            Diagnostic::new(format!("{} is not a folder", folder.display()))
+                .hint("make it with `--record`")
+                .into(),
+        );
     }
     let found = files::find(&args.paths, "ron")?;
     let (scenarios, included) = scenarios_among(&found);
-    let inputs = found.iter().chain(&included).chain(&args.setup.changes.rules).map(PathBuf::as_path);
-    guard::outputs(inputs, &[(args.junit.as_ref(), Kind::Report), (args.csv.as_ref(), Kind::Report)])?;
+    let inputs = found
+        .iter()
+        .chain(&included)
+        .chain(&args.setup.changes.rules)
+        .map(PathBuf::as_path);
+    guard::outputs(
+        inputs,
+        &[
+            (args.junit.as_ref(), Kind::Report),
+            (args.csv.as_ref(), Kind::Report),
+        ],
+    )?;
     if scenarios.is_empty() {
-        return Err(Diagnostic::new("there are no scenarios there, only house rules or files to include").into());
+        return Err(Diagnostic::new(
+            "there are no scenarios there, only house rules or files to include",
+        )
+        .into());
     }
     let (part, parts) = args.partition;
-    let ours: Vec<Job> = jobs(&scenarios, args)?.into_iter().skip(part - 1).step_by(parts).collect();
+    let ours: Vec<Job> = jobs(&scenarios, args)?
+        .into_iter()
+        .skip(part - 1)
+        .step_by(parts)
+        .collect();
     let progress = Progress::default();
     progress.total.store(ours.len() as u64, Relaxed);
     let one = |job: &Job| {
-        let checked = check(job, args)
-            .unwrap_or_else(|failure| Checked { error: Some(failure.problems()), ..Checked::default() });
+        let checked = check(job, args).unwrap_or_else(|failure| Checked {
+            error: Some(failure.problems()),
+            ..Checked::default()
+        });
         progress.done.fetch_add(1, Relaxed);
-        Checked { path: job.path.to_string_lossy().into_owned(), ..checked }
+        Checked {
+            path: job.path.to_string_lossy().into_owned(),
+            ..checked
+        }
     };
-    let results: Vec<Checked> = terminal::with_progress(&progress, "scenarios", || ours.par_iter().map(one).collect());
+    let results: Vec<Checked> = terminal::with_progress(&progress, "scenarios", || {
+        ours.par_iter().map(one).collect()
+    });
     if let Some(path) = &args.junit {
         output::write(path, |out| Ok(junit::batch(out, &results)?))?;
     }
@@ -83,7 +112,12 @@ pub fn run(args: &Args) -> Result {
     }
     let json = json::batch(&results, "scenarios", Checked::has_failed);
     finish(&results, &args.output, &json, || {
-        text::batch::report(&results, "scenario", args.against.is_some(), args.output.all)
+        text::batch::report(
+            &results,
+            "scenario",
+            args.against.is_some(),
+            args.output.all,
+        )
     })
 }
 
@@ -94,10 +128,17 @@ pub fn finish(
     json: &impl serde::Serialize,
     text: impl FnOnce() -> String,
 ) -> Result {
-    results.iter().filter_map(|file| file.error.as_ref()).for_each(terminal::complain);
+    results
+        .iter()
+        .filter_map(|file| file.error.as_ref())
+        .for_each(terminal::complain);
     terminal::answer(output.json, json, text)?;
     let broken = results.iter().any(|file| file.error.is_some());
-    Ok(if broken { ExitCode::from(BAD_INPUT) } else { verdict(results.iter().all(|file| file.passed)) })
+    Ok(if broken {
+        ExitCode::from(BAD_INPUT)
+    } else {
+        verdict(results.iter().all(|file| file.passed))
+    })
 }
 
 /// The files to run, which leaves out house rules, saved games and what is only included; and every file that is included.
@@ -108,20 +149,33 @@ fn scenarios_among(found: &[PathBuf]) -> (Vec<&PathBuf>, HashSet<PathBuf>) {
             read.push(path.to_owned());
             files::read(path)
         });
-        let is_rules =
-            || files::read(path).is_ok_and(|text| from_ron::<HouseRules>(&Source::new("", Role::Rules, text)).is_ok());
+        let is_rules = || {
+            files::read(path).is_ok_and(|text| {
+                from_ron::<HouseRules>(&Source::new("", Role::Rules, text)).is_ok()
+            })
+        };
         let includes: Vec<PathBuf> = read[1..].iter().map(|path| files::identity(path)).collect();
         // A saved game is passed over, and so does not make its scenario one that is only included.
         if project.as_ref().is_ok_and(Project::is_game) {
             return (true, false, Vec::new());
         }
-        (project.is_err() && is_rules(), project.map_or(true, |project| project.stands_alone()), includes)
+        (
+            project.is_err() && is_rules(),
+            project.map_or(true, |project| project.stands_alone()),
+            includes,
+        )
     };
     let looks: Vec<_> = found.par_iter().map(look).collect();
-    let included: HashSet<PathBuf> = looks.iter().flat_map(|look| look.2.iter().cloned()).collect();
-    let wanted = found.iter().zip(&looks).filter(|(path, (is_rules, stands_alone, _))| {
-        !is_rules && (*stands_alone || !included.contains(&files::identity(path)))
-    });
+    let included: HashSet<PathBuf> = looks
+        .iter()
+        .flat_map(|look| look.2.iter().cloned())
+        .collect();
+    let wanted = found
+        .iter()
+        .zip(&looks)
+        .filter(|(path, (is_rules, stands_alone, _))| {
+            !is_rules && (*stands_alone || !included.contains(&files::identity(path)))
+        });
     (wanted.map(|(path, _)| path).collect(), included)
 }
 
@@ -134,13 +188,27 @@ struct Job<'a> {
 
 fn jobs<'a>(scenarios: &[&'a PathBuf], args: &Args) -> Result<Vec<Job<'a>>> {
     let names = recordings::new_names(&args.paths, scenarios);
-    let against = args.against.as_ref().map(|folder| recordings::find(folder, scenarios, &names));
-    if let Some(folder) = args.against.as_ref().filter(|_| against.iter().flatten().all(Option::is_none)) {
-        let message =
-            format!("nothing can be compared: {} has no recording of any of these scenarios", folder.display());
-        return Err(Diagnostic::new(message).hint("make some with `--record`").into());
+    let against = args
+        .against
+        .as_ref()
+        .map(|folder| recordings::find(folder, scenarios, &names));
+    if let Some(folder) = args
+        .against
+        .as_ref()
+        .filter(|_| against.iter().flatten().all(Option::is_none))
+    {
+        let message = format!(
+            "nothing can be compared: {} has no recording of any of these scenarios",
+            folder.display()
+        );
+        return Err(Diagnostic::new(message)
+            .hint("make some with `--record`")
+            .into());
     }
-    let record = args.record.as_ref().map(|folder| recordings::places(folder, scenarios, &names));
+    let record = args
+        .record
+        .as_ref()
+        .map(|folder| recordings::places(folder, scenarios, &names));
     let job = |(at, path): (usize, &&'a PathBuf)| Job {
         path,
         against: against.as_ref().and_then(|found| found[at].clone()),
@@ -151,12 +219,27 @@ fn jobs<'a>(scenarios: &[&'a PathBuf], args: &Args) -> Result<Vec<Job<'a>>> {
 
 fn check(job: &Job<'_>, args: &Args) -> Result<Checked> {
     let project = args.setup.read(job.path)?;
-    guard::outputs(args::inputs(&project), &[(job.record.as_ref(), Kind::Recording)])?;
+    guard::outputs(
+        args::inputs(&project),
+        &[(job.record.as_ref(), Kind::Recording)],
+    )?;
     let study = args.setup.study(&project);
-    let variants: Vec<_> = [None].into_iter().chain(project.scenario()?.variants.into_iter().map(Some)).collect();
+    let variants: Vec<_> = [None]
+        .into_iter()
+        .chain(project.scenario()?.variants.into_iter().map(Some))
+        .collect();
     let goals = study.goals(&project, args.goals.trials)?;
-    let recording = study.record(&project, &variants, 0, args.goals.trials.or(Some(Study::GOAL_TRIALS)), &goals)?;
-    let mut checked = Checked { goals, ..Checked::default() };
+    let recording = study.record(
+        &project,
+        &variants,
+        0,
+        args.goals.trials.or(Some(Study::GOAL_TRIALS)),
+        &goals,
+    )?;
+    let mut checked = Checked {
+        goals,
+        ..Checked::default()
+    };
     if let Some(old) = &job.against {
         let old = recordings::read(old)?;
         checked.difference = old.difference(&recording);
@@ -167,9 +250,13 @@ fn check(job: &Job<'_>, args: &Args) -> Result<Checked> {
     }
     if let Some(new) = &job.record {
         let folder = files::folder_of(new);
-        std::fs::create_dir_all(folder)
-            .map_err(|error| Diagnostic::new(format!("cannot make {}: {error}", folder.display())))?;
+        std::fs::create_dir_all(folder).map_err(|error| {
+            Diagnostic::new(format!("cannot make {}: {error}", folder.display()))
+        })?;
         output::write_text(new, &recording.to_text())?;
     }
-    Ok(Checked { passed: checked.difference.is_none() && !checked.has_failed(), ..checked })
+    Ok(Checked {
+        passed: checked.difference.is_none() && !checked.has_failed(),
+        ..checked
+    })
 }

@@ -24,8 +24,13 @@ pub fn run(args: &Args) -> Result {
     let project = args.setup.read(&args.file)?;
     let scenario = args::scenario(&project, args.variant.as_ref())?;
     // A variant's changes can be wrong in ways that show only once they are made.
-    scenario.variants.iter().try_for_each(|name| project.variant(name)?.scenario().map(drop))?;
+    scenario
+        .variants
+        .iter()
+        .try_for_each(|name| project.variant(name)?.scenario().map(drop))?;
     let survey = args.setup.study(&project).survey(scenario.into())?;
-    terminal::answer(args.output.json, &survey, || text::check::report(&survey, args.output.all))?;
+    terminal::answer(args.output.json, &survey, || {
+        text::check::report(&survey, args.output.all)
+    })?;
     Ok(ExitCode::SUCCESS)
 }

@@ -32,22 +32,39 @@ pub struct Args {
 }
 
 fn feet(text: &str) -> std::result::Result<f64, &'static str> {
-    text.parse().ok().filter(|feet| (0.1..=1000.0).contains(feet)).ok_or("write a number of feet from 0.1 to 1000")
+    text.parse()
+        .ok()
+        .filter(|feet| (0.1..=1000.0).contains(feet))
+        .ok_or("write a number of feet from 0.1 to 1000")
 }
 
 pub fn run(args: &Args) -> Result {
     guard::outputs(
         [args.map.as_path()],
-        &[(Some(&args.out), Kind::Scenario { command: "import", force: args.force })],
+        &[(
+            Some(&args.out),
+            Kind::Scenario {
+                command: "import",
+                force: args.force,
+            },
+        )],
     )?;
-    let scale = Scale { cell_ft: args.cell, ceiling_ft: args.ceiling };
-    let map =
-        blackdamp_import::read(&args.map.to_string_lossy(), &files::read(&args.map).map_err(Diagnostic::new)?, scale)?;
+    let scale = Scale {
+        cell_ft: args.cell,
+        ceiling_ft: args.ceiling,
+    };
+    let map = blackdamp_import::read(
+        &args.map.to_string_lossy(),
+        &files::read(&args.map).map_err(Diagnostic::new)?,
+        scale,
+    )?;
     let (ron, summary) = (map.to_ron(), map.summary());
     // A file that would not run must not replace one that does.
     Scenario::from_ron(&ron)?;
     output::write_text(&args.out, &guard::sealed(&ron, "import"))?;
     let next = command_line(["check".to_owned(), path_word(&args.out)]);
-    terminal::answer(args.json, &summary, || text::import::report(&summary, &args.out.to_string_lossy(), &next))?;
+    terminal::answer(args.json, &summary, || {
+        text::import::report(&summary, &args.out.to_string_lossy(), &next)
+    })?;
     Ok(ExitCode::SUCCESS)
 }

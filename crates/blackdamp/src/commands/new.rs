@@ -16,9 +16,11 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result {
     if args.file.symlink_metadata().is_ok() {
-        return Err(Diagnostic::new(format!("{} already exists", args.file.display()))
-            .hint("choose another name")
-            .into());
+        return Err(
+            Diagnostic::new(format!("{} already exists", args.file.display()))
+                .hint("choose another name")
+                .into(),
+        );
     }
     output::write_text(&args.file, include_str!("starter.ron"))?;
     let next = command_line(["run".to_owned(), path_word(&args.file)]);

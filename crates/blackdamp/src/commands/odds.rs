@@ -32,16 +32,36 @@ pub struct Args {
 pub fn run(args: &Args) -> Result {
     let project = args.setup.read(&args.file)?;
     guard::outputs(args::inputs(&project), &[args.html.output()])?;
-    let (scenario, study) = (Arc::new(args::scenario(&project, args.variant.as_ref())?), args.setup.study(&project));
+    let (scenario, study) = (
+        Arc::new(args::scenario(&project, args.variant.as_ref())?),
+        args.setup.study(&project),
+    );
     args.threads.start()?;
     interrupt::stops(&study.progress);
     let effort = args.precision.effort();
-    let odds = terminal::with_progress(&study.progress, "trials", || study.odds(scenario.clone(), effort))?;
-    let run = args.setup.again("run", &args.file, args.variant.clone().map(|name| ("--variant", name)));
-    let notable = [("Median", odds.watch.median), ("Worst", odds.watch.worst), ("Luckiest", odds.watch.luckiest)];
-    let trials =
-        || Ok(notable.map(|(label, trial)| (format!("{label}: trial {trial}"), scenario.clone(), trial)).into());
-    args.html.write(&study, trials, |scenario, plays| Page::odds(scenario, &odds, plays))?;
-    terminal::answer(args.output.json, &odds, || text::odds::report(&scenario, &odds, args.output.all, &run))?;
+    let odds = terminal::with_progress(&study.progress, "trials", || {
+        study.odds(scenario.clone(), effort)
+    })?;
+    let run = args.setup.again(
+        "run",
+        &args.file,
+        args.variant.clone().map(|name| ("--variant", name)),
+    );
+    let notable = [
+        ("Median", odds.watch.median),
+        ("Worst", odds.watch.worst),
+        ("Luckiest", odds.watch.luckiest),
+    ];
+    let trials = || {
+        Ok(notable
+            .map(|(label, trial)| (format!("{label}: trial {trial}"), scenario.clone(), trial))
+            .into())
+    };
+    args.html.write(&study, trials, |scenario, plays| {
+        Page::odds(scenario, &odds, plays)
+    })?;
+    terminal::answer(args.output.json, &odds, || {
+        text::odds::report(&scenario, &odds, args.output.all, &run)
+    })?;
     Ok(ExitCode::SUCCESS)
 }

@@ -41,11 +41,19 @@ pub fn run(args: &Args) -> Result {
         })
     };
     let one = |path: PathBuf| {
-        let checked =
-            replay(&path).unwrap_or_else(|failure| Checked { error: Some(failure.problems()), ..Checked::default() });
-        Checked { path: path.to_string_lossy().into_owned(), ..checked }
+        let checked = replay(&path).unwrap_or_else(|failure| Checked {
+            error: Some(failure.problems()),
+            ..Checked::default()
+        });
+        Checked {
+            path: path.to_string_lossy().into_owned(),
+            ..checked
+        }
     };
-    let results: Vec<Checked> = files::find(&args.paths, recordings::EXTENSION)?.into_par_iter().map(one).collect();
+    let results: Vec<Checked> = files::find(&args.paths, recordings::EXTENSION)?
+        .into_par_iter()
+        .map(one)
+        .collect();
     // To play the same is all that is asked of a recording, so one that has changed has failed.
     let json = json::batch(&results, "recordings", |file| !file.passed);
     super::batch::finish(&results, &args.output, &json, || {

@@ -3,7 +3,9 @@ use std::process::ExitCode;
 
 use blackdamp_report::text;
 use blackdamp_scenario::hazard::{self, Setting};
-use blackdamp_scenario::{Diagnostic, Finite, Role, Season, Source, Terrain, did_you_mean, from_ron};
+use blackdamp_scenario::{
+    Diagnostic, Finite, Role, Season, Source, Terrain, did_you_mean, from_ron,
+};
 use blackdamp_sim::{LooseDice, Rule};
 use serde::de::DeserializeOwned;
 
@@ -25,7 +27,12 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     room: Option<String>,
     /// Take these rows in place of rolling, as in "large"
-    #[arg(long, value_name = "ROWS", default_value = "", hide_default_value = true)]
+    #[arg(
+        long,
+        value_name = "ROWS",
+        default_value = "",
+        hide_default_value = true
+    )]
     result: String,
     /// Fix a value that the table names, as in helpers=3; repeatable
     #[arg(long, value_name = "NAME=NUMBER", value_parser = value)]
@@ -42,17 +49,30 @@ pub struct Args {
 
 /// Reads text as a scenario would, so that the choices and their hints are the same.
 fn read<T: DeserializeOwned>(text: String) -> std::result::Result<T, String> {
-    from_ron(&Source::new("", Role::Scenario, text))
-        .map_err(|mut problems| Diagnostic { excerpt: None, ..problems.0.remove(0) }.to_string())
+    from_ron(&Source::new("", Role::Scenario, text)).map_err(|mut problems| {
+        Diagnostic {
+            excerpt: None,
+            ..problems.0.remove(0)
+        }
+        .to_string()
+    })
 }
 
 fn choice<T: DeserializeOwned>(text: &str) -> std::result::Result<T, String> {
     let word = text.trim().to_lowercase();
-    read(word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect())
+    read(
+        word.chars()
+            .take(1)
+            .flat_map(char::to_uppercase)
+            .chain(word.chars().skip(1))
+            .collect(),
+    )
 }
 
 fn value(text: &str) -> std::result::Result<(String, Finite), String> {
-    let (name, number) = text.split_once('=').ok_or("write NAME=NUMBER, as in helpers=3")?;
+    let (name, number) = text
+        .split_once('=')
+        .ok_or("write NAME=NUMBER, as in helpers=3")?;
     Ok((name.trim().to_owned(), read(number.to_owned())?))
 }
 
@@ -66,21 +86,31 @@ pub fn run(args: &Args) -> Result {
             .filter(|(at, table)| *at < rules.tables.len() || !table.about.is_empty())
             .map(|found| found.1)
             .collect();
-        let names: Vec<_> =
-            listed.iter().map(|table| serde_json::json!({"name": table.name, "about": table.about})).collect();
-        terminal::answer(args.json, &serde_json::json!({ "tables": names }), || text::roll::list(&listed))?;
+        let names: Vec<_> = listed
+            .iter()
+            .map(|table| serde_json::json!({"name": table.name, "about": table.about}))
+            .collect();
+        terminal::answer(args.json, &serde_json::json!({ "tables": names }), || {
+            text::roll::list(&listed)
+        })?;
         return Ok(ExitCode::SUCCESS);
     };
     let unknown = || {
-        Diagnostic::new(format!("no table named `{name}`"))
-            .hint(did_you_mean(name, rules.all_tables().map(|table| table.name.as_str())))
+        Diagnostic::new(format!("no table named `{name}`")).hint(did_you_mean(
+            name,
+            rules.all_tables().map(|table| table.name.as_str()),
+        ))
     };
     let (_, table) = rules.table(name).ok_or_else(unknown)?;
     if let Some((message, hint)) = rules.unfixable(name, &args.result, &args.with) {
         return Err(Diagnostic::new(message).hint(hint).into());
     }
     let floor_of = |name: &String| {
-        scenario.rooms.iter().find(|room| room.name == *name).map_or(rules.open_ground, |room| room.shape.floor_ft2)
+        scenario
+            .rooms
+            .iter()
+            .find(|room| room.name == *name)
+            .map_or(rules.open_ground, |room| room.shape.floor_ft2)
     };
     let setting = Setting {
         terrain: args.terrain.unwrap_or(scenario.surface.terrain),

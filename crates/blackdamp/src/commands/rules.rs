@@ -23,7 +23,13 @@ pub struct Args {
 
 /// The scenario in a file or, with none, an empty one that still lets house rules be checked.
 pub fn scenario(file: Option<&PathBuf>, setup: &Setup) -> Result<Scenario> {
-    let blank = || Source::new("rules", Role::Scenario, r#"(duration: 0, rooms: [(name: "room", size: (1, 1, 1))])"#);
+    let blank = || {
+        Source::new(
+            "rules",
+            Role::Scenario,
+            r#"(duration: 0, rooms: [(name: "room", size: (1, 1, 1))])"#,
+        )
+    };
     let project = match file {
         Some(path) => setup.read(path)?,
         None => setup.change(Project::from_sources([blank()])?)?,
@@ -33,6 +39,12 @@ pub fn scenario(file: Option<&PathBuf>, setup: &Setup) -> Result<Scenario> {
 
 pub fn run(args: &Args) -> Result {
     let rules = scenario(args.file.as_ref(), &args.setup)?.rules;
-    terminal::answer(args.json, &*rules, || if args.tables { hazard::TABLES.to_owned() } else { rules.to_ron() })?;
+    terminal::answer(args.json, &*rules, || {
+        if args.tables {
+            hazard::TABLES.to_owned()
+        } else {
+            rules.to_ron()
+        }
+    })?;
     Ok(ExitCode::SUCCESS)
 }

@@ -51,34 +51,66 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result {
     let project = args.setup.read(&args.file)?;
-    let outputs = [args.html.output(), (args.csv.as_ref(), Kind::Report), (args.record.as_ref(), Kind::Recording)];
+    let outputs = [
+        args.html.output(),
+        (args.csv.as_ref(), Kind::Report),
+        (args.record.as_ref(), Kind::Recording),
+    ];
     guard::outputs(args::inputs(&project), &outputs)?;
     let mut study = args.setup.study(&project);
     study.options.rolls = args.rolls;
-    let run = study.run(args::scenario(&project, args.variant.as_ref())?.into(), args.trial, &args.at)?;
+    let run = study.run(
+        args::scenario(&project, args.variant.as_ref())?.into(),
+        args.trial,
+        &args.at,
+    )?;
     if let Some(path) = &args.csv {
         output::write(path, |out| write_csv(out, &study, &run, args.every))?;
     }
     if let Some(path) = &args.record {
-        let recording = study.record(&project, std::slice::from_ref(&args.variant), args.trial, None, &[])?;
+        let recording = study.record(
+            &project,
+            std::slice::from_ref(&args.variant),
+            args.trial,
+            None,
+            &[],
+        )?;
         output::write_text(path, &recording.to_text())?;
     }
-    let odds = args.setup.again("odds", &args.file, args.variant.clone().map(|name| ("--variant", name)));
+    let odds = args.setup.again(
+        "odds",
+        &args.file,
+        args.variant.clone().map(|name| ("--variant", name)),
+    );
     args.html.write(
         &study,
         || Ok(vec![(String::new(), run.scenario.clone(), run.trial)]),
         |_, mut plays| Page::run(&run, plays.remove(0)),
     )?;
-    terminal::answer(args.output.json, &json::run(&run), || text::run::report(&run, args.output.all, &odds))?;
+    terminal::answer(args.output.json, &json::run(&run), || {
+        text::run::report(&run, args.output.all, &odds)
+    })?;
     // Freeing a large scenario piece by piece would only delay the exit.
     std::mem::forget((project, run));
     Ok(ExitCode::SUCCESS)
 }
 
-fn write_csv(out: &mut dyn std::io::Write, study: &Study, run: &Run, every: Option<Round>) -> Result<()> {
-    let (end, times) = (run.end.round, (CSV_ROWS / run.end.rooms.len() as u64).clamp(2, CSV_TIMES));
+fn write_csv(
+    out: &mut dyn std::io::Write,
+    study: &Study,
+    run: &Run,
+    every: Option<Round>,
+) -> Result<()> {
+    let (end, times) = (
+        run.end.round,
+        (CSV_ROWS / run.end.rooms.len() as u64).clamp(2, CSV_TIMES),
+    );
     let every = every.unwrap_or(end.div_ceil(times)).max(1);
     let mut table = csv::Rooms::new(out, &run.scenario)?;
-    study.sample(run, (0..end).step_by(every as usize).chain([end]), |now| -> Result<()> { Ok(table.add(now)?) })?;
+    study.sample(
+        run,
+        (0..end).step_by(every as usize).chain([end]),
+        |now| -> Result<()> { Ok(table.add(now)?) },
+    )?;
     Ok(table.finish()?)
 }

@@ -30,10 +30,16 @@ pub struct Args {
 pub fn run(args: &Args) -> Result {
     let table = Table::open(&args.file, args.setup.clone(), args.variant.as_ref())?;
     let listen = |port: u16| tiny_http::Server::http((Ipv4Addr::LOCALHOST, port));
-    let server = args.port.map_or_else(|| listen(USUAL_PORT).or_else(|_| listen(0)), listen);
-    let server =
-        server.map_err(|error| Diagnostic::new(format!("cannot listen: {error}")).hint("choose another `--port`"))?;
-    let port = server.server_addr().to_ip().map_or(0, |address| address.port());
+    let server = args
+        .port
+        .map_or_else(|| listen(USUAL_PORT).or_else(|_| listen(0)), listen);
+    let server = server.map_err(|error| {
+        Diagnostic::new(format!("cannot listen: {error}")).hint("choose another `--port`")
+    })?;
+    let port = server
+        .server_addr()
+        .to_ip()
+        .map_or(0, |address| address.port());
     let address = format!("http://127.0.0.1:{port}/");
     table.lock.announce(&address);
     let saved = printable(&table.path().to_string_lossy());

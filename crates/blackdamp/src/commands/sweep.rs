@@ -36,7 +36,10 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result {
     let project = args.setup.read(&args.file)?;
-    guard::outputs(args::inputs(&project), &[args.html.output(), (args.csv.as_ref(), Kind::Report)])?;
+    guard::outputs(
+        args::inputs(&project),
+        &[args.html.output(), (args.csv.as_ref(), Kind::Report)],
+    )?;
     let study = args.setup.study(&project);
     args.threads.start()?;
     let sweep = terminal::with_progress(&study.progress, "points", || {
@@ -45,8 +48,16 @@ pub fn run(args: &Args) -> Result {
     if let Some(path) = &args.csv {
         output::write(path, |out| Ok(csv::sweep(out, &sweep)?))?;
     }
-    let as_written = || Ok(vec![("As written".to_owned(), project.scenario()?.into(), 0)]);
-    args.html.write(&study, as_written, |scenario, plays| Page::sweep(scenario, &sweep, plays))?;
+    let as_written = || {
+        Ok(vec![(
+            "As written".to_owned(),
+            project.scenario()?.into(),
+            0,
+        )])
+    };
+    args.html.write(&study, as_written, |scenario, plays| {
+        Page::sweep(scenario, &sweep, plays)
+    })?;
     terminal::answer(args.json, &sweep, || text::sweep::report(&sweep))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -34,11 +34,19 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result {
     let project = args.setup.read(&args.file)?;
-    let copy = (args.out.as_ref(), Kind::Scenario { command: "tune", force: args.force });
+    let copy = (
+        args.out.as_ref(),
+        Kind::Scenario {
+            command: "tune",
+            force: args.force,
+        },
+    );
     guard::outputs(args::inputs(&project), &[args.html.output(), copy])?;
     let study = args.setup.study(&project);
     args.threads.start()?;
-    let tuned = terminal::with_progress(&study.progress, "designs tried", || study.tune(&project, args.goals.trials))?;
+    let tuned = terminal::with_progress(&study.progress, "designs tried", || {
+        study.tune(&project, args.goals.trials)
+    })?;
     let out = args.out.as_ref().filter(|_| tuned.met);
     if let Some(out) = out {
         let mut changes = args.setup.changes.to_keep()?;
@@ -48,13 +56,19 @@ pub fn run(args: &Args) -> Result {
     }
     let after_and_before = || {
         let mut after = project.clone();
-        tuned.changes().iter().try_for_each(|change| after.set(change))?;
+        tuned
+            .changes()
+            .iter()
+            .try_for_each(|change| after.set(change))?;
         Ok(vec![
             ("After tuning".to_owned(), after.scenario()?.into(), 0),
             ("Before tuning".to_owned(), project.scenario()?.into(), 0),
         ])
     };
-    args.html.write(&study, after_and_before, |scenario, plays| Page::tune(scenario, &tuned, plays))?;
+    args.html
+        .write(&study, after_and_before, |scenario, plays| {
+            Page::tune(scenario, &tuned, plays)
+        })?;
     terminal::answer(args.json, &tuned, || {
         text::tune::report(&tuned, out.map(|path| path.to_string_lossy()).as_deref())
     })?;
@@ -66,5 +80,8 @@ fn relocate(include: &str, original: &Path, copy: &Path) -> String {
     let [from, to] = [original, copy].map(|path| files::identity(files::folder_of(path)));
     let moved = (from != to && Path::new(include).is_relative())
         .then(|| pathdiff::diff_paths(files::identity(&from.join(include)), to));
-    moved.flatten().map_or_else(|| include.to_owned(), |path| path.to_string_lossy().replace('\\', "/"))
+    moved.flatten().map_or_else(
+        || include.to_owned(),
+        |path| path.to_string_lossy().replace('\\', "/"),
+    )
 }

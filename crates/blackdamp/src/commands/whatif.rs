@@ -38,7 +38,11 @@ pub struct Args {
 
 fn rubble(text: &str) -> std::result::Result<Dice, String> {
     let dice: Dice = text.parse()?;
-    if dice.range().0 < 1 { Err("rubble must always come to at least 1 ft".to_owned()) } else { Ok(dice) }
+    if dice.range().0 < 1 {
+        Err("rubble must always come to at least 1 ft".to_owned())
+    } else {
+        Ok(dice)
+    }
 }
 
 /// Trials besides the baseline's that a page shows.
@@ -50,15 +54,25 @@ pub fn run(args: &Args) -> Result {
     let study = args.setup.study(&project);
     args.threads.start()?;
     interrupt::stops(&study.progress);
-    if args.cave_in.is_empty() { variants(args, &project, &study) } else { collapses(args, &project, &study) }?;
+    if args.cave_in.is_empty() {
+        variants(args, &project, &study)
+    } else {
+        collapses(args, &project, &study)
+    }?;
     Ok(ExitCode::SUCCESS)
 }
 
 fn variants(args: &Args, project: &Project, study: &Study) -> Result<()> {
-    let found = terminal::with_progress(&study.progress, "trials", || study.whatif(project, args.precision.effort()))?;
+    let found = terminal::with_progress(&study.progress, "trials", || {
+        study.whatif(project, args.precision.effort())
+    })?;
     let shown = || medians(project, &found.baseline, found.variants.iter());
-    args.html.write(study, shown, |scenario, plays| Page::whatif(scenario, &found, plays))?;
-    terminal::answer(args.output.json, &found, || text::whatif::report(&found, args.output.all))
+    args.html.write(study, shown, |scenario, plays| {
+        Page::whatif(scenario, &found, plays)
+    })?;
+    terminal::answer(args.output.json, &found, || {
+        text::whatif::report(&found, args.output.all)
+    })
 }
 
 fn collapses(args: &Args, project: &Project, study: &Study) -> Result<()> {
@@ -68,20 +82,47 @@ fn collapses(args: &Args, project: &Project, study: &Study) -> Result<()> {
         rubble: args.rubble.clone(),
         effort: args.precision.effort(),
     };
-    let found = terminal::with_progress(&study.progress, "collapses", || study.cave_ins(project, &plan))?;
-    let shown = || medians(project, &found.baseline, text::cave_in::notable(&found, false).map(|(outcome, _)| outcome));
-    args.html.write(study, shown, |scenario, plays| Page::cave_ins(scenario, &found, plays))?;
+    let found = terminal::with_progress(&study.progress, "collapses", || {
+        study.cave_ins(project, &plan)
+    })?;
+    let shown = || {
+        medians(
+            project,
+            &found.baseline,
+            text::cave_in::notable(&found, false).map(|(outcome, _)| outcome),
+        )
+    };
+    args.html.write(study, shown, |scenario, plays| {
+        Page::cave_ins(scenario, &found, plays)
+    })?;
     let watch = text::cave_in::worst(&found).map(|(outcome, collapse)| {
-        let events = collapse.events.iter().map(|event| ("--event", event.clone()));
-        args.setup.again("run", &args.file, events.chain([("--trial", outcome.odds.watch.median.to_string())]))
+        let events = collapse
+            .events
+            .iter()
+            .map(|event| ("--event", event.clone()));
+        args.setup.again(
+            "run",
+            &args.file,
+            events.chain([("--trial", outcome.odds.watch.median.to_string())]),
+        )
     });
     let scenario = project.scenario()?;
-    terminal::answer(args.output.json, &found, || text::cave_in::report(&found, &scenario, args.output.all, watch))
+    terminal::answer(args.output.json, &found, || {
+        text::cave_in::report(&found, &scenario, args.output.all, watch)
+    })
 }
 
 /// The median trial of the baseline and of the first few others.
-fn medians<'a>(project: &Project, baseline: &Odds, others: impl Iterator<Item = &'a Outcome>) -> Result<Vec<Showing>> {
-    let mut all = vec![("Baseline".to_owned(), project.scenario()?.into(), baseline.watch.median)];
+fn medians<'a>(
+    project: &Project,
+    baseline: &Odds,
+    others: impl Iterator<Item = &'a Outcome>,
+) -> Result<Vec<Showing>> {
+    let mut all = vec![(
+        "Baseline".to_owned(),
+        project.scenario()?.into(),
+        baseline.watch.median,
+    )];
     for outcome in others.take(MOST_SHOWN) {
         let scenario = match &outcome.collapse {
             Some(collapse) => collapse.scenario(project)?,

@@ -28,20 +28,32 @@ fn open(path: &Path) -> io::Result<File> {
 
 impl Lock {
     pub fn take(game: &Path) -> Result<Self> {
-        let name = format!("blackdamp-{:016x}", stable_hash(&files::identity(game).to_string_lossy()));
+        let name = format!(
+            "blackdamp-{:016x}",
+            stable_hash(&files::identity(game).to_string_lossy())
+        );
         let [lock_file, address_file] =
             ["lock", "address"].map(|end| std::env::temp_dir().join(&name).with_extension(end));
-        let unable = |error: io::Error| Diagnostic::new(format!("cannot lock {}: {error}", lock_file.display()));
+        let unable = |error: io::Error| {
+            Diagnostic::new(format!("cannot lock {}: {error}", lock_file.display()))
+        };
         let held = open(&lock_file).map_err(unable)?;
         match held.try_lock() {
             Ok(()) => {
                 drop(fs::remove_file(&address_file));
-                Ok(Self { _held: held, address_file })
+                Ok(Self {
+                    _held: held,
+                    address_file,
+                })
             }
             Err(TryLockError::WouldBlock) => {
-                let at = fs::read_to_string(address_file).map_or(String::new(), |address| format!(" at {address}"));
-                let problem = Diagnostic::new(format!("{} is already being served{at}", game.display()));
-                Err(problem.hint("go on there, or stop that workbench first").into())
+                let at = fs::read_to_string(address_file)
+                    .map_or(String::new(), |address| format!(" at {address}"));
+                let problem =
+                    Diagnostic::new(format!("{} is already being served{at}", game.display()));
+                Err(problem
+                    .hint("go on there, or stop that workbench first")
+                    .into())
             }
             Err(TryLockError::Error(error)) => Err(unable(error).into()),
         }
@@ -49,7 +61,8 @@ impl Lock {
 
     /// Leaves word of where this workbench is, for a second one to pass on.
     pub fn announce(&self, address: &str) {
-        if let Err(error) = File::create_new(&self.address_file).and_then(|mut file| file.write_all(address.as_bytes()))
+        if let Err(error) = File::create_new(&self.address_file)
+            .and_then(|mut file| file.write_all(address.as_bytes()))
         {
             tracing::warn!(%error, "a second workbench will not be told where this one is");
         }

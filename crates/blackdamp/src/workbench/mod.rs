@@ -19,7 +19,11 @@ const MOST_BODY_BYTES: usize = 16 << 10;
 const ODDS: (Effort, Duration) = (Effort::Within(0.015), Duration::from_millis(600));
 
 fn header<'a>(request: &'a Request, name: &'static str) -> Option<&'a str> {
-    request.headers().iter().find(|header| header.field.equiv(name)).map(|header| header.value.as_str())
+    request
+        .headers()
+        .iter()
+        .find(|header| header.field.equiv(name))
+        .map(|header| header.value.as_str())
 }
 
 fn respond(request: Request, status: u16, kind: &str, body: String) {
@@ -29,27 +33,47 @@ fn respond(request: Request, status: u16, kind: &str, body: String) {
         ("X-Frame-Options", "DENY"),
         ("X-Content-Type-Options", "nosniff"),
     ];
-    let headers = headers.into_iter().filter_map(|(name, value)| Header::from_bytes(name, value).ok());
+    let headers = headers
+        .into_iter()
+        .filter_map(|(name, value)| Header::from_bytes(name, value).ok());
     // A page that has gone away needs no answer.
-    drop(request.respond(headers.fold(Response::from_string(body).with_status_code(status), Response::with_header)));
+    drop(request.respond(headers.fold(
+        Response::from_string(body).with_status_code(status),
+        Response::with_header,
+    )));
 }
 
 fn json(request: Request, value: &impl serde::Serialize) {
-    respond(request, 200, "application/json", serde_json::to_string(value).expect("an answer can be written"));
+    respond(
+        request,
+        200,
+        "application/json",
+        serde_json::to_string(value).expect("an answer can be written"),
+    );
 }
 
 fn refuse(request: Request, status: u16, why: &str) {
-    respond(request, status, "text/plain; charset=utf-8", format!("{why}\n"));
+    respond(
+        request,
+        status,
+        "text/plain; charset=utf-8",
+        format!("{why}\n"),
+    );
 }
 
 /// Whether a request names this server as its host, which defeats DNS rebinding, and comes from no other site.
 fn is_ours(request: &Request, port: u16) -> bool {
-    let host = header(request, "Host")
-        .filter(|host| ["127.0.0.1", "localhost"].iter().any(|name| *host == format!("{name}:{port}")));
-    let same_origin =
-        |host: &str| header(request, "Origin").is_none_or(|origin| origin.strip_prefix("http://") == Some(host));
+    let host = header(request, "Host").filter(|host| {
+        ["127.0.0.1", "localhost"]
+            .iter()
+            .any(|name| *host == format!("{name}:{port}"))
+    });
+    let same_origin = |host: &str| {
+        header(request, "Origin").is_none_or(|origin| origin.strip_prefix("http://") == Some(host))
+    };
     host.is_some_and(same_origin)
-        && header(request, "Sec-Fetch-Site").is_none_or(|site| ["same-origin", "none"].contains(&site))
+        && header(request, "Sec-Fetch-Site")
+            .is_none_or(|site| ["same-origin", "none"].contains(&site))
 }
 
 /// What all requests share.
@@ -62,10 +86,16 @@ struct Workbench {
 
 /// Answers each request on a thread of its own, so that a slow or stalled one keeps no other waiting.
 pub fn serve(server: &Server, port: u16, table: Table) {
-    let workbench = Workbench { port, table: Mutex::new(table), odds: Mutex::default() };
+    let workbench = Workbench {
+        port,
+        table: Mutex::new(table),
+        odds: Mutex::default(),
+    };
     std::thread::scope(|scope| {
         for request in server.incoming_requests() {
-            if let Err(error) = std::thread::Builder::new().spawn_scoped(scope, || workbench.answer(request)) {
+            if let Err(error) =
+                std::thread::Builder::new().spawn_scoped(scope, || workbench.answer(request))
+            {
                 tracing::warn!(%error, "a request was dropped");
             }
         }
@@ -87,40 +117,71 @@ impl Workbench {
 
     fn answer(&self, mut request: Request) {
         match (request.method(), request.url()) {
-            _ if !is_ours(&request, self.port) => refuse(request, 403, "The workbench answers only its own page."),
-            (Method::Get, "/") => respond(request, 200, "text/html; charset=utf-8", html::workbench()),
+            _ if !is_ours(&request, self.port) => {
+                refuse(request, 403, "The workbench answers only its own page.")
+            }
+            (Method::Get, "/") => {
+                respond(request, 200, "text/html; charset=utf-8", html::workbench())
+            }
             (Method::Get, "/version") => json(request, &self.at_table(|table| table.version())),
             (Method::Get, "/state") => json(request, &self.at_table(|table| table.sitting(None))),
             (Method::Get, "/odds") => json(request, &self.odds_from_here()),
-            (Method::Post, "/act") if request.body_length().is_none_or(|bytes| bytes > MOST_BODY_BYTES) => {
-                refuse(request, 413, "A request must state its length, of at most 16 KB.");
+            (Method::Post, "/act")
+                if request
+                    .body_length()
+                    .is_none_or(|bytes| bytes > MOST_BODY_BYTES) =>
+            {
+                refuse(
+                    request,
+                    413,
+                    "A request must state its length, of at most 16 KB.",
+                );
             }
-            (Method::Post, "/act") if header(&request, "Content-Type") != Some("application/json") => {
+            (Method::Post, "/act")
+                if header(&request, "Content-Type") != Some("application/json") =>
+            {
                 refuse(request, 415, "Send JSON.")
             }
-            (Method::Post, "/act") => match serde_json::from_reader(request.as_reader().take(MOST_BODY_BYTES as u64)) {
-                Ok(asked) => {
-                    self.restart_odds();
-                    let sitting = self.at_table(|table| {
-                        let refused = table.grant(asked).err().map(crate::failure::Failure::problems);
-                        table.sitting(refused)
-                    });
-                    json(request, &sitting);
+            (Method::Post, "/act") => {
+                match serde_json::from_reader(request.as_reader().take(MOST_BODY_BYTES as u64)) {
+                    Ok(asked) => {
+                        self.restart_odds();
+                        let sitting = self.at_table(|table| {
+                            let refused = table
+                                .grant(asked)
+                                .err()
+                                .map(crate::failure::Failure::problems);
+                            table.sitting(refused)
+                        });
+                        json(request, &sitting);
+                    }
+                    Err(error) => refuse(
+                        request,
+                        400,
+                        &format!("That is not a request that the workbench knows: {error}"),
+                    ),
                 }
-                Err(error) => refuse(request, 400, &format!("That is not a request that the workbench knows: {error}")),
-            },
+            }
             _ => refuse(request, 404, "There is nothing here."),
         }
     }
 
     fn odds_from_here(&self) -> String {
         let progress = self.restart_odds();
-        let Ok((study, scenario)) = self.at_table(|table| table.load()) else { return String::new() };
-        let study = Study { progress: progress.clone(), ..study };
+        let Ok((study, scenario)) = self.at_table(|table| table.load()) else {
+            return String::new();
+        };
+        let study = Study {
+            progress: progress.clone(),
+            ..study
+        };
         std::thread::spawn(move || {
             std::thread::sleep(ODDS.1);
             progress.stop.store(true, Relaxed);
         });
-        study.odds(scenario, ODDS.0).map_or_else(|error| error.to_string(), |odds| text::odds::from_here(&odds))
+        study.odds(scenario, ODDS.0).map_or_else(
+            |error| error.to_string(),
+            |odds| text::odds::from_here(&odds),
+        )
     }
 }

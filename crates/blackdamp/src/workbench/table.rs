@@ -54,16 +54,28 @@ pub struct Sitting {
 }
 
 fn read_if_there(path: &Path) -> Result<Option<String>> {
-    Ok(path.exists().then(|| files::read(path)).transpose().map_err(Diagnostic::new)?)
+    Ok(path
+        .exists()
+        .then(|| files::read(path))
+        .transpose()
+        .map_err(Diagnostic::new)?)
 }
 
 impl Table {
     /// Resumes a saved game, given its own file or its scenario's, or starts one.
     pub fn open(file: &Path, setup: Setup, variant: Option<&String>) -> Result<Self> {
         let text = files::read(file).map_err(Diagnostic::new)?;
-        let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let name = file
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
         let is_game = name.ends_with(".game.ron") || Game::from_text("", &text).is_ok();
-        let path = if is_game { file.to_owned() } else { file.with_extension("game.ron") };
+        let path = if is_game {
+            file.to_owned()
+        } else {
+            file.with_extension("game.ron")
+        };
         let lock = Lock::take(&path)?;
         let on_disk = read_if_there(&path)?;
         let game = match &on_disk {
@@ -71,9 +83,17 @@ impl Table {
             Some(text) => Game::from_text(&path.to_string_lossy(), text)?,
             None => {
                 let project = setup.read(file).ok();
-                let mut game =
-                    Game::new(name.clone(), setup.seed.or(project.as_ref().and_then(Project::seed)).unwrap_or(0));
-                project.zip(variant).map(|(project, name)| project.variant(name)).transpose()?;
+                let mut game = Game::new(
+                    name.clone(),
+                    setup
+                        .seed
+                        .or(project.as_ref().and_then(Project::seed))
+                        .unwrap_or(0),
+                );
+                project
+                    .zip(variant)
+                    .map(|(project, name)| project.variant(name))
+                    .transpose()?;
                 game.options.variant = variant.cloned();
                 game
             }
@@ -83,12 +103,27 @@ impl Table {
             || setup.seed.is_some_and(|seed| seed != game.seed)
             || variant.is_some_and(|asked| played.map(fold) != Some(fold(asked)));
         if is_another {
-            let variant = played.map_or("no variant".to_owned(), |name| format!("the variant `{name}`"));
-            let message =
-                format!("{} is a game of {} with seed {} and {variant}", path.display(), game.include[0], game.seed);
-            return Err(Diagnostic::new(message).hint("rename it to start another").into());
+            let variant = played.map_or("no variant".to_owned(), |name| {
+                format!("the variant `{name}`")
+            });
+            let message = format!(
+                "{} is a game of {} with seed {} and {variant}",
+                path.display(),
+                game.include[0],
+                game.seed
+            );
+            return Err(Diagnostic::new(message)
+                .hint("rename it to start another")
+                .into());
         }
-        Ok(Self { path, setup, game, on_disk, checkpoints: Arc::default(), lock })
+        Ok(Self {
+            path,
+            setup,
+            game,
+            on_disk,
+            checkpoints: Arc::default(),
+            lock,
+        })
     }
 
     pub fn path(&self) -> &Path {
@@ -103,17 +138,29 @@ impl Table {
     }
 
     /// Reads a game's files afresh. `seen` is given each text, even if it turns out to be wrong.
-    fn project(&self, game: &Game, mut seen: impl FnMut(&str)) -> std::result::Result<Project, Problems> {
+    fn project(
+        &self,
+        game: &Game,
+        mut seen: impl FnMut(&str),
+    ) -> std::result::Result<Project, Problems> {
         let game = self.with_options(game)?;
         let mut text_of = |path: &Path| {
-            if path == self.path { Ok(game.to_text()) } else { files::read(path) }.inspect(|text| seen(text))
+            if path == self.path {
+                Ok(game.to_text())
+            } else {
+                files::read(path)
+            }
+            .inspect(|text| seen(text))
         };
         Project::read(&self.path, &mut text_of)
     }
 
     fn load_game(&self, game: &Game) -> Result<(Study, Arc<Scenario>)> {
         let project = self.project(game, |_| {})?;
-        let study = Study { checkpoints: self.checkpoints.clone(), ..self.setup.study(&project) };
+        let study = Study {
+            checkpoints: self.checkpoints.clone(),
+            ..self.setup.study(&project)
+        };
         Ok((study, args::scenario(&project, None)?.into()))
     }
 
@@ -161,8 +208,10 @@ impl Table {
 
     fn save(&mut self, game: Game) -> Result<()> {
         if read_if_there(&self.path)?.is_some_and(|text| Some(text) != self.on_disk) {
-            let message =
-                format!("{} has been changed by something else, so this move was not made", self.path.display());
+            let message = format!(
+                "{} has been changed by something else, so this move was not made",
+                self.path.display()
+            );
             let hint = "start `blackdamp serve` again to go on from that file, or move it away to go on from here";
             return Err(Diagnostic::new(message).hint(hint).into());
         }
@@ -177,7 +226,10 @@ impl Table {
         let view = || -> Result<_> {
             let (study, scenario) = self.load()?;
             let run = study.so_far(&scenario)?;
-            Ok((Page::run(&run, Play::of(&study, &run, "", FRAMES, 1)?), study.due_checks(&scenario)?))
+            Ok((
+                Page::run(&run, Play::of(&study, &run, "", FRAMES, 1)?),
+                study.due_checks(&scenario)?,
+            ))
         };
         let version = self.version();
         let (page, due, problems) = match view().map_err(Failure::problems) {

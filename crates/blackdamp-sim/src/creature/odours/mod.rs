@@ -38,7 +38,10 @@ struct ScentKey {
 
 impl ScentKey {
     fn of(origin: Origin) -> Self {
-        Self { origin, strength: 0 }
+        Self {
+            origin,
+            strength: 0,
+        }
     }
 
     /// The party that it is of, if it is strong enough to mask all else (N3).
@@ -54,7 +57,10 @@ impl ScentKey {
 type Field = Vec<(usize, f64)>;
 
 fn distance_at(field: &Field, place: usize) -> Option<f64> {
-    field.binary_search_by_key(&place, |entry| entry.0).ok().map(|at| field[at].1)
+    field
+        .binary_search_by_key(&place, |entry| entry.0)
+        .ok()
+        .map(|at| field[at].1)
 }
 
 #[derive(Clone, Default)]

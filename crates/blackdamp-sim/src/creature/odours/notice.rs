@@ -38,7 +38,14 @@ struct Sniffer {
 type Noses<'w, 's> = Query<
     'w,
     's,
-    (&'static Creature, &'static Body, &'static mut Breathing, &'static mut Nose, &'static mut Luck, Location),
+    (
+        &'static Creature,
+        &'static Body,
+        &'static mut Breathing,
+        &'static mut Nose,
+        &'static mut Luck,
+        Location,
+    ),
 >;
 
 pub(crate) fn rule() -> RuleDef {
@@ -68,17 +75,31 @@ fn notice(
             continue;
         };
         let place = cx.place(location);
-        let beside_a_stench = || scents.stenches.range((place, 0)..(place + 1, 0)).any(|&(_, other)| other != party);
-        let reach = if !body.can_act() || !creature.breathes() || breathing.mask == Some(Mask::Working) {
+        let beside_a_stench = || {
+            scents
+                .stenches
+                .range((place, 0)..(place + 1, 0))
+                .any(|&(_, other)| other != party)
+        };
+        let reach = if !body.can_act()
+            || !creature.breathes()
+            || breathing.mask == Some(Mask::Working)
+        {
             Reach::Nothing
-        } else if breathing.in_smoke || breathing.in_gases & gases.strong != 0 || beside_a_stench() {
+        } else if breathing.in_smoke || breathing.in_gases & gases.strong != 0 || beside_a_stench()
+        {
             Reach::OwnRoom
         } else {
             Reach::Anywhere
         };
         let has_moved = nose.sniffed.replace((place, reach)) != Some((place, reach));
         if reach != Reach::Nothing {
-            let sniffer = Sniffer { place, id, party, reach };
+            let sniffer = Sniffer {
+                place,
+                id,
+                party,
+                reach,
+            };
             all.push(sniffer);
             moved.extend(has_moved.then_some(sniffer));
         }
@@ -90,17 +111,36 @@ fn notice(
 
     let mut noticed = Vec::new();
     let news = (scents.news_round == cx.now).then_some(&scents.news);
-    for (&key, scent) in scents.all.iter().filter(|(_, scent)| !scent.field.is_empty()) {
+    for (&key, scent) in scents
+        .all
+        .iter()
+        .filter(|(_, scent)| !scent.field.is_empty())
+    {
         // Those whom it has newly reached go first, and then those who have come to it.
-        let reached = news.and_then(|news| news.get(&key)).into_iter().flatten().flat_map(|&(place, distance_ft)| {
-            let there =
-                all[all.partition_point(|one| one.place < place)..].iter().take_while(move |one| one.place == place);
-            there.map(move |&sniffer| (sniffer, distance_ft))
-        });
-        let come = moved.iter().filter_map(|&sniffer| Some((sniffer, distance_at(&scent.field, sniffer.place)?)));
+        let reached = news
+            .and_then(|news| news.get(&key))
+            .into_iter()
+            .flatten()
+            .flat_map(|&(place, distance_ft)| {
+                let there = all[all.partition_point(|one| one.place < place)..]
+                    .iter()
+                    .take_while(move |one| one.place == place);
+                there.map(move |&sniffer| (sniffer, distance_ft))
+            });
+        let come = moved
+            .iter()
+            .filter_map(|&sniffer| Some((sniffer, distance_at(&scent.field, sniffer.place)?)));
         for (sniffer, distance_ft) in reached.chain(come) {
-            if let Some(what) = sniff(&mut cx, sniffer, key, scent, distance_ft, &mut noses, &mut atmosphere, &gases)
-                && scents.told.insert((sniffer.party, key.origin))
+            if let Some(what) = sniff(
+                &mut cx,
+                sniffer,
+                key,
+                scent,
+                distance_ft,
+                &mut noses,
+                &mut atmosphere,
+                &gases,
+            ) && scents.told.insert((sniffer.party, key.origin))
             {
                 cx.tell(Subject::Creature(sniffer.id), what);
                 noticed.push(key.origin);
@@ -108,10 +148,14 @@ fn notice(
         }
     }
     for origin in noticed {
-        let Origin::Party(party) = origin else { continue };
+        let Origin::Party(party) = origin else {
+            continue;
+        };
         *scents.known_to.entry(party).or_default() += 1;
         if scents.is_known_to_all(origin, parties.count()) {
-            scents.stale.extend((0..3).map(|strength| ScentKey { origin, strength }));
+            scents
+                .stale
+                .extend((0..3).map(|strength| ScentKey { origin, strength }));
             cx.notify_all(Change::Smells);
         }
     }
@@ -153,9 +197,16 @@ fn sniff(
         }
     };
     let is_explosive = matches!(origin, Origin::Gas(gas) if gases.explosive >> gas & 1 == 1);
-    let air = (is_explosive && is_here).then(|| atmosphere.of(cx, sniffer.place)).flatten();
-    let bonus = i32::from(modifier) + air.and_then(|air| air.potency(gases, rules)).unwrap_or(0) as i32;
-    let target = if keen { rules.keen_wis + bonus } else { body.target(Ability::Wis, bonus) };
+    let air = (is_explosive && is_here)
+        .then(|| atmosphere.of(cx, sniffer.place))
+        .flatten();
+    let bonus =
+        i32::from(modifier) + air.and_then(|air| air.potency(gases, rules)).unwrap_or(0) as i32;
+    let target = if keen {
+        rules.keen_wis + bonus
+    } else {
+        body.target(Ability::Wis, bonus)
+    };
     let noticed = luck.check(cx, Rule::ODOUR, target);
     nose.tried[at].1 = if noticed { NOTICED } else { modifier };
     noticed.then(|| match origin {

@@ -25,7 +25,9 @@ impl Scents {
     }
 
     fn remove_source(&mut self, cx: &mut Context, key: ScentKey, place: usize) {
-        let Some(sources) = self.all.get_mut(&key).map(|scent| &mut scent.sources) else { return };
+        let Some(sources) = self.all.get_mut(&key).map(|scent| &mut scent.sources) else {
+            return;
+        };
         sources.entry(place).and_modify(|count| *count -= 1);
         if sources.get(&place) == Some(&0) {
             sources.remove(&place);
@@ -54,10 +56,26 @@ pub(crate) fn gas_rule() -> RuleDef {
         .keeps_resource::<Scents>()
 }
 
-fn of_gas(mut cx: Context, places: Query<&Air>, mut scents: ResMut<Scents>, gases: Res<Gases>, parties: Res<Parties>) {
-    let odorous = gases.strong | if parties.any_careful() { gases.faint } else { 0 };
+fn of_gas(
+    mut cx: Context,
+    places: Query<&Air>,
+    mut scents: ResMut<Scents>,
+    gases: Res<Gases>,
+    parties: Res<Parties>,
+) {
+    let odorous = gases.strong
+        | if parties.any_careful() {
+            gases.faint
+        } else {
+            0
+        };
     let heeded = if parties.count() > 0 { odorous } else { 0 };
-    if heeded == 0 && scents.all.first_key_value().is_none_or(|(key, _)| !matches!(key.origin, Origin::Gas(_))) {
+    if heeded == 0
+        && scents
+            .all
+            .first_key_value()
+            .is_none_or(|(key, _)| !matches!(key.origin, Origin::Gas(_)))
+    {
         return;
     }
     let modifiers = &cx.rules.smells.oil_or_gas;
@@ -65,7 +83,10 @@ fn of_gas(mut cx: Context, places: Query<&Air>, mut scents: ResMut<Scents>, gase
         let smelt = places.get(entity).map_or(0, |air| air.dangerous & heeded);
         for gas in bits(gases.strong | gases.faint) {
             let key = ScentKey::of(Origin::Gas(gas));
-            let was_smelt = scents.all.get(&key).is_some_and(|scent| scent.sources.contains_key(&place));
+            let was_smelt = scents
+                .all
+                .get(&key)
+                .is_some_and(|scent| scent.sources.contains_key(&place));
             match (was_smelt, smelt >> gas & 1 == 1) {
                 (false, true) => scents.add_source(&mut cx, key, place, modifiers),
                 (true, false) => scents.remove_source(&mut cx, key, place),
@@ -80,7 +101,9 @@ fn of_gas(mut cx: Context, places: Query<&Air>, mut scents: ResMut<Scents>, gase
 struct Owners(Option<SmallVec<[usize; 1]>>);
 
 pub(crate) fn owners_rule() -> RuleDef {
-    RuleDef::new(Kind::Fire, find_owners).on(&[Change::FireEdited]).keeps::<Fire, Owners>()
+    RuleDef::new(Kind::Fire, find_owners)
+        .on(&[Change::FireEdited])
+        .keeps::<Fire, Owners>()
 }
 
 fn find_owners(
@@ -91,16 +114,23 @@ fn find_owners(
 ) {
     let mut in_place = foldhash::HashMap::default();
     for (_, entity) in cx.due() {
-        let Ok((mut owners, location)) = fires.get_mut(entity) else { continue };
+        let Ok((mut owners, location)) = fires.get_mut(entity) else {
+            continue;
+        };
         let place = cx.place(location);
         let find = || {
             let present = whereabouts.within(&cx, Kind::Creature, [place]);
-            let mut found: SmallVec<_> = present.into_iter().filter_map(|(id, _)| parties.of(id)).collect();
+            let mut found: SmallVec<_> = present
+                .into_iter()
+                .filter_map(|(id, _)| parties.of(id))
+                .collect();
             found.sort_unstable();
             found.dedup();
             found
         };
-        owners.0.get_or_insert_with(|| in_place.entry(place).or_insert_with(find).clone());
+        owners
+            .0
+            .get_or_insert_with(|| in_place.entry(place).or_insert_with(find).clone());
     }
 }
 
@@ -129,15 +159,30 @@ fn of_fires(
 ) {
     for (id, entity) in cx.due() {
         let key = ScentKey::of(Origin::Fire(id));
-        if let Some(&place) = scents.all.get(&key).and_then(|scent| scent.sources.keys().next()) {
+        if let Some(&place) = scents
+            .all
+            .get(&key)
+            .and_then(|scent| scent.sources.keys().next())
+        {
             scents.remove_source(&mut cx, key, place);
         }
-        let Some((fire, beside, bearer, location)) = fires.get(entity).ok().filter(|(fire, ..)| fire.lit) else {
+        let Some((fire, beside, bearer, location)) =
+            fires.get(entity).ok().filter(|(fire, ..)| fire.lit)
+        else {
             continue;
         };
-        let bearers_party = bearer.and_then(|bearer| parties.of(cx.roster.id(Kind::Creature, bearer.0)?));
-        let owners = if bearer.is_some() { bearers_party.as_slice() } else { beside.0.as_deref().unwrap_or_default() };
-        let has_strangers = owners.iter().filter(|&&party| parties.has_members(party)).count() < parties.count();
+        let bearers_party =
+            bearer.and_then(|bearer| parties.of(cx.roster.id(Kind::Creature, bearer.0)?));
+        let owners = if bearer.is_some() {
+            bearers_party.as_slice()
+        } else {
+            beside.0.as_deref().unwrap_or_default()
+        };
+        let has_strangers = owners
+            .iter()
+            .filter(|&&party| parties.has_members(party))
+            .count()
+            < parties.count();
         let (place, modifiers) = (cx.place(location), modifiers_of(fire, cx.rules));
         if has_strangers && !modifiers.is_empty() {
             scents.add_source(&mut cx, key, place, modifiers);
@@ -177,7 +222,14 @@ pub(crate) fn party_rule() -> RuleDef {
 
 fn of_parties(
     mut cx: Context,
-    mut creatures: Query<(&Creature, &Body, &mut Reek, &mut Luck, Option<&Lair>, Location)>,
+    mut creatures: Query<(
+        &Creature,
+        &Body,
+        &mut Reek,
+        &mut Luck,
+        Option<&Lair>,
+        Location,
+    )>,
     mut scents: ResMut<Scents>,
     parties: Res<Parties>,
 ) {
@@ -185,24 +237,47 @@ fn of_parties(
         return;
     }
     let rules = cx.rules;
-    scents.given_off.resize(cx.roster.all(Kind::Creature).len(), None);
+    scents
+        .given_off
+        .resize(cx.roster.all(Kind::Creature).len(), None);
     for (id, entity) in cx.due() {
-        let smelt = creatures.get_mut(entity).ok().filter(|(_, body, ..)| body.is_alive() && parties.count() > 1);
-        let new = smelt.zip(parties.of(id)).map(|((creature, _, mut reek, mut luck, lair, location), party)| {
-            let place = cx.place(location);
-            let lair = lair.and_then(|lair| cx.roster.id(Kind::Place, lair.0)).or(reek.arrived_in);
-            let mut smell = creature.smell;
-            if smell == Smell::Strong && lair != Some(place) {
-                let roll = || luck.chance(&mut cx, Rule::REEK, rules.away_from_lair);
-                smell = if *reek.abroad.get_or_insert_with(roll) { Smell::Strong } else { Smell::Mild };
-            }
-            cx.listen(id);
-            (ScentKey { origin: Origin::Party(party), strength: smell as u8 }, place)
-        });
+        let smelt = creatures
+            .get_mut(entity)
+            .ok()
+            .filter(|(_, body, ..)| body.is_alive() && parties.count() > 1);
+        let new = smelt.zip(parties.of(id)).map(
+            |((creature, _, mut reek, mut luck, lair, location), party)| {
+                let place = cx.place(location);
+                let lair = lair
+                    .and_then(|lair| cx.roster.id(Kind::Place, lair.0))
+                    .or(reek.arrived_in);
+                let mut smell = creature.smell;
+                if smell == Smell::Strong && lair != Some(place) {
+                    let roll = || luck.chance(&mut cx, Rule::REEK, rules.away_from_lair);
+                    smell = if *reek.abroad.get_or_insert_with(roll) {
+                        Smell::Strong
+                    } else {
+                        Smell::Mild
+                    };
+                }
+                cx.listen(id);
+                (
+                    ScentKey {
+                        origin: Origin::Party(party),
+                        strength: smell as u8,
+                    },
+                    place,
+                )
+            },
+        );
         let old = std::mem::replace(&mut scents.given_off[id], new);
         if let Some((key, place)) = new.filter(|_| old != new) {
             let table = &rules.smells;
-            let modifiers = [&table.odourless_creature, &table.mild_creature, &table.strong_creature];
+            let modifiers = [
+                &table.odourless_creature,
+                &table.mild_creature,
+                &table.strong_creature,
+            ];
             scents.add_source(&mut cx, key, place, modifiers[usize::from(key.strength)]);
         }
         if let Some((key, place)) = old.filter(|_| old != new) {

@@ -15,8 +15,13 @@ use crate::place::{Onward, Paths, Reached};
 fn scaled_ft(reached: Reached, airflow: &Airflow, rules: &Rulebook) -> f64 {
     let mph = airflow.rooms[reached.place].wind_mph + SLACK;
     let blowing = rules.winds.iter().filter(|wind| mph >= wind.from_mph.0);
-    let draught = reached.via.and_then(|vent| Some(airflow.vents[vent].draught(airflow.layout().way(vent)?)));
-    let (Some(wind), Some(draught)) = (blowing.max_by(|a, b| a.from_mph.0.total_cmp(&b.from_mph.0)), draught) else {
+    let draught = reached
+        .via
+        .and_then(|vent| Some(airflow.vents[vent].draught(airflow.layout().way(vent)?)));
+    let (Some(wind), Some(draught)) = (
+        blowing.max_by(|a, b| a.from_mph.0.total_cmp(&b.from_mph.0)),
+        draught,
+    ) else {
         return reached.distance_ft;
     };
     let scale = if draught.cfm < rules.least_flow {
@@ -31,12 +36,27 @@ fn scaled_ft(reached: Reached, airflow: &Airflow, rules: &Rulebook) -> f64 {
 
 /// The most that any wind that is blowing stretches a smell's range.
 fn most_stretch(airflow: &Airflow, rules: &Rulebook) -> f64 {
-    let fastest_mph = airflow.rooms.iter().map(|room| room.wind_mph).fold(0.0, f64::max);
+    let fastest_mph = airflow
+        .rooms
+        .iter()
+        .map(|room| room.wind_mph)
+        .fold(0.0, f64::max);
     let best = |wind: &Wind| wind.upwind.0.max(wind.across.0).max(wind.downwind.0);
-    rules.winds.iter().filter(|wind| fastest_mph + SLACK >= wind.from_mph.0).map(best).fold(1.0, f64::max)
+    rules
+        .winds
+        .iter()
+        .filter(|wind| fastest_mph + SLACK >= wind.from_mph.0)
+        .map(best)
+        .fold(1.0, f64::max)
 }
 
-fn field_of(scent: &Scent, range_ft: f64, airflow: &Airflow, rules: &Rulebook, paths: &mut Paths) -> Field {
+fn field_of(
+    scent: &Scent,
+    range_ft: f64,
+    airflow: &Airflow,
+    rules: &Rulebook,
+    paths: &mut Paths,
+) -> Field {
     let (layout, mut field) = (airflow.layout(), Field::new());
     let sources: Vec<usize> = scent.sources.keys().copied().collect();
     paths.search(
@@ -49,7 +69,11 @@ fn field_of(scent: &Scent, range_ft: f64, airflow: &Airflow, rules: &Rulebook, p
             }
             field.push((reached.place, scaled_ft(reached, airflow, rules)));
             // A smell that gets outside does not come in again by another mouth.
-            if reached.place == layout.outside && reached.via.is_some() { Onward::Around } else { Onward::Through }
+            if reached.place == layout.outside && reached.via.is_some() {
+                Onward::Around
+            } else {
+                Onward::Through
+            }
         },
     );
     field.sort_unstable_by_key(|entry| entry.0);
@@ -90,25 +114,44 @@ fn spread(
     if !airflow.has_key(&stretch.0) {
         *stretch = (airflow.key(), most_stretch(&airflow, rules));
     }
-    let stretch = stretch.1 * if parties.any_keen() { rules.keen_reach.max(1.0) } else { 1.0 };
+    let stretch = stretch.1
+        * if parties.any_keen() {
+            rules.keen_reach.max(1.0)
+        } else {
+            1.0
+        };
     scents.news.clear();
     scents.news_round = cx.now;
     while let Some(key) = scents.stale.pop_first() {
         let is_known = scents.is_known_to_all(key.origin, parties.count());
-        let Some(scent) = scents.all.get_mut(&key) else { continue };
+        let Some(scent) = scents.all.get_mut(&key) else {
+            continue;
+        };
         if scent.sources.is_empty() {
             scents.all.remove(&key);
             continue;
         }
         let is_faint = matches!(key.origin, Origin::Gas(gas) if gases.faint >> gas & 1 == 1);
-        let furthest_ft = rules.smell_distances.iter().take(scent.modifiers.len()).fold(0.0, |most, ft| ft.0.max(most));
+        let furthest_ft = rules
+            .smell_distances
+            .iter()
+            .take(scent.modifiers.len())
+            .fold(0.0, |most, ft| ft.0.max(most));
         let range_ft = if is_faint { 0.0 } else { furthest_ft * stretch };
-        let field = if is_known { Field::new() } else { field_of(scent, range_ft, &airflow, rules, &mut paths) };
-        let news: Field =
-            field.iter().copied().filter(|&(place, ft)| distance_at(&scent.field, place) != Some(ft)).collect();
+        let field = if is_known {
+            Field::new()
+        } else {
+            field_of(scent, range_ft, &airflow, rules, &mut paths)
+        };
+        let news: Field = field
+            .iter()
+            .copied()
+            .filter(|&(place, ft)| distance_at(&scent.field, place) != Some(ft))
+            .collect();
         scent.field = field;
         if !news.is_empty() {
-            news.iter().for_each(|&(place, _)| cx.notify(Change::Scent, place));
+            news.iter()
+                .for_each(|&(place, _)| cx.notify(Change::Scent, place));
             scents.news.insert(key, news);
         }
     }

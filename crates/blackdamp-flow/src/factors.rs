@@ -161,17 +161,19 @@ pub(crate) fn inverse_diagonal<T: ComplexFloat>(
                 shares[tie].map(|share| share * diagonal[shape.later.columns[tie] as usize]);
         }
         for first in ties.clone() {
+            let (share, mut entry) = (shares[first], entries[first]);
             for (second, between) in (first + 1..).zip(shape.bridging(first, ties.end)) {
                 let [across, back] = entries[between];
                 entries[second] = [
-                    entries[second][0] + shares[first][0] * across,
-                    entries[second][1] + back * shares[first][1],
+                    entries[second][0] + share[0] * across,
+                    entries[second][1] + back * share[1],
                 ];
-                entries[first] = [
-                    entries[first][0] + shares[second][0] * back,
-                    entries[first][1] + across * shares[second][1],
+                entry = [
+                    entry[0] + shares[second][0] * back,
+                    entry[1] + across * shares[second][1],
                 ];
             }
+            entries[first] = entry;
         }
         diagonal[place] = ties.fold(diagonal[place], |sum, tie| {
             sum + shares[tie][0] * entries[tie][1]

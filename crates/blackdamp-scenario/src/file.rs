@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::format::{Address, Item, List};
 use crate::parse::{self, Parsed};
-use crate::syntax::{self, Parts, Step};
+use crate::syntax::{self, Step};
 use crate::{Diagnostic, Problems, Role, Source, fold};
 
 /// A file's text as it was read, and what has been found in it so far. Edited copies of the file share it.
@@ -16,8 +16,6 @@ struct Original {
     source: Source,
     /// Each name, folded, and where it is declared.
     names: OnceLock<foldhash::HashMap<String, Address>>,
-    /// Where each of the file's fields is in the text.
-    fields: OnceLock<Vec<(String, Range<usize>)>>,
     /// For each list, where its items are.
     items: [OnceLock<Vec<Range<usize>>>; List::ALL.len()],
 }
@@ -37,7 +35,6 @@ impl File {
         let original = Original {
             source,
             names: OnceLock::new(),
-            fields: OnceLock::new(),
             items: Default::default(),
         };
         Ok(Arc::new(Self {
@@ -104,14 +101,10 @@ impl File {
         if self.role() == Role::Event {
             return Some((0, text.len()));
         }
-        let parts = |value| {
-            let parts = Parts::of(value).unwrap_or_default().0.into_iter();
-            parts.map(|(name, part)| (name, syntax::span_of(text, part)))
-        };
-        let fields = self.original.fields.get_or_init(|| parts(text).collect());
-        let (_, whole) = fields.iter().find(|(name, _)| name == list.field())?;
-        let items = self.original.items[list as usize]
-            .get_or_init(|| parts(&text[whole.clone()]).map(|part| part.1).collect());
+        let items = self.original.items[list as usize].get_or_init(|| {
+            let items = syntax::items(text, list.field()).into_iter();
+            items.map(|item| syntax::span_of(text, item)).collect()
+        });
         items.get(at).map(|span| (span.start, span.end))
     }
 

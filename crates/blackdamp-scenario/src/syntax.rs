@@ -74,6 +74,43 @@ impl<'a> Parts<'a> {
     }
 }
 
+/// The items of the list in one field of a struct. It reads no further than that list, and reads that only once.
+pub(crate) fn items<'a>(text: &'a str, field: &str) -> Vec<&'a str> {
+    struct Finder<'a, 'f> {
+        field: &'f str,
+        items: &'f mut Vec<&'a RawValue>,
+    }
+
+    impl<'de> Visitor<'de> for Finder<'de, '_> {
+        type Value = ();
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("a struct")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
+            while let Some(name) = fields.next_key::<String>()? {
+                if name == self.field {
+                    *self.items = fields.next_value()?;
+                    break;
+                }
+                fields.next_value::<IgnoredAny>()?;
+            }
+            Ok(())
+        }
+    }
+
+    let mut items = Vec::new();
+    if let Ok(mut reader) = ron::Deserializer::from_str_with_options(text, &options()) {
+        // It complains of the fields that are left unread.
+        _ = reader.deserialize_any(Finder {
+            field,
+            items: &mut items,
+        });
+    }
+    items.into_iter().map(RawValue::get_ron).collect()
+}
+
 /// The text after any comments and space at its start.
 pub(crate) fn start(text: &str) -> &str {
     ron::Deserializer::from_str(text).map_or(text, |reader| reader.remainder())

@@ -15,14 +15,15 @@ pub(crate) fn rule() -> RuleDef {
 /// Once a turn, those in spent air make a check, and those in fresh air recover.
 fn suffocate(
     mut cx: Context,
-    mut creatures: Query<(&mut Body, &mut Breathing, &mut Luck)>,
-    mut others: Query<(&Lungs, &mut Creature)>,
+    mut creatures: Query<(&mut Creature, &mut Body, &mut Breathing, &Lungs, &mut Luck)>,
 ) {
     let (rules, now) = (cx.rules, cx.now);
     // Those in one room count their turns from the same time, and dividing is slow.
     let mut turn = (Round::MAX, 0);
     for (id, entity) in cx.due() {
-        let Ok((mut body, mut breathing, mut luck)) = creatures.get_mut(entity) else {
+        let Ok((mut creature, mut body, mut breathing, lungs, mut luck)) =
+            creatures.get_mut(entity)
+        else {
             continue;
         };
         let since = breathing
@@ -36,16 +37,10 @@ fn suffocate(
         }
         let next = turn.1;
         let ends_turn = now > since && next == now + rules.turn;
-        let holds_breath = || {
-            breathing.is_exposed()
-                && others
-                    .get(entity)
-                    .is_ok_and(|(lungs, _)| lungs.is_holding())
-        };
         if ends_turn && breathing.is_fresh() {
             body.suffocation = (body.suffocation - rules.suffocation_recovery.max(0)).max(0);
             body.review(&mut cx, Cause::Suffocation);
-        } else if ends_turn && !holds_breath() {
+        } else if ends_turn && !(breathing.is_exposed() && lungs.is_holding()) {
             // Where there is no opening at all, the first check has already shown that there is nowhere to run.
             let is_news =
                 !breathing.is_sealed_in || breathing.in_smoke || now - since == rules.turn;
@@ -54,9 +49,7 @@ fn suffocate(
             }
             if !luck.check(&mut cx, Rule::SUFFOCATION, body.target(Ability::Con, 0)) {
                 weaken(&mut cx, &mut body);
-                if !body.can_act()
-                    && let Ok((_, mut creature)) = others.get_mut(entity)
-                {
+                if !body.can_act() {
                     // Back at work it would spend the air and faint again, without end.
                     creature.activity = Activity::Rest;
                 }

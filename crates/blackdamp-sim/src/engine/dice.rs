@@ -114,10 +114,11 @@ impl Luck {
         self.counts.clear();
     }
 
+    /// Counts a roll for a rule, and says which it is.
     #[inline(always)]
-    fn next(&mut self, bag: &DiceBag, rule: Rule) -> (Pcg64Mcg, u32) {
+    fn count_roll(&mut self, rule: Rule) -> u32 {
         influence::mark();
-        let nth = match self.counts.iter_mut().rfind(|count| count.0 == rule.key()) {
+        match self.counts.iter_mut().rfind(|count| count.0 == rule.key()) {
             Some((_, count)) => {
                 *count = count.wrapping_add(1);
                 *count
@@ -126,7 +127,12 @@ impl Luck {
                 self.counts.push((rule.key(), 1));
                 1
             }
-        };
+        }
+    }
+
+    #[inline(always)]
+    fn next(&mut self, bag: &DiceBag, rule: Rule) -> (Pcg64Mcg, u32) {
+        let nth = self.count_roll(rule);
         let key = match self.trial {
             Some((trial_key, key)) if trial_key == bag.trial_key => key,
             _ => {
@@ -174,7 +180,7 @@ impl Luck {
     }
 
     /// One die, judged by `passes`. `target` is only for the record.
-    #[inline]
+    #[inline(always)]
     pub fn test(
         &mut self,
         cx: &mut Context,
@@ -207,8 +213,13 @@ impl Luck {
     }
 
     /// An ability check, which passes on a d20 at or under `target` (C1).
-    #[inline]
+    #[inline(always)]
     pub fn check(&mut self, cx: &mut Context, rule: Rule, target: i32) -> bool {
+        // No die could pass, so unless it is to be shown, it need not be worked out.
+        if target < 1 && !cx.dice.tells_rolls {
+            self.count_roll(rule);
+            return false;
+        }
         let always_fails = cx.rules.check_always_fails;
         self.test(cx, rule, 20, target, |rolled| {
             rolled <= target && rolled < always_fails

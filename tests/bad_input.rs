@@ -189,11 +189,7 @@ fn mangled_times_dice_and_changes_mean_what_they_print() {
             draw,
         );
         text.parse::<Time>().into_iter().for_each(|time| {
-            assert_eq!(
-                time.to_string().parse::<Time>().map(|again| again.range()),
-                Ok(time.range()),
-                "{text}"
-            )
+            assert_eq!(time.to_string().parse::<Time>(), Ok(time.clone()), "{text}")
         });
         text.parse::<Dice>()
             .into_iter()

@@ -279,23 +279,50 @@ fn a_users_table_acts_and_a_faulty_one_is_refused() {
 }
 
 #[test]
-fn hail_hits_58_percent_and_good_shelter_stops_it() {
+fn hail_hits_58_percent_unless_dodged_and_good_shelter_stops_it() {
     let hail =
         r#"(at: 200, action: Hazard(name: "hail", result: "small", values: [("hailstones", 1)]))"#;
-    holds_with_chance(&outdoors(200, "", hail), 0.58, |played| {
-        played.creature("A")["hp"] == 998
-    });
+    for (dex, chance) in [(0, 0.58), (15, 0.58 * 0.25)] {
+        holds_with_chance(
+            &outdoors(200, &format!("dex: {dex}"), hail),
+            chance,
+            |played| played.creature("A")["hp"] == 998,
+        );
+    }
     let built = format!(
         r#"(at: 0, action: Hazard(name: "building", values: [("stout", 1), ("well made", 1)])), {hail}"#
     );
     holds_with_chance(
-        &outdoors(200, "", &built.replace(r#"("stout", 1), "#, "")),
+        &outdoors(200, "dex: 0", &built.replace(r#"("stout", 1), "#, "")),
         0.58,
         |played| played.creature("A")["hp"] == 998,
     );
     holds_with_chance(&outdoors(200, "", &built), 0.0, |played| {
         played.creature("A")["hp"] == 998
     });
+}
+
+#[test]
+fn a_hot_spring_heals_only_after_six_hours_in_it() {
+    let events = r#"(at: 0, action: Damage(who: "A", amount: 10)), (at: 0, action: Hazard(name: "hot spring", room: "Cube")),
+        (at: 360, action: Place(who: "A", room: "Cube"))"#;
+    assert_eq!(
+        play(&outdoors(1000, "", events)).rounds("healed", "A"),
+        [720]
+    );
+}
+
+#[test]
+fn nothing_is_gathered_for_a_shelter_in_a_desert_or_at_sea() {
+    for (terrain, is_built) in [("Forest", true), ("Desert", false), ("Sea", false)] {
+        let text = outdoors(2000, "", r#"(at: 0, action: BuildShelter(who: "A"))"#);
+        let text = format!("(surface: (terrain: {terrain}), {}", &text[1..]);
+        assert_eq!(
+            trials(&text, 20).any(|played| played.first("sheltered", "A").is_some()),
+            is_built,
+            "{terrain}"
+        );
+    }
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod batch;
 mod cave_ins;
 mod commands;
 mod doom;
+mod editions;
 mod games;
 mod hazards;
 mod import;

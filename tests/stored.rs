@@ -23,11 +23,33 @@ fn desk_of_0_1() -> Desk {
 
 #[test]
 fn the_recordings_of_0_1_replay() {
-    let replayed = Desk::with(&[]).ok("replay {root}/tests/recordings {root}/tests/stored");
+    let desk = desk_of_0_1();
+    // Each recording that differs, with the first event that is new.
+    let changed = |options: &str| {
+        let ran = desk.run(&format!(
+            "replay {{root}}/tests/recordings {{root}}/tests/stored --json {options}"
+        ));
+        let found: serde_json::Value = serde_json::from_str(&ran.out).unwrap();
+        let files = found["recordings"].as_array().unwrap();
+        assert!(
+            files.len() == 20
+                && files
+                    .iter()
+                    .all(|file| file["error"].is_null() && file["note"].is_null()),
+            "{found}"
+        );
+        let news = files.iter().filter(|file| file["passed"] == false);
+        news.map(|file| file["difference"]["new"][0][1].to_string())
+            .collect::<Vec<_>>()
+    };
+    // CHANGELOG.md gives both changes: a stinking cloud is no longer sewer gas, and hail can be dodged.
+    let now = changed("");
     assert!(
-        replayed.starts_with("20 of 20") && !replayed.contains("edited"),
-        "{replayed}"
+        now.len() == 2 && now[0].contains("gas stinking cloud") && now[1].contains("rule dodge"),
+        "{now:?}"
     );
+    // The cloud's gas is one of the rulebook's figures, so 0.1's rulebook brings it back.
+    assert_eq!(changed("--rules rulebook.ron"), now[1..]);
 }
 
 #[test]
@@ -65,7 +87,9 @@ fn the_rulebook_of_0_1_opens_and_leaves_a_scenarios_own_rules_alone() {
         ),
     );
     let rules = |options: &str| desk.json(&format!("rules s.ron {options}"));
-    assert_eq!(rules("--rules rulebook.ron"), rules(""));
+    let mut of_0_1 = rules("");
+    of_0_1["clouds"][0]["gas"] = "sewer gas".into();
+    assert_eq!(rules("--rules rulebook.ron"), of_0_1);
     assert_eq!(rules("")["death_at"], -7);
     // A figure that was changed in the copy, or is set after it, still has the last word.
     assert_eq!(

@@ -98,6 +98,11 @@ pub const ROWS: &[Row] = &[
         "odds quiet.ron --trials @ --threads 1",
     ),
     Row(
+        "odds, one thread: # quiet trials in 5e",
+        &[10_000, 100_000],
+        "odds quiet.ron --trials @ --threads 1 --edition 5e",
+    ),
+    Row(
         "odds, two threads: # quiet trials",
         &[100_000],
         "odds quiet.ron --trials @ --threads 2",

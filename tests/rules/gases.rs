@@ -316,9 +316,20 @@ fn g9_a_cloud_drifts_when_a_roomful_has_passed() {
     let played = play(&format!(
         r#"(duration: 30, rooms: [{CUBE}, (name: "B", size: (40, 40, 10))], vents: [
         (name: "in", from: "outside", to: "Cube", kind: Fan(cfm: 130)), (name: "d", from: "Cube", to: "B", kind: Door(width: 3, height: 7)),
-        (name: "out", from: "B", to: "outside", kind: Fan(cfm: 130))], events: [(at: 0, action: Cast(cloud: "cloudkill", room: "Cube", level: 20))])"#
+        (name: "out", from: "B", to: "outside", kind: Fan(cfm: 130))], events: [(at: 0, action: Cast(cloud: "stinking cloud", room: "Cube", level: 20))])"#
     ));
     assert_eq!(played.first("cloud_drifted", "B"), Some(8));
+}
+
+#[test]
+fn g9_cloudkill_rolls_ten_feet_a_round_and_never_uphill() {
+    for (elevation, arrives) in [(-1, Some(3)), (1, None)] {
+        let played = play(&format!(
+            r#"(duration: 30, rooms: [(name: "A", size: (30, 30, 20)), (name: "B", size: (30, 30, 20), elevation: {elevation})],
+            vents: [(name: "d", from: "A", to: "B", kind: Door(width: 3, height: 7))], events: [(at: 0, action: Cast(cloud: "cloudkill", room: "A", level: 20))])"#
+        ));
+        assert_eq!(played.first("cloud_drifted", "B"), arrives);
+    }
 }
 
 #[test]

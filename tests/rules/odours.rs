@@ -108,7 +108,7 @@ fn n3_only_a_strong_smell_saves_a_breath() {
     );
     assert_eq!(
         play(&met("natural gas", 3.0, "careful: true")).rolled("A", "odour", "target"),
-        [16]
+        [12]
     );
     holds_with_chance(&met("chlorine", 1.0, ""), 0.7, |played| {
         played.rolls("A", "poison").is_empty()

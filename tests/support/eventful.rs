@@ -176,6 +176,10 @@ pub fn eventful(seed: u64, extreme: bool) -> Plan {
         draw.pick(&[0, 0, 3, 20]),
         draw.pick(&[55, 55, 20])
     );
+    if draw.percent(40) {
+        let editions: Vec<_> = blackdamp_scenario::editions().collect();
+        plan.rest += &format!(r#"edition: "{}","#, draw.pick(&editions));
+    }
     plan
 }
 

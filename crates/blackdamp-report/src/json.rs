@@ -1,6 +1,6 @@
 //! JSON for runs and batches. The studies' own types serialize as they are.
 
-use blackdamp_scenario::{AirClass, Problems, Round, Scenario, VentState};
+use blackdamp_scenario::{AirClass, Edition, Problems, Round, Scenario, VentState};
 use blackdamp_sim::Snapshot;
 use blackdamp_sim::creature::Condition;
 use blackdamp_study::{Named, Run};
@@ -64,6 +64,9 @@ struct Creature<'a> {
     trapped: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     afflictions: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    states: Vec<String>,
+    attack_penalty: i32,
 }
 
 #[derive(Serialize)]
@@ -158,6 +161,8 @@ fn state<'a>(scenario: &'a Scenario, now: &Snapshot) -> State<'a> {
                     condition: one.condition,
                     trapped: one.trapped,
                     afflictions: one.afflictions.clone(),
+                    states: one.states.clone(),
+                    attack_penalty: one.attack_penalty,
                 },
             )
         });
@@ -192,6 +197,8 @@ pub fn run(run: &Run) -> impl Serialize {
     #[derive(Serialize)]
     struct Whole<'a, E, S> {
         verdict: String,
+        #[serde(flatten)]
+        edition: Edition,
         seed: u64,
         trial: u64,
         rounds: Round,
@@ -218,6 +225,7 @@ pub fn run(run: &Run) -> impl Serialize {
         });
     Whole {
         verdict: crate::text::run::headline(run),
+        edition: run.scenario.rules.label(),
         seed: run.seed,
         trial: run.trial,
         rounds: run.end.round,

@@ -8,13 +8,15 @@ pub mod json;
 pub mod junit;
 pub mod text;
 
-use blackdamp_scenario::Problems;
+use blackdamp_scenario::{Edition, Problems};
 use blackdamp_study::{Difference, GoalResult};
 
 /// What `batch` or `replay` found for one file.
 #[derive(Clone, Debug, Default, serde::Serialize)]
 pub struct Checked {
     pub path: String,
+    #[serde(flatten)]
+    pub edition: Option<Edition>,
     /// It has neither failed nor changed.
     pub passed: bool,
     pub goals: Vec<GoalResult>,

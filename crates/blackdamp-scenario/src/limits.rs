@@ -10,7 +10,9 @@ pub const THINGS: usize = 250_000;
 /// Different gases in one scenario.
 pub const GASES: usize = 64;
 /// A hundred years.
-pub const ROUNDS: u64 = 36_525 * 1_440;
+pub const MINUTES: u64 = 36_525 * 1_440;
+/// Afflictions in a rulebook.
+pub const AFFLICTIONS: usize = 64;
 pub const DICE: u64 = 1_000;
 pub const NESTING: usize = 64;
 /// The size of any number, so that products of a few of them stay finite and whole numbers stay exact.

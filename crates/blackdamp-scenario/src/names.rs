@@ -28,6 +28,8 @@ pub enum Kind {
     Cloud,
     /// The index is into [`crate::Rulebook::all_tables`].
     Table,
+    /// The index is into the rulebook's afflictions.
+    Affliction,
     Variant,
     /// Checking turns this into `Room`, `Vent`, `Source`, `Fires` or `Who`.
     Thing,
@@ -102,6 +104,17 @@ pub fn fold(name: &str) -> Cow<'_, str> {
                 .to_lowercase(),
         )
     }
+}
+
+/// Whether two names are the same but for case, spaces and hyphens, as `MagicUser` and `magic-user` are.
+pub(crate) fn same_word(a: &str, b: &str) -> bool {
+    let letters = |name: &str| {
+        name.chars()
+            .filter(|letter| letter.is_alphanumeric())
+            .flat_map(char::to_lowercase)
+            .collect::<String>()
+    };
+    a == b || letters(a) == letters(b)
 }
 
 /// Text as a RON string.

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use serde::de::{Deserialize, Deserializer, Error, Visitor};
 
 use crate::limits::{LENGTH_FT, MAGNITUDE};
-use crate::{Dice, Time};
+use crate::{Dice, Pace, Time};
 
 /// The parser splits a message at "; " into the fault and its hint.
 fn within<E: Error>(value: f64, low: f64, high: f64, what: &str) -> Result<f64, E> {
@@ -108,7 +108,7 @@ pub fn dice_from_1<'de, D: Deserializer<'de>, T: From<Dice>>(from: D) -> Result<
 /// A time of at least one round.
 pub fn span<'de, D: Deserializer<'de>, T: From<Time>>(from: D) -> Result<T, D::Error> {
     let time = Time::deserialize(from)?;
-    if time.range().0 == 0 {
+    if time.least(Pace::default()) == 0 {
         return Err(Error::custom(format!(
             "`{time}` can be no time at all; it must be at least 1 round"
         )));
@@ -116,24 +116,27 @@ pub fn span<'de, D: Deserializer<'de>, T: From<Time>>(from: D) -> Result<T, D::E
     Ok(time.into())
 }
 
-/// A time with no dice in it, in rounds.
-pub fn fixed_time<'de, D: Deserializer<'de>, T: From<u64>>(from: D) -> Result<T, D::Error> {
-    let time = Time::deserialize(from)?;
-    let rolled = || {
-        Error::custom(format!(
+fn unrolled<E: Error, T: From<Time>>(time: Time) -> Result<T, E> {
+    if time.is_rolled() {
+        return Err(E::custom(format!(
             "`{time}` is rolled; write a plain time here, such as \"2h\""
-        ))
-    };
-    time.fixed().map(T::from).ok_or_else(rolled)
+        )));
+    }
+    Ok(time.into())
+}
+
+/// A time with no dice in it.
+pub fn fixed_time<'de, D: Deserializer<'de>, T: From<Time>>(from: D) -> Result<T, D::Error> {
+    unrolled(Time::deserialize(from)?)
 }
 
 /// A time with no dice in it, of at least one round.
-pub fn fixed_span<'de, D: Deserializer<'de>, T: From<u64>>(from: D) -> Result<T, D::Error> {
-    match fixed_time(from)? {
-        0 => Err(Error::custom(
+pub fn fixed_span<'de, D: Deserializer<'de>, T: From<Time>>(from: D) -> Result<T, D::Error> {
+    match Time::deserialize(from)? {
+        time if time == Time::default() => Err(Error::custom(
             "this is no time at all; it must be at least 1 round",
         )),
-        rounds => Ok(T::from(rounds)),
+        time => unrolled(time),
     }
 }
 

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::file::File;
 use crate::format::Document;
 use crate::limits::{FILES, NESTING};
+use crate::rulebook::Layer;
 use crate::{Diagnostic, Problems, Rulebook, Scenario, Variant, check, did_you_mean, fold};
 
 /// What a piece of text is.
@@ -228,18 +229,24 @@ impl Project {
         Ok(project)
     }
 
-    /// The rulebook with its house rules applied.
+    /// Its edition's rulebook, with its house rules applied.
     pub fn rules(&self) -> Arc<Rulebook> {
-        let mut rules = Rulebook::standard();
-        for file in self
+        let documents = self
             .files
             .iter()
-            .filter(|file| !file.parsed.document.rules.is_empty())
-        {
-            let unchanged = (file.role() == Role::Rulebook).then(Rulebook::standard);
-            Arc::make_mut(&mut rules).apply(&file.parsed.document.rules, unchanged.as_deref());
-        }
-        rules
+            .map(|file| (&file.parsed.document, file.role()));
+        let edition = documents
+            .clone()
+            .rev()
+            .find_map(|(file, _)| file.edition.as_deref());
+        let house = documents.filter(|(file, _)| !file.rules.is_empty());
+        let house: Vec<_> = house
+            .map(|(file, role)| Layer {
+                rules: &file.rules,
+                is_whole_copy: role == Role::Rulebook,
+            })
+            .collect();
+        Rulebook::in_force(edition, &house)
     }
 
     /// Checks everything, and resolves names and geometry.

@@ -1,6 +1,10 @@
 //! What dice are rolled for. Recordings rely on these names and on the hash, so neither may ever change.
 
+use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
+use std::sync::{Mutex, PoisonError};
+
+use crate::{Rulebook, fold};
 
 /// What a die is rolled for. Each rule has its own series of rolls, so that no rule's dice disturb another's.
 ///
@@ -34,7 +38,7 @@ macro_rules! rules {
         impl Rule {
             $(pub const $constant: Self = Self(&RuleName::new($name));)*
 
-            /// Those that a scenario's `rolls` can name.
+            /// Those that are not in a rulebook's afflictions.
             const BUILT_IN: &[Self] = &[$(Self::$constant,)*];
         }
     };
@@ -49,25 +53,15 @@ rules! {
     FUEL "fuel",
     HIT_POINTS "hit points",
     ABILITIES "abilities",
-    SUFFOCATION "suffocation",
-    SMOKE "smoke",
-    SMOKE_DAMAGE "smoke damage",
-    SMOKE_RECOVERY "smoke recovery",
-    SMOKE_HEALING "smoke healing",
     SETTLING "settling",
     POISON "poison",
     ONSET "onset",
-    NOXIOUS "noxious",
-    IRRITANT "irritant",
-    KNOCKOUT "knockout",
-    SLEEP "sleep",
     EXPLOSION "explosion",
     WHIFF "whiff",
     CLOUD "cloud",
     MASK "mask",
     ODOUR "odour",
     REEK "reek",
-    BREATH "breath",
     DIGGING "digging",
     DAMAGE "damage",
     HEALING "healing",
@@ -89,17 +83,33 @@ impl Rule {
         self.0.name
     }
 
-    /// The built-in rule of this name, in any letter case.
-    pub fn named(name: &str) -> Option<Self> {
-        Self::BUILT_IN
-            .iter()
-            .copied()
-            .find(|rule| rule.name().eq_ignore_ascii_case(name.trim()))
+    /// The rule of this name. A rulebook's own names are kept for good, once each, so that events can stay `Copy`.
+    pub(crate) fn named(name: &str) -> Self {
+        static KNOWN: Mutex<BTreeMap<&str, Rule>> = Mutex::new(BTreeMap::new());
+        let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        known.get(name).copied().unwrap_or_else(|| {
+            let name = String::leak(name.to_owned());
+            *known
+                .entry(name)
+                .or_insert(Self(Box::leak(Box::new(RuleName::new(name)))))
+        })
+    }
+}
+
+impl Rulebook {
+    /// What dice are rolled for under these rules.
+    fn rules(&self) -> impl Iterator<Item = Rule> {
+        Rule::BUILT_IN.iter().chain(&self.harm().rules).copied()
     }
 
-    /// The names of the built-in rules.
-    pub fn names() -> impl Iterator<Item = &'static str> {
-        Self::BUILT_IN.iter().map(|rule| rule.name())
+    /// The rule of this name, in any letter case.
+    pub fn rule(&self, name: &str) -> Option<Rule> {
+        self.rules().find(|rule| fold(rule.name()) == fold(name))
+    }
+
+    /// The names that a scenario's `rolls` can use.
+    pub(crate) fn rule_names(&self) -> impl Iterator<Item = &str> {
+        self.rules().map(|rule| rule.name())
     }
 }
 

@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::{
-    Creature, Event, Fire, FixedRoll, Gas, GasSource, Goal, Kind, Problems, Project, Ref, Role,
-    Room, Round, Rulebook, Source, Surface, Time, Vary, Vent,
+    Creature, Event, Fire, FixedRoll, Gas, GasSource, Goal, Kind, Pace, Problems, Project, Ref,
+    Role, Room, Round, Rulebook, Source, Surface, Time, Vary, Vent,
 };
 
 /// Everything a run needs. Each list is in name order and every reference is resolved.
@@ -89,6 +89,11 @@ impl Scenario {
         Project::from_sources([Source::new("scenario", Role::Scenario, text)])?.scenario()
     }
 
+    /// The length of its rounds.
+    pub fn pace(&self) -> Pace {
+        self.rules.round
+    }
+
     /// The index that stands for the outside among places.
     pub fn outside(&self) -> usize {
         self.rooms.len()
@@ -148,6 +153,6 @@ impl Scenario {
     /// Adds events whose references are already checked. They play just as they would if the file had them.
     pub fn add_events(&mut self, events: impl IntoIterator<Item = Event>) {
         self.events.extend(events);
-        crate::check::order_events(&mut self.events);
+        crate::check::order_events(&mut self.events, self.rules.round);
     }
 }

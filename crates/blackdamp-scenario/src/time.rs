@@ -8,59 +8,203 @@ use winnow::combinator::{alt, opt, repeat};
 use winnow::{Parser, Result};
 
 use crate::dice::{self, Dice};
-use crate::limits::{DICE, ROUNDS};
+use crate::limits::{DICE, MINUTES};
 
-/// A count of one-minute rounds.
+/// A count of rounds, whose length is the edition's [`Pace`].
 pub type Round = u64;
 
-const HOUR: Round = 60;
-const DAY: Round = 24 * HOUR;
-const YEAR: Round = 365 * DAY;
-const UNITS: [(Round, &[&str]); 7] = [
+const MINUTE: u64 = 60;
+const HOUR: u64 = 60 * MINUTE;
+const DAY: u64 = 24 * HOUR;
+const YEAR: u64 = 365 * DAY;
+const UNITS: [(Unit, &[&str]); 9] = [
+    (Unit::Round, &["rounds", "round", "r"]),
+    (Unit::Seconds(1), &["seconds", "second", "secs", "sec", "s"]),
     (
-        1,
-        &[
-            "rounds", "round", "r", "minutes", "minute", "mins", "min", "m",
-        ],
+        Unit::Seconds(MINUTE),
+        &["minutes", "minute", "mins", "min", "m"],
     ),
-    (10, &["turns", "turn", "t"]),
-    (HOUR, &["hours", "hour", "hrs", "hr", "h"]),
-    (DAY, &["days", "day", "d"]),
-    (7 * DAY, &["weeks", "week", "w"]),
-    (30 * DAY, &["months", "month"]),
-    (YEAR, &["years", "year", "y"]),
+    (Unit::Seconds(10 * MINUTE), &["turns", "turn", "t"]),
+    (Unit::Seconds(HOUR), &["hours", "hour", "hrs", "hr", "h"]),
+    (Unit::Seconds(DAY), &["days", "day", "d"]),
+    (Unit::Seconds(7 * DAY), &["weeks", "week", "w"]),
+    (Unit::Seconds(30 * DAY), &["months", "month"]),
+    (Unit::Seconds(YEAR), &["years", "year", "y"]),
 ];
 
-/// A length of time, part of which may be rolled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Unit {
+    Round,
+    Seconds(u64),
+}
+
+/// The length of a round. A minute is always a whole number of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(try_from = "Time", into = "Time")]
+pub struct Pace {
+    seconds: u8,
+    per_minute: u8,
+}
+
+/// A round of a minute.
+impl Default for Pace {
+    fn default() -> Self {
+        Self {
+            seconds: 60,
+            per_minute: 1,
+        }
+    }
+}
+
+impl TryFrom<Time> for Pace {
+    type Error = String;
+
+    fn try_from(time: Time) -> std::result::Result<Self, String> {
+        if time.rounds > 0
+            || !time.rolled.is_empty()
+            || time.seconds == 0
+            || !MINUTE.is_multiple_of(time.seconds)
+        {
+            return Err(format!(
+                "a round cannot be `{time}`; write seconds that divide a minute, such as \"6s\" or \"10s\""
+            ));
+        }
+        Ok(Self {
+            seconds: time.seconds as u8,
+            per_minute: (MINUTE / time.seconds) as u8,
+        })
+    }
+}
+
+impl From<Pace> for Time {
+    fn from(pace: Pace) -> Self {
+        Self {
+            seconds: pace.seconds(),
+            ..Self::default()
+        }
+    }
+}
+
+impl Pace {
+    /// The seconds in a round.
+    pub fn seconds(self) -> u64 {
+        self.seconds.into()
+    }
+
+    /// The rounds in a minute.
+    #[inline]
+    pub fn minute(self) -> Round {
+        self.per_minute.into()
+    }
+
+    /// The rounds in an hour.
+    pub fn hour(self) -> Round {
+        60 * self.minute()
+    }
+
+    /// The rounds in a day.
+    pub fn day(self) -> Round {
+        24 * self.hour()
+    }
+
+    /// The minutes in so many rounds.
+    #[inline]
+    pub fn minutes_in(self, rounds: Round) -> f64 {
+        rounds as f64 / f64::from(self.per_minute)
+    }
+
+    /// Rounds as clock time, to the second.
+    pub fn exact(self, rounds: Round) -> Clock {
+        Clock {
+            seconds: rounds.saturating_mul(self.seconds()),
+        }
+    }
+
+    /// Rounds as people say them, which from an hour on is to the nearest minute.
+    pub fn clock(self, rounds: Round) -> Clock {
+        match self.exact(rounds) {
+            Clock {
+                seconds: seconds @ HOUR..,
+            } => Clock {
+                seconds: seconds.saturating_add(MINUTE / 2) / MINUTE * MINUTE,
+            },
+            short => short,
+        }
+    }
+}
+
+/// A length of time as it was written: in rounds, by the clock, or both. Part of it may be rolled.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Time {
     rounds: Round,
-    /// Dice, and the rounds in each pip.
-    rolled: Vec<(Dice, Round)>,
+    seconds: u64,
+    /// Dice, and the unit of each pip.
+    rolled: Vec<(Dice, Unit)>,
 }
 
 impl Time {
+    /// Whether it has dice in it.
+    pub fn is_rolled(&self) -> bool {
+        !self.rolled.is_empty()
+    }
+
     /// Its length, if it has no dice.
-    pub fn fixed(&self) -> Option<Round> {
-        self.rolled.is_empty().then_some(self.rounds)
+    pub fn fixed(&self, pace: Pace) -> Option<Round> {
+        (!self.is_rolled()).then(|| self.least(pace))
     }
 
-    /// Its length, with `roll` giving the total of some dice.
-    pub fn roll(&self, mut roll: impl FnMut(&Dice) -> i64) -> Round {
-        let part =
-            |(dice, unit): &(Dice, Round)| (roll(dice).max(0) as Round).saturating_mul(*unit);
-        self.rolled
-            .iter()
-            .map(part)
-            .fold(self.rounds, Round::saturating_add)
+    /// Its length, with `roll` giving the total of some dice. Clock time goes to the nearest round, but never to none.
+    pub fn roll(&self, pace: Pace, mut roll: impl FnMut(&Dice) -> i64) -> Round {
+        let (mut rounds, mut seconds) = (self.rounds, self.seconds);
+        for (dice, unit) in &self.rolled {
+            let pips = roll(dice).max(0) as u64;
+            match unit {
+                Unit::Round => rounds = rounds.saturating_add(pips),
+                Unit::Seconds(each) => seconds = seconds.saturating_add(pips.saturating_mul(*each)),
+            }
+        }
+        if seconds == 0 {
+            return rounds;
+        }
+        rounds.saturating_add((seconds.saturating_add(pace.seconds() / 2) / pace.seconds()).max(1))
     }
 
-    /// The shortest and longest that it can be.
-    pub fn range(&self) -> (Round, Round) {
-        (
-            self.roll(|dice| dice.range().0),
-            self.roll(|dice| dice.range().1),
-        )
+    /// The shortest that it can be.
+    pub fn least(&self, pace: Pace) -> Round {
+        self.roll(pace, |dice| dice.range().0)
+    }
+
+    /// The longest that it can be.
+    pub fn most(&self, pace: Pace) -> Round {
+        self.roll(pace, |dice| dice.range().1)
+    }
+
+    /// The one way of writing it that all equal times share, at this pace.
+    pub(crate) fn canonical(&self, pace: Pace) -> Self {
+        let unit = |unit: Unit| {
+            if unit == Unit::Seconds(pace.seconds()) {
+                Unit::Round
+            } else {
+                unit
+            }
+        };
+        Self {
+            rounds: 0,
+            seconds: self.roll(pace, |_| 0) * pace.seconds(),
+            rolled: self
+                .rolled
+                .iter()
+                .map(|(dice, each)| (dice.clone(), unit(*each)))
+                .collect(),
+        }
+    }
+
+    /// Its dice, each with the rounds in a pip.
+    pub(crate) fn dice(&self, pace: Pace) -> impl Iterator<Item = (&Dice, f64)> {
+        self.rolled.iter().map(move |(dice, unit)| match unit {
+            Unit::Round => (dice, 1.0),
+            Unit::Seconds(each) => (dice, *each as f64 / pace.seconds() as f64),
+        })
     }
 }
 
@@ -68,7 +212,7 @@ impl From<Round> for Time {
     fn from(rounds: Round) -> Self {
         Self {
             rounds,
-            rolled: Vec::new(),
+            ..Self::default()
         }
     }
 }
@@ -101,32 +245,33 @@ impl FromStr for Time {
         let parts: Vec<_> = repeat(1.., part)
             .parse(spaced.as_str())
             .map_err(|_| format!("`{text}` is not a time; {FORMS}"))?;
-        let (alone, mut rounds, mut rolled) = (parts.len() == 1, 0.0, Vec::new());
+        let alone = parts.len() == 1;
+        let (mut rounds, mut seconds, mut rolled) = (0.0, 0.0, Vec::new());
         for ((quantity, written), word) in parts {
             let unit = UNITS
                 .iter()
                 .find(|(_, names)| names.iter().any(|name| name.eq_ignore_ascii_case(word)));
             let unit = match unit {
                 Some(&(unit, _)) => unit,
-                None if word.is_empty() && alone => 1,
+                None if word.is_empty() && alone => Unit::Round,
                 None if word.is_empty() => {
                     return Err(format!("`{written}` has no unit in `{text}`; {FORMS}"));
                 }
                 None => {
-                    let hint = crate::did_you_mean(
-                        word,
-                        UNITS.iter().map(|unit| unit.1[0]).chain(["minutes"]),
-                    );
+                    let hint = crate::did_you_mean(word, UNITS.iter().map(|unit| unit.1[0]));
                     return Err(format!("`{word}` is not a unit of time; {hint}"));
                 }
             };
             match quantity {
-                Quantity::Number(number) if unit == 1 && number.fract() != 0.0 => {
+                Quantity::Number(number) if unit == Unit::Round && number.fract() != 0.0 => {
                     return Err(format!(
-                        "`{text}` is not a whole number of rounds; a round is one minute"
+                        "`{text}` is not a whole number of rounds; write whole rounds, or clock time such as \"90s\""
                     ));
                 }
-                Quantity::Number(number) => rounds += number * unit as f64,
+                Quantity::Number(number) => match unit {
+                    Unit::Round => rounds += number,
+                    Unit::Seconds(each) => seconds += number * each as f64,
+                },
                 Quantity::Rolled(dice) => {
                     let plain = written.split_once(['d', 'D']).filter(|(days, rest)| {
                         days.parse::<u32>().is_ok()
@@ -150,10 +295,11 @@ impl FromStr for Time {
             }
         }
         let time = Self {
-            rounds: rounds.round() as Round,
+            rounds: rounds as Round,
+            seconds: seconds.round() as u64,
             rolled,
         };
-        if time.range().1 > ROUNDS {
+        if time.most(Pace::default()) > MINUTES {
             Err(format!("`{text}` is too long; the limit is 100 years"))
         } else if time
             .rolled
@@ -173,7 +319,7 @@ impl FromStr for Time {
 
 impl fmt::Display for Time {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = |unit: Round| {
+        let name = |unit: Unit| {
             UNITS
                 .iter()
                 .find(|row| row.0 == unit)
@@ -184,8 +330,18 @@ impl fmt::Display for Time {
             .iter()
             .map(|(dice, unit)| format!("{dice} {}", name(*unit)))
             .collect();
-        if self.rounds > 0 || parts.is_empty() {
-            parts.push(Clock(self.rounds).to_string());
+        match self.rounds {
+            0 => {}
+            1 => parts.push("1 round".to_owned()),
+            rounds => parts.push(format!("{rounds} rounds")),
+        }
+        if self.seconds > 0 || parts.is_empty() {
+            parts.push(
+                Clock {
+                    seconds: self.seconds,
+                }
+                .to_string(),
+            );
         }
         f.write_str(&parts.join(" "))
     }
@@ -196,19 +352,22 @@ crate::number::written_as_text!(
     "a number of rounds, or a time in quotes such as \"2h\""
 );
 
-/// Shows rounds as clock time, such as `26h 10m` or `3 days 4h`, in a form that can be typed back in.
+/// Shows clock time, such as `26h 10m` or `3 days 4h`, in a form that can be typed back in. A [`Pace`] makes one.
 #[derive(Clone, Copy, Debug)]
-pub struct Clock(pub Round);
+pub struct Clock {
+    seconds: u64,
+}
 
 impl fmt::Display for Clock {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (mut left, mut parts) = (self.0, Vec::new());
+        let (mut left, mut parts) = (self.seconds, Vec::new());
         // Up to three days, people count in hours.
         for (unit, from, name) in [
             (YEAR, 2 * YEAR, " years"),
             (DAY, 3 * DAY, " days"),
             (HOUR, 0, "h"),
-            (1, 0, "m"),
+            (MINUTE, 0, "m"),
+            (1, 0, "s"),
         ] {
             if left >= unit.max(from) {
                 parts.push(format!("{}{name}", left / unit));
@@ -247,9 +406,40 @@ mod tests {
         ];
         for (text, low, high) in cases {
             let time: Time = text.parse().unwrap();
-            assert_eq!(time.range(), (low, high), "{text}");
+            assert_eq!(
+                [time.least(Pace::default()), time.most(Pace::default())],
+                [low, high],
+                "{text}"
+            );
             assert_eq!(time.to_string().parse(), Ok(time));
         }
+    }
+
+    #[test]
+    fn bare_numbers_are_rounds_and_the_rest_is_clock_time() {
+        let quick = Pace::try_from("6s".parse::<Time>().unwrap()).unwrap();
+        for (text, at_6_seconds, at_60) in [
+            ("7", 7, 7),
+            ("30s", 5, 1),
+            ("1s", 1, 1),
+            ("1 turn 2 rounds", 102, 12),
+            ("2h", 1200, 120),
+        ] {
+            let time: Time = text.parse().unwrap();
+            assert_eq!(
+                [quick, Pace::default()].map(|pace| time.least(pace)),
+                [at_6_seconds, at_60],
+                "{text}"
+            );
+        }
+        let shown =
+            [quick.clock(33), quick.clock(4115), quick.exact(4115)].map(|clock| clock.to_string());
+        assert_eq!(shown, ["3m 18s", "6h 52m", "6h 51m 30s"]);
+        assert!(
+            ["7s", "2m", "6", "0s"]
+                .iter()
+                .all(|text| Pace::try_from(text.parse::<Time>().unwrap()).is_err())
+        );
     }
 
     #[test]

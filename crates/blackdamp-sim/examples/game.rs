@@ -49,7 +49,7 @@ fn follow_the_news(
         let name = names.get(message.subject).map_or("someone", Name::as_str);
         println!(
             "{:>8}  {name}: {}",
-            scenario::Clock(message.round),
+            scenario::Pace::default().clock(message.round),
             message.what.kind()
         );
         if matches!(message.what, What::Died { .. }) && monsters.contains(message.subject) {

@@ -49,7 +49,7 @@ pub(crate) fn size(kind: FireKind, flames: &Flames) -> f64 {
 
 /// The fresh air that a flame uses.
 pub fn air_cfm(kind: FireKind, rules: &Rulebook) -> f64 {
-    size(kind, &rules.flames) * rules.air_cube / rules.fire_spends_cube as f64
+    size(kind, &rules.flames) * rules.air_cube / rules.round.minutes_in(rules.fire_spends_cube)
 }
 
 pub(crate) fn is_large(kind: FireKind) -> bool {
@@ -195,6 +195,11 @@ fn go_out(
             ),
         ];
         if let Some((_, why)) = reasons.into_iter().find(|reason| reason.0) {
+            if matches!(why, Snuffed::InertGas | Snuffed::NoAir)
+                && !std::mem::replace(&mut air.has_put_out_a_flame, true)
+            {
+                cx.notify(Change::AirState, place);
+            }
             fire.snuff(&mut cx, id, why);
         } else {
             air.watch_total(gases.inert, most_inert);

@@ -2,11 +2,11 @@
 
 use crate::air::{airflow, levels, sinking, transport};
 use crate::creature::{
-    self, body, breathing, carrying, choking, digging, fleeing, fumes, held_breath, odours, party,
-    poison, rescue, suffocation, swimming, walking,
+    self, body, breathing, canary, carrying, digging, fleeing, harm, odours, party, rescue,
+    swimming, walking,
 };
 use crate::engine::{Phase, Timetable};
-use crate::hazard::{clouds, corrosion, explosion, tables};
+use crate::hazard::{clouds, corrosion, explosion, springs, tables};
 use crate::place::{layout, room, vent};
 use crate::smoke::{carry, layer, spill};
 use crate::{fire, source, water};
@@ -32,7 +32,7 @@ pub(crate) const TIMETABLE: Timetable = Timetable {
     ],
     round: [
         (Phase::Act, &[
-            body::review_rule,
+            harm::review_rule,
             fleeing::rule,
             digging::rule,
             rescue::rule,
@@ -70,6 +70,7 @@ pub(crate) const TIMETABLE: Timetable = Timetable {
             swimming::drown_flames_rule,
             fire::go_out_rule,
             explosion::rule,
+            explosion::burnt_rule,
         ]),
         (Phase::Check, &[
             breathing::sense_rule,
@@ -80,22 +81,17 @@ pub(crate) const TIMETABLE: Timetable = Timetable {
             odours::spread::refresh_rule,
             odours::spread::rule,
             odours::notice::rule,
-            poison::canary_rule,
-            held_breath::rule,
-            poison::rule,
-            fumes::sicken_rule,
-            fumes::irritate_rule,
-            fumes::knock_out_rule,
-            choking::rule,
-            suffocation::rule,
+            canary::rule,
+            harm::rule,
             clouds::drift_rule,
         ]),
         (Phase::Events, &[
             tables::rule,
+            springs::rule,
         ]),
     ],
     settling: &[
-        body::review_rule,
+        harm::review_rule,
         carrying::creatures_rule,
         carrying::fires_rule,
         water::judge_rule,

@@ -4,15 +4,15 @@ use bevy_ecs::prelude::*;
 use blackdamp_scenario::{AirClass, Round, Rulebook, VentState};
 
 use crate::air::{Air, Airflow, Airways, Gases, Weather};
-use crate::creature::poison::Poisoning;
+use crate::creature::harm::Cases;
 use crate::creature::{Ability, Body, Breathing, Condition, Creature};
 use crate::engine::{Clock, Kind, Location, Roster, Rules};
 use crate::fire::Fire;
-use crate::hazard::exposure::Exposure;
 use crate::hazard::tables::Hazards;
 use crate::place::{Land, Layout, Room, Rubble, Vent};
 use crate::smoke::Smoke;
 use crate::water::Water;
+use blackdamp_scenario::harm::Telling;
 
 /// The state at one time. Each list also has an entry, not `present`, for what has yet to be added or has gone.
 #[derive(Clone, Debug)]
@@ -115,8 +115,16 @@ pub struct CreatureState {
     pub can_flee: bool,
     /// It is alive but poisoned: by this gas, and it will die at this time.
     pub poisoned: Option<(usize, Round)>,
-    /// What hazards have left it with.
+    /// An affliction that it has caught has yet to run its course.
+    pub is_ailing: bool,
+    /// Its conditions that are nouns, such as "exhaustion 2", and those that are adjectives, such as "dying".
     pub afflictions: Vec<String>,
+    /// See `afflictions`.
+    pub states: Vec<String>,
+    /// What its conditions take from its attack rolls.
+    pub attack_penalty: i32,
+    /// The most that they have ever taken.
+    pub worst_attack_penalty: i32,
 }
 
 impl CreatureState {
@@ -175,8 +183,7 @@ type CreatureParts = (
     &'static Creature,
     &'static Body,
     &'static Breathing,
-    &'static Exposure,
-    &'static Poisoning,
+    &'static Cases,
     Location,
 );
 
@@ -372,9 +379,7 @@ impl Scene<'_> {
         );
         let mut free: foldhash::HashMap<u64, Vec<bool>> = foldhash::HashMap::default();
         let state = |(id, &entity): (usize, &Entity)| {
-            let Ok((creature, body, breathing, exposure, poisoning, location)) =
-                creatures.get(entity)
-            else {
+            let Ok((creature, body, breathing, cases, location)) = creatures.get(entity) else {
                 return world
                     .resource::<Departed>()
                     .0
@@ -406,8 +411,12 @@ impl Scene<'_> {
                 in_fresh_air: alive && (!creature.breathes() || breathing.is_fresh()),
                 trapped: alive && !can_leave(),
                 can_flee: alive && walker.may_flee(walkers_body),
-                afflictions: exposure.afflictions(),
-                poisoned: if alive { poisoning.prognosis() } else { None },
+                afflictions: body.conditions(Telling::Suffers, rules),
+                states: body.conditions(Telling::Is, rules),
+                attack_penalty: body.attack_penalty(),
+                worst_attack_penalty: body.worst_attack_penalty,
+                is_ailing: alive && cases.any_caught(),
+                poisoned: if alive { cases.prognosis() } else { None },
             }
         };
         roster

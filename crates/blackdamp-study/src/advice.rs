@@ -118,7 +118,7 @@ impl Aim {
                 high: 1.0 - held.low,
             });
             Self {
-                aim: describe_failure(&goal.test),
+                aim: describe_failure(&goal.test, scenario.pace()),
                 saves: None,
                 wanted: 1.0 - wanted(goal).1,
                 found: failed.collect(),
@@ -131,7 +131,7 @@ impl Aim {
                 None
             };
             Self {
-                aim: describe_test(&goal.test),
+                aim: describe_test(&goal.test, scenario.pace()),
                 saves,
                 wanted: wanted(goal).0,
                 found: held.collect(),

@@ -223,11 +223,12 @@ fn there_by(scenario: &Scenario, at: Round) -> Vec<usize> {
     let mut there: Vec<usize> = (0..scenario.vents.len())
         .filter(|&vent| !scenario.vents[vent].added)
         .collect();
-    for event in scenario
-        .events
-        .iter()
-        .filter(|event| event.at.as_ref().is_none_or(|time| time.range().0 <= at))
-    {
+    for event in scenario.events.iter().filter(|event| {
+        event
+            .at
+            .as_ref()
+            .is_none_or(|time| time.least(scenario.pace()) <= at)
+    }) {
         let Action::Add { things, .. } = &event.action else {
             continue;
         };
@@ -315,7 +316,7 @@ fn asked_for(
         let problem = format!(
             "`{}` has not been added by {}",
             scenario.vents[early].name,
-            scenario::Clock(at)
+            scenario.pace().exact(at)
         );
         return Err(Diagnostic::new(problem).hint("give a later time with `--at`"));
     }
@@ -406,10 +407,10 @@ impl Study {
         let baseline = Arc::new(project.scenario()?);
         let earliest = baseline.played_to.map_or(0, |played_to| played_to + 1);
         let at = plan.at.unwrap_or(earliest);
-        if at < earliest || at > baseline.duration.range().1 {
+        if at < earliest || at > baseline.duration.most(baseline.pace()) {
             let hint = format!(
                 "give a time from {} to the end, {}",
-                scenario::Clock(earliest),
+                baseline.pace().exact(earliest),
                 baseline.duration
             );
             let fault = if at < earliest {

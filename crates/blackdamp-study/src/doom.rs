@@ -3,9 +3,8 @@
 use blackdamp_scenario::Round;
 use blackdamp_sim::{Cause, CreatureState, Fault, RoomState, Simulation, Snapshot, Subject, What};
 
-const DAY: Round = 1440;
 /// How far past the end a trial is followed.
-const HORIZON: Round = 365 * DAY;
+const HORIZON_DAYS: u64 = 365;
 /// Rounds that are run in full between looks at whether it is worth going on, and the most looks.
 const STRETCH: usize = 100;
 const MOST_STRETCHES: usize = 200;
@@ -39,12 +38,12 @@ impl Aftermath {
         trial: u64,
         inspect: impl FnOnce(&Simulation),
     ) -> Result<Self, Fault> {
-        let end = simulation.now();
+        let (end, day) = (simulation.now(), simulation.scenario().pace().day());
         let had_events = simulation.cancel_events();
-        let mut aftermath = play_on(simulation, end + HORIZON);
+        let mut aftermath = play_on(simulation, end + HORIZON_DAYS * day);
         inspect(simulation);
         if let Some(last) = aftermath.doomed.last().filter(|_| had_events) {
-            let until = last.round + (last.round - end) + DAY;
+            let until = last.round + (last.round - end) + day;
             simulation.run(trial)?;
             let with_events = play_on(simulation, until);
             let dying: foldhash::HashSet<usize> = with_events
@@ -116,10 +115,8 @@ fn play_on(simulation: &mut Simulation, until: Round) -> Aftermath {
 
 /// One who is well, in fresh air, and free to run for the open is not sure to die, whatever comes.
 fn is_at_risk(creature: &CreatureState) -> bool {
-    let is_free = creature.can_flee
-        && !creature.trapped
-        && creature.in_fresh_air
-        && creature.poisoned.is_none();
+    let is_free =
+        creature.can_flee && !creature.trapped && creature.in_fresh_air && !creature.is_ailing;
     creature.is_alive() && !is_free
 }
 
@@ -142,7 +139,7 @@ fn is_no_worse(before: &Snapshot, now: &Snapshot) -> bool {
             .all(|rise| rise <= STILL)
     };
     let creature_holds = |(before, now): (&CreatureState, &CreatureState)| {
-        !now.is_alive() || (now.hp >= before.hp && now.in_fresh_air && now.poisoned.is_none())
+        !now.is_alive() || (now.hp >= before.hp && now.in_fresh_air && !now.is_ailing)
     };
     before.rooms.iter().zip(&now.rooms).all(room_holds)
         && before

@@ -1,5 +1,6 @@
 //! A saved game: a scenario, what was added to it at the table, and the history for undo and redo.
 
+use blackdamp_scenario::Pace;
 use blackdamp_scenario::{
     Action, Event, FixedRoll, Format, KeptOptions, Problems, Role, Round, Source, from_ron, quote,
 };
@@ -86,11 +87,12 @@ impl Game {
     fn likely_history(&self) -> Vec<Edit> {
         /// A very long wait is split into no more steps than this.
         const MOST_STEPS: Round = 200;
+        // Every game in that format had rounds of a minute.
         let time = |event: &RawValue| {
             from_ron::<Event>(&Source::new("", Role::Event, event.get_ron()))
                 .ok()?
                 .at?
-                .fixed()
+                .fixed(Pace::default())
         };
         let (mut undo, mut now) = (Vec::new(), 0);
         let mut wait = |undo: &mut Vec<Edit>, until: Round| {

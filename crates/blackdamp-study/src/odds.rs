@@ -1,5 +1,6 @@
 //! The odds of one scenario.
 
+use blackdamp_scenario::Edition;
 use std::sync::Arc;
 
 use blackdamp_scenario::{Round, Scenario};
@@ -16,6 +17,8 @@ const CURVE_POINTS: usize = 200;
 /// Who lives, over many trials. One who is *doomed* is alive at the end, but dies later if nothing changes.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Odds {
+    #[serde(flatten)]
+    pub edition: Edition,
     pub trials: u64,
     /// The study was stopped before it had run all the trials that it meant to.
     pub stopped: bool,
@@ -220,6 +223,7 @@ impl Odds {
             found.map_or(0, |(_, (_, trial))| *trial)
         };
         Self {
+            edition: scenario.rules.label(),
             trials,
             stopped,
             rounds: tally.longest,

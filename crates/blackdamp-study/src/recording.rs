@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use blackdamp_scenario::{
-    Diagnostic, KeptOptions, Problems, Project, Role, Round, Source, from_ron,
+    Diagnostic, Edition, KeptOptions, Pace, Problems, Project, Role, Round, Source, from_ron,
 };
 use blackdamp_sim::{Detail, Options, Simulation};
 use serde::{Deserialize, Serialize};
@@ -58,6 +58,9 @@ pub struct Change {
     pub measure: String,
     pub old: Option<f64>,
     pub new: Option<f64>,
+    /// The length of a round, then and now.
+    #[serde(skip)]
+    pub paces: [Pace; 2],
 }
 
 /// How two recordings differ.
@@ -65,6 +68,9 @@ pub struct Change {
 pub struct Difference {
     /// The first round whose events differ, if any do.
     pub round: Option<Round>,
+    /// The length of that round in the newer recording.
+    #[serde(skip)]
+    pub pace: Pace,
     pub variant: Option<String>,
     /// The last events on which they agree, and then the next few of each.
     pub before: Vec<(Round, String)>,
@@ -74,7 +80,12 @@ pub struct Difference {
 }
 
 impl Change {
-    fn new((variant, name): (Option<&str>, &str), old: Option<f64>, new: Option<f64>) -> Self {
+    fn new(
+        (variant, name): (Option<&str>, &str),
+        old: Option<f64>,
+        new: Option<f64>,
+        paces: [Pace; 2],
+    ) -> Self {
         let of_goal = name.strip_prefix(GOAL).map(|goal| (goal, "goal"));
         let (subject, measure) = of_goal.or(name.rsplit_once(": ")).unwrap_or((name, ""));
         Self {
@@ -84,6 +95,7 @@ impl Change {
             measure: measure.to_owned(),
             old,
             new,
+            paces,
         }
     }
 }
@@ -92,18 +104,19 @@ impl Run {
     fn of(simulation: &Simulation, variant: Option<String>) -> Self {
         let (scenario, end) = (simulation.scenario(), simulation.snapshot());
         let line = |event: &blackdamp_sim::Event| {
-            let details =
-                event
-                    .named(scenario)
-                    .into_iter()
-                    .skip(3)
-                    .map(|(field, value)| match value {
-                        Detail::Name(name) => format!(", {field} {name}"),
-                        Detail::Whole(number) => format!(", {field} {number}"),
-                        Detail::Flag(flag) => {
-                            flag.map_or(String::new(), |flag| format!(", {field} {flag}"))
-                        }
-                    });
+            let details = event
+                .named(scenario)
+                .into_iter()
+                .skip(3)
+                // Which way a die is read follows from the rules, and is no part of what happened.
+                .filter(|(field, _)| *field != "under")
+                .map(|(field, value)| match value {
+                    Detail::Name(name) => format!(", {field} {name}"),
+                    Detail::Whole(number) => format!(", {field} {number}"),
+                    Detail::Flag(flag) => {
+                        flag.map_or(String::new(), |flag| format!(", {field} {flag}"))
+                    }
+                });
             (
                 event.round,
                 format!(
@@ -364,6 +377,13 @@ impl Recording {
             .map_or("", |source| &source.text)
     }
 
+    /// The edition that one of its variants, or else its baseline, was played in.
+    pub fn edition(&self, variant: Option<&str>) -> Edition {
+        let baseline = Project::from_sources(self.sources.clone()).unwrap_or_default();
+        let varied = variant.and_then(|name| baseline.variant(name).ok());
+        varied.unwrap_or(baseline).rules().label()
+    }
+
     /// Whether it was changed after it was made.
     pub fn is_edited(&self) -> bool {
         self.checksum != self.digest()
@@ -386,6 +406,13 @@ impl Recording {
     /// How a newer recording differs from this one: events exactly, and figures within a tolerance.
     pub fn difference(&self, new: &Self) -> Option<Difference> {
         let mut difference = Difference::default();
+        let mut known_paces = HashMap::new();
+        let mut paces = |variant: Option<&str>| {
+            let read = || [self, new].map(|recording| recording.edition(variant).pace);
+            *known_paces
+                .entry(variant.map(str::to_owned))
+                .or_insert_with(read)
+        };
         let pairs = self
             .runs
             .iter()
@@ -415,6 +442,7 @@ impl Recording {
                 .map(|event| event.0)
                 .min();
             difference.variant.clone_from(&old.variant);
+            difference.pace = paces(old.variant.as_deref())[1];
             difference.before = old.events[same.saturating_sub(CONTEXT)..same].to_vec();
         }
         let (old, new) = (self.figures(), new.figures());
@@ -428,7 +456,9 @@ impl Recording {
             if !old.zip(new).is_some_and(|(old, new)| {
                 (old - new).abs() <= TOLERANCE * old.abs().max(new.abs()).max(1.0)
             }) {
-                difference.changes.push(Change::new(*figure, old, new));
+                difference
+                    .changes
+                    .push(Change::new(*figure, old, new, paces(figure.0)));
             }
         }
         (difference.round.is_some() || !difference.changes.is_empty()).then_some(difference)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use blackdamp_scenario::{Clock, Diagnostic, Round, Scenario};
+use blackdamp_scenario::{Diagnostic, Round, Scenario};
 use blackdamp_sim::{Event, Simulation, Snapshot};
 
 use crate::doom::Aftermath;
@@ -55,11 +55,14 @@ impl Study {
         if let Some(&(late, _)) = order.last().filter(|last| last.0 > end) {
             let hint = format!(
                 "the scenario ends at {}; lengthen it with `--set duration={late}`",
-                Clock(end)
+                simulation.scenario().pace().exact(end)
             );
-            return Err(Diagnostic::new(format!("{} is after the end", Clock(late)))
-                .hint(hint)
-                .into());
+            return Err(Diagnostic::new(format!(
+                "{} is after the end",
+                simulation.scenario().pace().exact(late)
+            ))
+            .hint(hint)
+            .into());
         }
         let mut snapshots: Vec<(usize, Snapshot)> = Vec::new();
         for (round, place) in order {

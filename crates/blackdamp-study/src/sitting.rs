@@ -19,7 +19,11 @@ pub struct DueCheck {
     rule: &'static str,
     nth: u32,
     sides: u32,
+    /// The die must show at most this if `under`, and otherwise at least this.
     target: i32,
+    under: bool,
+    /// What the edition calls the roll, where that says more than `rule`.
+    called: Option<Arc<str>>,
     entered: Option<i32>,
 }
 
@@ -111,6 +115,7 @@ impl Study {
                             nth,
                             sides: sides @ ..=100,
                             target,
+                            under,
                             passed: Some(_),
                             ..
                         },
@@ -131,6 +136,8 @@ impl Study {
                                 nth,
                                 sides,
                                 target,
+                                under,
+                                called: event.text.clone(),
                                 entered,
                             },
                         ))
@@ -171,7 +178,7 @@ impl Study {
         let wanted = match by {
             Stride::Round => now + 1,
             Stride::Turn => now + scenario.rules.turn,
-            Stride::Hour => now + 60,
+            Stride::Hour => now + scenario.pace().hour(),
             Stride::Event => {
                 simulation.run_while(end, <[_]>::is_empty)?;
                 simulation

@@ -32,6 +32,8 @@ pub struct Fate {
     pub doomed: Option<(Round, Cause)>,
     /// The last time that it was struck unconscious or helpless.
     pub fell: Option<(Round, Cause)>,
+    /// The last time that it became either, which is after `fell` if it has gone from one to the other since.
+    pub down_since: Option<(Round, Cause)>,
     pub recovered: Option<Round>,
     pub fled: Option<Round>,
     pub rescued: Option<(Round, usize)>,
@@ -140,10 +142,11 @@ impl Story {
             };
             match event.what {
                 What::Died { cause } => fate.died = Some((round, cause)),
-                What::Unconscious { cause } | What::Helpless { cause }
-                    if fate.fell.is_none() || fate.recovered.is_some() =>
-                {
-                    (fate.fell, fate.recovered) = (Some((round, cause)), None);
+                What::Unconscious { cause } | What::Helpless { cause } => {
+                    fate.down_since = Some((round, cause));
+                    if fate.recovered.take().is_some() || fate.fell.is_none() {
+                        fate.fell = fate.down_since;
+                    }
                 }
                 What::Added => (fate.added, fate.removed) = (fate.added.or(Some(round)), None),
                 What::Removed => fate.removed = Some(round),

@@ -1,5 +1,6 @@
 //! How long one room's air lasts, from a size and a list of who is in it.
 
+use blackdamp_scenario::Edition;
 use std::sync::Arc;
 
 use blackdamp_scenario::{
@@ -26,6 +27,8 @@ const FLAMES: [(&str, &str); 10] = [
 /// Each time is the median over all trials, and `None` if it does not come in half of them.
 #[derive(Clone, Debug, Serialize)]
 pub struct AirSupply {
+    #[serde(flatten)]
+    pub edition: Edition,
     /// Until the air is spent, if smoke kills nobody first.
     pub rounds: Option<Round>,
     /// How that differs from trial to trial.
@@ -164,6 +167,7 @@ impl Study {
             .iter()
             .map(|fire| blackdamp_sim::fire::air_cfm(fire.kind, &scenario.rules));
         Ok(AirSupply {
+            edition: scenario.rules.label(),
             rounds: air.air_spent.median,
             spent: air.air_spent,
             stale: air.air_stale.median,

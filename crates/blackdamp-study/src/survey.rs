@@ -1,5 +1,6 @@
 //! A designer's survey of the dungeon as it is at the start.
 
+use blackdamp_scenario::Edition;
 use std::sync::Arc;
 
 use blackdamp_flow::graph::{self, Lists};
@@ -14,6 +15,8 @@ const NOTABLE_SHARE: f64 = 0.25;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Survey {
+    #[serde(flatten)]
+    pub edition: Edition,
     /// Worst first.
     pub rooms: Named<RoomSurvey>,
     pub vents: Named<VentSurvey>,
@@ -81,9 +84,11 @@ impl Study {
         let rooms = outlook.into_iter().map(|(index, outlook)| {
             let (room, flow) = (&scenario.rooms[index], &airflow.rooms[index]);
             let thins = (flow.changes > 0.0)
-                .then(|| (-libm::log(rules.smoke_bearable + SLACK) / flow.changes).ceil() as Round);
+                .then(|| (-libm::log(rules.smoke_bearable + SLACK) / flow.changes).ceil() as Round)
+                .map(|minutes| minutes.saturating_mul(rules.round.minute()));
             let stays = flow.class == AirClass::Sealed && rules.sealed_smoke == SealedSmoke::Stays;
-            let settles = (flow.smoke_settles && !stays).then(|| rules.smoke_settles.range().1);
+            let settles =
+                (flow.smoke_settles && !stays).then(|| rules.smoke_settles.most(rules.round));
             let failing =
                 outlook.demand_cfm > 0.0 && outlook.steady_oxygen <= rules.stale_at + SLACK;
             let survey = RoomSurvey {
@@ -155,6 +160,7 @@ impl Study {
                 (vent.name.clone(), survey)
             });
         Ok(Survey {
+            edition: scenario.rules.label(),
             rooms: Named(rooms),
             vents: vents.collect(),
             by_chance: simulation.by_chance(),

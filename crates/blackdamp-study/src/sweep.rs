@@ -1,6 +1,7 @@
 //! A scenario over a range of one or two values.
 
-use std::str::FromStr;
+use blackdamp_scenario::Edition;
+use blackdamp_scenario::Pace;
 
 use blackdamp_scenario::{Diagnostic, Problems, Project, Round, Time};
 use rayon::prelude::*;
@@ -22,6 +23,8 @@ pub struct Axis {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Sweep {
+    #[serde(flatten)]
+    pub edition: Edition,
     pub over: Vec<Axis>,
     /// With the last axis changing fastest.
     pub points: Vec<Point>,
@@ -49,10 +52,9 @@ pub struct Point {
     pub goals: Vec<GoalResult>,
 }
 
-impl FromStr for Axis {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
+impl Axis {
+    /// Reads `name.field=from..to:steps`, or a list of values. Times become rounds of this length.
+    pub fn parse(text: &str, pace: Pace) -> Result<Self, String> {
         let wrong = || "write name.field=from..to:steps, as in flue.cfm=0..200:9".to_owned();
         let number = |text: &str| {
             let plain = text
@@ -61,7 +63,7 @@ impl FromStr for Axis {
                 .ok()
                 .filter(|number| number.is_finite());
             plain
-                .or_else(|| Some(text.parse::<Time>().ok()?.fixed()? as f64))
+                .or_else(|| Some(text.parse::<Time>().ok()?.fixed(pace)? as f64))
                 .ok_or_else(wrong)
         };
         let (field, range) = text.split_once('=').ok_or_else(wrong)?;
@@ -192,6 +194,7 @@ impl Study {
         // Collecting every result first makes the error that is reported the first in order, not the first found.
         let points: Vec<Result<Point, Error>> = grid.into_par_iter().map(point).collect();
         Ok(Sweep {
+            edition: project.rules().label(),
             points: points.into_iter().collect::<Result<_, _>>()?,
             over,
         })

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use blackdamp_scenario::{Diagnostic, KeptOptions, Problems, Project, Role, Round, Scenario, Time};
+use blackdamp_scenario::{
+    Diagnostic, KeptOptions, Problems, Project, Role, Scenario, Time, editions, quote,
+};
 use blackdamp_sim::Options;
 use blackdamp_study::{Effort, Study};
 use clap::Args;
@@ -27,6 +29,8 @@ pub struct Setup {
 /// What is changed in a scenario before it is run.
 #[derive(Args, Clone)]
 pub struct Changes {
+    #[arg(long, value_name = "NAME", help = edition_help())]
+    edition: Option<String>,
     /// Change one value, as in Brom.hp=20, rules.death_at=-10 or duration=3d; repeatable
     #[arg(long, value_name = "NAME.FIELD=VALUE", allow_hyphen_values = true)]
     set: Vec<String>,
@@ -80,10 +84,19 @@ fn tightness(text: &str) -> std::result::Result<f64, &'static str> {
         .ok_or("write a share from 0.00001 to under 1, as in 0.005")
 }
 
+fn edition_help() -> String {
+    let names: Vec<_> = editions().collect();
+    format!(
+        "Play by this edition's rules: {} [default: the scenario's, or {}]",
+        names.join(", "),
+        names[0]
+    )
+}
+
 /// Reads a time with no dice in it.
-pub fn time(text: &str) -> std::result::Result<Round, String> {
-    text.parse::<Time>()?
-        .fixed()
+pub fn time(text: &str) -> std::result::Result<Time, String> {
+    Some(text.parse::<Time>()?)
+        .filter(|time| !time.is_rolled())
         .ok_or_else(|| "this time cannot be rolled; write it as in 90 or 2h30m".to_owned())
 }
 
@@ -121,15 +134,37 @@ impl Changes {
             .iter()
             .map(read)
             .collect::<std::result::Result<_, Problems>>()?;
+        let edition = self
+            .edition
+            .iter()
+            .map(|name| format!("edition={}", quote(name)));
         Ok(KeptOptions {
             rules,
             events: self.event.clone(),
-            set: self.set.clone(),
+            set: edition.chain(self.set.iter().cloned()).collect(),
             variant: None,
         })
     }
 
-    /// The same for keeping in a file, which should not say where on this computer the house rules were.
+    /// Checks that the files of house rules can be read, so that a command on many scenarios says so only once.
+    pub fn check_house_rules(&self) -> std::result::Result<(), Problems> {
+        Project::default().apply(&KeptOptions {
+            rules: self.read()?.rules,
+            ..KeptOptions::default()
+        })
+    }
+
+    /// Only the edition and the files of house rules.
+    pub fn of_rules(&self) -> std::result::Result<KeptOptions, Problems> {
+        Self {
+            set: Vec::new(),
+            event: Vec::new(),
+            ..self.clone()
+        }
+        .read()
+    }
+
+    /// The same as [`Self::read`], for keeping in a file, which should not say where on this computer the house rules were.
     pub fn to_keep(&self) -> std::result::Result<KeptOptions, Problems> {
         let mut options = self.read()?;
         for ((name, _), path) in options.rules.iter_mut().zip(&self.rules) {
@@ -140,16 +175,6 @@ impl Changes {
                 .into_owned();
         }
         Ok(options)
-    }
-
-    /// A project of the house rules alone.
-    pub fn house_rules(&self) -> std::result::Result<Project, Problems> {
-        let mut project = Project::default();
-        project.apply(&KeptOptions {
-            rules: self.read()?.rules,
-            ..KeptOptions::default()
-        })?;
-        Ok(project)
     }
 }
 
@@ -214,6 +239,7 @@ impl Setup {
         more: impl IntoIterator<Item = (&'static str, String)>,
     ) -> String {
         let options = (self.seed.iter().map(|seed| ("--seed", seed.to_string())))
+            .chain(self.changes.edition.clone().map(|name| ("--edition", name)))
             .chain(
                 self.changes
                     .rules

@@ -38,6 +38,7 @@ const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline'; style-src 
 pub struct Page {
     title: String,
     verdict: String,
+    round_seconds: u64,
     /// How far the verdict can be trusted.
     notes: Vec<Note>,
     map: layout::Map,
@@ -99,6 +100,7 @@ impl Page {
         Self {
             title,
             verdict,
+            round_seconds: scenario.pace().seconds(),
             notes,
             map,
             plays,
@@ -113,9 +115,14 @@ impl Page {
             Section::table("Rooms", &text::run::ROOM_HEADER, text::run::rooms(run)),
         ];
         let one_roll = run.by_chance.then(|| Note::plain(text::run::ONE_ROLL));
-        let notes = one_roll
+        let edition = run.scenario.rules.label();
+        let notes = [doubts::editions([&edition])]
             .into_iter()
-            .chain(run.followed_to.map(doubts::followed_to))
+            .chain(one_roll)
+            .chain(
+                run.followed_to
+                    .map(|round| doubts::followed_to(round, edition.pace)),
+            )
             .collect();
         Self {
             below,

@@ -14,6 +14,7 @@ const NUMBERS: usize = 600_000;
 #[derive(Serialize)]
 pub struct Play {
     label: String,
+    round_seconds: u64,
     /// Its dungeon, unless that is the same as the page's.
     pub(super) map: Option<Map>,
     gases: Vec<String>,
@@ -165,6 +166,7 @@ impl Play {
         })?;
         Ok(Self {
             label: label.to_owned(),
+            round_seconds: scenario.pace().seconds(),
             map: Some(Map::of(scenario)),
             gases: scenario.gases.iter().map(|gas| gas.name.clone()).collect(),
             dangers: scenario

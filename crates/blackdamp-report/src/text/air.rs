@@ -14,7 +14,7 @@ fn sometimes(when: String, share: f64) -> String {
 }
 
 pub fn report(supply: &AirSupply) -> String {
-    let mut page = Page::default();
+    let (mut page, pace) = (Page::default(), supply.edition.pace);
     let varies = supply
         .spent
         .round
@@ -25,14 +25,14 @@ pub fn report(supply: &AirSupply) -> String {
             (Some(rounds), Some(smoke)) if smoke < rounds => {
                 format!(
                     "The air lasts {}, but smoke reaches heads first, at {}.",
-                    clock(rounds),
-                    clock(smoke)
+                    clock(pace, rounds),
+                    clock(pace, smoke)
                 )
             }
             (Some(rounds), _) => format!(
                 "The air lasts {}{}.",
                 if varies { "about " } else { "" },
-                clock(rounds)
+                clock(pace, rounds)
             ),
             (None, _) if supply.spent.chance.p > 0.0 => {
                 format!(
@@ -42,7 +42,7 @@ pub fn report(supply: &AirSupply) -> String {
             }
             (None, Some(smoke)) => format!(
                 "The air does not run out, but smoke reaches heads at {}.",
-                clock(smoke)
+                clock(pace, smoke)
             ),
             (None, None) => "The air does not run out.".to_owned(),
         },
@@ -50,16 +50,17 @@ pub fn report(supply: &AirSupply) -> String {
     page.styled(
         DIM,
         format!(
-            "{} ft³, used at {} ft³ a minute",
+            "{} ft³, used at {} ft³ a minute, by the rules of {}",
             number(supply.volume),
-            number(supply.demand_cfm)
+            number(supply.demand_cfm),
+            supply.edition.title
         ),
     );
     page.gap();
     let spent = supply.spent.round.map_or("never".to_owned(), |times| {
-        sometimes(spread(times), supply.spent.chance.p)
+        sometimes(spread(pace, times), supply.spent.chance.p)
     });
-    let about = |round| clock_or(round, "never");
+    let about = |round| clock_or(pace, round, "never");
     let mut rows = vec![
         ("air stale", about(supply.stale)),
         ("air spent", spent),
@@ -68,18 +69,18 @@ pub fn report(supply: &AirSupply) -> String {
     rows.extend(
         supply
             .first_fall
-            .map(|round| ("first to fall", format!("about {}", clock(round)))),
+            .map(|round| ("first to fall", format!("about {}", clock(pace, round)))),
     );
     rows.extend(supply.first_death.map(|times| {
         (
             "first death",
-            sometimes(format!("about {}", spread(times)), supply.any_death),
+            sometimes(format!("about {}", spread(pace, times)), supply.any_death),
         )
     }));
     rows.extend(
         supply
             .last_death
-            .map(|round| ("all dead", format!("about {}", clock(round)))),
+            .map(|round| ("all dead", format!("about {}", clock(pace, round)))),
     );
     page.table(
         &[],

@@ -23,7 +23,7 @@ pub fn doom(goal: &GoalResult) -> Option<String> {
     Some(format!(
         "doomed in {}, to die at about {}",
         in_trials(doomed.chance.p),
-        clock(doomed.round?.p50)
+        clock(goal.edition.pace, doomed.round?.p50)
     ))
 }
 
@@ -77,8 +77,8 @@ pub fn failure(goal: &GoalResult) -> String {
 
 /// A figure's old and new values, in its own units.
 pub fn change(change: &Change) -> [String; 3] {
-    let show = |value: Option<f64>, other: Option<f64>| match value {
-        Some(value) if change.figure.ends_with(" at") => clock(value as u64),
+    let show = |value: Option<f64>, other: Option<f64>, pace| match value {
+        Some(value) if change.figure.ends_with(" at") => clock(pace, value as u64),
         None if change.figure.ends_with(" at") => "never".to_owned(),
         Some(value) if change.measure == "goal" => format!("{:.2}%", value * 100.0),
         Some(value) if other.is_some_and(|other| number(other) == number(value)) => {
@@ -89,8 +89,8 @@ pub fn change(change: &Change) -> [String; 3] {
     };
     [
         change.figure.clone(),
-        show(change.old, change.new),
-        show(change.new, change.old),
+        show(change.old, change.new, change.paces[0]),
+        show(change.new, change.old, change.paces[1]),
     ]
 }
 
@@ -116,7 +116,7 @@ fn parting(difference: &Difference) -> String {
     match difference.round {
         Some(round) => format!(
             "the first difference is in round {round} ({}){variant}",
-            clock(round)
+            difference.pace.exact(round)
         ),
         None => "the events are the same, but figures differ".to_owned(),
     }
@@ -234,7 +234,12 @@ pub fn report(files: &[Checked], noun: &str, changes_only: bool, all: bool) -> S
         let met = file.goals.iter().filter(|goal| goal.passed).count();
         let goals = (!file.goals.is_empty())
             .then(|| format!("{met} of {} met", count(file.goals.len(), "goal")));
-        let remarks: Vec<String> = goals.into_iter().chain(file.note.clone()).collect();
+        let edition = file.edition.as_ref().map(|edition| edition.title.clone());
+        let remarks: Vec<String> = edition
+            .into_iter()
+            .chain(goals)
+            .chain(file.note.clone())
+            .collect();
         page.styled(
             if file.passed {
                 anstyle::Style::new()

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use blackdamp_scenario::Scenario;
+use blackdamp_scenario::{Pace, Scenario};
 use blackdamp_study::{Collapse, Collapses, Odds, Outcome};
 
 use super::doubts::{self, Note};
@@ -47,24 +47,24 @@ fn cut_off(collapse: &Collapse, scenario: &Scenario) -> String {
         }
 }
 
-fn air_lasts(collapse: &Collapse) -> Option<String> {
+fn air_lasts(collapse: &Collapse, pace: Pace) -> Option<String> {
     let spread = collapse
         .air_lasts_spread
         .filter(|times| times.p5 != times.p95);
     let spread = spread.map_or(String::new(), |times| {
-        format!(" ({} to {})", clock(times.p5), clock(times.p95))
+        format!(" ({} to {})", clock(pace, times.p5), clock(pace, times.p95))
     });
     collapse
         .air_lasts
-        .map(|rounds| clock(rounds) + &spread)
+        .map(|rounds| clock(pace, rounds) + &spread)
         .or(collapse
             .air_lasts_over
-            .map(|rounds| format!("over {}", clock(rounds))))
+            .map(|rounds| format!("over {}", clock(pace, rounds))))
 }
 
 /// Who dies of what, and who is doomed, as sentences.
 fn toll(odds: &Odds) -> String {
-    let end = clock(odds.rounds);
+    let end = odds.edition.pace.clock(odds.rounds);
     let deaths = if odds.deaths > 0.0 {
         let everyone = odds.deaths == odds.creatures.0.len() as f64;
         let who = if everyone {
@@ -126,7 +126,7 @@ pub fn headline(found: &Collapses, scenario: &Scenario) -> String {
         _ => format!("The worst collapse is {}", outcome.name),
     };
     let undug = if found.digging { " if nobody digs" } else { "" };
-    let air = air_lasts(collapse).map_or(String::new(), |time| {
+    let air = air_lasts(collapse, scenario.pace()).map_or(String::new(), |time| {
         format!(", with air for {time}{undug}")
     });
     let who = if collapse.cut_off.is_empty() {
@@ -201,7 +201,7 @@ pub fn table(
         };
         let plight = vec![
             cut_off(collapse, scenario),
-            air_lasts(collapse).unwrap_or(holds.to_owned()),
+            air_lasts(collapse, scenario.pace()).unwrap_or(holds.to_owned()),
         ];
         [
             row(

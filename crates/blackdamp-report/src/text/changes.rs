@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use blackdamp_scenario::Pace;
 use blackdamp_study::{Change, Difference};
 
-use super::words::{clock, number};
+use super::words::number;
 
 /// The figures that are times, in order of importance, with what happens then and how to say that it now does not.
 const TIMES: [(&str, &str, &str); 7] = [
@@ -96,20 +97,20 @@ fn describe(change: &Change) -> Option<(Weight, String)> {
     } else {
         Weight::HappensOrNot { time, now_happens }
     };
-    Some(
-        match [change.old, change.new].map(|round| round.map(|round| clock(round as u64))) {
-            [Some(old), Some(new)] => (
-                Weight::SoonerOrLater { time },
-                format!("{happens} at {new}, not {old}"),
-            ),
-            [None, Some(new)] => (
-                weight,
-                format!("{happens} at {new}, which did not happen before"),
-            ),
-            [Some(old), None] => (weight, format!("{stops} (before: {happens} at {old})")),
-            [None, None] => return None,
-        },
-    )
+    let [then, now] = change.paces;
+    let shown = |round: Option<f64>, pace: Pace| Some(pace.exact(round? as u64));
+    Some(match [shown(change.old, then), shown(change.new, now)] {
+        [Some(old), Some(new)] => (
+            Weight::SoonerOrLater { time },
+            format!("{happens} at {new}, not {old}"),
+        ),
+        [None, Some(new)] => (
+            weight,
+            format!("{happens} at {new}, which did not happen before"),
+        ),
+        [Some(old), None] => (weight, format!("{stops} (before: {happens} at {old})")),
+        [None, None] => return None,
+    })
 }
 
 /// A sentence for each kind of change in each variant.

@@ -1,6 +1,6 @@
 //! Small charts for a terminal.
 
-use blackdamp_scenario::Round;
+use blackdamp_scenario::{Pace, Round};
 
 use super::words::clock;
 use super::{DIM, Page};
@@ -10,7 +10,7 @@ const ROWS: u32 = 5;
 const EIGHTHS_UP: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 
 /// The share alive over the time in which it falls.
-pub(super) fn survival(page: &mut Page, curve: &[(Round, f64)]) {
+pub(super) fn survival(page: &mut Page, curve: &[(Round, f64)], pace: Pace) {
     let (Some(&(first, _)), Some(&(last, _))) = (curve.get(1), curve.last()) else {
         return;
     };
@@ -44,7 +44,7 @@ pub(super) fn survival(page: &mut Page, curve: &[(Round, f64)]) {
     }
     page.styled(
         DIM,
-        format!("        {:<30}{:>30}", clock(start), clock(end)),
+        format!("        {:<30}{:>30}", clock(pace, start), clock(pace, end)),
     );
 }
 

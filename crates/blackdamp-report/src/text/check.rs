@@ -4,7 +4,7 @@ use blackdamp_scenario::AirClass;
 use blackdamp_study::Survey;
 
 use super::words::{clock_or, count, list, number};
-use super::{BAD, DOUBTFUL, GOOD, MOST_ROWS, Page, most};
+use super::{BAD, DOUBTFUL, GOOD, MOST_ROWS, Page, doubts, most};
 
 pub fn report(survey: &Survey, all: bool) -> String {
     let (mut page, rooms, vents) = (Page::default(), &survey.rooms.0, &survey.vents.0);
@@ -28,6 +28,7 @@ pub fn report(survey: &Survey, all: bool) -> String {
             ),
         );
     }
+    page.notes([doubts::editions([&survey.edition])]);
     if survey.by_chance {
         page.styled(
             DOUBTFUL,
@@ -70,8 +71,8 @@ pub fn report(survey: &Survey, all: bool) -> String {
             room.sustains as f64,
         ]
         .map(number);
-        let [gas, smoke] =
-            [room.gas_clears, room.smoke_clears].map(|rounds| clock_or(rounds, "never"));
+        let [gas, smoke] = [room.gas_clears, room.smoke_clears]
+            .map(|rounds| clock_or(survey.edition.pace, rounds, "never"));
         vec![
             name.clone(),
             volume,

@@ -1,10 +1,10 @@
 //! How far a study's figures can be trusted. Text and pages both say it in these words.
 
-use blackdamp_scenario::Round;
+use blackdamp_scenario::{Edition, Pace, Round};
 use blackdamp_study::{Chance, Odds};
 use serde::Serialize;
 
-use super::words::{clock, count, number};
+use super::words::{clock, count, list, number};
 
 /// An interval wider than this, on either side, is worth a warning.
 const WIDE: f64 = 0.05;
@@ -44,25 +44,34 @@ pub fn precision<'a>(
         .filter(|odds| !odds.certain)
         .map(|odds| odds.trials);
     let trials = counts.clone().min().zip(counts.max());
-    let mut notes = vec![of_trials(
-        trials,
-        shown,
-        odds.iter().any(|odds| odds.stopped),
-    )];
-    let saved_at = odds.first().and_then(|odds| odds.from_round);
-    notes.extend(saved_at.map(|round| {
-        Note::plain(format!(
-            "Each trial goes on from the saved moment, {}.",
-            clock(round)
-        ))
-    }));
+    let mut notes = vec![
+        editions(odds.iter().map(|odds| &odds.edition)),
+        of_trials(trials, shown, odds.iter().any(|odds| odds.stopped)),
+    ];
+    let saved_at = odds
+        .first()
+        .and_then(|odds| Some(odds.edition.pace.exact(odds.from_round?)));
     notes.extend(
-        odds.iter()
-            .filter_map(|odds| odds.followed_to)
-            .min()
-            .map(followed_to),
+        saved_at
+            .map(|time| Note::plain(format!("Each trial goes on from the saved moment, {time}."))),
     );
+    let cut_short = odds
+        .iter()
+        .filter_map(|odds| Some((odds.followed_to?, odds.edition.pace)));
+    let soonest = cut_short.min_by_key(|(round, pace)| round * pace.seconds());
+    notes.extend(soonest.map(|(round, pace)| followed_to(round, pace)));
     notes
+}
+
+/// Whose rules an answer follows. Variants can be in editions of their own.
+pub fn editions<'a>(editions: impl IntoIterator<Item = &'a Edition>) -> Note {
+    let mut titles = Vec::new();
+    for edition in editions {
+        if !titles.contains(&&edition.title) {
+            titles.push(&edition.title);
+        }
+    }
+    Note::plain(format!("By the rules of {}.", list(titles, 6)))
 }
 
 /// `trials` is the fewest and the most that any figure rests on, or `None` if dice have no influence.
@@ -101,9 +110,9 @@ pub fn of_trials(
     }
 }
 
-pub fn followed_to(round: Round) -> Note {
+pub fn followed_to(round: Round, pace: Pace) -> Note {
     Note::warning(format!(
         "Past the end, those in danger could be followed only to {}; more may be doomed.",
-        clock(round)
+        clock(pace, round)
     ))
 }

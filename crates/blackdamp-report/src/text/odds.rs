@@ -17,7 +17,7 @@ pub(super) fn causes(causes: &Named<f64>) -> String {
 
 /// What becomes of the doomed, as the end of a sentence about them.
 pub(super) fn doom(odds: &Odds) -> Option<String> {
-    let when = clock(odds.doom_round?.p50);
+    let when = clock(odds.edition.pace, odds.doom_round?.p50);
     Some(format!(
         "doomed: if nothing changes, they die from {} at about {when}",
         causes(&odds.doom_causes)
@@ -25,7 +25,10 @@ pub(super) fn doom(odds: &Odds) -> Option<String> {
 }
 
 pub fn headline(odds: &Odds) -> String {
-    let (all, end) = (odds.creatures.0.len() as f64, clock(odds.rounds));
+    let (all, end) = (
+        odds.creatures.0.len() as f64,
+        clock(odds.edition.pace, odds.rounds),
+    );
     if all == 0.0 {
         return "There is nobody here to live or die; these are the odds for the air.".to_owned();
     }
@@ -48,7 +51,7 @@ pub fn headline(odds: &Odds) -> String {
         } else {
             String::new()
         };
-        let (deaths, when) = (number(odds.deaths), clock(first.p50));
+        let (deaths, when) = (number(odds.deaths), clock(odds.edition.pace, first.p50));
         text += &match &odds.creatures.0[..] {
             [(name, _)] => format!(" When {name} dies{by_end}, it is at about {when}."),
             _ => format!(
@@ -91,11 +94,11 @@ pub fn from_here(odds: &Odds) -> String {
         (doubt * 100.0).ceil()
     );
     let cut_short = odds.followed_to.map_or(String::new(), |round| {
-        format!(" {}", doubts::followed_to(round).text)
+        format!(" {}", doubts::followed_to(round, odds.edition.pace).text)
     });
     format!(
         "From here to {}: {}{}{cut_short}",
-        clock(odds.rounds),
+        clock(odds.edition.pace, odds.rounds),
         headline(odds),
         if odds.certain { "" } else { &basis }
     )
@@ -120,7 +123,7 @@ pub fn creatures(
 ) -> (Vec<&'static str>, Vec<Vec<String>>) {
     let any_doomed = odds.doomed > 0.0;
     let when = |times: Times| {
-        spread(times)
+        spread(odds.edition.pace, times)
             + if times.count < FEW_CASES && !odds.certain {
                 " *"
             } else {
@@ -203,7 +206,11 @@ pub const ROOM_HEADER: [&str; 4] = ["room", "air spent", "smoke at heads", "gas"
 pub fn rooms(odds: &Odds) -> Vec<Vec<String>> {
     let cell = |timing: &Timing| {
         timing.round.map_or("never".to_owned(), |times| {
-            format!("{} at {}", percent(timing.chance.p), spread(times))
+            format!(
+                "{} at {}",
+                percent(timing.chance.p),
+                spread(odds.edition.pace, times)
+            )
         })
     };
     let rooms = odds
@@ -280,7 +287,7 @@ pub fn report(scenario: &Scenario, odds: &Odds, all: bool, run: &str) -> String 
         .take(3)
     {
         page.heading(format!("Alive over time: {}", party(name)));
-        chart::survival(&mut page, &odds.alive);
+        chart::survival(&mut page, &odds.alive, scenario.pace());
     }
     page.heading("Rooms");
     page.table(&ROOM_HEADER, rooms(odds), most(all, MOST_ROWS));

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use blackdamp_scenario::{Round, Scenario};
+use blackdamp_scenario::{Pace, Round, Scenario};
 use blackdamp_sim::creature::Condition;
-use blackdamp_sim::{Cause, Snapshot, What};
+use blackdamp_sim::{Cause, CreatureState, Snapshot, What};
 use blackdamp_study::{Fate, RoomStory, Run, Stay};
 
 use super::timeline::{self, in_place, of_cause};
-use super::words::{clock, count, list, number, sentence};
+use super::words::{agree, clock, count, list, number, sentence};
 use super::{BAD, DIM, DOUBTFUL, GOOD, MOST_ROWS, Page, doubts, most};
 
 /// With more creatures than this, those of one fate are summed up.
@@ -17,16 +17,17 @@ const MOST_LINES: usize = 80;
 pub(crate) const ONE_ROLL: &str = "That is one roll of the dice.";
 
 /// "at 3h", or "between 3h and 4h".
-fn between(rounds: impl IntoIterator<Item = Round>) -> String {
+fn between(pace: Pace, rounds: impl IntoIterator<Item = Round>) -> String {
     let (first, last) = rounds
         .into_iter()
         .fold((Round::MAX, 0), |(first, last), round| {
             (first.min(round), last.max(round))
         });
+    let [first, last] = [first, last].map(|round| clock(pace, round));
     if first == last {
-        format!("at {}", clock(first))
+        format!("at {first}")
     } else {
-        format!("between {} and {}", clock(first), clock(last))
+        format!("between {first} and {last}")
     }
 }
 
@@ -50,7 +51,7 @@ fn how_and_when(deaths: &[Death], scenario: &Scenario) -> String {
     let causes = list(causes.into_iter().map(|cause| of_cause(cause, scenario)), 3);
     format!(
         "{causes} {}",
-        between(deaths.iter().map(|(_, (round, _))| *round))
+        between(scenario.pace(), deaths.iter().map(|(_, (round, _))| *round))
     )
 }
 
@@ -62,7 +63,7 @@ fn cast(run: &Run) -> impl Iterator<Item = usize> {
 
 /// The answer, in a sentence or two.
 pub fn headline(run: &Run) -> String {
-    let scenario = &run.scenario;
+    let (scenario, pace) = (&run.scenario, run.scenario.pace());
     let states: Vec<_> = cast(run).map(|one| &run.end.creatures[one]).collect();
     let (dead, doomed) = (
         deaths(run, |fate| fate.died),
@@ -82,7 +83,7 @@ pub fn headline(run: &Run) -> String {
         };
         parts.push(format!("{who} {}.", how_and_when(&dead, scenario)));
     }
-    let alive = format!("Everyone is alive after {}", clock(run.end.round));
+    let alive = format!("Everyone is alive after {}", clock(pace, run.end.round));
     if !doomed.is_empty() {
         let who = match doomed[..] {
             [(one, _)] => format!("{} is", scenario.creatures[one].name),
@@ -102,7 +103,7 @@ pub fn headline(run: &Run) -> String {
     } else if dead.is_empty() && !states.is_empty() {
         parts.push(format!("{alive}."));
     }
-    let plights: [(&str, fn(&blackdamp_sim::CreatureState) -> bool); 3] = [
+    let plights: [(&str, fn(&CreatureState) -> bool); 3] = [
         ("dying of poison", |state| state.poisoned.is_some()),
         ("unconscious", |state| {
             state.present && state.condition == Condition::Unconscious && state.poisoned.is_none()
@@ -127,7 +128,7 @@ pub fn headline(run: &Run) -> String {
     if parts.is_empty() {
         parts.push(format!(
             "The air stays good everywhere for {}.",
-            clock(run.end.round)
+            clock(pace, run.end.round)
         ));
     }
     parts.join(" ")
@@ -142,24 +143,30 @@ fn air_news(run: &Run) -> Vec<String> {
             .map(|room| room.name.as_str())
             .zip(&run.story.rooms)
     };
-    let mut news = Vec::new();
+    let (mut news, pace) = (Vec::new(), run.scenario.pace());
     if let Some((round, name)) = rooms()
         .filter_map(|(name, room)| Some((*room.blasts.first()?, name)))
         .min()
     {
-        news.push(format!("gas explodes in {name} at {}", clock(round)));
+        news.push(format!("gas explodes in {name} at {}", clock(pace, round)));
     }
     if let Some((round, name)) = rooms()
         .filter_map(|(name, room)| Some((room.water[1]?, name)))
         .min()
     {
-        news.push(format!("water is over heads in {name} at {}", clock(round)));
+        news.push(format!(
+            "water is over heads in {name} at {}",
+            clock(pace, round)
+        ));
     }
     if let Some((round, name)) = rooms()
         .filter_map(|(name, room)| Some((room.spent?.arrived, name)))
         .min()
     {
-        news.push(format!("the air in {name} is spent at {}", clock(round)));
+        news.push(format!(
+            "the air in {name} is spent at {}",
+            clock(pace, round)
+        ));
     }
     let kinds: [(&str, fn(&RoomStory) -> Option<Stay>); 2] = [
         ("gas", |room| room.gas(false)),
@@ -184,13 +191,13 @@ fn air_news(run: &Run) -> Vec<String> {
         {
             Some(rounds) => format!(
                 "is clear by {}",
-                clock(rounds.into_iter().max().unwrap_or(0))
+                clock(pace, rounds.into_iter().max().unwrap_or(0))
             ),
             None => "has not cleared by the end".to_owned(),
         };
         news.push(format!(
             "{what} fouls {name} at {}{others} and {end}",
-            clock(first.arrived)
+            clock(pace, first.arrived)
         ));
     }
     news
@@ -214,7 +221,11 @@ pub fn fates(run: &Run) -> Vec<Vec<String>> {
             (fate.died, fate.doomed),
             fate.fell,
             fate.fled,
-            (!state.afflictions.is_empty()).then_some(one),
+            (
+                &state.afflictions,
+                &state.states,
+                state.worst_attack_penalty,
+            ),
         );
         let who = (spec.party.index, (!crowd).then_some(particulars));
         let lot = (
@@ -253,8 +264,9 @@ fn fate(run: &Run, members: &[usize]) -> String {
     } else {
         list(places.iter().map(|&place| in_place(place, scenario)), 3)
     };
+    let pace = scenario.pace();
     let when = |round: fn(&Fate) -> Option<Round>| {
-        between(members.iter().filter_map(|&one| round(&fates[one])))
+        between(pace, members.iter().filter_map(|&one| round(&fates[one])))
     };
     let s = if alone { "s" } else { "" };
     let mut parts = vec![match first.died {
@@ -299,13 +311,14 @@ fn fate(run: &Run, members: &[usize]) -> String {
         (Some((round, cause)), Some(up)) => parts.push(format!(
             "was down {} from {} to {}",
             of_cause(cause, scenario),
-            clock(round),
-            clock(up)
+            clock(pace, round),
+            clock(pace, up)
         )),
         (Some((round, _)), None) if !state.is_alive() => {
-            parts.push(format!("fell at {}", clock(round)))
+            parts.push(format!("fell at {}", clock(pace, round)))
         }
-        (Some((_, cause)), None) => {
+        (Some(fell), None) => {
+            let (_, cause) = first.down_since.unwrap_or(fell);
             let how = if state.condition == Condition::Helpless {
                 "helpless"
             } else {
@@ -314,7 +327,7 @@ fn fate(run: &Run, members: &[usize]) -> String {
             parts.push(format!(
                 "fell {how} {} {}",
                 of_cause(cause, scenario),
-                when(|fate| Some(fate.fell?.0))
+                when(|fate| Some(fate.down_since?.0))
             ));
         }
         (None, _) => {}
@@ -323,11 +336,22 @@ fn fate(run: &Run, members: &[usize]) -> String {
         format!(
             "dragged out by {} at {}",
             scenario.creatures[by].name,
-            clock(round)
+            clock(pace, round)
         )
     }));
-    if alone && state.is_alive() && !state.afflictions.is_empty() {
-        parts.push(format!("has {}", list(&state.afflictions, 3)));
+    let is_alike = |&one: &usize| {
+        (
+            &states[one].states,
+            &states[one].afflictions,
+            states[one].worst_attack_penalty,
+        ) == (
+            &state.states,
+            &state.afflictions,
+            state.worst_attack_penalty,
+        )
+    };
+    if state.is_alive() && members.iter().all(is_alike) {
+        parts.extend(after_effects(state, members.len()));
     }
     if let Some((_, cause)) = first.doomed {
         parts.push(format!(
@@ -340,6 +364,7 @@ fn fate(run: &Run, members: &[usize]) -> String {
             "will die of {} {}",
             scenario.gases[gas].name,
             between(
+                pace,
                 members
                     .iter()
                     .filter_map(|&one| Some(states[one].poisoned?.1))
@@ -347,6 +372,23 @@ fn fate(run: &Run, members: &[usize]) -> String {
         ));
     }
     parts.join("; ")
+}
+
+/// The conditions of some creatures that are all in this state, and what they do to attack rolls.
+fn after_effects(state: &CreatureState, count: usize) -> Vec<String> {
+    let lists = [
+        (agree(count, "is", "are"), &state.states),
+        (agree(count, "has", "have"), &state.afflictions),
+    ];
+    let held = lists.into_iter().filter(|(_, words)| !words.is_empty());
+    let attacks = match (state.attack_penalty, state.worst_attack_penalty) {
+        (_, ..=0) => None,
+        (..=0, worst) => Some(format!("attacked at -{worst} for a time")),
+        (now, _) => Some(format!("{} at -{now}", agree(count, "attacks", "attack"))),
+    };
+    held.map(|(verb, words)| format!("{verb} {}", list(words, 3)))
+        .chain(attacks)
+        .collect()
 }
 
 fn water(room: &blackdamp_sim::RoomState) -> String {
@@ -357,17 +399,17 @@ fn water(room: &blackdamp_sim::RoomState) -> String {
     }
 }
 
-fn stay(stay: Option<Stay>) -> String {
+fn stay(pace: Pace, stay: Option<Stay>) -> String {
     match stay {
         None => "never".to_owned(),
         Some(Stay {
             arrived,
             cleared: None,
-        }) => format!("from {}", clock(arrived)),
+        }) => format!("from {}", clock(pace, arrived)),
         Some(Stay {
             arrived,
             cleared: Some(cleared),
-        }) => format!("{} to {}", clock(arrived), clock(cleared)),
+        }) => format!("{} to {}", clock(pace, arrived), clock(pace, cleared)),
     }
 }
 
@@ -388,25 +430,26 @@ pub fn rooms(run: &Run) -> impl Iterator<Item = Vec<String>> {
             (run.end.rooms[room].oxygen * 1000.0) as u32,
         )
     });
-    order.into_iter().map(|room| {
+    let pace = run.scenario.pace();
+    order.into_iter().map(move |room| {
         let story = &run.story.rooms[room];
         let gases = story.gases.iter().map(|&(gas, at_heads, when)| {
             format!(
                 "{} {}{}",
                 run.scenario.gases[gas].name,
-                stay(Some(when)),
+                stay(pace, Some(when)),
                 if at_heads { "" } else { " (not at heads)" }
             )
         });
         let gases = if story.gases.is_empty() {
-            stay(None)
+            stay(pace, None)
         } else {
             gases.collect::<Vec<_>>().join("; ")
         };
         vec![
             run.scenario.rooms[room].name.clone(),
-            stay(story.spent),
-            stay(story.smoke),
+            stay(pace, story.spent),
+            stay(pace, story.smoke),
             gases,
             match &run.end.rooms[room] {
                 state if state.present => format!("oxygen {:.2}{}", state.oxygen, water(state)),
@@ -417,7 +460,7 @@ pub fn rooms(run: &Run) -> impl Iterator<Item = Vec<String>> {
 }
 
 fn snapshot(page: &mut Page, scenario: &Scenario, now: &Snapshot, all: bool) {
-    page.heading(format!("At {}", clock(now.round)));
+    page.heading(format!("At {}", scenario.pace().exact(now.round)));
     let mut present = vec![Vec::new(); scenario.outside() + 1];
     now.creatures
         .iter()
@@ -499,13 +542,18 @@ pub fn report(run: &Run, all: bool, odds: &str) -> String {
             .iter()
             .map(|variant| format!("variant \"{variant}\"")),
     );
+    let pace = scenario.pace();
     let facts = [
-        clock(run.end.round),
+        scenario.rules.title.clone(),
+        clock(pace, run.end.round),
         format!("seed {}", run.seed),
         format!("trial {}", run.trial),
     ];
     page.styled(DIM, title.chain(facts).collect::<Vec<_>>().join(", "));
-    page.notes(run.followed_to.map(doubts::followed_to));
+    page.notes(
+        run.followed_to
+            .map(|round| doubts::followed_to(round, pace)),
+    );
     if cast(run).next().is_some() {
         page.heading("Creatures");
         page.table(&[], fates(run), most(all, MOST_ROWS));
@@ -552,7 +600,7 @@ pub fn report(run: &Run, all: bool, odds: &str) -> String {
             lines
                 .into_iter()
                 .take(most(whole, MOST_LINES))
-                .map(|line| vec![clock(line.round), line.text]),
+                .map(|line| vec![pace.exact(line.round).to_string(), line.text]),
             usize::MAX,
         );
         if left_out > 0 {

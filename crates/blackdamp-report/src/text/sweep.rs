@@ -1,5 +1,6 @@
 //! A sweep as a table with bars, or as heat maps.
 
+use blackdamp_scenario::Pace;
 use blackdamp_study::{GoalResult, Point, Sweep};
 
 use super::doubts::{self, Note};
@@ -66,9 +67,17 @@ pub fn measures(sweep: &Sweep) -> Vec<Measure> {
             ..measure(&name, &value)
         }
     });
-    let time = |round: Option<u64>| (round.map(|round| round as f64), clock_or(round, "never"));
+    let pace = sweep.edition.pace;
+    let time = |round: Option<u64>| {
+        (
+            round.map(|round| round as f64),
+            clock_or(pace, round, "never"),
+        )
+    };
     let others = [
-        measure("all live", &|point| (Some(point.all_safe.p), lives(point))),
+        measure("all live", &|point| {
+            (Some(point.all_safe.p), lives(point, pace))
+        }),
         measure("air spent (median)", &|point| time(point.air_spent)),
         measure("all clear (median)", &|point| time(point.all_clear)),
         measure("least oxygen", &|point| {
@@ -93,7 +102,7 @@ pub fn measures(sweep: &Sweep) -> Vec<Measure> {
 }
 
 /// The chance that nobody is dead or doomed, with what the end of the clock hides.
-fn lives(point: &Point) -> String {
+fn lives(point: &Point, pace: Pace) -> String {
     let hidden = point
         .doom_round
         .filter(|_| point.all_survive.p > point.all_safe.p);
@@ -101,7 +110,7 @@ fn lives(point: &Point) -> String {
         format!(
             " ({} doomed, at {})",
             percent(point.all_survive.p - point.all_safe.p),
-            clock(round)
+            clock(pace, round)
         )
     });
     percent(point.all_safe.p) + &hidden.unwrap_or_default()
@@ -123,11 +132,10 @@ pub fn notes(sweep: &Sweep) -> Vec<Note> {
             .map(|goal| goal.trials)
             .chain([point.trials])
     });
-    let mut notes = vec![doubts::of_trials(
-        counts.clone().min().zip(counts.max()),
-        shown,
-        false,
-    )];
+    let mut notes = vec![
+        doubts::editions([&sweep.edition]),
+        doubts::of_trials(counts.clone().min().zip(counts.max()), shown, false),
+    ];
     if goals().any(|goal| !goal.decided) {
         notes.push(Note::warning(
             "Where a goal has a ? it is too close to call.",

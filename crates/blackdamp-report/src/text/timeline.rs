@@ -166,6 +166,8 @@ fn sentence(what: What, text: &str, who: &str, many: bool, scenario: &Scenario) 
         }
         What::Afflicted => format!("{who} suffer{s} {text}"),
         What::Mended => format!("{who} get{s} over {text}"),
+        What::Became => format!("{who} {is} {text}"),
+        What::Ceased => format!("{who} {is} no longer {text}"),
         What::Moved { to } => format!("{who} move{s} {}", to_place(to, scenario)),
         What::Fled { to } => format!(
             "{who} run{s} for {}",
@@ -226,11 +228,15 @@ fn sentence(what: What, text: &str, who: &str, many: bool, scenario: &Scenario) 
             passed: Some(passed),
             ..
         } => {
-            format!(
-                "{who} rolls for {}: {rolled} on d{sides} against {target}, {}",
-                rule.name(),
-                if passed { "passed" } else { "failed" }
-            )
+            let (rule, result) = (rule.name(), if passed { "passed" } else { "failed" });
+            match text {
+                "" => format!(
+                    "{who} rolls for {rule}: {rolled} on d{sides} against {target}, {result}"
+                ),
+                _ => format!(
+                    "{who} rolls for {rule} ({text}): {rolled} on d{sides}, needing {target}, {result}"
+                ),
+            }
         }
         What::Roll { rule, rolled, .. } => format!("{who} rolls for {}: {rolled}", rule.name()),
     }

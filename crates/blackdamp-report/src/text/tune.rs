@@ -76,7 +76,11 @@ pub fn notes(tuned: &Tuned) -> Vec<Note> {
         "These are the best of {} tried; a better one may lie between them.",
         count(tuned.evaluations, "design")
     );
-    precision.into_iter().chain([Note::plain(search)]).collect()
+    [doubts::editions([&tuned.edition])]
+        .into_iter()
+        .chain(precision)
+        .chain([Note::plain(search)])
+        .collect()
 }
 
 pub const VALUE_HEADER: [&str; 3] = ["field", "was", "now"];

@@ -96,10 +96,11 @@ pub fn headline(whatif: &WhatIf) -> String {
                 ),
             };
             let latest = choices(whatif)
-                .filter_map(|odds| Some(odds.doom_round?.p50))
-                .max();
-            let doomed = latest.map_or(String::new(), |round| {
-                let (end, when) = (clock(whatif.baseline.rounds), clock(round));
+                .filter_map(|odds| Some((odds.doom_round?.p50, odds.edition.pace)))
+                .max_by_key(|(round, pace)| round * pace.seconds());
+            let doomed = latest.map_or(String::new(), |(round, pace)| {
+                let end = clock(whatif.baseline.edition.pace, whatif.baseline.rounds);
+                let when = clock(pace, round);
                 format!(" Any still alive at {end} are doomed, and with the best choice die at about {when}.")
             });
             format!("No choice saves {whom}: {who} either way.{doomed}")
@@ -151,7 +152,11 @@ pub(super) fn points(difference: Chance) -> String {
 /// How many are doomed on average, and when they die.
 pub(super) fn doomed(odds: &Odds) -> String {
     odds.doom_round.map_or("0".to_owned(), |times| {
-        format!("{}, at {}", number(odds.doomed), clock(times.p50))
+        format!(
+            "{}, at {}",
+            number(odds.doomed),
+            clock(odds.edition.pace, times.p50)
+        )
     })
 }
 
@@ -176,7 +181,7 @@ pub fn table(whatif: &WhatIf) -> (Vec<&'static str>, Vec<Vec<String>>) {
                 odds.anywhere.gas_arrived,
             ]
             .iter()
-            .map(timing),
+            .map(|when| timing(odds.edition.pace, when)),
         );
         cells
     };

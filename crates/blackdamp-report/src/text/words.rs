@@ -1,6 +1,6 @@
 //! Numbers and lists as people say them.
 
-use blackdamp_scenario::{Clock, Round};
+use blackdamp_scenario::{Pace, Round};
 use blackdamp_study::{Chance, Times, Timing};
 
 /// Text with its control codes made visible, so that it cannot steer a terminal.
@@ -16,12 +16,12 @@ pub fn printable(text: &str) -> String {
     safe
 }
 
-pub fn clock(round: Round) -> String {
-    Clock(round).to_string()
+pub fn clock(pace: Pace, round: Round) -> String {
+    pace.clock(round).to_string()
 }
 
-pub fn clock_or(round: Option<Round>, otherwise: &str) -> String {
-    round.map_or_else(|| otherwise.to_owned(), clock)
+pub fn clock_or(pace: Pace, round: Option<Round>, otherwise: &str) -> String {
+    round.map_or_else(|| otherwise.to_owned(), |round| clock(pace, round))
 }
 
 /// To three figures or the nearest whole, with thousands marked.
@@ -81,25 +81,25 @@ pub fn interval(chance: Chance) -> String {
 }
 
 /// The median, and the range that holds nine in ten.
-pub fn spread(times: Times) -> String {
-    if times.p5 == times.p95 {
-        clock(times.p50)
+pub fn spread(pace: Pace, times: Times) -> String {
+    if clock(pace, times.p5) == clock(pace, times.p95) {
+        clock(pace, times.p50)
     } else {
         format!(
             "{} ({} to {})",
-            clock(times.p50),
-            clock(times.p5),
-            clock(times.p95)
+            clock(pace, times.p50),
+            clock(pace, times.p5),
+            clock(pace, times.p95)
         )
     }
 }
 
 /// When something usually happens, with its chance unless that is every trial.
-pub fn timing(timing: &Timing) -> String {
+pub fn timing(pace: Pace, timing: &Timing) -> String {
     match timing.round {
         None => "never".to_owned(),
-        Some(times) if timing.chance.p == 1.0 => clock(times.p50),
-        Some(times) => format!("{} at {}", percent(timing.chance.p), clock(times.p50)),
+        Some(times) if timing.chance.p == 1.0 => clock(pace, times.p50),
+        Some(times) => format!("{} at {}", percent(timing.chance.p), clock(pace, times.p50)),
     }
 }
 

@@ -105,6 +105,11 @@ impl<'a> Blame<'a> {
 
     /// A problem at `path` within a file, or as far along it as the text goes.
     pub fn path(&mut self, index: usize, path: &[Step<'_>], problem: Diagnostic) {
+        self.word(index, path, "", problem);
+    }
+
+    /// The same, at the first place within that value where a word is written, if there is one.
+    pub fn word(&mut self, index: usize, path: &[Step<'_>], word: &str, problem: Diagnostic) {
         if self.is_full() {
             return;
         }
@@ -130,6 +135,11 @@ impl<'a> Blame<'a> {
         } else {
             syntax::bare(value)
         };
+        let found = value
+            .match_indices(word)
+            .next()
+            .filter(|_| !word.is_empty());
+        let value = found.map_or(value, |(_, word)| word);
         self.problems
             .push(problem.at(file.source(), syntax::span_of(text, value)));
     }

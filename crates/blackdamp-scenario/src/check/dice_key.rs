@@ -6,7 +6,7 @@
 
 use serde::Serialize;
 
-use crate::{Action, Condition, Event};
+use crate::{Action, Condition, Event, Pace, Time};
 
 fn field(name: &str, value: &impl Serialize) -> String {
     format!(
@@ -81,7 +81,8 @@ fn action_key(action: &Action) -> String {
         Stop(source),
         Release(room, gas, strength),
         FillWithSmoke(room),
-        Cast(cloud, room, level, who),
+        Cast(cloud, room, level, who; dc),
+        Afflict(who, affliction),
         SetActivity(who, activity),
         SetPosture(who, posture),
         StopDigging(who),
@@ -95,20 +96,26 @@ fn action_key(action: &Action) -> String {
 }
 
 /// The event's name, or else the event written out.
-pub(super) fn of(event: &Event) -> String {
+pub(super) fn of(event: &Event, pace: Pace) -> String {
     if let Some(name) = &event.name {
         return name.clone();
     }
+    let time = |name: &str, time: &Option<Time>| {
+        unless_default(name, &time.as_ref().map(|time| time.canonical(pace)))
+    };
     let fields = [
-        unless_default("at", &event.at),
+        time("at", &event.at),
         event
             .when
             .as_ref()
             .map(|when| format!("when:Some({})", condition_key(when))),
-        unless_default("after", &event.after),
-        unless_default("every", &event.every),
+        time("after", &event.after),
+        time("every", &event.every),
         unless_default("times", &event.times),
-        unless_default("until", &event.until),
+        unless_default(
+            "until",
+            &event.until.as_ref().map(|until| until.least(pace)),
+        ),
         unless_default("chance", &event.chance),
         unless_default("then", &event.then),
         Some(format!("action:{}", action_key(&event.action))),
@@ -122,7 +129,7 @@ pub(super) fn of(event: &Event) -> String {
 #[cfg(test)]
 mod tests {
     fn key(event: &str) -> String {
-        super::of(&crate::parse::value(event).unwrap())
+        super::of(&crate::parse::value(event).unwrap(), crate::Pace::default())
     }
 
     #[test]

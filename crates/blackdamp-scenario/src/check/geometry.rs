@@ -11,7 +11,10 @@ fn fault<T>(field: &'static str, message: impl Into<String>, hint: &str) -> Resu
 
 pub(super) fn shape(room: &Room, rules: &Rulebook) -> Result<Shape, Fault> {
     const FORMS: &str = "give either `size: (20, 10, 8)`, or a `floor` and a `height`";
-    let stated_ft3 = room.air.map(|rounds| rounds as f64 * rules.human_cfm());
+    let stated_ft3 = room
+        .air
+        .as_ref()
+        .map(|time| rules.round.minutes_in(time.least(rules.round)) * rules.human_cfm());
     let (floor_ft2, length_ft, height_ft) = match (room.size, &room.floor, room.height, stated_ft3)
     {
         (Some((length, width, height)), None, None, _) => {

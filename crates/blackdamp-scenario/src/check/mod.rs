@@ -4,6 +4,7 @@ mod additions;
 mod blame;
 mod dice_key;
 mod geometry;
+mod house_rules;
 mod resolve;
 mod script;
 
@@ -171,7 +172,7 @@ pub(crate) fn scenario(project: &Project) -> Result<Scenario, Problems> {
     for (origin, source) in sources.iter_mut().filter(|(_, source)| source.added) {
         names.resolve(*origin, &[Field("gas")], Kind::Gas, &mut source.gas);
     }
-    names.house_rules();
+    house_rules::check(project, &rules, &mut names.blame);
 
     let fires = split(plain(fires), |fire: &mut Fire| (&mut fire.name, fire.count));
     let creatures = split(plain(creatures), |creature: &mut Creature| {
@@ -208,7 +209,9 @@ pub(crate) fn scenario(project: &Project) -> Result<Scenario, Problems> {
         goals: script.goals,
         vary: script.vary,
         rolls: script.rolls,
-        played_to: last(project, |file| file.played_to),
+        played_to: last(project, |file| {
+            Some(file.played_to.as_ref()?.least(rules.round))
+        }),
         seed: project.seed(),
         rules,
     })

@@ -8,10 +8,12 @@ use foldhash::{HashMap, HashMapExt};
 
 use super::{Blame, Items, Origin, member_name, size};
 use crate::format::List;
-use crate::syntax::Step::{self, Field, Item};
+use crate::harm::Value;
+use crate::names::same_word;
+use crate::syntax::Step::{self, Field};
 use crate::{
-    Action, Creature, Diagnostic, Fire, Gas, GasSource, Kind, Project, Ref, Room, Rulebook, Table,
-    Thing, Vent, did_you_mean, fold, hazard, limits,
+    Action, Creature, Diagnostic, Fire, Gas, GasSource, Kind, Project, Ref, Room, Rulebook,
+    SaveBonuses, Table, Thing, Vent, did_you_mean, fold, hazard, limits,
 };
 
 /// A name as declared, and the things in its list that it stands for.
@@ -289,6 +291,14 @@ impl<'a> Resolver<'a> {
                 }
                 (self.gases.len() <= limits::GASES).then_some((kind, index, &table.name))
             }
+            Kind::Affliction => {
+                let index = self
+                    .rules
+                    .afflictions
+                    .iter()
+                    .position(|row| fold(&row.name) == folded)?;
+                Some((kind, index, &self.rules.afflictions[index].name))
+            }
             Kind::Variant => {
                 let (index, variant) = self
                     .project
@@ -375,6 +385,14 @@ impl<'a> Resolver<'a> {
                     .map(|table| table.name.as_str())
                     .collect(),
             ),
+            Kind::Affliction => (
+                "affliction",
+                self.rules
+                    .afflictions
+                    .iter()
+                    .map(|row| row.name.as_str())
+                    .collect(),
+            ),
             Kind::Variant => (
                 "variant",
                 self.project
@@ -452,6 +470,13 @@ impl<'a> Resolver<'a> {
                     self.resolve(*origin, &[Field(field)], Kind::Place, place);
                 }
             }
+            if creature.class.is_some()
+                || creature.size.is_some()
+                || creature.save.is_some()
+                || creature.saves != SaveBonuses::default()
+            {
+                self.figures(*origin, creature);
+            }
             let (species, party) = (&mut creature.species, &mut creature.party);
             match self
                 .rules
@@ -502,91 +527,56 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// Checks the entries that house rules add to the catalogues.
-    pub fn house_rules(&mut self) {
-        for (index, file) in self.project.files.iter().enumerate() {
-            let house = &file.parsed.document.rules;
-            let lists: [(&str, Vec<Option<&String>>); 4] = [
-                (
-                    "tables",
-                    house
-                        .tables
-                        .iter()
-                        .map(|entry| entry.name.as_ref())
-                        .collect(),
-                ),
-                (
-                    "gases",
-                    house
-                        .gases
-                        .iter()
-                        .map(|entry| entry.name.as_ref())
-                        .collect(),
-                ),
-                (
-                    "species",
-                    house
-                        .species
-                        .iter()
-                        .map(|entry| entry.name.as_ref())
-                        .collect(),
-                ),
-                (
-                    "clouds",
-                    house
-                        .clouds
-                        .iter()
-                        .map(|entry| entry.name.as_ref())
-                        .collect(),
-                ),
-            ];
-            for (list, names) in lists {
-                let mut seen = std::collections::HashSet::new();
-                for (at, name) in names.into_iter().enumerate() {
-                    let problem = match name {
-                        None => Diagnostic::new("this entry has no `name`").hint("add one"),
-                        Some(name) if seen.insert(fold(name)) => continue,
-                        Some(name) => Diagnostic::new(format!("`{name}` is given twice"))
-                            .hint("join the two entries"),
+    /// Resolves a creature's class and size, and checks that its saves are of the edition's kind.
+    fn figures(&mut self, origin: Origin, creature: &mut Creature) {
+        let rules = self.rules;
+        let classes: Vec<&str> = rules
+            .classes
+            .iter()
+            .map(|class| class.name.as_str())
+            .collect();
+        let sizes: Vec<&str> = rules.sizes.iter().map(|size| size.name.as_str()).collect();
+        for (field, named, known) in [
+            ("class", &mut creature.class, classes),
+            ("size", &mut creature.size, sizes),
+        ] {
+            let Some(named) = named else { continue };
+            match known.iter().position(|name| same_word(name, &named.name)) {
+                Some(index) => named.index = index,
+                None => {
+                    let problem =
+                        Diagnostic::new(format!("{} has no {field} `{}`", rules.title, named.name));
+                    let hint = if known.is_empty() {
+                        "give a `height` and `weight`".to_owned()
+                    } else {
+                        did_you_mean(&named.name, known)
                     };
-                    self.blame
-                        .path(index, &[Field("rules"), Field(list), Item(at)], problem);
+                    self.blame.item(origin, &[Field(field)], problem.hint(hint));
                 }
             }
-            for (at, name) in house
-                .tables
-                .iter()
-                .enumerate()
-                .filter_map(|(at, table)| Some((at, table.name.as_ref()?)))
-            {
-                if let Some((message, hint)) = self
-                    .rules
-                    .table(name)
-                    .and_then(|(_, table)| table.fault(self.rules))
-                {
-                    self.blame.path(
-                        index,
-                        &[Field("rules"), Field("tables"), Item(at)],
-                        Diagnostic::new(message).hint(hint),
-                    );
-                }
-            }
-            for (at, cloud) in house.clouds.iter().enumerate() {
-                let known = |name: &&String| {
-                    self.rules
-                        .gases
-                        .iter()
-                        .any(|gas| fold(&gas.name) == fold(name))
-                };
-                if let Some(gas) = cloud.gas.as_ref().filter(|name| !known(name)) {
-                    let problem = self.not_found(Kind::Gas, gas);
-                    self.blame.path(
-                        index,
-                        &[Field("rules"), Field("clouds"), Item(at), Field("gas")],
-                        problem,
-                    );
-                }
-            }
+        }
+        let unused = |value: Value| !rules.harm().uses(value);
+        if creature.save.is_some() && unused(Value::SaveNumber) {
+            let problem = Diagnostic::new(format!(
+                "{} saves against a DC, and has no `save` number",
+                rules.title
+            ));
+            self.blame.item(
+                origin,
+                &[Field("save")],
+                problem.hint("give its bonuses, as in `saves: (con: 5, dex: 2)`"),
+            );
+        }
+        if creature.saves != SaveBonuses::default() && unused(Value::SaveBonus) {
+            let problem = Diagnostic::new(format!(
+                "{} has no bonuses to save against a DC",
+                rules.title
+            ));
+            self.blame.item(
+                origin,
+                &[Field("saves")],
+                problem.hint("give `save`, the number that it must roll, or choose an `edition`"),
+            );
         }
     }
 }

@@ -6,7 +6,7 @@ use super::{Origin, Resolver, dice_key, gather, plain};
 use crate::format::List;
 use crate::syntax::Step::{self, Field, Item};
 use crate::{
-    Action, Diagnostic, Event, FixedRoll, Goal, Kind, Project, Ref, Room, Rule, Terrain, Test,
+    Action, Diagnostic, Event, FixedRoll, Goal, Kind, Pace, Project, Ref, Room, Terrain, Test,
     Vary, Vent, did_you_mean, fold,
 };
 
@@ -63,7 +63,7 @@ pub(super) fn check(project: &Project, names: &mut Resolver<'_>) -> Script {
     }
     let mut events = plain(events);
     events.extend(variant_events(project, names));
-    order_events(&mut events);
+    order_events(&mut events, names.rules.round);
 
     let mut goals = gather(project, List::Goals, |file| &file.goals);
     for (origin, goal) in &mut goals {
@@ -119,12 +119,12 @@ pub(super) fn check(project: &Project, names: &mut Resolver<'_>) -> Script {
     let mut rolls = gather(project, List::Rolls, |file| &file.rolls);
     for (origin, roll) in &mut rolls {
         names.resolve(*origin, &[Field("who")], Kind::Creature, &mut roll.who);
-        if Rule::named(&roll.rule).is_none() {
+        if names.rules.rule(&roll.rule).is_none() {
             let problem = Diagnostic::new(format!("`rolls` names no rule `{}`", roll.rule));
             names.blame.item(
                 *origin,
                 &[Field("rule")],
-                problem.hint(did_you_mean(&roll.rule, Rule::names())),
+                problem.hint(did_you_mean(&roll.rule, names.rules.rule_names())),
             );
         }
     }
@@ -295,9 +295,9 @@ fn check_event(
 }
 
 /// Keys each event by what it says, not by where it stands, and puts them in the order in which they act.
-pub(crate) fn order_events(events: &mut [Event]) {
+pub(crate) fn order_events(events: &mut [Event], pace: Pace) {
     for event in events.iter_mut() {
-        event.key = dice_key::of(event);
+        event.key = dice_key::of(event, pace);
     }
     // Events are large, and this sort moves each only once.
     events.sort_by_cached_key(|event| {

@@ -33,7 +33,17 @@ pub struct Creature {
     pub con: Option<Dice>,
     #[serde(default, deserialize_with = "number::dice_from_0")]
     pub cha: Option<Dice>,
-    pub class: Option<Class>,
+    /// After checking, its index is into the rulebook's classes.
+    #[serde(default, deserialize_with = "word")]
+    pub class: Option<Ref>,
+    /// After checking, its index is into the rulebook's sizes.
+    #[serde(default, deserialize_with = "word")]
+    pub size: Option<Ref>,
+    #[serde(default)]
+    pub saves: SaveBonuses,
+    /// It dies at 0 hp, where the edition says so.
+    #[serde(default)]
+    pub monster: bool,
     #[serde(default, deserialize_with = "number::whole")]
     pub level: Option<u32>,
     #[serde(default, deserialize_with = "number::modifier")]
@@ -53,7 +63,7 @@ pub struct Creature {
     /// In pounds; it sets how much air it needs (O1).
     #[serde(default, deserialize_with = "number::positive")]
     pub weight: Option<f64>,
-    /// Feet a round.
+    /// Feet in the rulebook's `speed_per`.
     #[serde(default, deserialize_with = "number::distance")]
     pub speed: Option<f64>,
     #[serde(default, deserialize_with = "number::distance")]
@@ -86,13 +96,53 @@ fn human() -> Ref {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
-pub enum Class {
-    Fighter,
-    Cleric,
-    MagicUser,
-    Thief,
-    Monster,
+/// Reads the name of a class or size, which may be written with quotes or without.
+fn word<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<Ref>, D::Error> {
+    let raw = Box::<ron::value::RawValue>::deserialize(from)?;
+    let text = crate::syntax::bare(raw.get_ron());
+    let text = text
+        .strip_prefix("Some(")
+        .and_then(|rest| rest.strip_suffix(')'))
+        .unwrap_or(text);
+    if text == "None" {
+        return Ok(None);
+    }
+    let name = crate::parse::value::<Ref>(text)
+        .map(|name| name.name)
+        .or_else(|_| {
+            let is_word = text
+                .chars()
+                .all(|letter| letter.is_alphanumeric() || letter == '_');
+            is_word.then(|| text.to_owned()).ok_or_else(|| {
+                serde::de::Error::custom("expected a name; write it as in `class: Fighter`")
+            })
+        })?;
+    Ok(Some(Ref {
+        name,
+        ..Ref::default()
+    }))
+}
+
+/// Total bonuses to saves, in editions that roll against a DC.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SaveBonuses {
+    pub str: Option<i16>,
+    pub int: Option<i16>,
+    #[serde(alias = "will")]
+    pub wis: Option<i16>,
+    #[serde(alias = "reflex")]
+    pub dex: Option<i16>,
+    #[serde(alias = "fortitude")]
+    pub con: Option<i16>,
+    pub cha: Option<i16>,
+}
+
+impl SaveBonuses {
+    /// In the order of [`crate::harm::Ability`].
+    pub fn all(self) -> [Option<i16>; 6] {
+        [self.str, self.int, self.wis, self.dex, self.con, self.cha]
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]

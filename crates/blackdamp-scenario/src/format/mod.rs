@@ -60,6 +60,8 @@ macro_rules! document {
             pub _format: Format,
             #[serde(deserialize_with = "crate::names::name")]
             pub name: Option<String>,
+            #[serde(deserialize_with = "crate::names::name")]
+            pub edition: Option<String>,
             pub duration: Option<Time>,
             pub include: Vec<String>,
             /// Changes to what the includes say.
@@ -71,7 +73,7 @@ macro_rules! document {
             pub surface: Option<Surface>,
             pub rules: HouseRules,
             #[serde(deserialize_with = "crate::number::fixed_time")]
-            pub played_to: Option<u64>,
+            pub played_to: Option<Time>,
             pub seed: Option<u64>,
             pub options: KeptOptions,
             /// A saved game's undo and redo, which only the workbench reads.

@@ -2,7 +2,7 @@ use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
 
 use super::{Event, Share};
-use crate::{Ref, Round, names, number};
+use crate::{Ref, Time, names, number};
 
 /// A named change to the scenario, to be compared with it.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -65,10 +65,10 @@ macro_rules! tests {
 
 tests! {
     Survives { who: Ref }
-    AirLasts { room: Ref, at_least: Round = "number::fixed_time" }
+    AirLasts { room: Ref, at_least: Time = "number::fixed_time" }
     OxygenAbove { room: Ref, level: f64 = "number::share" }
-    GasClears { room: Ref, within: Round = "number::fixed_time" }
-    SmokeClears { room: Ref, within: Round = "number::fixed_time" }
+    GasClears { room: Ref, within: Time = "number::fixed_time" }
+    SmokeClears { room: Ref, within: Time = "number::fixed_time" }
     NoGas { room: Ref }
     NoSmoke { room: Ref }
 }

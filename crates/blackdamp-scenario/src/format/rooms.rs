@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Amount, Coordinate, Size};
-use crate::{Round, names, number};
+use crate::{Time, names, number};
 
 /// A well-mixed volume of air.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -24,7 +24,7 @@ pub struct Room {
     pub oxygen: f64,
     /// How long its air lasts one resting human, in place of its volume.
     #[serde(default, deserialize_with = "number::fixed_span")]
-    pub air: Option<Round>,
+    pub air: Option<Time>,
     #[serde(default)]
     pub smothers: bool,
     /// Feet of water on the floor at the start.

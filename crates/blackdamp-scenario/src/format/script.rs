@@ -20,7 +20,7 @@ pub struct Event {
     #[serde(default, deserialize_with = "number::count")]
     pub times: Option<u32>,
     #[serde(default, deserialize_with = "number::fixed_time")]
-    pub until: Option<Round>,
+    pub until: Option<Time>,
     #[serde(default, deserialize_with = "number::share")]
     pub chance: Option<f64>,
     /// Among the events of one round, those with a higher number act later.
@@ -166,6 +166,9 @@ pub enum Action {
         #[serde(deserialize_with = "number::count")]
         level: u32,
         who: Option<Ref>,
+        /// The caster's, in editions whose saves have one.
+        #[serde(default, deserialize_with = "number::modifier")]
+        dc: Option<i32>,
     },
     SetActivity {
         who: Ref,
@@ -202,6 +205,11 @@ pub enum Action {
         who: Ref,
         #[serde(deserialize_with = "number::dice_from_0")]
         amount: Dice,
+    },
+    /// Starts one of the rulebook's afflictions, as an exposure to it would.
+    Afflict {
+        who: Ref,
+        affliction: Ref,
     },
     SlowPoison {
         who: Ref,
@@ -299,6 +307,7 @@ impl Action {
             } => refs!(cloud: Cloud, room: Room, who: Who),
             Self::Place { who, room } => refs!(who: Who, room: Place),
             Self::Move { who, to } => refs!(who: Who, to: Place),
+            Self::Afflict { who, affliction } => refs!(who: Who, affliction: Affliction),
             Self::Dig { who, vent, .. } => refs!(who: Who, vent: Vent),
             Self::Rescue { who, victim, to } => refs!(who: Who, victim: Who, to: Place),
             Self::SetActivity { who, .. }
@@ -328,7 +337,7 @@ impl Action {
             Self::Dig { .. } | Self::Rescue { .. } => 10,
             Self::Flood { .. } => 8,
             Self::SeekShelter { .. } | Self::BuildShelter { .. } => 10,
-            Self::Damage { .. } | Self::Hazard { .. } => 11,
+            Self::Damage { .. } | Self::Hazard { .. } | Self::Afflict { .. } => 11,
             Self::CureDisease { .. } => 12,
             Self::Heal { .. } | Self::SlowPoison { .. } | Self::NeutralizePoison { .. } => 12,
         }

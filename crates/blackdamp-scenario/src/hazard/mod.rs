@@ -1,16 +1,14 @@
 //! Hazard tables: data read by one roller, with a small set of effects. `docs/hazards.md` is the reference.
 
-mod formula;
 mod roller;
 
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-pub use formula::Formula;
 pub use roller::{Rolled, Setting, Timed, roll};
 
-use crate::{Rulebook, Table, fold};
+use crate::{Formula, Pace, Rulebook, Table, fold};
 
 /// The built-in tables, as they are written.
 pub const TABLES: &str = include_str!("tables.ron");
@@ -75,7 +73,8 @@ effects! {
     /// Each of `hits` strikes each creature, or `one` of them, with this `chance`, and then `kills` with that chance.
     /// A shelter of quality `wet`, or one that keeps off `wind`, is safe from it.
     Damage { hits = "one", chance = "all", plus = "none", kills = "none", wet = "none", wind = "none"; dice: crate::Dice, one: bool, dodge: bool }
-    Heal { points }
+    /// With `soak`, it is a spring that heals whoever stays there for that many minutes on end, and lasts for good.
+    Heal { points, soak = "none" }
     /// A named state. `grows` multiplies the chance by the times that the creature has faced it; `resisted` allows a CON check.
     Condition { chance = "all", slows = "none", wet = "none", wind = "none"; name: String, grows: bool, resisted: bool }
     Wind { mph }
@@ -183,6 +182,14 @@ impl Table {
                 "give each roll exactly one row".to_owned(),
             ));
         }
+        let mut always = self.before.iter().chain(&self.after);
+        if always.any(|step| matches!(step, Step::Do(Effect::Again {}))) {
+            let hint = "put `Again` in a row, or inside an `If` or a `Chance`";
+            return Some((
+                format!("`{}` rolls itself again without end", self.name),
+                hint.to_owned(),
+            ));
+        }
         let known: Vec<&str> = rules
             .all_tables()
             .flat_map(Table::steps)
@@ -251,6 +258,7 @@ impl Rulebook {
             rules.apply(
                 &crate::parse::value(TABLES).expect("the built-in tables are tested"),
                 None,
+                Pace::default(),
             );
             rules
         });

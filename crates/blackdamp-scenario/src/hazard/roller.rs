@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::{Effect, Formula, Step};
-use crate::{Dice, Finite, Round, Rulebook, Season, Table, Terrain, fold, limits, quote};
+use super::{Effect, Step};
+use crate::{Dice, Finite, Formula, Rulebook, Scope, Season, Table, Terrain, fold, limits, quote};
 
 /// Bounds the work of one roll, however its tables repeat and branch.
 const MOST_STEPS: usize = 10_000;
@@ -53,11 +53,11 @@ pub struct Setting<'a> {
     pub values: &'a [(String, Finite)],
 }
 
-/// An effect, when it starts and how long it lasts.
+/// An effect, when it starts and how long it lasts, in minutes.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct Timed {
-    pub after: Round,
-    pub lasts: Round,
+    pub after: u64,
+    pub lasts: u64,
     pub effect: Effect<f64>,
 }
 
@@ -106,8 +106,8 @@ struct Roller<'a> {
     /// Each is used once, by the first table or `Let` that has its name.
     fixed_rows: Vec<&'a str>,
     fixed_values: HashMap<String, f64>,
-    after: Round,
-    lasts: Round,
+    after: u64,
+    lasts: u64,
     steps_left: usize,
     rolled: Rolled,
 }
@@ -151,16 +151,23 @@ pub fn roll(
     roller.rolled
 }
 
-fn rounds(minutes: f64) -> Round {
-    (minutes.ceil() as Round).min(limits::ROUNDS)
+fn whole_minutes(minutes: f64) -> u64 {
+    (minutes.ceil() as u64).min(limits::MINUTES)
+}
+
+impl Scope for Roller<'_> {
+    fn roll(&mut self, dice: &Dice) -> i64 {
+        (self.dice)(dice)
+    }
+
+    fn named(&mut self, name: &str) -> f64 {
+        self.named.get(name).copied().unwrap_or(0.0)
+    }
 }
 
 impl Roller<'_> {
     fn value(&mut self, formula: &Formula) -> f64 {
-        formula.value(
-            &|name| self.named.get(name).copied().unwrap_or(0.0),
-            self.dice,
-        )
+        formula.value(self)
     }
 
     fn define(&mut self, name: &str, rolled: bool, value: impl FnOnce(&mut Self) -> f64) {
@@ -261,7 +268,7 @@ impl Roller<'_> {
                 Step::Every(times, gap, steps) => {
                     let (times, gap, start) = (
                         self.value(times) as usize,
-                        rounds(self.value(gap)),
+                        whole_minutes(self.value(gap)),
                         self.after,
                     );
                     for _ in 0..times.min(self.steps_left) {
@@ -271,8 +278,8 @@ impl Roller<'_> {
                     }
                     self.after = start;
                 }
-                Step::After(minutes) => self.after += rounds(self.value(minutes)),
-                Step::Lasts(minutes) => self.lasts = rounds(self.value(minutes)).max(1),
+                Step::After(minutes) => self.after += whole_minutes(self.value(minutes)),
+                Step::Lasts(minutes) => self.lasts = whole_minutes(self.value(minutes)).max(1),
                 Step::Do(effect) => {
                     let effect = effect.map(|formula| self.value(formula));
                     self.rolled.effects.push(Timed {

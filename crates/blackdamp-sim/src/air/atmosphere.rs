@@ -4,11 +4,12 @@ use std::ops::{Deref, DerefMut};
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
-use blackdamp_scenario::{GasEffect, Rulebook};
+use blackdamp_scenario::{GasEffect, Rulebook, Spread};
 use smallvec::SmallVec;
 
-use super::{Airways, Gases};
-use crate::engine::{Act, Context, Kind, SLACK, Subject, What, bits};
+use super::gases::those;
+use super::{Airways, Gases, reaches};
+use crate::engine::{Act, Cause, Change, Context, Kind, SLACK, Subject, What, bits};
 use crate::place::Room;
 
 /// The air in a place. In a game's world it is up to date whenever the game's own systems run.
@@ -22,6 +23,15 @@ pub struct Air {
     pub(crate) stale: bool,
     /// A bit for each gas that is at a dangerous strength.
     pub(crate) dangerous: u64,
+    /// A bit for each gas that is strong enough to explode.
+    pub(crate) flammable: u64,
+    /// Gas has left no air at all (O5), or a blast has burnt it.
+    pub(super) is_all_gas: bool,
+    pub(crate) is_burnt: bool,
+    /// A flame has gone out here for want of air, and the air has been spent or dangerous ever since.
+    pub(crate) has_put_out_a_flame: bool,
+    /// How gases lie here, where that depends on how they came in.
+    spreads: Vec<(usize, Spread)>,
     /// A bit for the gas of each magical cloud that is here.
     pub(crate) clouds: u64,
     /// The transport's count of advances when `oxygen` and `shares` were last copied from it.
@@ -44,6 +54,11 @@ impl Air {
             spent: false,
             stale: false,
             dangerous: 0,
+            flammable: 0,
+            is_all_gas: false,
+            is_burnt: false,
+            has_put_out_a_flame: false,
+            spreads: Vec::new(),
             clouds: 0,
             copied_at: 0,
         }
@@ -65,6 +80,53 @@ impl Air {
         gas < 64 && self.dangerous >> gas & 1 == 1
     }
 
+    pub(super) fn own_spread(&self, gas: usize) -> Option<Spread> {
+        self.spreads
+            .iter()
+            .find(|own| own.0 == gas)
+            .map(|own| own.1)
+    }
+
+    fn spread(&self, gases: &Gases, gas: usize) -> Spread {
+        self.own_spread(gas).unwrap_or(gases[gas].spread)
+    }
+
+    /// Says how a gas lies in this place, whose number is `place`.
+    pub(crate) fn set_spread(
+        &mut self,
+        cx: &mut Context,
+        place: usize,
+        gas: usize,
+        spread: Spread,
+    ) {
+        if self.own_spread(gas) != Some(spread) {
+            self.spreads.retain(|own| own.0 != gas);
+            self.spreads.push((gas, spread));
+            cx.notify(Change::AirState, place);
+        }
+    }
+
+    /// The gases in `mask` that get to a head at this height here (G7).
+    pub(crate) fn reaching(&self, gases: &Gases, mask: u64, head_ft: f64) -> u64 {
+        those(mask, |gas| reaches(self.spread(gases, gas), head_ft))
+    }
+
+    /// The gases in `mask` that come in whiffs here.
+    pub(crate) fn whiffs(&self, gases: &Gases, mask: u64) -> u64 {
+        those(mask, |gas| self.spread(gases, gas) == Spread::Whiffs)
+    }
+
+    /// What has left no air here, if anything has.
+    #[inline]
+    pub(crate) fn airless(&self, gases: &Gases) -> Option<Cause> {
+        let most = || bits(gases.all).max_by(|&a, &b| self.share(a).total_cmp(&self.share(b)));
+        self.is_all_gas
+            .then(most)
+            .flatten()
+            .map(Cause::Gas)
+            .or(self.is_burnt.then_some(Cause::Suffocation))
+    }
+
     pub(crate) fn set_share(&mut self, gas: usize, share: f64) {
         if self.shares.len() <= gas {
             self.shares.resize(gas + 1, 0.0);
@@ -79,8 +141,7 @@ impl Air {
 
     /// The steps of potency of the strongest explosive gas, if one is at strength 1 or more (G5).
     pub(crate) fn potency(&self, gases: &Gases, rules: &Rulebook) -> Option<u32> {
-        let strengths =
-            bits(self.dangerous & gases.explosive).map(|gas| self.share(gas) / gases[gas].dose);
+        let strengths = bits(self.flammable).map(|gas| self.share(gas) / gases[gas].dose);
         strengths
             .map(|strength| {
                 ((strength + SLACK) as u32)
@@ -223,6 +284,9 @@ pub(crate) fn release(
     ) else {
         return;
     };
+    if gases.uneven >> gas & 1 == 1 {
+        air.set_spread(&mut cx, place, gas, gases[gas].spread);
+    }
     air.mix_in(gas, action.strength, &gases);
     air.altered(&mut cx);
     cx.tell(Subject::Room(place), What::GasReleased { gas });

@@ -52,7 +52,7 @@ pub(super) fn classify(drivers: &Drivers, flows: &[VentFlow], rules: &Rulebook) 
     let [good, moderate, connected] = [
         rules.good_clears,
         rules.moderate_clears,
-        rules.connected_clears.range().1,
+        rules.connected_clears.most(rules.round),
     ]
     .map(|rounds| rules.clearing_rate(rounds) - SLACK);
     let breathing = room_ids().filter(|&place| rooms[place].outside_mixing_cfm > 0.0);

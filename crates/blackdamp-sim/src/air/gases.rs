@@ -21,20 +21,17 @@ pub struct GasSets {
     /// Those that harm whoever breathes them.
     pub(crate) harmful: u64,
     pub(crate) poison: u64,
-    pub(crate) noxious: u64,
-    pub(crate) irritant: u64,
-    pub(crate) knockout: u64,
     pub(crate) explosive: u64,
     pub(crate) inert: u64,
     pub(crate) heavy: u64,
-    pub(crate) whiffs: u64,
     /// Those with a strong odour, and with a faint one.
     pub(crate) strong: u64,
     pub(crate) faint: u64,
+    /// Those that lie otherwise in some room than they usually do.
+    pub(crate) uneven: u64,
     /// For each gas, the share of the air above which it is dangerous.
     pub(crate) danger: Vec<f64>,
-    /// For each gas, how it spreads now. A hazard table can change that.
-    spreads: Vec<Spread>,
+    harms: Vec<Option<(usize, usize)>>,
 }
 
 /// The share of the air above which a gas is dangerous: it harms, explodes or puts out flames.
@@ -42,7 +39,10 @@ pub fn danger_share(gas: &Gas, rules: &Rulebook) -> f64 {
     match gas.effect {
         GasEffect::Explosive => (1.0 - SLACK) * gas.dose,
         GasEffect::Inert => rules.inert_puts_out - SLACK,
-        GasEffect::Harmless | GasEffect::Fresh => f64::INFINITY,
+        GasEffect::Harmless | GasEffect::Fresh if gas.affliction.is_none() && gas.burns => {
+            (1.0 - SLACK) * gas.dose
+        }
+        GasEffect::Harmless | GasEffect::Fresh if gas.affliction.is_none() => f64::INFINITY,
         _ => (rules.gas_safe + SLACK) * gas.dose,
     }
 }
@@ -111,38 +111,34 @@ impl Gases {
     }
 
     pub(crate) fn push(&mut self, gas: &Gas, rules: &Rulebook) {
+        let row = rules.gases.iter().position(|row| row.name == gas.name);
+        let harm = row.and_then(|row| Some((row, rules.harm().of_gas[row]?)));
         let sets = Arc::make_mut(&mut self.0);
         let bit_if = |holds: bool| u64::from(holds) << sets.list.len();
         let has = |effect: GasEffect| bit_if(gas.effect == effect);
         sets.all |= bit_if(gas.effect != GasEffect::Fresh);
         sets.poison |= has(GasEffect::Poison);
-        sets.noxious |= has(GasEffect::Noxious);
-        sets.irritant |= has(GasEffect::Irritant);
-        sets.knockout |= has(GasEffect::Knockout);
-        sets.harmful = sets.poison | sets.noxious | sets.irritant | sets.knockout;
-        sets.explosive |= has(GasEffect::Explosive);
+        sets.harmful |= bit_if(harm.is_some());
+        sets.explosive |= bit_if(gas.is_flammable());
         sets.inert |= has(GasEffect::Inert);
         sets.heavy |= bit_if(gas.is_heavy());
-        sets.whiffs |= bit_if(gas.spread == Spread::Whiffs);
         sets.strong |= bit_if(gas.odour == Odour::Strong);
         sets.faint |= bit_if(gas.odour == Odour::Faint);
         sets.danger.push(danger_share(gas, rules));
-        sets.spreads.push(gas.spread);
+        sets.harms.push(harm);
         sets.list.push(gas.clone());
     }
 
-    pub(crate) fn set_spread(&mut self, gas: usize, spread: Spread, cx: &mut Context) {
-        if self.spreads[gas] != spread {
-            let sets = Arc::make_mut(&mut self.0);
-            sets.spreads[gas] = spread;
-            sets.whiffs = sets.whiffs & !(1 << gas) | u64::from(spread == Spread::Whiffs) << gas;
-            cx.notify_all(Change::Gases);
+    /// Notes that a gas has leaked in somewhere in this way.
+    pub(crate) fn note_spread(&mut self, gas: usize, spread: Spread) {
+        if spread != self[gas].spread && self.uneven >> gas & 1 == 0 {
+            Arc::make_mut(&mut self.0).uneven |= 1 << gas;
         }
     }
 
-    /// The gases in `mask` that get to a head at this height.
-    pub(crate) fn reaching(&self, mask: u64, head_ft: f64) -> u64 {
-        those(mask, |gas| reaches(self.spreads[gas], head_ft))
+    /// A harmful gas's place in the rulebook, and that of the affliction that it brings.
+    pub(crate) fn harm(&self, gas: usize) -> Option<(usize, usize)> {
+        self.harms[gas]
     }
 
     /// The gases in `mask` whose share, as `share` gives it, is dangerous.
@@ -151,7 +147,7 @@ impl Gases {
     }
 }
 
-fn those(mask: u64, holds: impl Fn(usize) -> bool) -> u64 {
+pub(super) fn those(mask: u64, holds: impl Fn(usize) -> bool) -> u64 {
     bits(mask)
         .filter(|&gas| holds(gas))
         .fold(0, |mask, gas| mask | 1 << gas)

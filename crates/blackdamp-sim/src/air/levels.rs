@@ -1,9 +1,9 @@
 //! When a room's air counts as stale, spent or dangerous (O1, O4, G7).
 
 use bevy_ecs::prelude::*;
-use blackdamp_scenario::Rulebook;
+use blackdamp_scenario::{Rulebook, Spread};
 
-use super::{Air, Atmosphere, Gases, RoomAir};
+use super::{Air, Airflow, Atmosphere, Gases, RoomAir};
 use crate::engine::{Change, Context, Kind, RuleDef, SLACK, Subject, What, bits};
 use crate::place::Layout;
 
@@ -12,7 +12,13 @@ pub(crate) fn rule() -> RuleDef {
 }
 
 /// Tells of each room whose air has crossed a level, and watches for the next crossing.
-fn judge(mut cx: Context, mut atmosphere: Atmosphere, gases: Res<Gases>, layout: Res<Layout>) {
+fn judge(
+    mut cx: Context,
+    mut atmosphere: Atmosphere,
+    gases: Res<Gases>,
+    layout: Res<Layout>,
+    airflow: Res<Airflow>,
+) {
     let rooms = cx
         .due()
         .map(|(place, _)| place)
@@ -23,9 +29,57 @@ fn judge(mut cx: Context, mut atmosphere: Atmosphere, gases: Res<Gases>, layout:
         }
     }
     for place in rooms.filter(|_| gases.count() > 0) {
+        for gas in bits(gases.uneven) {
+            let is_arriving =
+                |air: &RoomAir| air.own_spread(gas).is_none() && air.share(gas) > gases.danger[gas];
+            if atmosphere
+                .of(&cx, place)
+                .is_some_and(|air| is_arriving(&air))
+            {
+                let spread = spread_at_origin(&cx, &mut atmosphere, &airflow, place, gas)
+                    .unwrap_or(gases[gas].spread);
+                if let Some(mut air) = atmosphere.of(&cx, place) {
+                    air.set_spread(&mut cx, place, gas, spread);
+                }
+            }
+        }
         if let Some(mut air) = atmosphere.of(&cx, place) {
             judge_gases(&mut cx, place, &mut air, &gases, layout.height_ft(place));
         }
+    }
+}
+
+/// How a gas lies where it came from, which is found by going on to the neighbour that has the most of it.
+fn spread_at_origin(
+    cx: &Context,
+    atmosphere: &mut Atmosphere,
+    airflow: &Airflow,
+    mut place: usize,
+    gas: usize,
+) -> Option<Spread> {
+    // The first step is taken even toward less, since a draught can empty the room that a burst began in.
+    let (layout, mut least) = (airflow.layout(), 0.0);
+    loop {
+        let passes_air = |vent: &&usize| {
+            airflow.vents[**vent].cfm != 0.0 || airflow.vents[**vent].mixing_cfm > 0.0
+        };
+        let neighbours = layout
+            .vents_of(place)
+            .iter()
+            .filter(passes_air)
+            .map(|&vent| layout.beyond(vent, place));
+        let airs = neighbours.filter_map(|next| {
+            atmosphere
+                .of(cx, next)
+                .map(|air| (next, air.share(gas), air.own_spread(gas)))
+        });
+        let (next, share, spread) = airs
+            .filter(|air| air.1 > least)
+            .max_by(|a, b| a.1.total_cmp(&b.1))?;
+        if spread.is_some() {
+            return spread;
+        }
+        (place, least) = (next, share);
     }
 }
 
@@ -60,11 +114,16 @@ fn judge_oxygen(cx: &mut Context, place: usize, air: &mut RoomAir, gases: &Gases
             },
         );
     }
-    if (stale, spent) != (air.stale, air.spent) {
+    let no_air_at = cx.rules.gas_leaves_no_air - SLACK;
+    let is_all_gas = air.share_of(gases.all) >= no_air_at;
+    if (stale, spent, is_all_gas) != (air.stale, air.spent, air.is_all_gas) {
         cx.notify(Change::AirState, place);
     }
     air.stale = stale;
     air.spent = spent;
+    air.is_all_gas = is_all_gas;
+    air.has_put_out_a_flame &=
+        spent || air.share_of(gases.inert) >= cx.rules.inert_puts_out - SLACK;
     for level in levels(air, cx.rules) {
         let (low, high) = if air.oxygen <= level {
             (f64::MIN, level)
@@ -74,13 +133,16 @@ fn judge_oxygen(cx: &mut Context, place: usize, air: &mut RoomAir, gases: &Gases
         air.watch_oxygen(low, high);
     }
     air.watch_total(gases.all, most_gas);
+    if spent || no_air_at < most_gas {
+        air.watch_total(gases.all, no_air_at);
+    }
 }
 
 fn judge_gases(cx: &mut Context, place: usize, air: &mut RoomAir, gases: &Gases, height_ft: f64) {
     let dangerous =
         gases.above_danger(gases.all, |gas| air.share(gas)) | air.clouds & gases.harmful;
     for gas in bits(dangerous ^ air.dangerous) {
-        let at_heads = gases.reaching(1 << gas, cx.rules.standing_head.min(height_ft)) != 0;
+        let at_heads = air.reaching(gases, 1 << gas, cx.rules.standing_head.min(height_ft)) != 0;
         let what = if dangerous >> gas & 1 == 1 {
             What::GasArrived { gas, at_heads }
         } else {
@@ -90,12 +152,25 @@ fn judge_gases(cx: &mut Context, place: usize, air: &mut RoomAir, gases: &Gases,
         cx.notify(Change::AirState, place);
     }
     air.dangerous = dangerous;
-    for (gas, &danger) in gases.danger.iter().enumerate() {
-        let (low, high) = if air.share(gas) > danger {
-            (danger, f64::MAX)
-        } else {
-            (f64::MIN, danger)
-        };
-        air.watch_gas(gas, low, high);
+    let mut flammable = 0;
+    for gas in bits(gases.explosive) {
+        let burns_at = (1.0 - SLACK) * gases[gas].dose;
+        flammable |= u64::from(air.share(gas) > burns_at) << gas;
+        watch_level(air, gas, burns_at);
     }
+    if std::mem::replace(&mut air.flammable, flammable) != flammable {
+        cx.notify(Change::AirState, place);
+    }
+    for (gas, &danger) in gases.danger.iter().enumerate() {
+        watch_level(air, gas, danger);
+    }
+}
+
+fn watch_level(air: &mut RoomAir, gas: usize, level: f64) {
+    let (low, high) = if air.share(gas) > level {
+        (level, f64::MAX)
+    } else {
+        (f64::MIN, level)
+    };
+    air.watch_gas(gas, low, high);
 }

@@ -58,7 +58,9 @@ impl Media {
         }
         let list = behaviours
             .into_iter()
-            .map(|behaviour| Medium::new(rates(flows, &nodes, behaviour, rules)))
+            .map(|behaviour| {
+                Medium::new(rates(flows, &nodes, behaviour, rules, rules.round.minute()))
+            })
             .collect();
         Self {
             nodes,
@@ -68,12 +70,13 @@ impl Media {
     }
 }
 
-/// The equations over the places in `nodes`, which must hold every room that air joins to any of them.
+/// The equations over the places in `nodes`, for so many steps a minute. `nodes` must hold every room that air joins to any of them.
 pub(super) fn rates(
     flows: &Flows,
     nodes: &[usize],
     Behaviour { heavy, reacts }: Behaviour,
     rules: &Rulebook,
+    steps_a_minute: u64,
 ) -> Rates {
     let layout = flows.layout();
     // To `Rates`, any node past the last is the outside.
@@ -109,6 +112,10 @@ pub(super) fn rates(
             exchanged_cfm + reacted_cfm + room.displaced_cfm,
         )
     });
-    let volumes_ft3: Vec<f64> = nodes.iter().map(|&place| flows.volume_ft3(place)).collect();
+    // A flow does in a tenth of a minute what it would do in a whole one to a room ten times as large.
+    let volumes_ft3: Vec<f64> = nodes
+        .iter()
+        .map(|&place| flows.volume_ft3(place) * steps_a_minute as f64)
+        .collect();
     Rates::new(&volumes_ft3, through_vents.chain(cleaning))
 }

@@ -32,11 +32,11 @@ pub(crate) fn outlook(world: &World, roster: &Roster, rules: &Rulebook) -> Vec<(
         .iter()
         .map(|&place| demand_cfm(place) / airflow.volume_ft3(place))
         .collect();
-    let rates = media::rates(airflow, &places, Behaviour::default(), rules);
+    let rates = media::rates(airflow, &places, Behaviour::default(), rules, 1);
     let factors = Factors::new(&rates);
     let uncapped = factors.solve(&sources);
     let used = steady::capped(&rates, &sources, &uncapped);
-    let gas_clears = clearing_times(&rates, &factors, rules.gas_safe + SLACK, limits::ROUNDS);
+    let gas_clears = clearing_times(&rates, &factors, rules.gas_safe + SLACK, limits::MINUTES);
     let rooms =
         places
             .iter()
@@ -54,7 +54,7 @@ pub(crate) fn outlook(world: &World, roster: &Roster, rules: &Rulebook) -> Vec<(
                     steady_oxygen: untouched.map_or(1.0 - used[node], |air| air.oxygen),
                     purging_cfm: if sealed { 0.0 } else { rate * volume_ft3 },
                     lacking_cfm: shortfall * rate * volume_ft3,
-                    gas_clears: gas_clears[node],
+                    gas_clears: gas_clears[node].map(|minutes| minutes * rules.round.minute()),
                 };
                 (place, outlook)
             });

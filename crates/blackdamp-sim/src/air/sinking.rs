@@ -9,7 +9,9 @@ use crate::engine::{Change, Context, Kind, RuleDef, bits};
 const LEVEL: f64 = 1e-12;
 
 pub(crate) fn rule() -> RuleDef {
-    RuleDef::new(Kind::Place, sink).on(&[Change::AirLevel, Change::Airflow, Change::Gases])
+    RuleDef::new(Kind::Place, sink)
+        .on(&[Change::AirLevel, Change::Airflow, Change::Gases])
+        .once_a_minute()
 }
 
 fn sink(mut cx: Context, mut atmosphere: Atmosphere, airflow: Res<Airflow>, gases: Res<Gases>) {

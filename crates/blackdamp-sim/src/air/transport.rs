@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use blackdamp_flow::Transport;
+use blackdamp_scenario::Pace;
 
 use super::airflow::Solutions;
 use super::loads::Loads;
@@ -50,7 +51,7 @@ pub(crate) struct FollowedPeaks {
 }
 
 impl Airways {
-    /// Uses up a room's oxygen for one round, as cubic feet of fresh air. The outside never runs short.
+    /// Uses up a room's oxygen for one round, in cubic feet of fresh air a minute. The outside never runs short.
     ///
     /// No round is skipped straight after this, so a system that calls it in every round is run in every round.
     pub fn draw(&mut self, room: Entity, cfm: f64) {
@@ -244,12 +245,17 @@ impl Airways {
             cx.notify(Change::AirLevel, place);
         }
         // A flood changes the volumes that the loads are spread through.
-        (0..self.nodes.len()).for_each(|node| self.take_up_loads(self.nodes[node], node, airflow));
+        (0..self.nodes.len())
+            .for_each(|node| self.take_up_loads(self.nodes[node], node, airflow, cx.rules.round));
         self.routed = Some(airflow.clone());
     }
 
-    fn take_up_loads(&mut self, place: usize, node: usize, airflow: &Airflow) {
-        let (totals, volume_ft3) = (self.loads.on(place), airflow.volume_ft3(place));
+    fn take_up_loads(&mut self, place: usize, node: usize, airflow: &Airflow, pace: Pace) {
+        // Loads are for a minute, and sources for a round.
+        let (totals, volume_ft3) = (
+            self.loads.on(place),
+            airflow.volume_ft3(place) * pace.minute() as f64,
+        );
         self.transport
             .set_source(0, node, totals.oxygen_cfm.get() / volume_ft3);
         let has_sources = totals.displaced_cfm.get() != 0.0;
@@ -356,7 +362,7 @@ fn disperse(
                 continue;
             };
             if at < loaded {
-                airways.take_up_loads(place, node, &airflow);
+                airways.take_up_loads(place, node, &airflow, cx.rules.round);
             } else {
                 airways.take_up_air(
                     node,

@@ -1,27 +1,18 @@
-//! Hit points and abilities, and when their loss fells or kills (C1, C2).
+//! Hit points and abilities, and what conditions have taken from them (C1, C2).
+
+use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-use blackdamp_scenario::{Class, Dice, Rule, Rulebook};
+use blackdamp_scenario::harm::{Ability, Telling};
+use blackdamp_scenario::{Dice, Round, Rule, Rulebook, fold};
+use smallvec::SmallVec;
 
 use super::Creature;
-use crate::engine::{Act, Cause, Change, Context, Kind, Luck, Rolled, RuleDef, Subject, What};
+use crate::engine::{Cause, Change, Context, Kind, Luck, Rolled, RuleDef, Subject, What};
 
-/// One of a creature's six scores.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ability {
-    /// Strength.
-    Str,
-    /// Intelligence.
-    Int,
-    /// Wisdom.
-    Wis,
-    /// Dexterity.
-    Dex,
-    /// Constitution.
-    Con,
-    /// Charisma.
-    Cha,
-}
+/// Which of a creature's rolls for abilities each one is, in the order of [`Ability`]. Each has its own, so that rolling
+/// one does not change another.
+const NTH_ABILITY_ROLL: [u32; 6] = [2, 3, 4, 5, 1, 6];
 
 /// Whether a creature can act.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
@@ -45,36 +36,44 @@ pub struct Stats {
     pub hp: Option<Dice>,
     /// In the order of [`Ability`]. `None` is the rulebook's default.
     pub scores: [Option<Dice>; 6],
-    /// Added to the score in each of its ability checks (C1).
+    /// Added in each of its ability checks (C1).
     pub bonus: i32,
-    /// `None` saves as a monster.
-    pub class: Option<Class>,
+    /// The name of one of the rulebook's classes. `None` saves as the first, a monster.
+    pub class: Option<Arc<str>>,
     /// `None` is 1 with a class, and 0 without.
     pub level: Option<u32>,
-    /// Its save against poison, in place of its class's.
+    /// The number that it must roll to save, in place of its class's.
     pub save: Option<i32>,
-    /// It adds its CON bonus to saves against poison.
+    /// Its total bonuses to save against a DC, in the order of [`Ability`], in place of its class's.
+    pub saves: [Option<i16>; 6],
+    /// It resists poison, as dwarves do.
     pub hardy: bool,
+    /// It dies at 0 hp, where the edition says so.
+    pub monster: bool,
 }
 
 impl Stats {
+    pub(crate) fn level(&self) -> u32 {
+        self.level.unwrap_or(self.class.is_some().into())
+    }
+
     /// The number to roll at or over in a save against poison.
     pub(crate) fn poison_save(&self, body: &Body, rules: &Rulebook) -> i32 {
         self.save.unwrap_or_else(|| {
-            let level = self.level.unwrap_or(self.class.is_some().into());
+            let column = body
+                .class
+                .map(|class| rules.classes[class].saves_as)
+                .unwrap_or_default();
             let sturdiness =
                 (f64::from(body.score(Ability::Con)) / rules.con_per_save_bonus) as i32;
-            rules
-                .saves
-                .needed(self.class.unwrap_or(Class::Monster), level)
-                - if self.hardy { sturdiness } else { 0 }
+            rules.saves.needed(column, self.level()) - if self.hardy { sturdiness } else { 0 }
         })
     }
 }
 
-/// A creature's health. Each kind of loss is kept apart, because each comes back in its own way.
+/// A creature's health: its wounds, and the conditions that afflictions have left it with.
 ///
-/// If a game changes a loss, the creature falls, dies or recovers to suit by the next round.
+/// If a game changes its wounds, it falls, dies or recovers to suit by the next round.
 #[derive(Component, Clone, Debug, Default)]
 pub struct Body {
     /// Whether it can act.
@@ -85,23 +84,48 @@ pub struct Body {
     pub scores: Rolled<[i32; 6]>,
     /// Hit points lost to blows.
     pub wounds: i32,
-    /// Hit points lost to smoke (S6).
-    pub smoke_damage: i32,
-    /// Taken from hit points and from every ability (O3).
-    pub suffocation: i32,
-    /// Taken from every ability (G2).
-    pub nausea: i32,
-    pub(crate) asleep: bool,
-    pub(crate) felled_by_poison: bool,
+    pub(super) statuses: SmallVec<[Held; 1]>,
+    pub(super) losses: Losses,
+    pub(crate) worst_attack_penalty: i32,
+    /// It is helpless, but can still walk.
+    pub(super) can_leave: bool,
+    /// Its place among the rulebook's classes.
+    pub(super) class: Option<usize>,
+    /// Its wounds when it was last reviewed, and a count of those reviews.
+    pub(super) reviewed_wounds: i32,
+    pub(super) changes: u32,
     /// Its creature's id, once it has been rolled.
     id: Option<u32>,
     bonus: i32,
-    /// Its wounds and smoke damage when its condition was last reviewed.
-    reviewed_damage: i32,
+}
+
+/// A condition that a creature has.
+#[derive(Clone, Debug)]
+pub(super) struct Held {
+    /// Its place among the rulebook's conditions.
+    pub row: usize,
+    pub level: i32,
+    pub until: Round,
+    pub cause: Cause,
+    /// The name that a hazard table gave it, if that is not its row's.
+    pub label: Option<Arc<str>>,
+}
+
+/// What a creature's conditions take from it together.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Losses {
+    pub hp: i32,
+    /// From both its hit points and the most that it can have.
+    pub greatest_hp: i32,
+    /// Of the most that it can have.
+    pub share_of_hp: f64,
+    pub scores: [i32; 6],
+    pub attacks: i32,
 }
 
 impl Body {
     /// Whether it is not dead.
+    #[inline]
     pub fn is_alive(&self) -> bool {
         self.condition != Condition::Dead
     }
@@ -111,25 +135,78 @@ impl Body {
         self.condition == Condition::Awake
     }
 
-    fn damage(&self) -> i32 {
-        self.wounds.saturating_add(self.smoke_damage)
+    pub(crate) fn can_walk(&self) -> bool {
+        self.can_act() || (self.can_leave && self.condition == Condition::Helpless)
     }
 
     /// Its hit points now.
+    #[inline]
     pub fn hp(&self) -> i32 {
+        let lost =
+            i64::from(self.wounds) + i64::from(self.losses.hp) + i64::from(self.losses.greatest_hp);
+        (i64::from(*self.full_hp) - lost).clamp(i32::MIN.into(), i32::MAX.into()) as i32
+    }
+
+    /// The most hit points that it can now have.
+    pub fn max_hp(&self) -> i32 {
         self.full_hp
-            .saturating_sub(self.damage())
-            .saturating_sub(self.suffocation)
+            .saturating_sub(self.losses.greatest_hp)
+            .saturating_sub(self.least_wounds())
+    }
+
+    /// The wounds that cannot be healed while a condition lowers its greatest hit points.
+    #[inline]
+    pub(super) fn least_wounds(&self) -> i32 {
+        match self.losses.share_of_hp {
+            ..=0.0 => 0,
+            share => (f64::from(*self.full_hp) * share.min(1.0))
+                .ceil()
+                .min(f64::from(*self.full_hp - 1)) as i32,
+        }
     }
 
     /// One of its scores now.
+    #[inline]
     pub fn score(&self, ability: Ability) -> i32 {
         self.scores[ability as usize]
-            .saturating_sub(self.suffocation)
-            .saturating_sub(self.nausea)
+            .saturating_sub(self.losses.scores[ability as usize])
             .max(0)
     }
 
+    /// What its conditions take from its attack rolls.
+    pub fn attack_penalty(&self) -> i32 {
+        self.losses.attacks
+    }
+
+    /// The level of one of the rulebook's conditions, given its number there. It is 0 if it does not have it.
+    #[inline]
+    pub fn level(&self, condition: usize) -> i32 {
+        self.statuses
+            .iter()
+            .filter(|held| held.row == condition)
+            .fold(0, |sum, held| sum.saturating_add(held.level))
+    }
+
+    /// The words for those of its conditions that are told in this way, sorted.
+    pub fn conditions(&self, told: Telling, rules: &Rulebook) -> Vec<String> {
+        let shown = self
+            .statuses
+            .iter()
+            .filter(|held| rules.conditions[held.row].told == told);
+        let mut words: Vec<String> = shown
+            .map(|held| {
+                held.label.as_deref().map_or_else(
+                    || rules.conditions[held.row].words(held.level),
+                    str::to_owned,
+                )
+            })
+            .collect();
+        words.sort();
+        words.dedup();
+        words
+    }
+
+    #[inline]
     pub(crate) fn best_score(&self) -> i32 {
         self.scores.iter().copied().max().unwrap_or(0)
     }
@@ -144,15 +221,18 @@ impl Body {
 
     fn roll(&mut self, cx: &mut Context, stats: &Stats, luck: &mut Luck) {
         let rules = cx.rules;
-        let mut roll = |rule, dice: &Option<Dice>, default| {
-            luck.roll(cx, rule, dice.as_ref().unwrap_or(default))
-        };
-        self.full_hp = Rolled::repeatable(|| roll(Rule::HIT_POINTS, &stats.hp, &rules.default_hp));
+        self.full_hp = Rolled::repeatable(|| {
+            luck.roll(
+                cx,
+                Rule::HIT_POINTS,
+                stats.hp.as_ref().unwrap_or(&rules.default_hp),
+            )
+        });
         self.scores = Rolled::repeatable(|| {
-            stats
-                .scores
-                .each_ref()
-                .map(|dice| roll(Rule::ABILITIES, dice, &rules.default_score))
+            std::array::from_fn(|at| {
+                let dice = stats.scores[at].as_ref().unwrap_or(&rules.default_score);
+                luck.roll_nth(cx, Rule::ABILITIES, NTH_ABILITY_ROLL[at], dice)
+            })
         });
     }
 
@@ -162,7 +242,14 @@ impl Body {
             .inspect(|&id| cx.tell(Subject::Creature(id as usize), what));
     }
 
-    fn change_to(&mut self, cx: &mut Context, condition: Condition, what: What) {
+    /// The same, with words from the rulebook.
+    pub(crate) fn quote(&self, cx: &mut Context, what: What, text: &str) {
+        self.id
+            .inspect(|&id| cx.quote(Subject::Creature(id as usize), what, text));
+    }
+
+    #[inline]
+    pub(super) fn change_to(&mut self, cx: &mut Context, condition: Condition, what: What) {
         if self.is_alive() && std::mem::replace(&mut self.condition, condition) != condition {
             self.tell(cx, what);
             let Some(id) = self.id else { return };
@@ -178,62 +265,6 @@ impl Body {
     pub(crate) fn die(&mut self, cx: &mut Context, cause: Cause) {
         self.change_to(cx, Condition::Dead, What::Died { cause });
     }
-
-    /// Brings its condition into line with its losses. `cause` is what changed them.
-    pub(crate) fn review(&mut self, cx: &mut Context, cause: Cause) {
-        self.reviewed_damage = self.damage();
-        let drained = |loss: i32| loss > 0 && loss >= self.best_score();
-        if self.asleep || self.felled_by_poison || self.hp() <= 0 || drained(self.suffocation) {
-            self.change_to(cx, Condition::Unconscious, What::Unconscious { cause });
-        } else if drained(self.suffocation.saturating_add(self.nausea)) {
-            self.change_to(cx, Condition::Helpless, What::Helpless { cause });
-        } else {
-            self.change_to(cx, Condition::Awake, What::Recovered);
-        }
-    }
-
-    /// The same after a loss of hit points that can kill at once, which is any but suffocation's.
-    pub(crate) fn review_damage(&mut self, cx: &mut Context, cause: Cause) {
-        if self.hp() <= cx.rules.death_at {
-            self.die(cx, cause)
-        } else {
-            self.review(cx, cause)
-        }
-    }
-
-    /// Takes a blow.
-    pub(crate) fn wound(&mut self, cx: &mut Context, damage: i32, cause: Cause) {
-        if self.is_alive() && damage > 0 {
-            self.wounds = self.wounds.saturating_add(damage);
-            self.tell(cx, What::Hurt { damage, cause });
-            self.review_damage(cx, cause);
-        }
-    }
-
-    /// Takes a blow that is rolled.
-    pub(crate) fn strike(&mut self, cx: &mut Context, luck: &mut Luck, dice: &Dice, cause: Cause) {
-        if self.is_alive() {
-            let damage = luck.roll(cx, Rule::DAMAGE, dice);
-            self.wound(cx, damage, cause);
-        }
-    }
-
-    /// Heals wounds, and then smoke damage. Only air gives back what suffocation took.
-    pub(crate) fn heal(&mut self, cx: &mut Context, points: i32) {
-        let of_wounds = points.min(self.wounds);
-        let of_smoke = (points - of_wounds).min(self.smoke_damage);
-        if self.is_alive() && of_wounds + of_smoke > 0 {
-            self.wounds -= of_wounds;
-            self.smoke_damage -= of_smoke;
-            self.tell(
-                cx,
-                What::Healed {
-                    amount: of_wounds + of_smoke,
-                },
-            );
-            self.review(cx, Cause::Wounds);
-        }
-    }
 }
 
 pub(crate) fn roll_rule() -> RuleDef {
@@ -245,14 +276,24 @@ pub(crate) fn roll_rule() -> RuleDef {
 
 /// Rolls the body of a creature that has arrived, or has been given a new one.
 fn roll(mut cx: Context, mut creatures: Query<(&Stats, &mut Body, &mut Luck)>) {
+    let classes = &cx.rules.classes;
     for (id, entity) in cx.due() {
         let Ok((stats, mut body, mut luck)) = creatures.get_mut(entity) else {
             continue;
         };
         body.bonus = stats.bonus;
+        let named = stats.class.as_deref().and_then(|name| {
+            let exactly = classes.iter().position(|class| class.name == name);
+            exactly.or_else(|| {
+                classes
+                    .iter()
+                    .position(|class| fold(&class.name) == fold(name))
+            })
+        });
+        body.class = named.or((!classes.is_empty()).then_some(0));
         if body.id.replace(id as u32).is_none() {
             body.roll(&mut cx, stats, &mut luck);
-            if body.damage() != 0 || body.suffocation != 0 || body.nausea != 0 {
+            if body.wounds != 0 {
                 cx.notify(Change::BodyEdited, id);
             }
         }
@@ -267,80 +308,28 @@ pub(crate) fn roll_again(mut cx: Context, mut creatures: Query<(&Stats, &mut Bod
     }
 }
 
-pub(crate) fn review_rule() -> RuleDef {
-    RuleDef::new(Kind::Creature, review).on(&[Change::BodyEdited])
-}
-
-/// Follows what a game has done to a body.
-fn review(mut cx: Context, mut bodies: Query<&mut Body>) {
-    for (_, entity) in cx.due() {
-        let Ok(mut body) = bodies.get_mut(entity) else {
-            continue;
-        };
-        if body.damage() > body.reviewed_damage {
-            body.review_damage(&mut cx, Cause::Wounds);
-        } else {
-            body.review(&mut cx, Cause::Wounds);
-        }
-    }
-}
-
-/// Wounds some creatures, rolling for each.
-#[derive(Clone, Debug)]
-pub struct Damage {
-    /// The creatures.
-    pub who: Vec<Entity>,
-    /// In hit points.
-    pub amount: Dice,
-}
-
-pub(crate) fn damage(
-    Act(mut cx, action): Act<Damage>,
-    mut creatures: Query<(&mut Body, &mut Luck)>,
-) {
-    for (_, entity) in cx.roster.sorted(Kind::Creature, action.who) {
-        let Ok((mut body, mut luck)) = creatures.get_mut(entity) else {
-            continue;
-        };
-        body.strike(&mut cx, &mut luck, &action.amount, Cause::Wounds);
-    }
-}
-
-/// Heals the wounds and smoke damage of some creatures, rolling for each.
-#[derive(Clone, Debug)]
-pub struct Heal {
-    /// The creatures.
-    pub who: Vec<Entity>,
-    /// In hit points.
-    pub amount: Dice,
-}
-
-pub(crate) fn heal(Act(mut cx, action): Act<Heal>, mut creatures: Query<(&mut Body, &mut Luck)>) {
-    for (_, entity) in cx.roster.sorted(Kind::Creature, action.who) {
-        let Ok((mut body, mut luck)) = creatures.get_mut(entity) else {
-            continue;
-        };
-        let points = luck.roll(&mut cx, Rule::HEALING, &action.amount);
-        body.heal(&mut cx, points);
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn suffocation_takes_hit_points_and_scores_and_a_score_of_nothing_always_fails() {
+    fn losses_take_hit_points_and_scores_and_a_score_of_nothing_always_fails() {
+        let losses = Losses {
+            hp: 4,
+            scores: [4; 6],
+            ..Losses::default()
+        };
         let mut body = Body {
             full_hp: 20.into(),
             scores: [12; 6].into(),
             bonus: 3,
             wounds: 5,
+            losses,
             ..Body::default()
         };
-        body.suffocation = 4;
         assert_eq!((body.hp(), body.target(Ability::Con, -1)), (11, 10));
-        body.nausea = 9;
-        assert_eq!((body.hp(), body.target(Ability::Con, 5)), (11, 0));
+        body.losses.scores = [13; 6];
+        body.losses.share_of_hp = 0.5;
+        assert_eq!((body.max_hp(), body.target(Ability::Con, 5)), (10, 0));
     }
 }

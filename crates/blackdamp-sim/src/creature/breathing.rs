@@ -1,10 +1,13 @@
 //! What is at each creature's head, and what of it gets past a mask (C2, G7, G10).
 
 use bevy_ecs::prelude::*;
+use blackdamp_scenario::harm::Exposure;
 use blackdamp_scenario::{Mask, Round, Rule};
 
+use smallvec::SmallVec;
+
 use super::{Body, Creature};
-use crate::air::{Atmosphere, Gases};
+use crate::air::{Atmosphere, Gases, RoomAir};
 use crate::engine::{
     Cause, Change, Context, Debounce, Kind, Location, Luck, RuleDef, Subject, What, bits,
 };
@@ -20,6 +23,8 @@ pub struct Breathing {
     pub(crate) spent_since: Option<Round>,
     /// When it first found itself in fresh air, if it still is.
     pub(crate) fresh_since: Option<Round>,
+    /// The same for stale air. It is kept only if some affliction comes of that.
+    pub(crate) stale_since: Option<Round>,
     pub(crate) in_smoke: bool,
     /// The level has no opening at all, so there is nowhere to run from spent air.
     pub(crate) is_sealed_in: bool,
@@ -27,16 +32,54 @@ pub struct Breathing {
     pub(crate) in_gases: u64,
     /// There is nothing to breathe at all, and this is what it will die of.
     pub(crate) airless: Option<Cause>,
-    /// What it takes in this round, after its mask and its held breath.
+    /// It could tell that there was none in time to take a breath (O5).
+    pub(crate) knows_of_no_air: bool,
+    /// The harmful gases at its head, strongest first, and those of them that come in whiffs.
+    pub(crate) fumes: SmallVec<[Fume; 1]>,
+    whiffs: u64,
+    pub(crate) lungs: Lungs,
+    /// The first round in which its held breath is overdue.
+    pub(crate) breath_ends: Round,
+    /// What gets past its mask this round.
     pub(crate) inhales_smoke: bool,
     pub(crate) inhales: u64,
     /// The gases of the magical clouds that have caught it.
     pub(crate) clouds: u64,
+    /// The DC of each of those whose caster gave one.
+    pub(crate) casters_dcs: Vec<(usize, i32)>,
     /// Strong gases that it has smelt, and will hold its breath against (N3).
     pub(crate) wary: u64,
     /// What harmed, tested or alarmed it in the last round (C3).
     pub(crate) troubled: Option<Cause>,
     told_of_smoke: Debounce,
+}
+
+/// A harmful gas at a creature's head.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Fume {
+    /// Its number among the gases in play, and its place in the rulebook.
+    pub gas: usize,
+    pub row: usize,
+    /// The place in the rulebook of the affliction that it brings.
+    pub affliction: usize,
+    pub strength: f64,
+    pub casters_dc: Option<i32>,
+}
+
+/// Whether a creature is holding its breath (C4).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Lungs {
+    #[default]
+    Free,
+    Holding,
+    /// It must breathe whatever is there.
+    GaveOut,
+}
+
+impl Lungs {
+    pub fn is_holding(self) -> bool {
+        self == Self::Holding
+    }
 }
 
 impl Breathing {
@@ -62,10 +105,28 @@ impl Breathing {
         self.in_smoke || self.in_gases != 0 || self.airless.is_some()
     }
 
-    /// Whether a full turn in fresh air ends now.
-    pub(crate) fn ends_fresh_turn(&self, now: Round, turn: Round) -> bool {
-        self.fresh_since
-            .is_some_and(|since| ends_turn(since, now, turn))
+    fn note_fumes(&mut self, at_head: u64, air: &RoomAir, gases: &Gases) {
+        self.whiffs = air.whiffs(gases, at_head);
+        self.fumes.extend(bits(at_head).filter_map(|gas| {
+            let (row, affliction) = gases.harm(gas)?;
+            // A magical cloud is never weaker than a full dose.
+            let strength =
+                (air.highest_share(gas) / gases[gas].dose).max((self.clouds >> gas & 1) as f64);
+            let casters_dc = self
+                .casters_dcs
+                .iter()
+                .filter(|cast| cast.0 == gas)
+                .map(|cast| cast.1)
+                .max();
+            Some(Fume {
+                gas,
+                row,
+                affliction,
+                strength,
+                casters_dc,
+            })
+        }));
+        self.fumes.sort_by(|a, b| b.strength.total_cmp(&a.strength));
     }
 
     /// Notes that the creature with this id has reason to flee.
@@ -73,10 +134,6 @@ impl Breathing {
         self.troubled = Some(cause);
         cx.notify(Change::Trouble, id);
     }
-}
-
-pub(crate) fn ends_turn(since: Round, now: Round, turn: Round) -> bool {
-    now > since && (now - since).is_multiple_of(turn)
 }
 
 /// The end of the turn that is under way.
@@ -89,6 +146,9 @@ pub(crate) fn next_turn(since: Round, now: Round, turn: Round) -> Round {
 struct Surroundings {
     place: usize,
     spent: bool,
+    stale: bool,
+    /// What has left it with no air, and whether a flame has given warning of that.
+    airless: Option<(Cause, bool)>,
     /// The harmful gases that were dangerous at either end of the round.
     gases: u64,
     /// Whether any of those has now cleared. It is still felt in this round, so the change comes in the next.
@@ -118,6 +178,7 @@ fn sense(
     gases: Res<Gases>,
     layout: Res<Layout>,
 ) {
+    let minds_stale_air = cx.rules.harm().from[Exposure::StaleAir as usize] != 0;
     // A crowd has neighbouring ids, so the last creature's place is usually this one's.
     let mut last: Option<(Surroundings, &Smoke)> = None;
     for (id, entity) in cx.due() {
@@ -141,6 +202,10 @@ fn sense(
                 Surroundings {
                     place,
                     spent: air.spent,
+                    stale: air.stale && minds_stale_air,
+                    airless: air
+                        .airless(&gases)
+                        .map(|cause| (cause, air.has_put_out_a_flame || air.is_burnt)),
                     gases: felt,
                     clearing,
                 }
@@ -152,11 +217,15 @@ fn sense(
         };
         let present = around.gases | breathing.clouds & gases.harmful;
         let (mut in_smoke, mut in_gases) = (false, 0);
+        breathing.fumes.clear();
         if present != 0 || smoke.depth_ft > 0.0 || smoke.choking {
             let height_ft = layout.height_ft(place);
             let head_ft = creature.head_ft(body, height_ft, cx.rules);
             in_smoke = smoke.reaches(head_ft, height_ft);
-            in_gases = gases.reaching(present, head_ft);
+            if let Some(air) = atmosphere.of(&cx, place).filter(|_| present != 0) {
+                in_gases = air.reaching(&gases, present, head_ft);
+                breathing.note_fumes(in_gases, &air, &gases);
+            }
             // A fall changes the height of its head.
             cx.listen(id);
             cx.wake_at(
@@ -164,7 +233,7 @@ fn sense(
                 if around.clearing {
                     cx.now
                 } else {
-                    smoke.reaches_by(depth_at(head_ft, height_ft), cx.now)
+                    smoke.reaches_by(depth_at(head_ft, height_ft), &cx)
                 },
             );
         }
@@ -183,16 +252,23 @@ fn sense(
         breathing.in_gases = in_gases;
         breathing.inhales = in_gases;
         let smothered = around.spent && layout.room(place).is_some_and(|room| room.smothers);
-        breathing.airless = creature
+        let plain = creature
             .under_water
             .then_some(Cause::Drowning)
             .or(smothered.then_some(Cause::Smothering));
+        let airless = plain.map(|cause| (cause, true)).or(around.airless);
+        breathing.airless = airless.map(|airless| airless.0);
+        breathing.knows_of_no_air = airless.is_some_and(|airless| airless.1);
 
-        let fresh = !around.spent && !in_smoke && in_gases == 0 && !creature.under_water;
+        let fresh = !around.spent && !in_smoke && in_gases == 0 && airless.is_none();
         if (around.spent, fresh) != (breathing.spent_since.is_some(), breathing.is_fresh()) {
             let since = |old: Option<Round>, holds: bool| old.or(Some(cx.now)).filter(|_| holds);
             breathing.spent_since = since(breathing.spent_since, around.spent);
             breathing.fresh_since = since(breathing.fresh_since, fresh);
+            cx.notify(Change::Freshness, id);
+        }
+        if around.stale != breathing.stale_since.is_some() {
+            breathing.stale_since = around.stale.then_some(cx.now);
             cx.notify(Change::Freshness, id);
         }
         if breathing.is_exposed() {
@@ -209,16 +285,16 @@ pub(crate) fn filter_rule() -> RuleDef {
 }
 
 /// Patchy gas misses, and a mask that works keeps everything out.
-fn filter(mut cx: Context, mut creatures: Query<(&mut Breathing, &mut Luck)>, gases: Res<Gases>) {
+fn filter(mut cx: Context, mut creatures: Query<(&mut Breathing, &mut Luck)>) {
     let rules = cx.rules;
     for (id, entity) in cx.due() {
         let Ok((mut breathing, mut luck)) = creatures.get_mut(entity) else {
             continue;
         };
-        if breathing.inhales & gases.whiffs != 0 && breathing.mask != Some(Mask::Working) {
+        if breathing.inhales & breathing.whiffs != 0 && breathing.mask != Some(Mask::Working) {
             cx.wake_next_round(id);
             if !luck.chance(&mut cx, Rule::WHIFF, rules.whiff_chance) {
-                breathing.inhales &= !gases.whiffs;
+                breathing.inhales &= !breathing.whiffs;
             }
         }
         if breathing.mask == Some(Mask::Untested)
@@ -243,10 +319,6 @@ mod tests {
 
     #[test]
     fn turns_count_from_when_the_air_changed() {
-        assert_eq!(
-            [7, 16, 17, 27].map(|now| ends_turn(7, now, 10)),
-            [false, false, true, true]
-        );
         assert_eq!([7, 16, 17].map(|now| next_turn(7, now, 10)), [17, 17, 27]);
     }
 }

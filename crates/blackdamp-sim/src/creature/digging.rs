@@ -1,7 +1,8 @@
 //! Digging through rubble and rock (C5).
 
 use bevy_ecs::prelude::*;
-use blackdamp_scenario::{Round, Rule, Rulebook, VentState};
+use blackdamp_scenario::harm::Value;
+use blackdamp_scenario::{Dice, Round, Rule, Rulebook, Scope, VentState};
 
 use super::walking::{Errand, Task, Walker, Ways};
 use super::{Body, Creature};
@@ -166,8 +167,13 @@ fn dig(
             if let Some((vent, mut rubble)) = face.filter(|_| in_reach && body.can_act()) {
                 if dig.turn_ends == Some(now) {
                     if rubble.loose_ft > 0.0 {
-                        rubble.loose_ft -=
-                            f64::from(luck.roll(&mut cx, Rule::DIGGING, &rules.dig_per_turn));
+                        let mut digger = Digger {
+                            cx: &mut cx,
+                            creature: &creature,
+                            body,
+                            luck: &mut luck,
+                        };
+                        rubble.loose_ft -= rules.harm().dig_per_turn.value(&mut digger).max(0.0);
                     } else if rubble.uncut || vent.state != VentState::Blocked {
                         rubble.solid_ft3 -= mined_in_a_turn(&creature, &vent, rules);
                     }
@@ -228,6 +234,27 @@ fn dig(
     }
 }
 
+/// What the formula for digging can see.
+struct Digger<'a, 'c> {
+    cx: &'a mut Context<'c>,
+    creature: &'a Creature,
+    body: &'a Body,
+    luck: &'a mut Luck,
+}
+
+impl Scope for Digger<'_, '_> {
+    fn roll(&mut self, dice: &Dice) -> i64 {
+        self.luck.roll(self.cx, Rule::DIGGING, dice).into()
+    }
+
+    fn value(&mut self, value: Value) -> f64 {
+        match value {
+            Value::Score(ability) => self.body.score(ability).into(),
+            _ => self.creature.picks.into(),
+        }
+    }
+}
+
 fn mined_in_a_turn(creature: &Creature, vent: &Vent, rules: &Rulebook) -> f64 {
     let per_shift = creature.mining_ft3[vent.rock.unwrap_or_default() as usize];
     let tools = if creature.picks {
@@ -240,7 +267,9 @@ fn mined_in_a_turn(creature: &Creature, vent: &Vent, rules: &Rulebook) -> f64 {
 
 /// Opens a vent, if a turn's work has finished its crawlway or the whole of it.
 fn break_through(cx: &mut Context, id: usize, way: &Way, vent: &mut Vent, rubble: &mut Rubble) {
-    rubble.loose_ft = rubble.loose_ft.max(0.0);
+    if rubble.loose_ft <= SLACK {
+        rubble.loose_ft = 0.0;
+    }
     if rubble.solid_ft3 <= SLACK {
         rubble.solid_ft3 = 0.0;
     }

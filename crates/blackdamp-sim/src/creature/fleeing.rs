@@ -33,8 +33,10 @@ impl Refuges<'_, '_> {
         };
         let height_ft = self.layout.height_ft(place);
         !air.spent
+            && air.airless(&self.gases).is_none()
             && !creature.is_out_of_depth(water, cx.rules)
-            && self.gases.reaching(
+            && air.reaching(
+                &self.gases,
                 air.dangerous & self.gases.harmful,
                 creature.height_ft.min(height_ft),
             ) == 0
@@ -46,9 +48,7 @@ impl Refuges<'_, '_> {
         let depth_ft = depth_at(creature.height_ft, self.layout.height_ft(place));
         self.places
             .get(cx.entity(Kind::Place, place))
-            .map_or(Round::MAX, |(_, smoke, _)| {
-                smoke.reaches_by(depth_ft, cx.now)
-            })
+            .map_or(Round::MAX, |(_, smoke, _)| smoke.reaches_by(depth_ft, cx))
     }
 }
 

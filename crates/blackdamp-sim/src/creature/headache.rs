@@ -3,12 +3,12 @@
 use bevy_ecs::prelude::*;
 use blackdamp_scenario::{Round, Rule, RuleName};
 
-use super::{Ability, Body, Creature};
+use super::harm::{Patient, PatientParts};
+use super::{Ability, Creature};
 use crate::air::Air;
-use crate::engine::{Cause, Change, Context, Kind, Location, Luck, RuleDef};
+use crate::engine::{Cause, Change, Context, Kind, Location, RuleDef};
 
 const HEADACHE: Rule = Rule(&RuleName::new("headache"));
-const HOUR: Round = 60;
 
 /// When a creature must next check, if it is in stale air.
 #[derive(Component, Clone, Default)]
@@ -22,25 +22,30 @@ pub(crate) fn rule() -> RuleDef {
 
 fn ache(
     mut cx: Context,
-    mut creatures: Query<(&mut NextCheck, &mut Body, &mut Luck, Location)>,
+    mut creatures: Query<(&mut NextCheck, Location)>,
+    mut patients: Query<PatientParts>,
     places: Query<&Air>,
 ) {
+    let hour = cx.rules.round.hour();
     for (id, entity) in cx.due() {
-        let Ok((mut next, mut body, mut luck, location)) = creatures.get_mut(entity) else {
+        let Ok((mut next, location)) = creatures.get_mut(entity) else {
             continue;
         };
         let air = places.get(cx.entity(Kind::Place, cx.place(location)));
-        if !body.is_alive() || !air.is_ok_and(|air| air.stale) {
+        if !air.is_ok_and(|air| air.stale) {
             next.0 = None;
             continue;
         }
-        let due = next.0.get_or_insert(cx.now + HOUR);
-        if *due == cx.now {
-            *due += HOUR;
-            if !luck.check(&mut cx, HEADACHE, body.target(Ability::Con, 0)) {
-                body.wound(&mut cx, 1, Cause::Wounds);
+        let due = next.0.get_or_insert(cx.now + hour);
+        Patient::treat(&mut cx, &mut patients, id, |patient| {
+            if *due == patient.cx.now {
+                *due += hour;
+                let target = patient.body.target(Ability::Con, 0);
+                if !patient.luck.check(patient.cx, HEADACHE, target) {
+                    patient.wound(1, Cause::Wounds);
+                }
             }
-        }
-        cx.wake_at(id, *due);
+            patient.cx.wake_at(id, *due);
+        });
     }
 }

@@ -2,28 +2,26 @@
 
 pub(crate) mod body;
 pub(crate) mod breathing;
+pub(crate) mod canary;
 pub(crate) mod carrying;
-pub(crate) mod choking;
 pub(crate) mod digging;
 pub(crate) mod fleeing;
-pub(crate) mod fumes;
+pub(crate) mod harm;
 // The worked example in docs/architecture.md. It is no rule of the game, and is built only so that it stays true.
 #[cfg(test)]
 #[expect(dead_code)]
 mod headache;
-pub(crate) mod held_breath;
 pub(crate) mod odours;
 pub(crate) mod party;
-pub(crate) mod poison;
 pub(crate) mod rescue;
-pub(crate) mod suffocation;
 pub(crate) mod swimming;
 pub(crate) mod walking;
 
 use bevy_ecs::prelude::*;
 use blackdamp_scenario::{Activity, Posture, Reaction, Rulebook, Smell, Species, fold};
 
-pub use body::{Ability, Body, Condition, Stats};
+pub use blackdamp_scenario::harm::Ability;
+pub use body::{Body, Condition, Stats};
 pub use breathing::Breathing;
 pub use fleeing::FleesTo;
 pub use odours::Lair;
@@ -54,7 +52,7 @@ pub struct Creature {
     pub above_floor_ft: f64,
     /// The air that it uses at rest. It is 0 for one that does not breathe.
     pub resting_cfm: f64,
-    /// In a round.
+    /// In the rulebook's `speed_per`, which is a round in every built-in edition.
     pub speed_ft: f64,
     /// Whether it floats while it is awake (U3).
     pub swims: bool,
@@ -81,6 +79,8 @@ pub struct Creature {
     told_under_water: Debounce,
     /// The share of its speed that it has lost.
     pub(crate) slowed: f64,
+    /// It loses this round's walk.
+    pub(crate) is_stalled: bool,
 }
 
 /// The creature that moves another, by id.
@@ -115,16 +115,23 @@ impl Creature {
     /// An ordinary member of a species, standing at rest.
     pub fn new(species: &Species, rules: &Rulebook) -> Self {
         let (very_soft, soft, hard) = species.mining;
+        let size = species.size.as_ref().and_then(|name| {
+            rules
+                .sizes
+                .iter()
+                .find(|size| fold(&size.name) == fold(name))
+        });
+        let breath = species
+            .breath
+            .map(|breath| breath.0)
+            .or(size.map(|size| size.breath));
         Self {
             activity: Activity::Rest,
             posture: Posture::Standing,
             reaction: Reaction::Flee,
             height_ft: species.height,
             above_floor_ft: 0.0,
-            resting_cfm: species
-                .breath
-                .map_or(species.weight / rules.human_weight, |breath| breath.0)
-                * rules.human_cfm(),
+            resting_cfm: breath.unwrap_or(species.weight / rules.human_weight) * rules.human_cfm(),
             speed_ft: species.speed,
             swims: true,
             careful: false,
@@ -140,6 +147,7 @@ impl Creature {
             under_water: false,
             told_under_water: Debounce::default(),
             slowed: 0.0,
+            is_stalled: false,
         }
     }
 
@@ -181,13 +189,17 @@ impl Creature {
     }
 
     /// How far it now walks in a round.
-    pub(crate) fn pace_ft(&self) -> f64 {
-        self.speed_ft * (1.0 - self.slowed)
+    pub(crate) fn pace_ft(&self, rules: &Rulebook) -> f64 {
+        if self.is_stalled {
+            0.0
+        } else {
+            self.speed_ft * (1.0 - self.slowed) / rules.speed_per as f64
+        }
     }
 
     /// Whether it can set off by itself.
     pub(crate) fn is_mobile(&self, body: &Body) -> bool {
-        body.can_act() && self.bearer == Bearer::Nobody && self.pace_ft() > 0.0
+        body.can_walk() && self.bearer == Bearer::Nobody && self.speed_ft > 0.0 && self.slowed < 1.0
     }
 }
 

@@ -221,8 +221,13 @@ impl Ways<'_, '_> {
             }
             return None;
         }
-        errand.walked_ft += pace_ft;
-        if errand.walked_ft < self.layout.crossing_ft(next) - SLACK {
+        errand.walked_ft += pace_ft
+            * if errand.task == Task::Flee {
+                cx.rules.fleeing_speed
+            } else {
+                1.0
+            };
+        if pace_ft == 0.0 || errand.walked_ft < self.layout.crossing_ft(next) - SLACK {
             return None;
         }
         errand.route.vents.pop();
@@ -273,7 +278,8 @@ fn walk(
             errand.give_up();
         }
         let walker = Walker::new(&cx, id, &creature, location);
-        if let Some(to) = ways.step(&mut cx, walker, creature.pace_ft(), &mut errand) {
+        let pace_ft = creature.pace_ft(cx.rules);
+        if let Some(to) = ways.step(&mut cx, walker, pace_ft, &mut errand) {
             enter(&mut cx, &mut commands, walker, &mut creature, to);
         }
         if errand.is_walking() {
@@ -340,8 +346,8 @@ pub(crate) fn send(
                 Some(route) => {
                     leaders.entry(walker.place).or_insert(id);
                     errand.start(&mut cx, id, Task::Go, route);
-                    if let Some(next) = ways.step(&mut cx, walker, creature.pace_ft(), &mut errand)
-                    {
+                    let pace_ft = creature.pace_ft(cx.rules);
+                    if let Some(next) = ways.step(&mut cx, walker, pace_ft, &mut errand) {
                         enter(&mut cx, &mut commands, walker, &mut creature, next);
                     }
                 }

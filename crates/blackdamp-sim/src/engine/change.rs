@@ -42,6 +42,8 @@ changes! {
         Smells,
         Clouds,
         Hazards,
+        /// A healing spring has appeared.
+        Springs,
     }
     Place {
         /// It arrived, left, or was changed by a game. Each kind of thing has such a change.
@@ -55,6 +57,8 @@ changes! {
         /// Anything but its layer's steady growth or thinning.
         Smoke,
         Water,
+        /// A blast has burnt its air.
+        Burnt,
         /// What can be smelt there.
         Scent,
     }
@@ -93,6 +97,8 @@ changes! {
         Exposure,
         /// The air at its head became fresh or spent, or ceased to be.
         Freshness,
+        /// An action or a hazard left it with an affliction or a condition.
+        Harmed,
         /// A game changed its `Body`.
         BodyEdited,
     }

@@ -93,6 +93,54 @@ impl<'a> Context<'a> {
         self.clock.span
     }
 
+    /// The whole minutes that end during this visit, for a rule that runs once a minute.
+    #[inline]
+    pub fn minutes(&self) -> u64 {
+        match self.rules.round.minute() {
+            1 => self.clock.span,
+            minute => self.now / minute - (self.now - self.clock.span) / minute,
+        }
+    }
+
+    /// The end of the last whole minute, or of one that is so many minutes later.
+    #[inline]
+    pub fn minute_mark(&self, minutes_on: u64) -> Round {
+        match self.rules.round.minute() {
+            1 => self.now.saturating_add(minutes_on),
+            minute => (self.now / minute)
+                .saturating_add(minutes_on)
+                .saturating_mul(minute),
+        }
+    }
+
+    pub fn tells_rolls(&self) -> bool {
+        self.dice.tells_rolls
+    }
+
+    /// A count that goes up by one with each thing that is told.
+    #[inline]
+    pub fn told(&self) -> usize {
+        self.messages.len()
+    }
+
+    /// Sorts the last things told by their keys, one for each. Those with equal keys keep their order.
+    pub fn sort_last_told(&mut self, keys: &[u8]) {
+        if keys.is_sorted() {
+            return;
+        }
+        let (mut cursor, earlier) = (self.messages.get_cursor(), self.messages.len() - keys.len());
+        let last: Vec<&mut Happened> = cursor.read_mut(self.messages).skip(earlier).collect();
+        let mut sorted: Vec<_> = keys
+            .iter()
+            .zip(&last)
+            .map(|(key, message)| (key, (**message).clone()))
+            .collect();
+        sorted.sort_by_key(|keyed| keyed.0);
+        last.into_iter()
+            .zip(sorted)
+            .for_each(|(slot, (_, message))| *slot = message);
+    }
+
     pub fn is_skipping(&self) -> bool {
         self.visit.is_skipping
     }
@@ -110,7 +158,7 @@ impl<'a> Context<'a> {
         self.write(subject, what, None);
     }
 
-    /// The same, with the words of a hazard table.
+    /// The same, with words from the rulebook.
     pub fn quote(&mut self, subject: Subject, what: What, text: &str) {
         self.write(subject, what, Some(text));
     }

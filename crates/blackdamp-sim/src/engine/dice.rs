@@ -131,8 +131,7 @@ impl Luck {
     }
 
     #[inline(always)]
-    fn next(&mut self, bag: &DiceBag, rule: Rule) -> (Pcg64Mcg, u32) {
-        let nth = self.count_roll(rule);
+    fn generator(&mut self, bag: &DiceBag, rule: Rule, nth: u32) -> Pcg64Mcg {
         let key = match self.trial {
             Some((trial_key, key)) if trial_key == bag.trial_key => key,
             _ => {
@@ -141,18 +140,33 @@ impl Luck {
                     .1
             }
         };
-        (
-            generator(bag.branch.map_or(key, |branch| mix(key, branch)), rule, nth),
-            nth,
-        )
+        generator(bag.branch.map_or(key, |branch| mix(key, branch)), rule, nth)
     }
 
     /// The total of some dice.
     pub fn roll(&mut self, cx: &mut Context, rule: Rule, dice: &Dice) -> i32 {
+        let nth = if dice.fixed().is_some() {
+            0
+        } else {
+            self.count_roll(rule)
+        };
+        self.total(cx, rule, nth, dice)
+    }
+
+    /// The same, as a particular one of its rolls for the rule.
+    pub fn roll_nth(&mut self, cx: &mut Context, rule: Rule, nth: u32, dice: &Dice) -> i32 {
+        while dice.fixed().is_none() && self.count(rule) < nth {
+            self.count_roll(rule);
+        }
+        self.total(cx, rule, nth, dice)
+    }
+
+    #[inline]
+    fn total(&mut self, cx: &mut Context, rule: Rule, nth: u32, dice: &Dice) -> i32 {
         if let Some(value) = dice.fixed() {
             return value as i32;
         }
-        let (mut generator, nth) = self.next(cx.dice, rule);
+        let mut generator = self.generator(cx.dice, rule, nth);
         let rolled = match cx.dice.entered(self.owner, rule, nth) {
             Some(entered) => i64::from(entered).clamp(dice.range().0, dice.range().1),
             None => dice.roll(|sides| die(&mut generator, sides)),
@@ -167,6 +181,7 @@ impl Luck {
                     sides,
                     rolled,
                     target: 0,
+                    under: false,
                     passed: None,
                 },
             );
@@ -176,25 +191,51 @@ impl Luck {
 
     /// A length of time.
     pub fn time(&mut self, cx: &mut Context, rule: Rule, time: &Time) -> Round {
-        time.roll(|dice| self.roll(cx, rule, dice).into())
+        time.roll(cx.rules.round, |dice| self.roll(cx, rule, dice).into())
     }
 
-    /// One die, judged by `passes`. `target` is only for the record.
+    /// One die, or the higher or lower of two, and which of its rolls for the rule that is. The caller tells of it.
     #[inline(always)]
-    pub fn test(
+    pub fn die(
+        &mut self,
+        cx: &Context,
+        rule: Rule,
+        sides: u32,
+        keeps_higher: Option<bool>,
+    ) -> (i32, u32) {
+        let nth = self.count_roll(rule);
+        if let Some(entered) = cx.dice.entered(self.owner, rule, nth) {
+            return (entered.clamp(1, sides as i32), nth);
+        }
+        let mut generator = self.generator(cx.dice, rule, nth);
+        let first = die(&mut generator, sides);
+        let kept = match keeps_higher {
+            None => first,
+            Some(true) => first.max(die(&mut generator, sides)),
+            Some(false) => first.min(die(&mut generator, sides)),
+        };
+        (kept as i32, nth)
+    }
+
+    /// Counts a roll whose result is certain without working it out, unless it must be shown. Returns whether it did.
+    #[inline(always)]
+    pub fn skip_untold(&mut self, cx: &Context, rule: Rule) -> bool {
+        if !cx.dice.tells_rolls {
+            self.count_roll(rule);
+        }
+        !cx.dice.tells_rolls
+    }
+
+    /// One die, judged by `passes`. The target, and whether it is to be rolled under, are only for the record.
+    fn test(
         &mut self,
         cx: &mut Context,
         rule: Rule,
         sides: u32,
-        target: i32,
+        (target, under): (i32, bool),
         passes: impl FnOnce(i32) -> bool,
     ) -> bool {
-        let (mut generator, nth) = self.next(cx.dice, rule);
-        let entered = cx
-            .dice
-            .entered(self.owner, rule, nth)
-            .map(|entered| entered.clamp(1, sides as i32));
-        let rolled = entered.unwrap_or_else(|| die(&mut generator, sides) as i32);
+        let (rolled, nth) = self.die(cx, rule, sides, None);
         let passed = passes(rolled);
         if cx.dice.tells_rolls {
             cx.tell(
@@ -205,6 +246,7 @@ impl Luck {
                     sides,
                     rolled,
                     target,
+                    under,
                     passed: Some(passed),
                 },
             );
@@ -213,15 +255,9 @@ impl Luck {
     }
 
     /// An ability check, which passes on a d20 at or under `target` (C1).
-    #[inline(always)]
     pub fn check(&mut self, cx: &mut Context, rule: Rule, target: i32) -> bool {
-        // No die could pass, so unless it is to be shown, it need not be worked out.
-        if target < 1 && !cx.dice.tells_rolls {
-            self.count_roll(rule);
-            return false;
-        }
         let always_fails = cx.rules.check_always_fails;
-        self.test(cx, rule, 20, target, |rolled| {
+        self.test(cx, rule, 20, (target, true), |rolled| {
             rolled <= target && rolled < always_fails
         })
     }
@@ -229,7 +265,7 @@ impl Luck {
     /// A saving throw, which passes on a d20 at or over `target` (C1).
     pub fn save(&mut self, cx: &mut Context, rule: Rule, target: i32) -> bool {
         let always_fails = cx.rules.save_always_fails;
-        self.test(cx, rule, 20, target, |rolled| {
+        self.test(cx, rule, 20, (target, false), |rolled| {
             rolled >= target && rolled > always_fails
         })
     }
@@ -243,7 +279,7 @@ impl Luck {
             1_000_000_000
         };
         let target = (chance * f64::from(sides)).round() as i32;
-        self.test(cx, rule, sides, target, |rolled| rolled <= target)
+        self.test(cx, rule, sides, (target, true), |rolled| rolled <= target)
     }
 }
 

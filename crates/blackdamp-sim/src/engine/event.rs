@@ -13,7 +13,7 @@ pub struct Event {
     pub subject: Subject,
     /// What happened.
     pub what: What,
-    /// The words of a hazard table.
+    /// The words of a hazard table, a condition or a roll.
     pub text: Option<std::sync::Arc<str>>,
 }
 
@@ -58,6 +58,8 @@ pub enum Cause {
     Drowning,
     /// A hazard, by its place among the rulebook's tables.
     Hazard(usize),
+    /// An affliction that has no other cause, by its place in the rulebook.
+    Affliction(usize),
 }
 
 /// Why a flame went out.
@@ -175,6 +177,9 @@ kinds! {
     /// The event's text names the condition.
     Afflicted "afflicted",
     Mended "mended",
+    /// The same for a condition that is an adjective, such as "dying".
+    Became "became",
+    Ceased "ceased",
     Moved "moved" { to: usize as place },
     Fled "fled" { to: usize as place },
     /// It was sent somewhere that it cannot reach.
@@ -203,10 +208,11 @@ kinds! {
     Unconscious "unconscious" { cause: Cause as cause },
     Recovered "recovered",
     Died "died" { cause: Cause as cause },
-    /// `nth` counts the subject's rolls for this rule from 1. `target` means nothing unless `passed` is stated.
+    /// `nth` counts the subject's rolls for this rule from 1. If `passed` is stated, the die had to show at most
+    /// `target` if `under`, and otherwise at least that.
     Roll "roll" {
         rule: Rule as rule, nth: u32 as whole, sides: u32 as whole, rolled: i32 as whole, target: i32 as whole,
-        passed: Option<bool> as flag
+        under: bool as flag, passed: Option<bool> as flag
     },
 }
 
@@ -342,6 +348,11 @@ impl Cause {
             Self::CaveIn => "cave-in",
             Self::Wounds => "wounds",
             Self::Drowning => "drowning",
+            Self::Affliction(row) => scenario
+                .rules
+                .afflictions
+                .get(row)
+                .map_or(UNLISTED, |row| &row.name),
             Self::Hazard(table) => scenario
                 .rules
                 .all_tables()

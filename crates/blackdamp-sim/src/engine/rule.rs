@@ -34,6 +34,7 @@ pub(crate) struct RuleDef {
     pub(super) kind: Kind,
     pub(super) on: &'static [Change],
     pub(super) hears: &'static [Change],
+    pub(super) is_once_a_minute: bool,
     pub(super) state: Vec<fn(&mut Registry, &mut World)>,
 }
 
@@ -60,6 +61,7 @@ impl RuleDef {
             kind,
             on: &[],
             hears: &[],
+            is_once_a_minute: false,
             state: Vec::new(),
         }
     }
@@ -72,6 +74,15 @@ impl RuleDef {
     /// The changes that wake it for the things that it is listening for.
     pub fn hears(self, hears: &'static [Change]) -> Self {
         Self { hears, ..self }
+    }
+
+    /// Has it wait for the last round of each minute. A rule that moves things a step at a time needs this, so that it
+    /// does the same in an hour whatever the length of a round.
+    pub fn once_a_minute(self) -> Self {
+        Self {
+            is_once_a_minute: true,
+            ..self
+        }
     }
 
     fn with(mut self, register: fn(&mut Registry, &mut World)) -> Self {

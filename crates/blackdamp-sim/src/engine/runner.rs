@@ -45,6 +45,7 @@ pub(crate) struct Runner {
     arrival: RuleSet,
     round: RuleSet,
     phases: [RuleSet; 8],
+    once_a_minute: RuleSet,
     settling: Vec<usize>,
     skipping: Vec<usize>,
     pub(super) registry: Registry,
@@ -81,6 +82,7 @@ impl Runner {
     pub fn install(world: &mut World, timetable: &Timetable) {
         let (mut entries, mut scheduler, mut registry) =
             (Vec::new(), Scheduler::default(), Registry::default());
+        let mut once_a_minute = 0;
         let mut add = |rules: &[RuleFn]| {
             let first = entries.len();
             for rule in rules.iter().map(|rule| rule()) {
@@ -88,6 +90,7 @@ impl Runner {
                     .iter()
                     .for_each(|register| register(&mut registry, world));
                 scheduler.add_rule(rule.kind, rule.on, rule.hears);
+                once_a_minute |= RuleSet::from(rule.is_once_a_minute) << entries.len();
                 entries.push(Entry {
                     system: rule.system,
                     kind: rule.kind,
@@ -130,6 +133,7 @@ impl Runner {
             arrival,
             round: phases.iter().fold(0, |all, phase| all | phase),
             phases,
+            once_a_minute,
             registry,
             ids: Vec::new(),
             clock: Clock::default(),
@@ -267,6 +271,17 @@ impl Runner {
         }
     }
 
+    /// The rules that may run in this round.
+    #[inline]
+    fn in_turn(&self) -> RuleSet {
+        let minute = self.rules.round.minute();
+        if minute == 1 || self.clock.now.is_multiple_of(minute) {
+            RuleSet::MAX
+        } else {
+            !self.once_a_minute
+        }
+    }
+
     /// Advances the clock by one round, and makes due what asked for it.
     pub fn begin_round(&mut self) {
         self.clock = Clock {
@@ -275,15 +290,15 @@ impl Runner {
             is_mid_round: true,
         };
         self.scheduler.ring_alarms(self.clock.now);
-        self.scheduler.resume(self.round);
+        self.scheduler.resume(self.round & self.in_turn());
     }
 
     pub fn run_phase(&mut self, world: &mut World, phase: Phase) {
-        self.run_due(world, self.phases[phase as usize]);
+        self.run_due(world, self.phases[phase as usize] & self.in_turn());
     }
 
     pub fn run_all_phases(&mut self, world: &mut World) {
-        self.run_due(world, self.round);
+        self.run_due(world, self.round & self.in_turn());
     }
 
     /// Works out what follows at once from any late change, so that the state at a time includes it.
@@ -325,7 +340,15 @@ impl Runner {
         };
         for at in 0..self.skipping.len() {
             let rule = self.skipping[at];
-            if self.scheduler.due.running >> rule & 1 == 1 && self.clock.span > 0 {
+            let is_running = self.scheduler.due.running >> rule & 1 == 1;
+            let mut has_time = || {
+                if self.once_a_minute >> rule & 1 == 1 {
+                    self.context().minutes() > 0
+                } else {
+                    self.clock.span > 0
+                }
+            };
+            if is_running && has_time() {
                 self.scheduler.resume(1 << rule);
                 self.run_rule(world, rule, true);
             }

@@ -3,7 +3,8 @@
 use bevy_ecs::prelude::*;
 use blackdamp_scenario::{Dice, Rule, VentState};
 
-use crate::creature::Body;
+use crate::creature::Creature;
+use crate::creature::harm::{Patient, PatientParts};
 use crate::engine::{Act, Cause, Change, Kind, Luck, Rolled, Subject, What, Whereabouts};
 use crate::place::{Airspace, Layout, Rubble, Vent};
 
@@ -14,7 +15,7 @@ pub struct CaveIn {
     pub target: Entity,
     /// Feet of rubble in each vent. With none, it cannot be dug out.
     pub rubble: Option<Dice>,
-    /// It falls on those in the room, or on both sides of the vent.
+    /// It falls on those in the room, or on both sides of the vent. With none, a room does the edition's own.
     pub damage: Option<Dice>,
 }
 
@@ -35,8 +36,8 @@ pub(crate) fn cave_in(
     Act(mut cx, action): Act<CaveIn>,
     mut rooms: Query<&mut Airspace>,
     mut vents: Query<(&mut Vent, &mut Rubble)>,
-    mut bodies: Query<&mut Body>,
-    mut lucks: Query<&mut Luck>,
+    mut patients: Query<PatientParts>,
+    mut lucks: Query<&mut Luck, Without<Creature>>,
     whereabouts: Whereabouts,
     layout: Res<Layout>,
 ) {
@@ -80,10 +81,25 @@ pub(crate) fn cave_in(
         );
         cx.notify(Change::Vent, id);
     }
-    let Some(damage) = &action.damage else { return };
-    for (_, entity) in whereabouts.within(&cx, Kind::Creature, shaken(target, &layout)) {
-        if let (Ok(mut body), Ok(mut luck)) = (bodies.get_mut(entity), lucks.get_mut(entity)) {
-            body.strike(&mut cx, &mut luck, damage, Cause::CaveIn);
-        }
+    // A vent that falls hurts nobody unless the event says so. A room that falls does what the edition says.
+    let hurts = action
+        .damage
+        .as_ref()
+        .map_or(matches!(target, Subject::Room(_)), |dice| {
+            dice.fixed() != Some(0)
+        });
+    let Some(affliction) = cx.rules.harm().affliction("cave-in").filter(|_| hurts) else {
+        return;
+    };
+    for (id, _) in whereabouts.within(&cx, Kind::Creature, shaken(target, &layout)) {
+        Patient::treat(&mut cx, &mut patients, id, |patient| {
+            let rolled = action
+                .damage
+                .as_ref()
+                .map(|dice| patient.luck.roll(patient.cx, Rule::DAMAGE, dice));
+            if rolled != Some(0) {
+                patient.start(affliction, rolled.unwrap_or(0).into(), Cause::CaveIn);
+            }
+        });
     }
 }

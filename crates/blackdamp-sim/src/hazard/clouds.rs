@@ -21,6 +21,12 @@ struct Cloud {
     rounds_left: f64,
     /// Roomfuls of air that have passed since it last moved.
     drift: f64,
+    /// How far it has rolled in its present room, and the rooms that it has rolled out of.
+    crept_ft: f64,
+    left: Vec<usize>,
+    /// The share of it that wind has carried off.
+    scattered: f64,
+    dc: Option<i32>,
     /// For each creature and room in which it has met it, whether it catches it. It is asked only where it does not
     /// fill the room.
     catches: foldhash::HashMap<(usize, usize), bool>,
@@ -50,6 +56,8 @@ pub struct Cast {
     pub level: u32,
     /// Those whom it catches, if it does not fill the room. `None` leaves that to chance.
     pub who: Option<Vec<Entity>>,
+    /// The caster's, in editions whose saves have one. `None` is the rulebook's.
+    pub dc: Option<i32>,
 }
 
 pub(crate) fn cast(
@@ -90,6 +98,10 @@ pub(crate) fn cast(
         room,
         rounds_left,
         drift: 0.0,
+        crept_ft: 0.0,
+        left: Vec::new(),
+        scattered: 0.0,
+        dc: action.dc,
         catches: Default::default(),
         aim,
     });
@@ -137,6 +149,7 @@ fn place(
 ) {
     let clouds = clouds.into_inner();
     let (mut in_rooms, mut on_creatures) = (Masks::new(), Masks::new());
+    let mut dcs = BTreeMap::<usize, Vec<_>>::new();
     for cloud in &mut clouds.clouds {
         let mut left_ft3 = cx.rules.clouds[cloud.kind].volume;
         // The share of each room that it fills.
@@ -171,6 +184,9 @@ fn place(
             };
             if share >= 1.0 || *cloud.catches.entry((id, place)).or_insert_with(decide) {
                 *on_creatures.entry(id).or_default() |= 1 << cloud.gas;
+                dcs.entry(id)
+                    .or_default()
+                    .extend(cloud.dc.map(|dc| (cloud.gas, dc)));
             }
         }
         cx.keep_running(0);
@@ -189,12 +205,33 @@ fn place(
         let Ok((mut breathing, ..)) = creatures.get_mut(cx.entity(Kind::Creature, id)) else {
             continue;
         };
+        breathing.casters_dcs = dcs.remove(&id).unwrap_or_default();
         if std::mem::replace(&mut breathing.clouds, mask) != mask {
             cx.notify(Change::Creature, id);
         }
     }
     clouds.in_rooms = in_rooms;
     clouds.on_creatures = on_creatures;
+}
+
+/// Where a cloud that has rolled across its room goes on to: the lowest room beside it that it has not been in, if that
+/// is no higher.
+fn creeps_to(cx: &Context, cloud: &Cloud, vents: &Query<&Vent>, layout: &Layout) -> Option<usize> {
+    let here = layout
+        .room(cloud.room)
+        .filter(|room| cloud.crept_ft >= room.shape.length_ft - SLACK)?;
+    let doorways = layout
+        .vents_of(cloud.room)
+        .iter()
+        .filter(|&&vent| is_doorway(cx, vents, layout, vent));
+    let beyond = doorways
+        .map(|&vent| layout.beyond(vent, cloud.room))
+        .filter(|next| !cloud.left.contains(next));
+    let floors = beyond.filter_map(|next| Some((next, layout.room(next)?.elevation_ft)));
+    floors
+        .filter(|next| next.1 <= here.elevation_ft)
+        .min_by(|a, b| a.1.total_cmp(&b.1))
+        .map(|next| next.0)
 }
 
 pub(crate) fn drift_rule() -> RuleDef {
@@ -211,9 +248,18 @@ fn drift(mut cx: Context, mut clouds: ResMut<Clouds>, vents: Query<&Vent>, airfl
         } else {
             1.0
         };
-        cloud.drift += layout
-            .room(room)
-            .map_or(0.0, |room| flow.inflow_cfm / room.shape.volume_ft3);
+        cloud.drift += layout.room(room).map_or(0.0, |room| {
+            flow.inflow_cfm * rules.round.minutes_in(1) / room.shape.volume_ft3
+        });
+        let spec = &rules.clouds[cloud.kind];
+        let winds = spec
+            .ended_by
+            .iter()
+            .filter(|(mph, _)| flow.wind_mph >= mph.0 - SLACK);
+        cloud.scattered += winds
+            .map(|&(_, rounds)| 1.0 / f64::from(rounds))
+            .fold(0.0, f64::max);
+        cloud.crept_ft += spec.creeps / rules.speed_per as f64;
         let doorways = layout
             .ways_of(room)
             .filter(|(vent, _)| is_doorway(&cx, &vents, layout, *vent));
@@ -223,14 +269,18 @@ fn drift(mut cx: Context, mut clouds: ResMut<Clouds>, vents: Query<&Vent>, airfl
         let strongest = leaving.min_by(|a, b| b.cfm.total_cmp(&a.cfm));
         let blown_to = strongest
             .filter(|_| cloud.drift >= 1.0 - SLACK)
-            .map(|draught| draught.to);
+            .map(|draught| draught.to)
+            .or_else(|| creeps_to(&cx, cloud, &vents, layout));
         let gone = cloud.rounds_left <= SLACK
+            || cloud.scattered >= 1.0 - SLACK
             || blown_to == Some(layout.outside)
             || layout.room(room).is_none();
         if gone {
             cx.tell(Subject::Room(room), What::CloudEnded { cloud: cloud.kind });
         } else if let Some(to) = blown_to {
             cloud.room = to;
+            cloud.crept_ft = 0.0;
+            cloud.left.push(room);
             cloud.drift = (cloud.drift - 1.0).clamp(0.0, 1.0);
             cx.tell(Subject::Room(to), What::CloudDrifted { cloud: cloud.kind });
         }

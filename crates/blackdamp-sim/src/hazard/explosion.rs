@@ -3,16 +3,17 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use bevy_ecs::prelude::*;
-use blackdamp_scenario::{Rule, VentState};
+use blackdamp_scenario::{Round, Rule, VentState};
 
-use crate::air::{Atmosphere, Gases};
-use crate::creature::{Body, Creature};
+use crate::air::{Air, Atmosphere, Gases};
+use crate::creature::Creature;
+use crate::creature::harm::{Patient, PatientParts};
 use crate::engine::{
-    Cause, Change, Context, Kind, Location, Luck, RuleDef, Snuffed, Subject, What, Whereabouts,
-    bits,
+    Cause, Change, Context, InRoom, Kind, Location, Luck, RuleDef, Snuffed, Subject, What,
+    Whereabouts, bits,
 };
 use crate::fire::Fire;
-use crate::place::{Layout, Vent};
+use crate::place::{Layout, Place, Vent};
 
 /// What a blast did in one room.
 #[derive(Clone, Copy)]
@@ -22,6 +23,34 @@ struct Blast {
     gases: u64,
 }
 
+/// The round in which a room that a blast left with no air has some again.
+#[derive(Component, Clone, Debug, Default, PartialEq)]
+struct Burnt {
+    until: Round,
+}
+
+pub(crate) fn burnt_rule() -> RuleDef {
+    RuleDef::new(Kind::Place, follow_burning)
+        .on(&[Change::Burnt])
+        .keeps_fixed::<Place, Burnt>()
+}
+
+fn follow_burning(mut cx: Context, mut rooms: Query<(&Burnt, &mut Air)>) {
+    for (place, entity) in cx.due() {
+        let Ok((burnt, mut air)) = rooms.get_mut(entity) else {
+            continue;
+        };
+        let is_burnt = cx.now < burnt.until;
+        if air.is_burnt != is_burnt {
+            air.is_burnt = is_burnt;
+            cx.notify(Change::AirState, place);
+        }
+        if is_burnt {
+            cx.wake_at(place, burnt.until);
+        }
+    }
+}
+
 pub(crate) fn rule() -> RuleDef {
     RuleDef::new(Kind::Fire, ignite).on(&[Change::Fire, Change::AirState])
 }
@@ -29,8 +58,9 @@ pub(crate) fn rule() -> RuleDef {
 fn ignite(
     mut cx: Context,
     mut fires: Query<(&mut Fire, Location)>,
-    mut creatures: Query<(&Creature, &mut Body, Location)>,
-    mut lucks: Query<&mut Luck>,
+    mut patients: Query<PatientParts>,
+    locations: Query<&InRoom>,
+    mut rooms: Query<(&mut Luck, &mut Burnt), Without<Creature>>,
     vents: Query<&Vent>,
     mut atmosphere: Atmosphere,
     whereabouts: Whereabouts,
@@ -54,7 +84,7 @@ fn ignite(
     }
     let mut front = VecDeque::new();
     for (place, steps) in primed {
-        let Ok(mut luck) = lucks.get_mut(cx.entity(Kind::Place, place)) else {
+        let Ok((mut luck, _)) = rooms.get_mut(cx.entity(Kind::Place, place)) else {
             continue;
         };
         let chance = (rules.blast_chance + rules.blast_chance_step * f64::from(steps)).min(1.0);
@@ -79,11 +109,18 @@ fn ignite(
             place,
             Blast {
                 dice: steps + 1,
-                gases: air.dangerous & gases.explosive,
+                gases: air.flammable,
             },
         );
         bits(gases.explosive).for_each(|gas| air.set_share(gas, 0.0));
+        air.flammable = 0;
         air.altered(&mut cx);
+        if let Ok((mut luck, mut burnt)) = rooms.get_mut(cx.entity(Kind::Place, place))
+            && let rounds @ 1.. = luck.time(&mut cx, Rule::EXPLOSION, &rules.blast_leaves_no_air)
+        {
+            burnt.until = cx.now + rounds;
+            cx.notify(Change::Burnt, place);
+        }
         cx.tell(Subject::Room(place), What::Exploded { dice: steps + 1 });
         cx.unsettle();
         let is_open = |&&vent: &&usize| {
@@ -99,25 +136,23 @@ fn ignite(
                 .map(|&vent| layout.beyond(vent, place)),
         );
     }
-    for (_, entity) in whereabouts.within(&cx, Kind::Creature, blasts.keys().copied()) {
-        let (Ok((creature, mut body, location)), Ok(mut luck)) =
-            (creatures.get_mut(entity), lucks.get_mut(entity))
-        else {
+    for (id, entity) in whereabouts.within(&cx, Kind::Creature, blasts.keys().copied()) {
+        let place = cx.place(locations.get(entity).ok());
+        let (blast, Some(air), Some(affliction)) = (
+            blasts[&place],
+            atmosphere.of(&cx, place),
+            rules.harm().affliction("blast"),
+        ) else {
             continue;
         };
-        let place = cx.place(location);
-        let blast = blasts[&place];
-        if body.is_alive()
-            && gases.reaching(
-                blast.gases,
-                creature.head_ft(&body, layout.height_ft(place), rules),
-            ) != 0
-        {
-            let damage = (0..blast.dice)
-                .map(|_| luck.roll(&mut cx, Rule::DAMAGE, &rules.blast_damage))
-                .fold(0, i32::saturating_add);
-            body.wound(&mut cx, damage, Cause::Explosion);
-        }
+        Patient::treat(&mut cx, &mut patients, id, |patient| {
+            let head_ft = patient
+                .creature
+                .head_ft(patient.body, layout.height_ft(place), rules);
+            if air.reaching(&gases, blast.gases, head_ft) != 0 {
+                patient.start(affliction, blast.dice.into(), Cause::Explosion);
+            }
+        });
     }
     for (id, entity) in whereabouts.within(&cx, Kind::Fire, blasts.into_keys()) {
         if let Some((mut fire, _)) = fires.get_mut(entity).ok().filter(|(fire, _)| fire.lit) {

@@ -6,4 +6,5 @@ pub(crate) mod corrosion;
 pub(crate) mod explosion;
 pub(crate) mod exposure;
 mod on_places;
+pub(crate) mod springs;
 pub(crate) mod tables;

@@ -29,11 +29,11 @@ pub(super) fn strike(
     let (rules, now, place) = (cx.rules, cx.now, strike.order.place);
     let starting = now == strike.starts;
     let outdoors = place == layout.outside;
-    let rounds = (strike.ends - strike.starts) as f64;
+    let minutes = rules.round.minutes_in(strike.ends - strike.starts);
     let mouths = layout
         .ways_of(layout.outside)
         .filter_map(|(id, way)| Some((id, way, way.opening?)));
-    let next_round = Some(now + 1).filter(|&next| next < strike.ends);
+    let next_minute = Some(now + rules.round.minute()).filter(|&next| next < strike.ends);
     let mut next = starting.then_some(strike.ends);
     match strike.effect {
         Effect::Wind { mph } if outdoors => {
@@ -68,9 +68,13 @@ pub(super) fn strike(
                 // In a room, fog thins as smoke does.
                 let changes = airflow.rooms.get(place).map_or(0.0, |flow| flow.changes);
                 let thins_in = libm::log(1.0 / (rules.smoke_bearable + SLACK)) / changes;
-                let ends = strike
-                    .ends
-                    .min(now.saturating_add((thins_in.ceil() as Round).max(1)));
+                let ends = strike.ends.min(
+                    now.saturating_add(
+                        (thins_in.ceil() as Round)
+                            .max(1)
+                            .saturating_mul(rules.round.minute()),
+                    ),
+                );
                 hazards.sights.push(Sight {
                     place,
                     feet: feet.max(1.0),
@@ -85,7 +89,7 @@ pub(super) fn strike(
             cx.tell(Subject::Room(place), What::SightChanged { feet });
         }
         Effect::Water { cfm, rain, depth } => {
-            // It is looked at again each round, since a mouth can be shut or buried while the rain lasts.
+            // It is looked at again each minute, since a mouth can be shut or buried while the rain lasts.
             let low_mouths = mouths
                 .filter(|_| outdoors)
                 .filter_map(|(id, way, opening)| {
@@ -95,7 +99,7 @@ pub(super) fn strike(
                         .filter(|(vent, _)| vent.low_lying)?;
                     let pouring_cfm =
                         rules.spill_speed * opening.width_ft * depth.clamp(0.0, opening.height_ft);
-                    let offered_cfm = cfm + rain / 12.0 * rules.catchment / rounds + pouring_cfm;
+                    let offered_cfm = cfm + rain / 12.0 * rules.catchment / minutes + pouring_cfm;
                     Some((
                         layout.beyond(id, place),
                         offered_cfm.max(0.0) * vent.open_share(way, rules),
@@ -110,12 +114,12 @@ pub(super) fn strike(
                     cx.notify(Change::Water, room);
                 }
             }
-            next = next_round.filter(|_| !pouring.is_empty());
+            next = next_minute.filter(|_| !pouring.is_empty());
         }
         Effect::Bury { feet } => {
-            // A fall that takes a round is over at once, and a longer one builds up.
-            hazards.drift_ft += feet.max(0.0) / rounds;
-            next = next_round;
+            // A fall that takes a minute is over at once, and a longer one builds up.
+            hazards.drift_ft += feet.max(0.0) / minutes;
+            next = next_minute;
             for (id, way, opening) in mouths.filter(|(.., opening)| !opening.is_shaft) {
                 let Ok((mut vent, mut rubble)) = vents.get_mut(cx.entity(Kind::Vent, id)) else {
                     continue;
@@ -194,7 +198,9 @@ pub(super) fn leak(
         .into_iter()
         .find(|(size, _)| **size > 0.0)
         .map_or(gases[gas].spread, |found| found.1);
-    gases.set_spread(gas, spread, &mut cx);
+    gases.note_spread(gas, spread);
+    air.set_spread(&mut cx, room, gas, spread);
+    let minute = cx.rules.round.minute();
 
     let waiting = *disturbed > 0.0 && strike.burst_left == 0.0;
     let bursts = if waiting {
@@ -204,7 +210,7 @@ pub(super) fn leak(
             .any(|(_, entity)| bodies.get(entity).is_ok_and(Body::can_act))
     } else if *every >= 1.0 {
         let luck = lucks.get_mut(strike.order.dice_entity(&cx));
-        (now - strike.starts).is_multiple_of(*every as Round)
+        (now - strike.starts).is_multiple_of(*every as Round * minute)
             && (*chance >= 100.0
                 || luck.is_ok_and(|mut luck| {
                     luck.chance(&mut cx, Rule::CHANCE, chance.max(0.0) / 100.0)
@@ -215,12 +221,12 @@ pub(super) fn leak(
     if bursts {
         let steady = *every < 1.0 && !waiting;
         strike.burst_left = if steady {
-            (strike.ends - now) as f64
+            cx.rules.round.minutes_in(strike.ends - now)
         } else {
             over
         };
         if waiting {
-            strike.ends = now + over as Round;
+            strike.ends = now + over as Round * minute;
         }
         cx.tell(Subject::Room(room), What::GasReleased { gas });
     }
@@ -236,7 +242,7 @@ pub(super) fn leak(
         air.altered(&mut cx);
         strike.burst_left -= 1.0;
     }
-    if now + 1 < strike.ends || (waiting && !bursts) {
-        hazards.schedule(now + 1, strike);
+    if now + minute < strike.ends || (waiting && !bursts) {
+        hazards.schedule(now + minute, strike);
     }
 }

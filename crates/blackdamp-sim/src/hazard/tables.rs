@@ -1,6 +1,6 @@
 //! Hazard tables in play: rolling them, and starting and ending their effects on time (H).
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
@@ -10,6 +10,7 @@ use blackdamp_scenario::{Dice, Finite, Round, Rule};
 use super::cave_in::{self, CaveIn};
 use super::exposure::{self, Exposure};
 use super::on_places;
+use super::springs::Spring;
 use crate::creature::{Body, Creature};
 use crate::engine::{Act, Change, Context, Kind, Luck, RuleDef, Subject, What, Whereabouts};
 use crate::place::{Land, Layout};
@@ -108,7 +109,7 @@ pub(super) struct Strike {
     pub ends: Round,
     /// What it added to the wind or the temperature, so that its end can take that back.
     pub added: f64,
-    /// The rounds that its present burst of gas has left.
+    /// The minutes that its present burst of gas has left.
     pub burst_left: f64,
 }
 
@@ -128,8 +129,7 @@ pub(crate) struct Hazards {
     pub(super) sights: Vec<Sight>,
     /// Of snow and mud at the mouths.
     pub drift_ft: f64,
-    /// The ids of the creatures that any hazard has touched.
-    pub(super) exposed: BTreeSet<usize>,
+    pub(super) springs: Vec<Spring>,
 }
 
 impl Hazards {
@@ -237,12 +237,13 @@ fn roll(
     );
     // A table may ask to be rolled again, but only once and not in this round, so that it cannot run away.
     let mut agains = 0;
+    let minute = rules.round.minute();
     for timed in rolled.effects {
         let again = matches!(timed.effect, Effect::Again {});
-        let starts = cx.now + timed.after.max(again.into());
+        let starts = cx.now + timed.after.max(again.into()) * minute;
         agains += usize::from(again);
         if !again || agains == 1 {
-            let ends = starts + timed.lasts;
+            let ends = starts + timed.lasts * minute;
             hazards.schedule(
                 starts,
                 Strike {
@@ -277,12 +278,17 @@ fn strike_all_due(cx: &mut Context, world: &mut World) {
     while let Some(strike) = world.resource_mut::<Hazards>().take_due(cx.now) {
         let place = cx.entity(Kind::Place, strike.order.place);
         match strike.effect {
-            // A condition outlasts the room that it was caught in, but nothing else does.
-            Effect::Condition { .. } if cx.now > strike.starts => {
-                cx.call(world, exposure::mend_all, ())
-            }
             _ if place == Entity::PLACEHOLDER => {}
             Effect::Again {} => cx.call(world, roll, strike.order),
+            Effect::Heal { points, soak } if soak > 0.0 => {
+                let spring = Spring {
+                    place: strike.order.place,
+                    points: points as i32,
+                    soak: soak.ceil() as Round * cx.rules.round.minute(),
+                };
+                world.resource_mut::<Hazards>().springs.push(spring);
+                cx.notify_all(Change::Springs);
+            }
             Effect::Damage { .. }
             | Effect::Heal { .. }
             | Effect::Condition { .. }
@@ -296,7 +302,8 @@ fn strike_all_due(cx: &mut Context, world: &mut World) {
                     CaveIn {
                         target: place,
                         rubble,
-                        damage: None,
+                        // The table says what damage the fall does.
+                        damage: Some(Dice::constant(0)),
                     },
                 );
             }

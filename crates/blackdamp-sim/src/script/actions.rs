@@ -24,19 +24,20 @@ pub use crate::air::atmosphere::Release;
 pub use crate::air::weather::SetSurface;
 use crate::air::{atmosphere, weather};
 pub use crate::creature::SetBearing;
-pub use crate::creature::body::{Damage, Heal};
 pub use crate::creature::digging::{StartDigging, StopDigging};
-pub use crate::creature::poison::{NeutralizePoison, SlowPoison};
+use crate::creature::harm::actions as harm;
+pub use crate::creature::harm::actions::{
+    Afflict, CureDisease, Damage, Heal, NeutralizePoison, SlowPoison,
+};
 pub use crate::creature::rescue::StartRescue;
 pub use crate::creature::walking::Move;
-use crate::creature::{self, body, digging, poison, rescue, walking};
+use crate::creature::{self, digging, rescue, walking};
 use crate::engine::Runner;
 pub use crate::fire::SetLit;
 pub use crate::hazard::cave_in::CaveIn;
 pub use crate::hazard::clouds::Cast;
-pub use crate::hazard::exposure::CureDisease;
 pub use crate::hazard::tables::Hazard;
-use crate::hazard::{cave_in, clouds, exposure, tables};
+use crate::hazard::{cave_in, clouds, tables};
 use crate::place::vent;
 pub use crate::place::vent::{VentWork, WorkVent};
 use crate::smoke::layer;
@@ -90,9 +91,10 @@ actions! {
     StopDigging => digging::stop,
     StartRescue => rescue::start,
     Hazard => tables::start [|hazard| vec![hazard]],
-    Damage => body::damage,
-    Heal => body::heal,
-    SlowPoison => poison::slow,
-    NeutralizePoison => poison::neutralize,
-    CureDisease => exposure::cure,
+    Damage => harm::damage,
+    Heal => harm::heal,
+    Afflict => harm::afflict,
+    SlowPoison => harm::slow_poison,
+    NeutralizePoison => harm::neutralize_poison,
+    CureDisease => harm::cure_disease,
 }

@@ -98,9 +98,10 @@ fn luck_of<'a>(runner: &Runner, world: &'a mut World, event: usize) -> Option<Mu
 }
 
 fn roll_time(runner: &mut Runner, world: &mut World, event: usize, time: &Time) -> Round {
+    let pace = runner.rules.round;
     let rolled =
         || Some(luck_of(runner, world, event)?.time(&mut runner.context(), Rule::TIMING, time));
-    time.fixed().or_else(rolled).unwrap_or(time.range().0)
+    time.fixed(pace).or_else(rolled).unwrap_or(time.least(pace))
 }
 
 /// Takes on each of the scenario's events that the agenda does not have yet, and rolls its first time.
@@ -156,7 +157,11 @@ pub(super) fn take_due(runner: &mut Runner, world: &mut World) -> Vec<usize> {
                     luck.chance(&mut runner.context(), Rule::CHANCE, chance)
                 })
             };
-            if event.until.is_some_and(|until| now > until) {
+            if event
+                .until
+                .as_ref()
+                .is_some_and(|until| now > until.least(level.scenario.pace()))
+            {
                 entry.times_left = 0;
             } else if event.chance.is_none_or(&mut comes_up) {
                 entry.times_left -= 1;

@@ -189,7 +189,7 @@ fn enter_rolls(runner: &mut Runner, scenario: &Scenario) {
         Some((
             (
                 Subject::Creature(roll.who.index),
-                Rule::named(&roll.rule)?,
+                scenario.rules.rule(&roll.rule)?,
                 roll.nth,
             ),
             roll.rolled,
@@ -225,7 +225,7 @@ pub(crate) fn shares_past(old: &Scenario, new: &Scenario, now: Round) -> bool {
             && event
                 .at
                 .as_ref()
-                .and_then(|at| at.fixed())
+                .and_then(|at| at.fixed(new.pace()))
                 .is_some_and(|at| at > now)
     };
     (&old.rooms, &old.vents, &old.fires, &old.gas_sources)
@@ -259,7 +259,7 @@ pub(crate) fn revise(runner: &mut Runner, world: &mut World, old: &Scenario) -> 
     for roll in differing {
         let luck = world.get::<Luck>(runner.roster.get(Kind::Creature, roll.who.index));
         if luck
-            .zip(Rule::named(&roll.rule))
+            .zip(new.rules.rule(&roll.rule))
             .is_none_or(|(luck, rule)| luck.count(rule) >= roll.nth)
         {
             return false;

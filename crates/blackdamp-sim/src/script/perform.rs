@@ -200,11 +200,13 @@ fn one(runner: &mut Runner, world: &mut World, scenario: &Scenario, event: usize
             room,
             level,
             who,
+            dc,
         } => {
             act!(Cast {
                 cloud: cloud.name.clone(),
                 room: find.one(room),
                 level: *level,
+                dc: *dc,
                 who: who.as_ref().map(|who| find.many(who))
             })
         }
@@ -258,6 +260,10 @@ fn one(runner: &mut Runner, world: &mut World, scenario: &Scenario, event: usize
         Action::Damage { who, amount } => act!(Damage {
             who: find.many(who),
             amount: amount.clone()
+        }),
+        Action::Afflict { who, affliction } => act!(Afflict {
+            who: find.many(who),
+            affliction: affliction.name.clone()
         }),
         Action::Heal { who, amount } => act!(Heal {
             who: find.many(who),

@@ -58,7 +58,11 @@ fn creature(spec: &spec::Creature, rules: &Rulebook) -> (Creature, Stats, Breath
     creature.activity = spec.activity;
     creature.posture = spec.posture;
     creature.reaction = spec.reaction;
-    creature.height_ft = spec.height.unwrap_or(species.height);
+    let size = spec.size.as_ref().map(|size| &rules.sizes[size.index]);
+    creature.height_ft = spec
+        .height
+        .or(size.map(|size| size.height))
+        .unwrap_or(species.height);
     creature.above_floor_ft = spec.above_floor;
     creature.speed_ft = spec.speed.unwrap_or(species.speed);
     creature.swims = spec.swims;
@@ -67,6 +71,8 @@ fn creature(spec: &spec::Creature, rules: &Rulebook) -> (Creature, Stats, Breath
     creature.smell = spec.smell.unwrap_or(species.smell);
     if spec.breathes == Some(false) {
         creature.resting_cfm = 0.0;
+    } else if let Some(size) = size.filter(|_| creature.breathes()) {
+        creature.resting_cfm = size.breath * rules.human_cfm();
     } else if let Some(weight) = spec.weight {
         creature.resting_cfm = weight / rules.human_weight * rules.human_cfm();
     }
@@ -77,7 +83,12 @@ fn creature(spec: &spec::Creature, rules: &Rulebook) -> (Creature, Stats, Breath
         ]
         .map(Clone::clone),
         bonus: spec.bonus,
-        class: spec.class,
+        class: spec
+            .class
+            .as_ref()
+            .map(|class| rules.classes[class.index].name.as_str().into()),
+        saves: spec.saves.all(),
+        monster: spec.monster,
         level: spec.level,
         save: spec.save,
         hardy: species.hardy,

@@ -13,15 +13,15 @@ use crate::place::Place;
 /// Less than this, going round a loop, has died away.
 const WISP_FT3: f64 = 1e-12;
 
-/// Cubic feet of smoke in a round, from small fires and from large ones.
+/// Cubic feet of smoke in a minute, from small fires and from large ones.
 type BySize = [f64; 2];
 
 /// The smoke that is on the move.
 #[derive(Resource, Clone, Default)]
 struct Plume {
-    /// What the draught brings to each room in the next round, in order of room.
+    /// What the draught brings to each room in the next minute, in order of room.
     arriving: Vec<(usize, BySize)>,
-    /// The rooms that had any made or brought in the last round.
+    /// The rooms that had any made or brought in the last minute.
     fed: Vec<usize>,
 }
 
@@ -68,6 +68,7 @@ pub(crate) fn rule() -> RuleDef {
     RuleDef::new(Kind::World, carry)
         .on(&[Change::Fire])
         .hears(&[Change::Airflow, Change::RoomEdited])
+        .once_a_minute()
         .keeps::<Place, Smoke>()
         .keeps_resource::<Plume>()
         .caches::<KnownWays>()

@@ -9,7 +9,9 @@ use crate::engine::{Act, Change, Context, Kind, Luck, Rolled, RuleDef, SLACK, Su
 use crate::place::Layout;
 
 pub(crate) fn stack_rule() -> RuleDef {
-    RuleDef::new(Kind::Place, stack).on(&[Change::Smoke])
+    RuleDef::new(Kind::Place, stack)
+        .on(&[Change::Smoke])
+        .once_a_minute()
 }
 
 fn stack(mut cx: Context, mut rooms: Query<(&mut Smoke, &mut Luck)>, layout: Res<Layout>) {
@@ -21,24 +23,26 @@ fn stack(mut cx: Context, mut rooms: Query<(&mut Smoke, &mut Luck)>, layout: Res
             smoke.lingers = None;
             continue;
         }
-        let (height_ft, feed_ft, rounds) =
-            (layout.height_ft(place), smoke.feed_ft, cx.span() as f64);
+        let (height_ft, feed_ft, minutes) =
+            (layout.height_ft(place), smoke.feed_ft, cx.minutes() as f64);
         if smoke.depth_ft == 0.0 {
             cx.notify(Change::Smoke, place);
         }
-        if smoke.depth_ft >= height_ft && cx.span() > 1 {
-            // In a full room each round's smoke pushes out as much as it adds.
+        if smoke.depth_ft >= height_ft && cx.minutes() > 1 {
+            // In a full room each minute's smoke pushes out as much as it adds.
             smoke.density =
-                1.0 - (1.0 - smoke.density) * libm::pow(height_ft / (height_ft + feed_ft), rounds);
+                1.0 - (1.0 - smoke.density) * libm::pow(height_ft / (height_ft + feed_ft), minutes);
         } else {
-            smoke.mix_in(feed_ft * rounds, 1.0);
+            smoke.mix_in(feed_ft * minutes, 1.0);
         }
         let lingers = *smoke
             .lingers
             .get_or_insert_with(|| roll_lingering(&mut cx, &mut luck));
-        smoke
-            .settling
-            .put_off(cx.now, &lingers, cx.rules.smoke_settles.range().0);
+        smoke.settling.put_off(
+            cx.minute_mark(0),
+            &lingers,
+            cx.rules.smoke_settles.least(cx.rules.round),
+        );
         cx.keep_running(place);
     }
 }
@@ -56,10 +60,11 @@ pub(crate) fn thin_rule() -> RuleDef {
     RuleDef::new(Kind::Place, thin)
         .on(&[Change::Smoke])
         .hears(&[Change::Airflow])
+        .once_a_minute()
 }
 
 fn thin(mut cx: Context, mut rooms: Query<&mut Smoke>, airflow: Res<Airflow>) {
-    let (rules, now) = (cx.rules, cx.now);
+    let (rules, now) = (cx.rules, cx.minute_mark(0));
     for (place, entity) in cx.due() {
         let Some(mut smoke) = rooms
             .get_mut(entity)
@@ -74,11 +79,11 @@ fn thin(mut cx: Context, mut rooms: Query<&mut Smoke>, airflow: Res<Airflow>) {
         smoke.deepest_ft = smoke.deepest_ft.max(smoke.depth_ft);
         if smoke.feed_ft > 0.0 {
             // Stacking follows another law once the room is full.
-            cx.wake_at(place, smoke.reaches_by(height_ft, now));
+            cx.wake_at(place, smoke.reaches_by(height_ft, &cx));
             cx.keep_running(place);
             continue;
         }
-        smoke.density *= libm::exp(-flow.changes * cx.span() as f64);
+        smoke.density *= libm::exp(-flow.changes * cx.minutes() as f64);
         let bearable = rules.smoke_bearable + SLACK;
         let is_dense = smoke.density > bearable;
         let settles_at = if is_dense && settles(flow, rules) {
@@ -95,7 +100,7 @@ fn thin(mut cx: Context, mut rooms: Query<&mut Smoke>, airflow: Res<Airflow>) {
         }
         if !cx.is_skipping() {
             let thins_in = libm::log(smoke.density / bearable) / flow.changes;
-            cx.wake_at(place, settles_at.min(now.saturating_add(thins_in as Round)));
+            cx.wake_at(place, settles_at.min(cx.minute_mark(thins_in as u64)));
             cx.listen(place);
         }
         cx.keep_running(place);
@@ -123,10 +128,7 @@ fn judge(mut cx: Context, mut rooms: Query<&mut Smoke>, layout: Res<Layout>) {
         if (reaches, noticeable) != (smoke.at_heads.is_on(), smoke.noticeable.is_on()) {
             cx.listen(place);
         }
-        cx.wake_at(
-            place,
-            smoke.reaches_by(depth_at(head_ft, height_ft), cx.now),
-        );
+        cx.wake_at(place, smoke.reaches_by(depth_at(head_ft, height_ft), &cx));
         let what = match (at_heads, noticed) {
             (Some(true), _) => What::SmokeArrived,
             (_, Some(false)) if !smoke.at_heads.is_on() => What::SmokeCleared,
@@ -161,9 +163,11 @@ pub(crate) fn fill(
     smoke.deepest_ft = room.shape.height_ft;
     smoke.density = 1.0;
     let lingers = roll_lingering(&mut cx, &mut luck);
-    smoke
-        .settling
-        .put_off(cx.now, &lingers, cx.rules.smoke_settles.range().0);
+    smoke.settling.put_off(
+        cx.now,
+        &lingers,
+        cx.rules.smoke_settles.least(cx.rules.round),
+    );
     cx.notify(Change::Smoke, place);
 }
 

@@ -8,7 +8,7 @@ mod ways;
 use bevy_ecs::prelude::*;
 use blackdamp_scenario::Round;
 
-use crate::engine::{Debounce, Rolled, SLACK};
+use crate::engine::{Context, Debounce, Rolled, SLACK};
 
 /// The smoke in a place.
 #[derive(Component, Clone, Debug, Default)]
@@ -23,7 +23,7 @@ pub struct Smoke {
     settling: Settling,
     /// How long after its last feeding that is. It is rolled when a feeding starts.
     lingers: Option<Rolled<Round>>,
-    /// What fires add to the layer each round.
+    /// What fires add to the layer each minute.
     feed_ft: f64,
     pub(crate) deepest_ft: f64,
     pub(crate) at_heads: Debounce,
@@ -83,11 +83,15 @@ impl Smoke {
     }
 
     /// A round no later than the one in which its fires take it to this depth.
-    pub(crate) fn reaches_by(&self, depth_ft: f64, now: Round) -> Round {
+    pub(crate) fn reaches_by(&self, depth_ft: f64, cx: &Context) -> Round {
+        cx.minute_mark(self.minutes_to(depth_ft))
+    }
+
+    fn minutes_to(&self, depth_ft: f64) -> u64 {
         if self.feed_ft == 0.0 || self.depth_ft >= depth_ft {
-            return Round::MAX;
+            return u64::MAX;
         }
-        now.saturating_add(((depth_ft - self.depth_ft) / self.feed_ft) as Round)
+        ((depth_ft - self.depth_ft) / self.feed_ft) as u64
     }
 }
 
@@ -108,8 +112,8 @@ mod tests {
             ..Smoke::default()
         };
         assert_eq!(
-            [2.0, 2.1, 0.5].map(|depth_ft| smoke.reaches_by(depth_ft, 100)),
-            [104, 104, Round::MAX]
+            [2.0, 2.1, 0.5].map(|depth_ft| smoke.minutes_to(depth_ft)),
+            [4, 4, u64::MAX]
         );
     }
 

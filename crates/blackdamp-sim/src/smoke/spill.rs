@@ -95,6 +95,7 @@ pub(crate) fn rule() -> RuleDef {
     RuleDef::new(Kind::Place, spill)
         .on(&[Change::Smoke])
         .hears(&[Change::Airflow])
+        .once_a_minute()
 }
 
 /// Every smoky room is kept running, so that each visit sees them all.
@@ -171,7 +172,7 @@ fn spill(
     for &place in &layers.smoky {
         cx.keep_running(place);
     }
-    // Whatever moved has been announced, which brings this rule back next round.
+    // Whatever moved has been announced, which brings this rule back next minute.
     if !any_moved {
         let first = layers.smoky[0];
         let next = next_spill(&cx, &mut layers, &rooms, layout, ways, &mut found);
@@ -217,7 +218,7 @@ fn next_spill(
                     - here.base_ft;
                 next = next.min(
                     smoke(weir.ends[side])
-                        .map_or(u64::MAX, |smoke| smoke.reaches_by(spills_at_ft, now)),
+                        .map_or(u64::MAX, |smoke| smoke.reaches_by(spills_at_ft, cx)),
                 );
             }
         }

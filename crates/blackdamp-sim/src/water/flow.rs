@@ -3,7 +3,7 @@
 use bevy_ecs::prelude::*;
 use blackdamp_flow::graph;
 use blackdamp_flow::level::{self, Basin, Spill, Weir};
-use blackdamp_scenario::{Opening, Rulebook};
+use blackdamp_scenario::{Opening, Round, Rulebook};
 
 use super::Water;
 use crate::engine::{Change, Context, Kind, RuleDef};
@@ -37,17 +37,57 @@ pub(crate) fn rule() -> RuleDef {
     RuleDef::new(Kind::World, flow)
         .on(&[Change::Water])
         .hears(&[Change::Vent, Change::Layout])
+        .keeps_resource::<Minute>()
 }
 
+/// The last round of the minute whose flows have been worked out.
+#[derive(Resource, Clone, Default)]
+struct Minute {
+    ends: Round,
+}
+
+/// Flows are worked out for a minute at a time, and the water then rises or falls evenly through that minute.
+///
 /// Water that moves is announced, which brings this rule back in the next round.
 fn flow(
     mut cx: Context,
     mut rooms: Query<(Entity, &mut Water)>,
     vents: Query<&Vent>,
     layout: Res<Layout>,
+    mut minute: ResMut<Minute>,
 ) {
+    if cx.now > minute.ends {
+        if !plan_minute(&mut cx, &mut rooms, &vents, &layout) {
+            return;
+        }
+        minute.ends = cx.now + cx.rules.round.minute() - 1;
+    }
+    if cx.rules.round.minute() > 1 {
+        let rounds_left = (minute.ends + 1 - cx.now) as f64;
+        for (entity, mut water) in rooms
+            .iter_mut()
+            .filter(|(_, water)| water.still_to_rise_ft != 0.0)
+        {
+            let rise_ft = water.still_to_rise_ft / rounds_left;
+            water.depth_ft = (water.depth_ft + rise_ft).max(0.0);
+            water.still_to_rise_ft -= rise_ft;
+            cx.roster
+                .id(Kind::Place, entity)
+                .inspect(|&place| cx.notify(Change::Water, place));
+        }
+        cx.wake_next_round(0);
+    }
+}
+
+/// Returns whether any water moves.
+fn plan_minute(
+    cx: &mut Context,
+    rooms: &mut Query<(Entity, &mut Water)>,
+    vents: &Query<&Vent>,
+    layout: &Layout,
+) -> bool {
     if rooms.iter().all(|(_, water)| water.is_dry()) {
-        return;
+        return false;
     }
     let (roster, rules) = (cx.roster, cx.rules);
     let room_of = |entity: Entity| {
@@ -57,7 +97,7 @@ fn flow(
     };
     let mut basins = vec![Basin::SINK; layout.place_count()];
     let mut gains = vec![0.0; layout.place_count()];
-    for (entity, water) in &rooms {
+    for (entity, water) in rooms.iter() {
         let Some((place, room)) = room_of(entity) else {
             continue;
         };
@@ -82,7 +122,8 @@ fn flow(
     spill(&weirs, &basins, &mut gains, rules.level_within);
     let through = through_full_rooms(&weirs, &basins, &mut gains, rules.level_within);
     spill(&through, &basins, &mut gains, rules.level_within);
-    for (entity, mut water) in &mut rooms {
+    let mut any_moves = false;
+    for (entity, mut water) in rooms.iter_mut() {
         let Some((place, _)) = room_of(entity) else {
             continue;
         };
@@ -97,12 +138,18 @@ fn flow(
         let moving = (now_ft - depth_ft).abs() > 1e-12 || water.runoff_ft3 > 0.0;
         if moving || water.moving {
             water.runoff_ft3 = 0.0;
-            water.depth_ft = if moving { now_ft } else { depth_ft };
+            match (moving, rules.round.minute()) {
+                (false, _) => {}
+                (true, 1) => water.depth_ft = now_ft,
+                (true, _) => water.still_to_rise_ft = now_ft - depth_ft,
+            }
+            any_moves |= moving;
             water.moving = moving;
             cx.notify(Change::Water, place);
         }
     }
     cx.listen(0);
+    any_moves
 }
 
 fn spill(weirs: &[Weir], basins: &[Basin], gains: &mut [f64], within_ft: f64) {

@@ -15,11 +15,13 @@ pub struct Water {
     pub depth_ft: f64,
     /// What comes in, as from a `Flood`.
     pub spring_cfm: f64,
-    /// What the weather and other hazards bring in the next round.
+    /// What the weather and other hazards bring in the next minute.
     pub(crate) runoff_ft3: f64,
     /// How many stages of its rise have been told: coming in, over heads, and to the roof.
     told: usize,
     pub(crate) moving: bool,
+    /// How much further it will have risen by the end of the present minute. The air already counts that.
+    still_to_rise_ft: f64,
 }
 
 impl Water {
@@ -34,6 +36,15 @@ impl Water {
 
     pub(crate) fn fills(&self, height_ft: f64, rules: &Rulebook) -> bool {
         self.depth_ft > 0.0 && height_ft - self.depth_ft < rules.level_within
+    }
+
+    /// As it will be at the end of the present minute. The air goes by this, so that its equations change only once a
+    /// minute whatever the length of a round.
+    fn as_it_will_be(&self) -> Self {
+        Self {
+            depth_ft: self.depth_ft + self.still_to_rise_ft,
+            ..Self::default()
+        }
     }
 
     /// Whether there is none, and none is coming or has just gone.
@@ -108,6 +119,8 @@ fn judge(mut cx: Context, mut rooms: Query<(&mut Water, &mut Airspace)>, layout:
             water.told = 0;
             cx.tell(Subject::Room(place), What::Drained);
         }
+        let water = water.as_it_will_be();
+        let full = water.fills(room.shape.height_ft, rules);
         let flooded_share = water.depth_ft / room.shape.height_ft;
         if (flooded_share, full) != (airspace.flooded_share, airspace.is_full_of_water) {
             airspace.flooded_share = flooded_share;
@@ -136,6 +149,7 @@ fn cover(mut cx: Context, mut vents: Query<&mut Vent>, rooms: Query<&Water>, lay
             let water = rooms
                 .get(cx.entity(Kind::Place, place))
                 .ok()
+                .map(Water::as_it_will_be)
                 .filter(|water| water.depth_ft > 0.0);
             water.zip(layout.room(place)).is_some_and(|(water, room)| {
                 let doorway = vent

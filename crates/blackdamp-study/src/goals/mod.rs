@@ -3,6 +3,7 @@
 mod reading;
 mod words;
 
+use blackdamp_scenario::Edition;
 use std::cmp::Reverse;
 use std::sync::Arc;
 
@@ -26,6 +27,8 @@ const RARE: f64 = 0.001;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct GoalResult {
+    #[serde(flatten)]
+    pub edition: Edition,
     /// The goal in words.
     pub goal: String,
     /// False only when the whole interval misses.
@@ -160,7 +163,13 @@ fn is_decided((least, most): (f64, f64), held: u64, trials: u64) -> bool {
 }
 
 /// `certain` is whether every trial gives the goal the same reading, and `dice` is of the trials as a whole.
-fn judge(goal: &Goal, samples: &mut [Sample], certain: bool, dice: Dice) -> GoalResult {
+fn judge(
+    goal: &Goal,
+    edition: Edition,
+    samples: &mut [Sample],
+    certain: bool,
+    dice: Dice,
+) -> GoalResult {
     // Margins that differ only by rounding are ties, or rounding would choose the trial to show.
     samples.sort_by_key(|sample| {
         Reverse((
@@ -216,7 +225,7 @@ fn judge(goal: &Goal, samples: &mut [Sample], certain: bool, dice: Dice) -> Goal
             .inspect(|&round| dooms.add(round, sample.times));
     }
     GoalResult {
-        goal: describe(goal),
+        goal: describe(goal, edition.pace),
         passed: found.high >= least && found.low <= most,
         decided: certain || is_decided((least, most), held, trials),
         wanted: (least, most),
@@ -224,10 +233,11 @@ fn judge(goal: &Goal, samples: &mut [Sample], certain: bool, dice: Dice) -> Goal
         trials,
         doomed: (dooms.count > 0).then(|| dooms.timing(trials, dice == Dice::Never)),
         margin,
-        detail: words::detail(&goal.test, deciding.reading.figure),
+        detail: words::detail(&goal.test, deciding.reading.figure, edition.pace),
         figure: deciding.reading.figure,
         trial: deciding.trial,
         first_stage: found.p,
+        edition,
     }
 }
 
@@ -313,7 +323,7 @@ impl Study {
                 .zip(&mut trials.gathered.samples)
                 .enumerate()
                 .map(|(at, (goal, samples))| {
-                    let result = judge(goal, samples, certain, dice);
+                    let result = judge(goal, scenarios[0].rules.label(), samples, certain, dice);
                     GoalResult {
                         first_stage: results.get(at).unwrap_or(&result).first_stage,
                         ..result

@@ -69,6 +69,7 @@ pub(crate) fn read_all(
     inspect: impl FnOnce(&Simulation),
 ) -> Result<Readings, Fault> {
     let (end, mut by_chance) = (simulation.now(), simulation.by_chance());
+    let pace = simulation.scenario().pace();
     let mut goals: Vec<Reading> = tests
         .iter()
         .map(|test| Reading::of(test, simulation))
@@ -81,11 +82,13 @@ pub(crate) fn read_all(
     for (reading, test) in goals.iter_mut().zip(tests) {
         match test {
             // It runs on with the scenario's later events, which the look for the doomed has dropped.
-            Test::AirLasts { at_least, .. } if *at_least > end && reading.figure.is_none() => {
+            Test::AirLasts { at_least, .. }
+                if at_least.least(pace) > end && reading.figure.is_none() =>
+            {
                 if std::mem::take(&mut needs_restart) {
                     simulation.resume(trial)?;
                 }
-                simulation.run_to(*at_least)?;
+                simulation.run_to(at_least.least(pace))?;
                 *reading = Reading::of(test, simulation);
                 by_chance |= simulation.by_chance();
             }
@@ -177,6 +180,7 @@ fn measure(test: &Test, simulation: &Simulation) -> (bool, f64, Option<f64>) {
             (count == 0, margin, Some(f64::from(count)))
         }
         Test::AirLasts { room, at_least } => {
+            let at_least = at_least.least(scenario.pace());
             let spent = RoomStory::of(room.index, events)
                 .spent
                 .map(|stay| stay.arrived);
@@ -185,9 +189,9 @@ fn measure(test: &Test, simulation: &Simulation) -> (bool, f64, Option<f64>) {
             } else {
                 simulation.extremes(room.index).least_oxygen
             };
-            let margin = share_of(spent.unwrap_or(end) as f64 - *at_least as f64, *at_least) + left;
+            let margin = share_of(spent.unwrap_or(end) as f64 - at_least as f64, at_least) + left;
             (
-                spent.is_none_or(|round| round >= *at_least),
+                spent.is_none_or(|round| round >= at_least),
                 margin,
                 spent.map(|round| round as f64),
             )
@@ -207,7 +211,7 @@ fn measure(test: &Test, simulation: &Simulation) -> (bool, f64, Option<f64>) {
         }
         Test::GasClears { room, within } => clears(
             RoomStory::of(room.index, events).gas(false),
-            *within,
+            within.least(scenario.pace()),
             &|| {
                 let strengths = &simulation.snapshot().rooms[room.index].strengths;
                 gas_margin(
@@ -220,11 +224,11 @@ fn measure(test: &Test, simulation: &Simulation) -> (bool, f64, Option<f64>) {
                 )
             },
         ),
-        Test::SmokeClears { room, within } => {
-            clears(RoomStory::of(room.index, events).smoke, *within, &|| {
-                -simulation.snapshot().rooms[room.index].smoke_density
-            })
-        }
+        Test::SmokeClears { room, within } => clears(
+            RoomStory::of(room.index, events).smoke,
+            within.least(scenario.pace()),
+            &|| -simulation.snapshot().rooms[room.index].smoke_density,
+        ),
         Test::NoGas { room } => {
             let arrived = RoomStory::of(room.index, events)
                 .gas(true)

@@ -3,6 +3,7 @@
 mod search;
 mod space;
 
+use blackdamp_scenario::Edition;
 use blackdamp_scenario::{Diagnostic, Project, Test};
 use serde::Serialize;
 
@@ -21,6 +22,8 @@ const BINDING_STEP: f64 = 0.02;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Tuned {
+    #[serde(flatten)]
+    pub edition: Edition,
     pub met: bool,
     /// The cheapest that meet the goals, or if none do, those that come nearest.
     pub values: Named<f64>,
@@ -161,6 +164,7 @@ impl Study {
             .map(|(field, _)| (field.clone(), project.stated(field).map(str::to_owned)))
             .collect();
         Ok(Tuned {
+            edition: project.rules().label(),
             met,
             cost: crate::sweep::significant(space.cost(&best), 12),
             values,

@@ -60,18 +60,12 @@ fn size(text: &str) -> std::result::Result<[f64; 3], &'static str> {
 }
 
 pub fn run(args: &Args) -> Result {
-    let house = args.setup.changes.house_rules()?;
+    let rules = super::rules::rulebook(&args.setup.changes)?;
     let (activity, ventilation) = (
         format!("{:?}", args.activity),
         format!("{:?}", args.ventilation),
     );
-    let source = AirSupply::scenario(
-        args.room,
-        &args.with,
-        &activity,
-        &ventilation,
-        &house.rules(),
-    )?;
+    let source = AirSupply::scenario(args.room, &args.with, &activity, &ventilation, &rules)?;
     let project = args.setup.change(Project::from_sources([source])?)?;
     let supply = args.setup.study(&project).air_supply(&project)?;
     terminal::answer(args.json, &supply, || text::air::report(&supply))?;

@@ -54,7 +54,7 @@ fn partition(text: &str) -> std::result::Result<(usize, usize), &'static str> {
 
 pub fn run(args: &Args) -> Result {
     args.threads.start()?;
-    args.setup.changes.house_rules()?;
+    args.setup.changes.check_house_rules()?;
     if let Some(folder) = args.against.as_ref().filter(|folder| !folder.is_dir()) {
         return Err(
             Diagnostic::new(format!("{} is not a folder", folder.display()))
@@ -237,6 +237,7 @@ fn check(job: &Job<'_>, args: &Args) -> Result<Checked> {
         &goals,
     )?;
     let mut checked = Checked {
+        edition: Some(project.rules().label()),
         goals,
         ..Checked::default()
     };

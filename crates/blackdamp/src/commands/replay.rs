@@ -26,7 +26,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result {
     args.threads.start()?;
-    args.changes.house_rules()?;
+    args.changes.check_house_rules()?;
     let changes = args.changes.read()?;
     let mut study = Study::default();
     study.options.every_round = args.every_round;
@@ -34,6 +34,7 @@ pub fn run(args: &Args) -> Result {
         let recording = recordings::read(path)?;
         let difference = study.replay(&recording, &changes)?;
         Ok(Checked {
+            edition: Some(recording.edition(None)),
             passed: difference.is_none(),
             difference,
             note: recordings::remark(&recording),

@@ -1,9 +1,10 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 
-use blackdamp_scenario::{Project, Role, Scenario, Source, hazard};
+use blackdamp_scenario::{Project, Role, Rulebook, Scenario, Source, hazard};
 
-use crate::args::Setup;
+use crate::args::{Changes, Setup};
 use crate::failure::Result;
 use crate::terminal;
 
@@ -21,15 +22,24 @@ pub struct Args {
     setup: Setup,
 }
 
-/// The scenario in a file or, with none, an empty one that still lets house rules be checked.
+/// An empty scenario, which still lets the edition and house rules be checked.
+fn blank() -> Source {
+    Source::new(
+        "rules",
+        Role::Scenario,
+        r#"(duration: 0, rooms: [(name: "room", size: (1, 1, 1))])"#,
+    )
+}
+
+/// The edition's rulebook with the files of house rules, for a scenario that has yet to be written.
+pub fn rulebook(changes: &Changes) -> Result<Arc<Rulebook>> {
+    let mut project = Project::from_sources([blank()])?;
+    project.apply(&changes.of_rules()?)?;
+    Ok(project.scenario()?.rules)
+}
+
+/// The scenario in a file or, with none, an empty one.
 pub fn scenario(file: Option<&PathBuf>, setup: &Setup) -> Result<Scenario> {
-    let blank = || {
-        Source::new(
-            "rules",
-            Role::Scenario,
-            r#"(duration: 0, rooms: [(name: "room", size: (1, 1, 1))])"#,
-        )
-    };
     let project = match file {
         Some(path) => setup.read(path)?,
         None => setup.change(Project::from_sources([blank()])?)?,

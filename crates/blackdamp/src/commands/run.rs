@@ -3,7 +3,7 @@ use std::process::ExitCode;
 
 use blackdamp_report::html::Page;
 use blackdamp_report::{csv, json, text};
-use blackdamp_scenario::Round;
+use blackdamp_scenario::{Round, Time};
 use blackdamp_study::{Run, Study};
 
 use crate::args::{self, Output, Setup};
@@ -28,7 +28,7 @@ pub struct Args {
     trial: u64,
     /// Show every room at this time; repeatable
     #[arg(long, value_name = "TIME", value_parser = args::time)]
-    at: Vec<Round>,
+    at: Vec<Time>,
     /// Show each die with its rule
     #[arg(long)]
     rolls: bool,
@@ -37,7 +37,7 @@ pub struct Args {
     csv: Option<PathBuf>,
     /// The time between rows of the CSV [default: 1 round, or more in a long or large run]
     #[arg(long, value_name = "TIME", value_parser = args::time, requires = "csv")]
-    every: Option<Round>,
+    every: Option<Time>,
     /// Write a recording, for `replay`
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
@@ -59,13 +59,13 @@ pub fn run(args: &Args) -> Result {
     guard::outputs(args::inputs(&project), &outputs)?;
     let mut study = args.setup.study(&project);
     study.options.rolls = args.rolls;
-    let run = study.run(
-        args::scenario(&project, args.variant.as_ref())?.into(),
-        args.trial,
-        &args.at,
-    )?;
+    let scenario = args::scenario(&project, args.variant.as_ref())?;
+    let pace = scenario.pace();
+    let at: Vec<Round> = args.at.iter().map(|time| time.least(pace)).collect();
+    let run = study.run(scenario.into(), args.trial, &at)?;
     if let Some(path) = &args.csv {
-        output::write(path, |out| write_csv(out, &study, &run, args.every))?;
+        let every = args.every.as_ref().map(|time| time.least(pace));
+        output::write(path, |out| write_csv(out, &study, &run, every))?;
     }
     if let Some(path) = &args.record {
         let recording = study.record(

@@ -3,6 +3,7 @@ use std::process::ExitCode;
 
 use blackdamp_report::html::Page;
 use blackdamp_report::{csv, text};
+use blackdamp_scenario::Diagnostic;
 use blackdamp_study::Axis;
 
 use crate::args::{self, GoalTrials, Setup, Threads};
@@ -17,7 +18,7 @@ pub struct Args {
     file: PathBuf,
     /// A field and its values, as in flue.cfm=0..200:9 or flue.cfm=5,10,50; give it twice for a heat map
     #[arg(long, value_name = "NAME.FIELD=FROM..TO:STEPS", required = true)]
-    over: Vec<Axis>,
+    over: Vec<String>,
     /// Write a row for each point
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
@@ -40,10 +41,20 @@ pub fn run(args: &Args) -> Result {
         args::inputs(&project),
         &[args.html.output(), (args.csv.as_ref(), Kind::Report)],
     )?;
+    let pace = project.rules().round;
+    let axis = |text: &String| {
+        Axis::parse(text, pace)
+            .map_err(|hint| Diagnostic::new(format!("cannot sweep over `{text}`")).hint(hint))
+    };
+    let over = args
+        .over
+        .iter()
+        .map(axis)
+        .collect::<std::result::Result<Vec<_>, _>>()?;
     let study = args.setup.study(&project);
     args.threads.start()?;
     let sweep = terminal::with_progress(&study.progress, "points", || {
-        study.sweep(&project, args.over.clone(), args.goals.trials)
+        study.sweep(&project, over, args.goals.trials)
     })?;
     if let Some(path) = &args.csv {
         output::write(path, |out| Ok(csv::sweep(out, &sweep)?))?;

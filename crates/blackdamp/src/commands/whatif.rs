@@ -3,7 +3,7 @@ use std::process::ExitCode;
 
 use blackdamp_report::html::Page;
 use blackdamp_report::text;
-use blackdamp_scenario::{Dice, Project, Round};
+use blackdamp_scenario::{Dice, Project, Time};
 use blackdamp_study::{CaveIns, Odds, Outcome, Study};
 
 use crate::args::{self, Output, Precision, Setup, Threads};
@@ -20,7 +20,7 @@ pub struct Args {
     cave_in: Vec<String>,
     /// When the roof falls [default: the start]
     #[arg(long, value_name = "TIME", value_parser = args::time, requires = "cave_in")]
-    at: Option<Round>,
+    at: Option<Time>,
     /// Feet of rubble, which the trapped dig through, as in 4d10 [default: none can be dug]
     #[arg(long, value_name = "DICE", value_parser = rubble, requires = "cave_in")]
     rubble: Option<Dice>,
@@ -78,7 +78,10 @@ fn variants(args: &Args, project: &Project, study: &Study) -> Result<()> {
 fn collapses(args: &Args, project: &Project, study: &Study) -> Result<()> {
     let plan = CaveIns {
         which: args.cave_in.clone(),
-        at: args.at,
+        at: args
+            .at
+            .as_ref()
+            .map(|time| time.least(project.rules().round)),
         rubble: args.rubble.clone(),
         effort: args.precision.effort(),
     };

@@ -7,8 +7,10 @@ const DASHES = ["", "8 4", "2 4", "12 4 2 4", "5 5", "1 3"];
 function ticks(low, high, time) {
   const rough = (high - low) / 6;
   const power = 10 ** Math.floor(Math.log10(rough));
-  const clockSteps = time ? [1, 2, 5, 10, 30, 60, 120, 240, 360, 720] : [];
-  const unit = time ? 1440 * Math.max(1, 10 ** Math.floor(Math.log10(rough / 1440))) : power;
+  const [minute, day] = [60 / pace.seconds, 86400 / pace.seconds];
+  const minutes = [0.5, 1, 2, 5, 10, 30, 60, 120, 240, 360, 720];
+  const clockSteps = time ? [1, ...minutes.map((size) => size * minute).filter(Number.isInteger)] : [];
+  const unit = time ? day * Math.max(1, 10 ** Math.floor(Math.log10(rough / day))) : power;
   const step = [...clockSteps, ...[1, 2, 5, 10].map((times) => times * unit)].find((size) => size >= rough) ?? rough;
   const first = Math.ceil(low / step);
   return Array.from({ length: Math.floor(high / step + 1e-9) - first + 1 }, (_, index) => (first + index) * step);

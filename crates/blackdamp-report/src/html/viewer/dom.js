@@ -48,11 +48,16 @@ function menu(label, options, choose = () => {}, chosen = 0) {
   return select;
 }
 
+/** The length of a round in the trial on show. The viewer sets it. */
+const pace = { seconds: 60 };
+
 /** Rounds as clock time. @param {number} rounds */
 function clock(rounds) {
-  const days = rounds >= 4320 ? Math.floor(rounds / 1440) : 0;
-  const [hours, minutes] = [Math.floor(rounds / 60) - days * 24, Math.round(rounds % 60)];
-  return [days && `${days} days`, hours && `${hours}h`, minutes && `${minutes}m`].filter(Boolean).join(" ") || "0m";
+  const total = Math.round(rounds * pace.seconds);
+  const days = total >= 3 * 86400 ? Math.floor(total / 86400) : 0;
+  const [hours, minutes, seconds] = [Math.floor(total / 3600) - days * 24, Math.floor(total / 60) % 60, total % 60];
+  const parts = [days && `${days} days`, hours && `${hours}h`, minutes && `${minutes}m`, seconds && `${seconds}s`];
+  return parts.filter(Boolean).join(" ") || "0m";
 }
 
 /** @param {number} value */

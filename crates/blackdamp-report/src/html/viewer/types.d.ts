@@ -34,6 +34,7 @@ interface Note {
 
 interface Play {
   label: string;
+  round_seconds: number;
   map: Dungeon | null;
   gases: string[];
   dangers: number[];
@@ -57,6 +58,7 @@ interface Section {
 interface Page {
   title: string;
   verdict: string;
+  round_seconds: number;
   notes: Note[];
   map: Dungeon;
   plays: Play[];
@@ -82,6 +84,8 @@ interface DueCheck {
   nth: number;
   sides: number;
   target: number;
+  under: boolean;
+  called: string | null;
   entered: number | null;
 }
 

@@ -36,6 +36,7 @@ class Viewer {
   /** @param {Page} page */
   load(page) {
     document.title = page.title;
+    pace.seconds = page.round_seconds;
     this.heading.replaceChildren(
       html("p", { class: "quiet" }, [page.title]),
       html("h1", {}, [page.verdict]),
@@ -65,6 +66,7 @@ class Viewer {
   /** Shows one of the page's trials: a game at its present, and a report at its worst. @param {Page} page @param {number} index */
   watch(page, index) {
     const play = page.plays[index];
+    pace.seconds = play.round_seconds;
     const dungeon = play.map ?? page.map;
     const map = this.mapOf(dungeon, play);
     const all = quantities(dungeon, play);

@@ -91,7 +91,7 @@ class Workbench {
     this.checks.replaceChildren();
     if (!this.ownDice.checked) return;
     const [round, checks] = this.due ?? [0, []];
-    const entries = checks.map(({ who, rule, nth, sides, target, entered }) => {
+    const entries = checks.map(({ who, rule, nth, sides, target, under, called, entered }) => {
       const enter = () =>
         input.value !== "" &&
         input.reportValidity() &&
@@ -106,7 +106,7 @@ class Workbench {
       });
       return html("label", {}, [
         input,
-        ` ${who}: d${sides} for ${rule}, ${rule === "poison" ? "at least" : "at most"} ${target}`,
+        ` ${who}: d${sides} for ${rule}${called ? ` (${called})` : ""}, ${under ? "at most" : "at least"} ${target}`,
       ]);
     });
     const lead =

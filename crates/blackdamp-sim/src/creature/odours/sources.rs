@@ -78,11 +78,16 @@ fn of_gas(
     {
         return;
     }
-    let modifiers = &cx.rules.smells.oil_or_gas;
+    let table = &cx.rules.smells;
     for (place, entity) in cx.due() {
         let smelt = places.get(entity).map_or(0, |air| air.dangerous & heeded);
         for gas in bits(gases.strong | gases.faint) {
             let key = ScentKey::of(Origin::Gas(gas));
+            let modifiers = if gases.faint >> gas & 1 == 1 {
+                &table.faint_gas
+            } else {
+                &table.oil_or_gas
+            };
             let was_smelt = scents
                 .all
                 .get(&key)

@@ -1,0 +1,637 @@
+//! Looking up every name in a rulebook's afflictions, and finding what is wrong with them.
+
+use std::sync::OnceLock;
+
+use super::values::{self, NAMES};
+use super::{Ability, Affliction, Exposure, Name, Purpose, RollKind, Status, Step, Value, within};
+use crate::formula::Node;
+use crate::{Formula, Rule, Rulebook, did_you_mean, fold, limits};
+
+/// A formula that has grown larger than this, as its figures are filled in, is refused.
+const MOST_LEAVES: usize = 256;
+
+/// A rulebook's afflictions, conditions and rolls, with every name looked up.
+#[derive(Debug, Default)]
+pub struct Harm {
+    pub afflictions: Vec<Affliction>,
+    pub conditions: Vec<Status>,
+    pub rolls: Vec<RollKind>,
+    /// For each affliction, what its dice are rolled for unless a step says otherwise.
+    pub own_rules: Vec<Rule>,
+    /// For each class, what it adds to each ability's saves.
+    pub class_saves: Vec<[Formula; 6]>,
+    /// For each of the rulebook's gases, the affliction that it brings.
+    pub of_gas: Vec<Option<usize>>,
+    /// Sets of afflictions, with a bit for each: those that come from each [`Exposure`], those that have `fresh` steps,
+    /// those that have `hurt` steps, those that count helpers, and those that ask whether it is holding its breath.
+    pub from: [u64; Exposure::ALL.len()],
+    pub mending: u64,
+    pub hurting: u64,
+    pub helped: u64,
+    pub minds_breath: u64,
+    /// Whether any step looks at the face of a die, and not only at whether it passed.
+    pub reads_natural: bool,
+    pub unconscious_when: Formula,
+    pub hp_lost: Formula,
+    pub dig_per_turn: Formula,
+    /// All that its dice are rolled for.
+    pub(crate) rules: Vec<Rule>,
+    used: Vec<Value>,
+    pub(crate) faults: Vec<Fault>,
+}
+
+/// Something wrong in a row.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Fault {
+    /// The rulebook's field, and the row's name if that is a catalogue.
+    pub list: &'static str,
+    pub row: String,
+    /// The text to point at.
+    pub word: String,
+    pub message: String,
+    pub hint: String,
+}
+
+impl Harm {
+    /// The number of the affliction with this name.
+    pub fn affliction(&self, name: &str) -> Option<usize> {
+        self.afflictions
+            .iter()
+            .position(|row| row.name == name || fold(&row.name) == fold(name))
+    }
+
+    /// The number of the condition with this name.
+    pub fn condition(&self, name: &str) -> Option<usize> {
+        self.conditions
+            .iter()
+            .position(|row| row.name == name || fold(&row.name) == fold(name))
+    }
+
+    /// Whether any formula reads a value.
+    pub fn uses(&self, value: Value) -> bool {
+        self.used.contains(&value)
+    }
+}
+
+/// A rulebook's [`Harm`], worked out when it is first wanted. A copy starts without, since it may be about to change.
+#[derive(Debug, Default)]
+pub(crate) struct Linked(OnceLock<Harm>);
+
+impl Linked {
+    #[inline]
+    pub fn get(&self, rules: &Rulebook) -> &Harm {
+        self.0.get_or_init(|| link(rules))
+    }
+}
+
+impl Clone for Linked {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl PartialEq for Linked {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+/// What a formula may contain.
+#[derive(Clone, Copy)]
+enum Allowed {
+    Anything,
+    /// It is worked out whenever a creature is looked at, so it must give the same answer each time.
+    Steady,
+    /// Dice, and these values.
+    Only(&'static [Value]),
+    Number,
+}
+
+struct Linker<'a> {
+    rules: &'a Rulebook,
+    figures: Vec<(&'static str, Node)>,
+    /// The folded names of the conditions, and of the values that the present affliction has named.
+    conditions: Vec<String>,
+    locals: Vec<String>,
+    list: &'static str,
+    row: String,
+    harm: Harm,
+}
+
+fn link(rules: &Rulebook) -> Harm {
+    let mut linker = Linker {
+        rules,
+        figures: values::figures(rules),
+        conditions: rules
+            .conditions
+            .iter()
+            .map(|row| fold(&row.name).into_owned())
+            .collect(),
+        locals: Vec::new(),
+        list: "",
+        row: String::new(),
+        harm: Harm::default(),
+    };
+    linker.settings();
+    rules
+        .conditions
+        .iter()
+        .for_each(|row| linker.condition(row.clone()));
+    rules.rolls.iter().for_each(|row| linker.roll(row.clone()));
+    for row in &rules.afflictions {
+        linker.enter("afflictions", &row.name);
+        if linker.harm.afflictions.len() == limits::AFFLICTIONS {
+            linker.blame(
+                "",
+                "too many afflictions".into(),
+                format!("the limit is {}", limits::AFFLICTIONS),
+            );
+            break;
+        }
+        linker.affliction(row.clone());
+        linker.check_ending(row);
+    }
+    linker.locals.clear();
+    for gas in &rules.gases {
+        linker.enter("gases", &gas.name);
+        let found = gas
+            .affliction()
+            .and_then(|name| linker.find("affliction", "afflictions", name));
+        linker
+            .harm
+            .of_gas
+            .push(found.filter(|&at| at < limits::AFFLICTIONS));
+    }
+    linker.harm.reads_natural = linker.harm.uses(Value::Natural);
+    linker.harm
+}
+
+impl Linker<'_> {
+    fn enter(&mut self, list: &'static str, row: &str) {
+        self.list = list;
+        row.clone_into(&mut self.row);
+    }
+
+    fn blame(&mut self, word: &str, message: String, hint: String) {
+        let fault = Fault {
+            list: self.list,
+            row: self.row.clone(),
+            word: word.to_owned(),
+            message,
+            hint,
+        };
+        if !self.harm.faults.contains(&fault) {
+            self.harm.faults.push(fault);
+        }
+    }
+
+    /// The number of a row in one of the rulebook's catalogues.
+    fn find(&mut self, what: &str, list: &str, name: &str) -> Option<usize> {
+        let (rules, wanted) = (self.rules, fold(name));
+        let known = rules.names_in(list);
+        let found = known
+            .iter()
+            .position(|&known| known == name)
+            .or_else(|| known.iter().position(|known| fold(known) == wanted));
+        if found.is_none() {
+            self.blame(
+                name,
+                format!("no {what} named `{name}`"),
+                did_you_mean(name, known),
+            );
+        }
+        found
+    }
+
+    fn settings(&mut self) {
+        let rules = self.rules;
+        let mut linked = |field, formula: &Formula, allowed| {
+            self.enter(field, "");
+            let mut formula = formula.clone();
+            self.formula(&mut formula, allowed);
+            formula
+        };
+        let unconscious_when = linked("unconscious_when", &rules.unconscious_when, Allowed::Steady);
+        let hp_lost = linked("hp_lost", &rules.hp_lost, Allowed::Steady);
+        let dig_per_turn = linked(
+            "dig_per_turn",
+            &rules.dig_per_turn,
+            Allowed::Only(&[Value::Score(Ability::Str), Value::Tools]),
+        );
+        self.harm.unconscious_when = unconscious_when;
+        self.harm.hp_lost = hp_lost;
+        self.harm.dig_per_turn = dig_per_turn;
+        for class in &rules.classes {
+            self.enter("classes", &class.name);
+            let mut saves = [
+                &class.str, &class.int, &class.wis, &class.dex, &class.con, &class.cha,
+            ]
+            .map(Clone::clone);
+            for save in &mut saves {
+                self.formula(save, Allowed::Only(&[Value::Level]));
+            }
+            if saves.iter().any(Formula::is_rolled) {
+                self.blame(
+                    "",
+                    "a class's saves cannot be rolled".into(),
+                    "write a formula in `level`".into(),
+                );
+            }
+            self.harm.class_saves.push(saves);
+        }
+    }
+
+    fn condition(&mut self, mut row: Status) {
+        self.enter("conditions", &row.name);
+        let Status {
+            hp,
+            max_hp,
+            scores,
+            penalty,
+            disadvantage,
+            attacks,
+            slows,
+            helpless,
+            unconscious,
+            kills,
+            ..
+        } = &mut row;
+        for formula in [
+            hp,
+            max_hp,
+            scores,
+            penalty,
+            disadvantage,
+            attacks,
+            slows,
+            helpless,
+            unconscious,
+            kills,
+        ] {
+            self.formula(formula, Allowed::Steady);
+        }
+        if NAMES.iter().any(|known| known.0 == fold(&row.name)) {
+            self.blame(
+                &row.name,
+                format!("`{}` already means something in formulas", row.name),
+                "give the condition another name".into(),
+            );
+        }
+        self.harm.conditions.push(row);
+    }
+
+    fn roll(&mut self, mut row: RollKind) {
+        self.enter("rolls", &row.name);
+        self.formula(&mut row.target, Allowed::Steady);
+        self.formula(&mut row.fails_at, Allowed::Number);
+        self.formula(&mut row.passes_at, Allowed::Number);
+        self.harm.rolls.push(row);
+    }
+
+    fn affliction(&mut self, mut row: Affliction) {
+        self.locals.clear();
+        for step in row.lists().flat_map(|steps| within(steps)) {
+            let (Step::Let(name, _) | Step::Roll(name, ..)) = step else {
+                continue;
+            };
+            let folded = fold(&name.text).into_owned();
+            if NAMES.iter().any(|known| known.0 == folded) || self.conditions.contains(&folded) {
+                self.blame(
+                    &name.text,
+                    format!("`{}` already means something in formulas", name.text),
+                    "give the value another name".into(),
+                );
+            } else if !self.locals.contains(&folded) {
+                self.locals.push(folded);
+            }
+        }
+        let used_before = std::mem::take(&mut self.harm.used);
+        for phase in [&mut row.exposed, &mut row.course, &mut row.fresh] {
+            self.formula(&mut phase.when, Allowed::Steady);
+            self.formula(&mut phase.every, Allowed::Number);
+            if phase.every.constant().is_some_and(|every| every < 1.0) {
+                self.blame(
+                    "every",
+                    "steps cannot come more than once a round".into(),
+                    "make `every` at least 1".into(),
+                );
+            }
+        }
+        self.formula(&mut row.until, Allowed::Steady);
+        self.formula(&mut row.alarms, Allowed::Steady);
+        self.formula(&mut row.onset, Allowed::Anything);
+        let (own, stages) = (self.rule(&row.name), row.stages.len());
+        row.lists().for_each(|steps| self.steps(steps, stages));
+
+        let harm = &mut self.harm;
+        let bit = 1 << harm.afflictions.len();
+        let bit_if = |holds: bool| if holds { bit } else { 0 };
+        row.from
+            .iter()
+            .for_each(|&exposure| harm.from[exposure as usize] |= bit);
+        harm.mending |= bit_if(!row.fresh.steps.is_empty());
+        harm.hurting |= bit_if(!row.hurt.is_empty());
+        harm.helped |= bit_if(harm.uses(Value::Helpers));
+        harm.minds_breath |= bit_if(harm.uses(Value::Holding));
+        harm.used.extend(used_before);
+        harm.own_rules.push(own);
+        harm.afflictions.push(row);
+    }
+
+    fn rule(&mut self, name: &str) -> Rule {
+        let rule = Rule::named(&fold(name).replace(char::is_control, " "));
+        if !self.harm.rules.contains(&rule) {
+            self.harm.rules.push(rule);
+        }
+        rule
+    }
+
+    fn purpose(&mut self, purpose: &mut Purpose) {
+        purpose.rule = (!purpose.text.trim().is_empty()).then(|| self.rule(&purpose.text));
+    }
+
+    fn name(&mut self, name: &mut Name, what: &str, list: &str) -> Option<usize> {
+        let found = self.find(what, list, &name.text);
+        name.index = found.unwrap_or(0);
+        found
+    }
+
+    fn steps(&mut self, steps: &mut [Step], stages: usize) {
+        let mut follows_if = false;
+        for step in steps {
+            let was_if = std::mem::replace(&mut follows_if, matches!(step, Step::If(..)));
+            let mut formulas: Vec<&mut Formula> = Vec::new();
+            match step {
+                Step::If(formula, steps) => {
+                    formulas.push(formula);
+                    self.steps(steps, stages);
+                }
+                Step::Else(steps) => {
+                    if !was_if {
+                        self.blame(
+                            "Else",
+                            "this `Else` follows no `If`".into(),
+                            "put it straight after one".into(),
+                        );
+                    }
+                    self.steps(steps, stages);
+                }
+                Step::Let(name, formula) => {
+                    name.index = self.local(&name.text).unwrap_or(0);
+                    formulas.push(formula);
+                }
+                Step::Roll(name, formula, purpose) => {
+                    name.index = self.local(&name.text).unwrap_or(0);
+                    self.purpose(purpose);
+                    formulas.push(formula);
+                }
+                Step::Test {
+                    roll,
+                    ability,
+                    dc,
+                    modifier,
+                    advantage,
+                    rule,
+                    passed,
+                    failed,
+                } => {
+                    let kind = self.name(roll, "kind of roll", "rolls");
+                    if ability.is_none() && kind.is_some_and(|kind| !self.rules.rolls[kind].bare) {
+                        self.blame(
+                            "Test",
+                            format!("this {} has no ability", roll.text),
+                            "add one, as in `ability: Con`".into(),
+                        );
+                    }
+                    self.purpose(rule);
+                    formulas.extend(
+                        [&mut **modifier, &mut **advantage]
+                            .into_iter()
+                            .chain(dc.as_deref_mut()),
+                    );
+                    self.steps(passed, stages);
+                    self.steps(failed, stages);
+                }
+                Step::Add(name, level) | Step::Set(name, level) => {
+                    self.name(name, "condition", "conditions");
+                    formulas.push(level);
+                }
+                Step::SetFor(name, level, rounds) => {
+                    self.name(name, "condition", "conditions");
+                    formulas.extend([level, rounds]);
+                }
+                Step::Start(name, amount) => {
+                    self.name(name, "affliction", "afflictions");
+                    formulas.push(amount);
+                }
+                Step::Stage(stage) => {
+                    if stages == 0 {
+                        self.blame(
+                            "Stage",
+                            "this affliction has no `stages`".into(),
+                            "add a list of steps for each".into(),
+                        );
+                    }
+                    formulas.push(stage);
+                }
+                Step::Damage(one) | Step::Heal(one) | Step::SetHp(one) | Step::HoldBreath(one) => {
+                    formulas.push(one)
+                }
+                Step::Catch(one) | Step::Wait(one) | Step::DieIn(one) => formulas.push(one),
+                Step::End | Step::Die | Step::Gasp | Step::Breathe | Step::Tell(_) => {}
+            }
+            formulas
+                .into_iter()
+                .for_each(|formula| self.formula(formula, Allowed::Anything));
+        }
+    }
+
+    fn local(&self, name: &str) -> Option<usize> {
+        let name = fold(name);
+        self.locals.iter().position(|local| *local == name)
+    }
+
+    fn formula(&mut self, formula: &mut Formula, allowed: Allowed) {
+        if formula.constant().is_some() {
+            return;
+        }
+        let mut leaves_left = MOST_LEAVES;
+        formula.node = self.node(&formula.node, &mut leaves_left);
+        let text = formula.to_string();
+        if leaves_left == 0 {
+            let hint = "look for a figure that is worked out from itself";
+            self.blame(
+                &text,
+                format!("`{text}` cannot be worked out: it has no end"),
+                hint.into(),
+            );
+        }
+        for leaf in formula.node.leaves() {
+            let (fits, hint) = match (leaf, allowed) {
+                (Node::Number(_), _)
+                | (_, Allowed::Anything)
+                | (Node::Dice(_), Allowed::Only(_)) => (true, ""),
+                (_, Allowed::Number) => {
+                    (false, "write a number, or a time such as \"15 * minute\"")
+                }
+                (Node::Value(value), Allowed::Only(values)) => (
+                    values.contains(value),
+                    "the manual lists the values that it can use",
+                ),
+                (leaf, _) => (
+                    matches!(leaf, Node::Value(value) if value.is_steady()),
+                    "dice, and values that change by themselves, belong in steps",
+                ),
+            };
+            if !fits {
+                self.blame(&text, format!("`{text}` cannot be used here"), hint.into());
+            }
+            if let Node::Value(value) = leaf {
+                self.harm.used.push(*value);
+            }
+        }
+    }
+
+    fn node(&mut self, node: &Node, leaves_left: &mut usize) -> Node {
+        let name = match node {
+            _ if *leaves_left == 0 => return Node::Number(0.0),
+            Node::Apply(operator, sides) => {
+                return Node::join(
+                    *operator,
+                    self.node(&sides[0], leaves_left),
+                    self.node(&sides[1], leaves_left),
+                );
+            }
+            Node::Name(name) => &**name,
+            _ => {
+                *leaves_left -= 1;
+                return node.clone();
+            }
+        };
+        *leaves_left -= 1;
+        let rules = self.rules;
+        let local = self
+            .locals
+            .iter()
+            .position(|local| local == name)
+            .map(|at| Value::Local(at as u16));
+        let condition = || {
+            self.conditions
+                .iter()
+                .position(|known| known == name)
+                .map(|at| Value::Condition(at as u16))
+        };
+        if let Some(value) = local
+            .or_else(|| Some(NAMES.iter().find(|known| known.0 == name)?.1))
+            .or_else(condition)
+        {
+            Node::Value(value)
+        } else if let Some((_, figure)) = self.figures.iter().find(|known| known.0 == name) {
+            figure.clone()
+        } else if let Some(figure) = rules
+            .figures
+            .iter()
+            .find(|figure| fold(&figure.name) == name)
+        {
+            self.node(&figure.value.node, leaves_left)
+        } else {
+            let built_in = NAMES
+                .iter()
+                .map(|known| known.0)
+                .chain(self.figures.iter().map(|known| known.0));
+            let own = self
+                .locals
+                .iter()
+                .chain(&self.conditions)
+                .chain(rules.figures.iter().map(|figure| &figure.name));
+            let hint = did_you_mean(name, built_in.chain(own.map(String::as_str)));
+            self.blame(name, format!("no value named `{name}`"), hint);
+            Node::Number(0.0)
+        }
+    }
+
+    /// Refuses a course that nothing can end, and steps that would set themselves off without end.
+    fn check_ending(&mut self, row: &Affliction) {
+        let mut copy = row.clone();
+        let all: Vec<&Step> = copy.lists().flat_map(|steps| within(steps)).collect();
+        let is_caught = all.iter().any(|step| matches!(step, Step::Catch(_)));
+        let can_end = all.iter().any(|step| {
+            matches!(
+                step,
+                Step::End | Step::Die | Step::DieIn(_) | Step::Stage(_)
+            )
+        });
+        if is_caught && !can_end && row.course.most == 0 && row.until.constant() == Some(0.0) {
+            let hint = "give its `course` a `most`, or add an `until`, an `End` or a `Die`";
+            self.blame(
+                "Catch",
+                format!("the course of `{}` cannot end", row.name),
+                hint.into(),
+            );
+        }
+        let started_by = |steps: &'_ [Step]| -> Vec<Step> {
+            let (mut reached, mut seen): (Vec<Step>, Vec<usize>) =
+                (within(steps).into_iter().cloned().collect(), Vec::new());
+            let mut next = 0;
+            while let Some(step) = reached.get(next) {
+                next += 1;
+                let Step::Start(name, _) = step else { continue };
+                let found = self
+                    .rules
+                    .afflictions
+                    .iter()
+                    .position(|row| fold(&row.name) == fold(&name.text));
+                if let Some(at) = found.filter(|at| !seen.contains(at)) {
+                    seen.push(at);
+                    reached.extend(
+                        within(self.rules.afflictions[at].first_steps())
+                            .into_iter()
+                            .cloned(),
+                    );
+                }
+            }
+            reached
+        };
+        let restarts = |step: &Step| matches!(step, Step::Start(name, _) if fold(&name.text) == fold(&row.name));
+        let loops = [
+            (
+                "Start",
+                started_by(row.first_steps()).iter().any(restarts),
+                "remove one `Start`",
+            ),
+            (
+                "hurt",
+                started_by(&row.hurt)
+                    .iter()
+                    .any(|step| matches!(step, Step::Damage(_))),
+                "use `SetHp` in `hurt`, which is no new blow",
+            ),
+            (
+                "stages",
+                row.stages
+                    .iter()
+                    .flat_map(|steps| within(steps))
+                    .any(|step| matches!(step, Step::Stage(_))),
+                "move `Stage` to the `course`",
+            ),
+        ];
+        for (word, _, hint) in loops.into_iter().filter(|found| found.1) {
+            self.blame(
+                word,
+                format!("`{}` sets itself off again without end", row.name),
+                hint.into(),
+            );
+        }
+    }
+}
+
+impl Affliction {
+    /// What is done when it is started.
+    pub fn first_steps(&self) -> &[Step] {
+        if self.start.is_empty() {
+            &self.exposed.steps
+        } else {
+            &self.start
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! The canary that warns of poison (G8).
+
+use bevy_ecs::prelude::*;
+use blackdamp_scenario::Rule;
+
+use super::walking::Errand;
+use super::{Body, Breathing, Creature, Parties};
+use crate::air::{Atmosphere, Gases};
+use crate::engine::{Cause, Change, Context, Kind, Location, Luck, RuleDef, bits};
+use crate::place::Layout;
+
+/// A canary rolls ahead of the gas only once.
+#[derive(Component, Clone, Debug, Default, PartialEq)]
+struct Foresight {
+    is_spent: bool,
+}
+
+pub(crate) fn rule() -> RuleDef {
+    RuleDef::new(Kind::Creature, canary)
+        .on(&[Change::CreatureEdited])
+        .keeps_fixed::<Creature, Foresight>()
+        .hears(&[
+            Change::Creature,
+            Change::Condition,
+            Change::Exposure,
+            Change::AirLevel,
+            Change::Gases,
+        ])
+}
+
+/// A bird cannot hold its breath: it rolls once ahead of rising gas, and in every round of harmful gas.
+fn canary(
+    mut cx: Context,
+    mut creatures: Query<(
+        &Creature,
+        &mut Body,
+        &mut Breathing,
+        &mut Foresight,
+        &mut Errand,
+        &mut Luck,
+        Location,
+    )>,
+    mut atmosphere: Atmosphere,
+    (gases, layout, parties): (Res<Gases>, Res<Layout>, Res<Parties>),
+) {
+    let rules = cx.rules;
+    let warning = rules.canary_warning as f64;
+    let mut alarms = Vec::new();
+    for (id, entity) in cx.due() {
+        let Ok((creature, mut body, breathing, mut foresight, _, mut luck, location)) =
+            creatures.get_mut(entity)
+        else {
+            continue;
+        };
+        if !creature.canary || !body.is_alive() {
+            continue;
+        }
+        cx.listen(id);
+        let place = cx.place(location);
+        let (Some(room), Some(mut air)) = (layout.room(place), atmosphere.of(&cx, place)) else {
+            continue;
+        };
+        let poisons = air.reaching(
+            &gases,
+            gases.poison,
+            creature.head_ft(&body, room.shape.height_ft, rules),
+        );
+        let foreseen =
+            |gas: usize| air.share(gas) + (air.share(gas) - air.share_before(gas)) * warning;
+        let coming = if foresight.is_spent {
+            0
+        } else {
+            gases.above_danger(poisons & !breathing.in_gases, foreseen)
+        };
+        foresight.is_spent |= coming != 0;
+        for gas in bits(poisons).filter(|_| !foresight.is_spent) {
+            // Even a rise from the bottom of this band to its top, kept up, stays short of danger.
+            let share = air.share(gas);
+            let margin = (gases.danger[gas] - share) / (2.0 * warning + 1.0);
+            air.watch_gas(gas, share - margin, share + margin);
+        }
+        let Some(gas) = bits(breathing.inhales & poisons | coming).next() else {
+            continue;
+        };
+        cx.wake_next_round(id);
+        if !luck.save(
+            &mut cx,
+            Rule::POISON,
+            rules.canary_save - gases[gas].modifier,
+        ) {
+            body.die(&mut cx, Cause::Gas(gas));
+            alarms.extend(parties.of(id).map(|party| (party, place, gas)));
+        }
+    }
+    alarms.dedup();
+    for (party, place, gas) in alarms {
+        for member in parties.members(party) {
+            let Ok((_, _, mut breathing, _, mut errand, _, location)) =
+                creatures.get_mut(cx.entity(Kind::Creature, member))
+            else {
+                continue;
+            };
+            errand.remember_trouble(place, cx.now);
+            if cx.place(location) == place {
+                breathing.trouble(&mut cx, member, Cause::Gas(gas));
+            }
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! The actions that harm and cure.
+
+use bevy_ecs::prelude::*;
+use blackdamp_scenario::harm::Family;
+use blackdamp_scenario::{Dice, Round, Rule};
+
+use super::{Patient, PatientParts};
+use crate::engine::{Act, Cause, Context, Kind, What};
+
+fn treat_each(
+    cx: &mut Context,
+    patients: &mut Query<PatientParts>,
+    who: Vec<Entity>,
+    mut work: impl FnMut(&mut Patient),
+) {
+    for (id, _) in cx.roster.sorted(Kind::Creature, who) {
+        Patient::treat(cx, patients, id, &mut work);
+    }
+}
+
+/// Wounds some creatures, rolling for each.
+#[derive(Clone, Debug)]
+pub struct Damage {
+    /// The creatures.
+    pub who: Vec<Entity>,
+    /// In hit points.
+    pub amount: Dice,
+}
+
+pub(crate) fn damage(Act(mut cx, action): Act<Damage>, mut patients: Query<PatientParts>) {
+    treat_each(&mut cx, &mut patients, action.who, |patient| {
+        let damage = patient.luck.roll(patient.cx, Rule::DAMAGE, &action.amount);
+        patient.wound(damage, Cause::Wounds);
+    });
+}
+
+/// Heals some creatures, rolling for each. Only air gives back what suffocation took.
+#[derive(Clone, Debug)]
+pub struct Heal {
+    /// The creatures.
+    pub who: Vec<Entity>,
+    /// In hit points.
+    pub amount: Dice,
+}
+
+pub(crate) fn heal(Act(mut cx, action): Act<Heal>, mut patients: Query<PatientParts>) {
+    treat_each(&mut cx, &mut patients, action.who, |patient| {
+        let points = patient.luck.roll(patient.cx, Rule::HEALING, &action.amount);
+        patient.heal(points);
+    });
+}
+
+/// Starts one of the rulebook's afflictions in some creatures.
+#[derive(Clone, Debug)]
+pub struct Afflict {
+    /// The creatures.
+    pub who: Vec<Entity>,
+    /// Its name.
+    pub affliction: String,
+}
+
+pub(crate) fn afflict(Act(mut cx, action): Act<Afflict>, mut patients: Query<PatientParts>) {
+    let Some(affliction) = cx.rules.harm().affliction(&action.affliction) else {
+        return tracing::warn!(action.affliction, "the rulebook has no such affliction");
+    };
+    treat_each(&mut cx, &mut patients, action.who, |patient| {
+        patient.start(affliction, 0.0, Cause::Affliction(affliction))
+    });
+}
+
+impl Patient<'_, '_> {
+    /// The cases of a family whose courses are running.
+    fn caught(&self, family: Family) -> Vec<usize> {
+        (0..self.cases.len())
+            .filter(|&case| self.cases[case].course.is_some() && self.row(case).family == family)
+            .collect()
+    }
+
+    fn cure(&mut self, cases: Vec<usize>) {
+        cases.into_iter().for_each(|case| self.end_course(case));
+        self.review(Cause::Wounds);
+    }
+}
+
+/// Puts off the death of those who are poisoned or, if their poison has no set end, its next effect.
+#[derive(Clone, Debug)]
+pub struct SlowPoison {
+    /// The creatures.
+    pub who: Vec<Entity>,
+    /// Of the caster.
+    pub level: u32,
+}
+
+pub(crate) fn slow_poison(Act(mut cx, action): Act<SlowPoison>, mut patients: Query<PatientParts>) {
+    let delay = cx.rules.slow_poison.saturating_mul(action.level.into());
+    treat_each(&mut cx, &mut patients, action.who, |patient| {
+        let poisons = patient.caught(Family::Poison);
+        for &case in &poisons {
+            let Some(course) = &mut patient.cases[case].course else {
+                continue;
+            };
+            let due = if course.dies_at == Round::MAX {
+                &mut course.next
+            } else {
+                &mut course.dies_at
+            };
+            *due = due.saturating_add(delay);
+        }
+        if !poisons.is_empty() {
+            patient.body.tell(patient.cx, What::PoisonSlowed);
+        }
+    });
+}
+
+/// Cures those who are poisoned.
+#[derive(Clone, Debug)]
+pub struct NeutralizePoison {
+    /// The creatures.
+    pub who: Vec<Entity>,
+}
+
+pub(crate) fn neutralize_poison(
+    Act(mut cx, action): Act<NeutralizePoison>,
+    mut patients: Query<PatientParts>,
+) {
+    treat_each(&mut cx, &mut patients, action.who, |patient| {
+        let poisons = patient.caught(Family::Poison);
+        if !poisons.is_empty() {
+            patient.body.tell(patient.cx, What::Cured);
+            patient.cure(poisons);
+        }
+    });
+}
+
+/// Ends some creatures' diseases, and every ailment that hazards have left them with.
+#[derive(Clone, Debug)]
+pub struct CureDisease {
+    /// The creatures.
+    pub who: Vec<Entity>,
+}
+
+pub(crate) fn cure_disease(
+    Act(mut cx, action): Act<CureDisease>,
+    mut patients: Query<PatientParts>,
+) {
+    treat_each(&mut cx, &mut patients, action.who, |patient| {
+        patient.end_ailments(|_| true);
+        patient.cure(patient.caught(Family::Disease));
+    });
+}

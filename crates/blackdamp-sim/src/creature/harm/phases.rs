@@ -1,0 +1,382 @@
+//! When each of an affliction's lists of steps comes round.
+
+use blackdamp_scenario::harm::{Affliction, Exposure, Phase};
+use blackdamp_scenario::{Activity, GasEffect, Round, Rule};
+use smallvec::SmallVec;
+
+use super::{Episode, Frame, Patient};
+use crate::creature::breathing::{Fume, next_turn};
+use crate::engine::{Cause, bits};
+
+/// What is at a creature's head that brings on an affliction.
+#[derive(Clone, Copy)]
+pub(super) struct Contact {
+    cause: Cause,
+    /// When the air went bad, for the exposures that keep time from that.
+    since: Option<Round>,
+    /// It gets past any mask, and past a held breath if that helps.
+    is_taken_in: bool,
+    fume: Option<usize>,
+}
+
+fn every(phase: &Phase) -> Round {
+    (phase.every.constant().unwrap_or(1.0) as Round).max(1)
+}
+
+impl Patient<'_, '_> {
+    /// Runs whatever is due, and asks for the next visit. `turns` gets the affliction of each event that is told.
+    #[inline(always)]
+    pub(super) fn visit(&mut self, turns: &mut Vec<u8>) {
+        let mut told = self.cx.told();
+        let mut note_turn = |patient: &Self, turn: usize| {
+            let before = std::mem::replace(&mut told, patient.cx.told());
+            if told > before {
+                turns.resize(turns.len() + told - before, turn as u8);
+            }
+        };
+        for affliction in bits(self.concerns()) {
+            if self.body.is_alive() {
+                self.tend(affliction);
+                note_turn(self, affliction);
+            }
+        }
+        if self.body.is_alive() {
+            self.end_timed_conditions();
+            note_turn(self, self.harm.afflictions.len());
+        }
+        if self.body.is_alive() {
+            self.close_idle_cases();
+            let next = self.next_visit();
+            self.cx.wake_at(self.id, next);
+        }
+    }
+
+    /// The afflictions that could have anything to do, with a bit for each.
+    #[inline(always)]
+    fn concerns(&self) -> u64 {
+        let (breathing, harm) = (&*self.breathing, self.harm);
+        let from = |exposure: Exposure, holds: bool| {
+            if holds {
+                harm.from[exposure as usize]
+            } else {
+                0
+            }
+        };
+        let mut concerns = from(Exposure::SpentAir, breathing.spent_since.is_some())
+            | from(Exposure::StaleAir, breathing.stale_since.is_some())
+            | self.mending();
+        if breathing.is_exposed() {
+            concerns |= from(Exposure::NoAir, breathing.airless.is_some())
+                | from(Exposure::Smoke, breathing.in_smoke)
+                | from(Exposure::AnyGas, breathing.in_gases != 0);
+            concerns = breathing
+                .fumes
+                .iter()
+                .fold(concerns, |all, fume| all | 1 << fume.affliction);
+        }
+        self.cases
+            .iter()
+            .fold(concerns, |all, case| all | 1 << case.affliction)
+    }
+
+    /// The afflictions whose `fresh` steps could come now.
+    #[inline]
+    fn mending(&self) -> u64 {
+        if self.breathing.is_fresh() && !self.body.statuses.is_empty() {
+            self.harm.mending
+        } else {
+            0
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn contact(&self, affliction: usize, own_gas: Option<usize>) -> Option<Contact> {
+        let (breathing, row) = (&*self.breathing, &self.harm.afflictions[affliction]);
+        let is_open = !(row.held_breath_helps && breathing.lungs.is_holding());
+        let contact = |cause: Cause, since: Option<Round>, passes_mask: bool| Contact {
+            cause,
+            since,
+            is_taken_in: is_open && passes_mask,
+            fume: None,
+        };
+        if !breathing.fumes.is_empty() {
+            let rules = self.cx.rules;
+            let is_of_it = |fume: &Fume| {
+                fume.affliction == affliction && own_gas.is_none_or(|gas| gas == fume.gas)
+            };
+            // A bird has a rule of its own for poison.
+            let spares = |fume: &Fume| {
+                self.creature.canary && rules.gases[fume.row].effect == GasEffect::Poison
+            };
+            let inhales = |fume: &Fume| breathing.inhales >> fume.gas & 1 == 1;
+            let fumes = breathing
+                .fumes
+                .iter()
+                .enumerate()
+                .filter(|(_, fume)| is_of_it(fume) && !spares(fume));
+            // Of several gases, the one that counts is the hardest to resist of those that it breathes in.
+            if let Some((at, fume)) = fumes
+                .min_by_key(|(_, fume)| (!inhales(fume), rules.gases[fume.row].modifier, fume.gas))
+            {
+                return Some(Contact {
+                    fume: Some(at),
+                    ..contact(Cause::Gas(fume.gas), None, inhales(fume))
+                });
+            }
+        }
+        row.from
+            .iter()
+            .filter(|_| own_gas.is_none())
+            .find_map(|exposure| match exposure {
+                Exposure::NoAir => Some(contact(breathing.airless?, None, true)),
+                Exposure::SpentAir => Some(contact(
+                    Cause::Suffocation,
+                    Some(breathing.spent_since?),
+                    true,
+                )),
+                Exposure::StaleAir => Some(contact(
+                    Cause::Affliction(affliction),
+                    Some(breathing.stale_since?),
+                    true,
+                )),
+                Exposure::Smoke => breathing
+                    .in_smoke
+                    .then(|| contact(Cause::Smoke, None, breathing.inhales_smoke)),
+                Exposure::AnyGas => Some(contact(
+                    Cause::Gas(bits(breathing.in_gases).next()?),
+                    None,
+                    true,
+                )),
+            })
+    }
+
+    #[inline(always)]
+    fn tend(&mut self, affliction: usize) {
+        let row = &self.harm.afflictions[affliction];
+        let mut gases = SmallVec::<[Option<usize>; 2]>::new();
+        if row.each_gas {
+            // The strongest comes first, since passing a save against one can let it hold its breath against the rest.
+            let fumes = self
+                .breathing
+                .fumes
+                .iter()
+                .filter(|fume| fume.affliction == affliction);
+            let caught = self
+                .cases
+                .iter()
+                .filter(|case| case.affliction == affliction)
+                .filter_map(|case| case.own_gas);
+            for gas in fumes.map(|fume| fume.gas).chain(caught) {
+                if !gases.contains(&Some(gas)) {
+                    gases.push(Some(gas));
+                }
+            }
+        }
+        for at in 0..=gases.len() {
+            let own_gas = gases.get(at).copied().flatten();
+            let contact = self
+                .contact(affliction, own_gas)
+                .filter(|contact| !row.each_gas || own_gas.is_some() || contact.fume.is_none());
+            if contact.is_some()
+                || self
+                    .cases
+                    .iter()
+                    .any(|case| case.affliction == affliction && case.own_gas == own_gas)
+            {
+                let case = self.open(affliction, own_gas);
+                self.tend_case(case, row, contact);
+            }
+        }
+        if self.mending() >> affliction & 1 == 1 && self.body.is_alive() {
+            self.mend(affliction, row);
+        }
+    }
+
+    #[inline(always)]
+    fn tend_case(&mut self, case: usize, row: &Affliction, contact: Option<Contact>) {
+        let now = self.cx.now;
+        // Doses never stack, so it is not exposed again in any round in which its course is running.
+        let was_caught = self.cases[case].course.is_some();
+        if was_caught {
+            self.follow_course(case, row);
+        }
+        let has_left =
+            |episode: &mut Episode| contact.is_none_or(|contact| contact.since != episode.since);
+        if self.cases[case].exposure.take_if(has_left).is_some() {
+            self.run_phase(case, self.cases[case].cause, &row.leaving);
+        }
+        let Some(contact) = contact else { return };
+        let every = every(&row.exposed);
+        let first = Episode {
+            since: contact.since,
+            next: contact.since.unwrap_or(now - 1) + every,
+            tries: None,
+        };
+        let episode = self.cases[case].exposure.get_or_insert(first);
+        if episode.next < now && episode.since.is_some() {
+            episode.next += (now - episode.next).div_ceil(every) * every;
+        }
+        if !was_caught && episode.next <= now && self.is_ready(case, row, contact) {
+            self.expose(case, row, contact, every);
+            if self.cases[case].course.is_some() {
+                self.follow_course(case, row);
+            }
+        }
+    }
+
+    /// Whether only the time keeps a case's `exposed` steps from coming.
+    #[inline(always)]
+    fn is_ready(&mut self, case: usize, row: &Affliction, contact: Contact) -> bool {
+        let tries = self.cases[case]
+            .exposure
+            .and_then(|episode| episode.tries)
+            .unwrap_or(0);
+        self.frame.case = Some(case);
+        contact.is_taken_in
+            && (row.exposed.most == 0 || tries < row.exposed.most as i32)
+            && self.body.is_alive()
+            && row.exposed.when.holds(self)
+    }
+
+    #[inline(always)]
+    fn expose(&mut self, case: usize, row: &Affliction, contact: Contact, every: Round) {
+        const EXPOSED: &str = "the caller has just seen its exposure";
+        self.cases[case].fume = contact.fume.map(|at| self.breathing.fumes[at]);
+        self.cases[case].cause = contact.cause;
+        let tries = self.cases[case]
+            .exposure
+            .expect(EXPOSED)
+            .tries
+            .unwrap_or_else(|| {
+                self.frame.rule = Rule::ONSET;
+                -(row.onset.value(self).max(0.0) as i32)
+            });
+        self.cases[case].exposure.as_mut().expect(EXPOSED).tries = Some(tries);
+        let mut wait = None;
+        if tries >= 0 {
+            let hp_and_conditions = self.body.changes;
+            wait = self.run_phase(case, contact.cause, &row.exposed.steps);
+            let is_bad_air = contact.since.is_some();
+            if is_bad_air && self.body.changes != hp_and_conditions && !self.body.can_act() {
+                // Back at work it would spend the air and faint again, without end.
+                self.creature.activity = Activity::Rest;
+            }
+            // Bad air gives way to any other trouble. Where there is no opening at all, it is news only once.
+            let breathing = &*self.breathing;
+            let is_news = !is_bad_air
+                || (breathing.troubled.is_none()
+                    && (!breathing.is_sealed_in || breathing.in_smoke || tries == 0));
+            self.frame.case = Some(case);
+            if is_news && row.alarms.holds(self) {
+                let cause = if is_bad_air {
+                    Cause::Suffocation
+                } else {
+                    contact.cause
+                };
+                self.breathing.trouble(self.cx, self.id, cause);
+            }
+        }
+        let episode = self.cases[case].exposure.as_mut().expect(EXPOSED);
+        episode.tries = Some(tries.saturating_add(1));
+        episode.next = self.cx.now + wait.unwrap_or(every).max(1);
+    }
+
+    fn follow_course(&mut self, case: usize, row: &Affliction) {
+        let now = self.cx.now;
+        self.frame.case = Some(case);
+        if row.until.holds(self) {
+            self.end_course(case);
+            return self.review(self.cases[case].cause);
+        }
+        if self.cases[case]
+            .course
+            .is_some_and(|course| course.next <= now)
+            && row.course.when.holds(self)
+        {
+            let wait = self.run_phase(case, self.cases[case].cause, &row.course.steps);
+            let Some(course) = &mut self.cases[case].course else {
+                return;
+            };
+            course.repeats += 1;
+            // A step may have caught it afresh, and set its time.
+            if course.next <= now || wait.is_some() {
+                course.next = now + wait.unwrap_or(every(&row.course)).max(1);
+            }
+            if course.repeats == row.course.most {
+                self.end_course(case);
+                self.review(self.cases[case].cause);
+            }
+        }
+        if self.cases[case]
+            .course
+            .is_some_and(|course| course.dies_at <= now)
+        {
+            self.body.die(self.cx, self.cases[case].cause);
+        }
+    }
+
+    /// When an affliction's `fresh` steps next come, counting this round, or `None` if they are waiting.
+    fn next_mending(&mut self, row: &Affliction, from: Round) -> Option<Round> {
+        let (since, every) = (self.breathing.fresh_since?, every(&row.fresh));
+        self.frame = Frame::NONE;
+        row.fresh.when.holds(self).then(|| {
+            if every == 1 {
+                from
+            } else {
+                next_turn(since, (from - 1).max(since), every)
+            }
+        })
+    }
+
+    fn mend(&mut self, affliction: usize, row: &Affliction) {
+        if self.next_mending(row, self.cx.now) == Some(self.cx.now) {
+            let case = self.open(affliction, None);
+            let cause = self
+                .body
+                .statuses
+                .last()
+                .map_or(Cause::Wounds, |held| held.cause);
+            self.run_phase(case, cause, &row.fresh.steps);
+        }
+    }
+
+    #[inline(always)]
+    fn next_visit(&mut self) -> Round {
+        let mut next = self
+            .body
+            .statuses
+            .iter()
+            .fold(Round::MAX, |next, held| next.min(held.until));
+        for case in 0..self.cases.len() {
+            let (row, affliction, own_gas) = (
+                self.row(case),
+                self.cases[case].affliction,
+                self.cases[case].own_gas,
+            );
+            self.frame.case = Some(case);
+            if let Some(course) = self.cases[case].course {
+                next = next
+                    .min(if row.course.when.holds(self) {
+                        course.next
+                    } else {
+                        Round::MAX
+                    })
+                    .min(course.dies_at);
+            } else if let Some(episode) = self.cases[case].exposure
+                && self
+                    .contact(affliction, own_gas)
+                    .is_some_and(|contact| self.is_ready(case, row, contact))
+            {
+                next = next.min(episode.next);
+            }
+        }
+        for affliction in bits(self.mending()) {
+            let row = &self.harm.afflictions[affliction];
+            next = next.min(
+                self.next_mending(row, self.cx.now + 1)
+                    .unwrap_or(Round::MAX),
+            );
+        }
+        next
+    }
+}

@@ -1,0 +1,159 @@
+//! The length of a round changes nothing that happens by the clock.
+
+use std::collections::BTreeMap;
+
+use blackdamp_sim::Options;
+use serde_json::Value;
+
+use super::*;
+use crate::support::generate::{Draw, Plan};
+use crate::support::*;
+
+/// Six hours in a few rooms with nobody in them. Everything is timed by the clock.
+fn empty_dungeon(seed: u64) -> Plan {
+    let draw = &mut Draw::new(seed);
+    let rooms = draw.between(2, 9);
+    let mut plan = Plan::grid(rooms, draw);
+    let room = |draw: &mut Draw| format!("r{}", draw.between(0, rooms - 1));
+    if draw.percent(50) {
+        // With no fan, smoke and gas stay.
+        plan.vents.retain(|vent| !vent.contains("Fan"));
+    }
+    plan.gas_sources.truncate(1);
+    plan.gas_sources[0] = plan.gas_sources[0].replace("natural gas", "sewer gas");
+    let (fire, size, minutes) = (room(draw), draw.pick(&[1, 3, 10]), draw.between(10, 200));
+    plan.fires.push(format!(
+        r#"(name: "fire", room: "{fire}", kind: Wood(size: {size}), burns_for: "{minutes}m")"#
+    ));
+    for _ in 0..draw.between(1, 5) {
+        let (place, vent) = (room(draw), draw.between(0, rooms - 2));
+        let actions = [
+            format!(
+                r#"Release(room: "{place}", gas: "{}")"#,
+                draw.pick(&["chlorine", "ammonia"])
+            ),
+            format!(r#"FillWithSmoke(room: "{place}")"#),
+            format!(
+                r#"{}(vent: "v{vent}")"#,
+                draw.pick(&["Open", "Close", "Block"])
+            ),
+            format!(
+                r#"Flood(room: "{place}", cfm: {})"#,
+                draw.pick(&[5, 60, 300])
+            ),
+        ];
+        plan.events.push(format!(
+            r#"(at: "{}m", action: {})"#,
+            draw.between(0, 200),
+            draw.pick(&actions)
+        ));
+    }
+    plan
+}
+
+/// The run, with a snapshot each hour, and the seconds at which each kind of event comes to each subject.
+fn timed(plan: &Plan, seconds: u64) -> (Played, BTreeMap<String, Vec<u64>>) {
+    let hour = 3600 / seconds;
+    let rest = format!(r#"rules: (round: "{seconds}s"),"#);
+    let text = Plan {
+        duration: 6 * hour,
+        rest,
+        ..plan.clone()
+    }
+    .text();
+    let played = play_with(
+        &text,
+        Options::default(),
+        0,
+        &[1, 2, 3, 4, 5].map(|hours| hours * hour),
+    );
+    let mut times = BTreeMap::<_, Vec<_>>::new();
+    for event in played.events() {
+        let key = format!("{} {} {}", event["subject"], event["kind"], event["gas"]);
+        times
+            .entry(key)
+            .or_default()
+            .push(event["round"].as_u64().unwrap() * seconds);
+    }
+    (played, times)
+}
+
+#[test]
+fn the_air_is_the_same_in_rounds_of_6_and_60_seconds() {
+    let mut kinds_seen = String::new();
+    for seed in 0..seeds(60) {
+        let plan = empty_dungeon(seed);
+        let ((quick, quick_times), (slow, slow_times)) = (timed(&plan, 6), timed(&plan, 60));
+        let gases = |played: &Played| -> Value {
+            let rooms = played.0["snapshots"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .flat_map(|now| now["rooms"].as_object().unwrap().values());
+            rooms.map(|room| room["gases"].clone()).collect()
+        };
+        alike(&gases(&quick), &gases(&slow), 1e-7, &format!("seed {seed}"));
+        // Shorter rounds can catch a gas's peak that longer ones step over, so only smoke and water must be told alike.
+        let is_compared = |key: &&String| !key.contains("gas_") && !key.contains("air_");
+        for key in quick_times
+            .keys()
+            .chain(slow_times.keys())
+            .filter(is_compared)
+        {
+            let [quick, slow] = [&quick_times, &slow_times]
+                .map(|times| times.get(key).cloned().unwrap_or_default());
+            let agree = quick.len() == slow.len()
+                && quick.iter().zip(&slow).all(|(a, b)| a.abs_diff(*b) <= 60);
+            assert!(
+                agree,
+                "seed {seed}: {key} at {quick:?} and {slow:?} seconds"
+            );
+            kinds_seen += key;
+        }
+    }
+    says(
+        &kinds_seen,
+        &[
+            "smoke_arrived",
+            "smoke_cleared",
+            "water_at_heads",
+            "fire_out",
+        ],
+    );
+}
+
+#[test]
+fn walking_and_digging_take_the_same_time_by_the_clock() {
+    // 600 ft between the rooms' middles at 120 ft a minute; then 12 ft of rubble at 2 ft a turn.
+    let text = r#"(duration: "2h", rooms: [(name: "Near", size: (20, 20, 10), ventilation: Good), (name: "Far", size: (20, 20, 10), ventilation: Good)],
+        vents: [(name: "way", from: "Near", to: "Far", kind: Passage(width: 5, height: 7, length: 580)),
+            (name: "adit", from: "Far", to: "outside", kind: Passage(width: 5, height: 7), rubble: 12)],
+        creatures: [(name: "A", room: "Near")],
+        events: [(at: 0, action: Move(who: "A", to: "Far")), (at: "10m", action: Dig(who: "A", vent: "adit"))])"#;
+    for seconds in [6, 10, 60] {
+        let played = play(&with(
+            text,
+            &format!(r#"rules: (round: "{seconds}s", dig_per_turn: 2)"#),
+        ));
+        let minutes =
+            |kind, subject| (played.first(kind, subject).unwrap() * seconds) as f64 / 60.0;
+        // The first round's walk is taken at once.
+        near(minutes("moved", "A"), 5.0 - seconds as f64 / 60.0, 1e-9);
+        near(minutes("reopened", "adit"), 70.0, 1e-9);
+    }
+}
+
+#[test]
+fn a_bare_number_is_rounds_of_the_editions_length() {
+    for (edition, seconds, rounds) in [("adnd", 60, [7, 2, 10]), ("5e", 6, [7, 20, 100])] {
+        let events = ["7", r#""2m""#, r#""1 turn""#]
+            .map(|at| format!(r#"(at: {at}, action: Damage(who: "A", amount: 1))"#));
+        let played = play(&alone(edition, 100, "hp: 9", &events.join(",")));
+        let mut wanted = rounds.to_vec();
+        wanted.sort_unstable();
+        assert_eq!(
+            (played.rounds("hurt", "A"), &played.0["round_seconds"]),
+            (wanted, &seconds.into())
+        );
+    }
+}

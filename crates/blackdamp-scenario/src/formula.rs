@@ -53,6 +53,12 @@ const LEVELS: [&[(&str, Operator)]; 5] = {
 };
 
 impl Operator {
+    #[inline(never)]
+    fn work_out(self, [left, right]: &[Node; 2], scope: &mut impl Scope) -> f64 {
+        let left = left.value(scope);
+        self.apply(left, right.value(scope))
+    }
+
     /// A comparison gives 1 or 0. `round` and `ceil` go to a multiple of the right side.
     #[inline]
     fn apply(self, a: f64, b: f64) -> f64 {
@@ -90,6 +96,7 @@ pub struct Formula {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[repr(u8)]
 pub(crate) enum Node {
     Number(f64),
     Dice(Box<Dice>),
@@ -199,13 +206,16 @@ impl Node {
         match self {
             Self::Number(number) => *number,
             Self::Value(value) => scope.value(*value),
-            _ => self.work_out(scope),
+            Self::Apply(operator, sides) if *operator != Operator::Repeat => {
+                operator.work_out(sides, scope)
+            }
+            _ => self.roll_or_look_up(scope),
         }
     }
 
-    fn work_out(&self, scope: &mut impl Scope) -> f64 {
+    #[inline(never)]
+    fn roll_or_look_up(&self, scope: &mut impl Scope) -> f64 {
         match self {
-            Self::Number(_) | Self::Value(_) => self.value(scope),
             Self::Dice(dice) => scope.roll(dice) as f64,
             Self::Name(name) => scope.named(name),
             Self::Apply(Operator::Repeat, sides) => {
@@ -214,10 +224,7 @@ impl Node {
                     Operator::Add.apply(sum, sides[1].value(scope))
                 })
             }
-            Self::Apply(operator, sides) => {
-                let left = sides[0].value(scope);
-                operator.apply(left, sides[1].value(scope))
-            }
+            _ => self.value(scope),
         }
     }
 

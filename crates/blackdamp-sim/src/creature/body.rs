@@ -5,7 +5,6 @@ use std::sync::Arc;
 use bevy_ecs::prelude::*;
 use blackdamp_scenario::harm::{Ability, Telling};
 use blackdamp_scenario::{Dice, Round, Rule, Rulebook, fold};
-use smallvec::SmallVec;
 
 use super::Creature;
 use crate::engine::{Cause, Change, Context, Kind, Luck, Rolled, RuleDef, Subject, What};
@@ -84,7 +83,7 @@ pub struct Body {
     pub scores: Rolled<[i32; 6]>,
     /// Hit points lost to blows.
     pub wounds: i32,
-    pub(super) statuses: SmallVec<[Held; 1]>,
+    pub(super) statuses: Vec<Held>,
     pub(super) losses: Losses,
     pub(crate) worst_attack_penalty: i32,
     /// It is helpless, but can still walk.
@@ -119,7 +118,9 @@ pub(super) struct Losses {
     pub greatest_hp: i32,
     /// Of the most that it can have.
     pub share_of_hp: f64,
+    /// From each ability, beyond what is taken from all.
     pub scores: [i32; 6],
+    pub every_score: i32,
     pub attacks: i32,
 }
 
@@ -170,6 +171,7 @@ impl Body {
     pub fn score(&self, ability: Ability) -> i32 {
         self.scores[ability as usize]
             .saturating_sub(self.losses.scores[ability as usize])
+            .saturating_sub(self.losses.every_score)
             .max(0)
     }
 

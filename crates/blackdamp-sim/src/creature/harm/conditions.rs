@@ -172,12 +172,12 @@ impl<'c> Patient<'_, 'c> {
                 .attacks
                 .saturating_add(row.attacks.value(self) as i32);
             let loss = row.scores.value(self) as i32;
-            let scores = row
-                .only
-                .map_or(0..6, |ability| ability as usize..ability as usize + 1);
-            losses.scores[scores]
-                .iter_mut()
-                .for_each(|score| *score = score.saturating_add(loss));
+            match row.only {
+                Some(only) => {
+                    losses.scores[only as usize] = losses.scores[only as usize].saturating_add(loss)
+                }
+                None => losses.every_score = losses.every_score.saturating_add(loss),
+            }
             speed *= 1.0 - row.slows.value(self).clamp(0.0, 1.0);
             is_stalled |= row.stalls;
         }

@@ -22,7 +22,7 @@ use crate::engine::{Cause, Change, Context, InRoom, Kind, Luck, Occupants, RuleD
 
 /// The afflictions that a creature is exposed to or has caught.
 #[derive(Component, Clone, Debug, Default)]
-pub(crate) struct Cases(SmallVec<[Case; 1]>);
+pub(crate) struct Cases(Vec<Case>);
 
 /// One affliction in one creature.
 #[derive(Clone, Debug)]
@@ -94,7 +94,7 @@ pub(crate) struct Patient<'a, 'c> {
     stats: &'a Stats,
     pub body: &'a mut Body,
     breathing: &'a mut Breathing,
-    cases: &'a mut SmallVec<[Case; 1]>,
+    cases: &'a mut Vec<Case>,
     pub errand: Mut<'a, Errand>,
     pub luck: &'a mut Luck,
     harm: &'c Harm,
@@ -202,14 +202,17 @@ impl<'a, 'c> Patient<'a, 'c> {
         &self.harm.afflictions[self.cases[case].affliction]
     }
 
-    /// The place of a case among its cases. It is opened if there is none.
+    /// The place of a case among its cases.
     #[inline]
-    fn open(&mut self, affliction: usize, own_gas: Option<usize>) -> usize {
-        let found = self
-            .cases
+    fn find(&self, affliction: usize, own_gas: Option<usize>) -> Option<usize> {
+        self.cases
             .iter()
-            .position(|case| case.affliction == affliction && case.own_gas == own_gas);
-        found.unwrap_or_else(|| {
+            .position(|case| case.affliction == affliction && case.own_gas == own_gas)
+    }
+
+    /// The same, but the case is opened if there is none.
+    fn open(&mut self, affliction: usize, own_gas: Option<usize>) -> usize {
+        self.find(affliction, own_gas).unwrap_or_else(|| {
             let cause = Cause::Affliction(affliction);
             self.cases.push(Case {
                 affliction,

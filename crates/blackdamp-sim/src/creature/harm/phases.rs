@@ -153,47 +153,56 @@ impl Patient<'_, '_> {
     #[inline(always)]
     fn tend(&mut self, affliction: usize) {
         let row = &self.harm.afflictions[affliction];
-        let mut gases = SmallVec::<[Option<usize>; 2]>::new();
         if row.each_gas {
-            // The strongest comes first, since passing a save against one can let it hold its breath against the rest.
-            let fumes = self
-                .breathing
-                .fumes
-                .iter()
-                .filter(|fume| fume.affliction == affliction);
-            let caught = self
-                .cases
-                .iter()
-                .filter(|case| case.affliction == affliction)
-                .filter_map(|case| case.own_gas);
-            for gas in fumes.map(|fume| fume.gas).chain(caught) {
-                if !gases.contains(&Some(gas)) {
-                    gases.push(Some(gas));
-                }
-            }
+            self.tend_each_gas(affliction, row);
         }
-        for at in 0..=gases.len() {
-            let own_gas = gases.get(at).copied().flatten();
-            let contact = self
-                .contact(affliction, own_gas)
-                .filter(|contact| !row.each_gas || own_gas.is_some() || contact.fume.is_none());
-            if contact.is_some()
-                || self
-                    .cases
-                    .iter()
-                    .any(|case| case.affliction == affliction && case.own_gas == own_gas)
-            {
-                let case = self.open(affliction, own_gas);
-                self.tend_case(case, row, contact);
-            }
-        }
+        let contact = self
+            .contact(affliction, None)
+            .filter(|contact| !row.each_gas || contact.fume.is_none());
+        self.tend_case(affliction, None, row, contact);
         if self.mending() >> affliction & 1 == 1 && self.body.is_alive() {
             self.mend(affliction, row);
         }
     }
 
+    #[inline(never)]
+    fn tend_each_gas(&mut self, affliction: usize, row: &Affliction) {
+        // The strongest comes first, since passing a save against one can let it hold its breath against the rest.
+        let fumes = self
+            .breathing
+            .fumes
+            .iter()
+            .filter(|fume| fume.affliction == affliction);
+        let caught = self
+            .cases
+            .iter()
+            .filter(|case| case.affliction == affliction)
+            .filter_map(|case| case.own_gas);
+        let mut gases = SmallVec::<[usize; 2]>::new();
+        for gas in fumes.map(|fume| fume.gas).chain(caught) {
+            if !gases.contains(&gas) {
+                gases.push(gas);
+            }
+        }
+        for gas in gases {
+            let contact = self.contact(affliction, Some(gas));
+            self.tend_case(affliction, Some(gas), row, contact);
+        }
+    }
+
     #[inline(always)]
-    fn tend_case(&mut self, case: usize, row: &Affliction, contact: Option<Contact>) {
+    fn tend_case(
+        &mut self,
+        affliction: usize,
+        own_gas: Option<usize>,
+        row: &Affliction,
+        contact: Option<Contact>,
+    ) {
+        let case = match self.find(affliction, own_gas) {
+            Some(case) => case,
+            None if contact.is_some() => self.open(affliction, own_gas),
+            None => return,
+        };
         let now = self.cx.now;
         // Doses never stack, so it is not exposed again in any round in which its course is running.
         let was_caught = self.cases[case].course.is_some();
@@ -363,9 +372,10 @@ impl Patient<'_, '_> {
                     })
                     .min(course.dies_at);
             } else if let Some(episode) = self.cases[case].exposure
-                && self
+                // One needless visit costs less than asking each time whether it will be ready.
+                && (episode.next > self.cx.now || self
                     .contact(affliction, own_gas)
-                    .is_some_and(|contact| self.is_ready(case, row, contact))
+                    .is_some_and(|contact| self.is_ready(case, row, contact)))
             {
                 next = next.min(episode.next);
             }

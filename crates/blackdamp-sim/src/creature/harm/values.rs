@@ -21,7 +21,7 @@ impl<'c> Patient<'_, 'c> {
     }
 
     /// The caster's DC, or else the gas's, or else the affliction's.
-    #[inline]
+    #[inline(always)]
     pub(super) fn dc(&self) -> f64 {
         let Some(case) = self.case() else { return 0.0 };
         let of_gas = case

@@ -129,3 +129,27 @@ fn the_workbench_asks_for_a_save_as_the_edition_rolls_it() {
         "{due}"
     );
 }
+
+#[test]
+fn an_unknown_edition_is_refused_without_quoting_a_file_that_was_never_written() {
+    for line in ["air --room 10x10x10", "rules", "roll hail"] {
+        let ran = Desk::with(&[]).run(&format!("{line} --edition 4e"));
+        says(&ran.err, &["no edition named `4e`", "`5e-2024`"]);
+        assert!(!ran.err.contains("-->"), "{}", ran.err);
+    }
+}
+
+#[test]
+fn deaths_at_one_moment_read_plainly() {
+    // Cloudkill kills anyone of level 0 in the round after it is cast.
+    let desk = Desk::with(&[(
+        "s.ron",
+        r#"(duration: "5 days", rooms: [(name: "Cell", size: (10, 10, 10), ventilation: Good)],
+            creatures: [(name: "Rat", count: 2, room: "Cell")],
+            events: [(at: "4 days", action: Cast(cloud: "cloudkill", room: "Cell", level: 9))])"#,
+    )]);
+    assert!(desk.ok("run s.ron").starts_with("Both die from cloudkill"));
+    // The chart reaches a twelfth of four days to each side.
+    let odds = desk.ok("odds s.ron");
+    says(&odds, &["3 days 16h", "4 days 8h"]);
+}

@@ -14,7 +14,9 @@ pub(super) fn survival(page: &mut Page, curve: &[(Round, f64)], pace: Pace) {
     let (Some(&(first, _)), Some(&(last, _))) = (curve.get(1), curve.last()) else {
         return;
     };
-    let margin = (last - first) / 12 + 1;
+    // Deaths that all come at one moment still need a span whose two ends read differently.
+    let span = if last > first { last - first } else { last };
+    let margin = span / 12 + 1;
     let (start, end) = (first.saturating_sub(margin), last + margin);
     let share = |column: u64| {
         let round = start + (end - start) * column / (COLUMNS - 1);

@@ -78,6 +78,7 @@ pub fn headline(run: &Run) -> String {
                 number(all as f64),
                 scenario.creatures[dead[0].0].name
             ),
+            (2, 2) => "Both die".to_owned(),
             (some, all) if some == all => format!("All {} die", number(all as f64)),
             (some, all) => format!("{} of {} die", number(some as f64), number(all as f64)),
         };
@@ -87,6 +88,7 @@ pub fn headline(run: &Run) -> String {
     if !doomed.is_empty() {
         let who = match doomed[..] {
             [(one, _)] => format!("{} is", scenario.creatures[one].name),
+            [_, _] if states.len() == 2 => "both are".to_owned(),
             _ if doomed.len() == states.len() => format!("all {} are", number(doomed.len() as f64)),
             _ if dead.is_empty() => format!("{} are", number(doomed.len() as f64)),
             _ => format!("{} more are", number(doomed.len() as f64)),

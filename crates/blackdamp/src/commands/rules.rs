@@ -2,7 +2,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use blackdamp_scenario::{Project, Role, Rulebook, Scenario, Source, hazard};
+use blackdamp_scenario::{KeptOptions, Project, Role, Rulebook, Scenario, Source, hazard};
 
 use crate::args::{Changes, Setup};
 use crate::failure::Result;
@@ -22,29 +22,32 @@ pub struct Args {
     setup: Setup,
 }
 
-/// An empty scenario, which still lets the edition and house rules be checked.
-fn blank() -> Source {
-    Source::new(
-        "rules",
-        Role::Scenario,
-        r#"(duration: 0, rooms: [(name: "room", size: (1, 1, 1))])"#,
-    )
+/// An empty scenario with these options, which still lets the edition and house rules be checked.
+fn blank(options: &KeptOptions) -> Result<Scenario> {
+    const PATH: &str = "(blank)";
+    let text = r#"(duration: 0, rooms: [(name: "room", size: (1, 1, 1))])"#;
+    let mut project = Project::from_sources([Source::new(PATH, Role::Scenario, text)])?;
+    let checked = project.apply(options).and_then(|()| project.scenario());
+    Ok(checked.map_err(|mut problems| {
+        // The user never wrote that text, so no error should quote it.
+        for problem in &mut problems.0 {
+            problem.excerpt.take_if(|excerpt| excerpt.path == PATH);
+        }
+        problems
+    })?)
 }
 
 /// The edition's rulebook with the files of house rules, for a scenario that has yet to be written.
 pub fn rulebook(changes: &Changes) -> Result<Arc<Rulebook>> {
-    let mut project = Project::from_sources([blank()])?;
-    project.apply(&changes.of_rules()?)?;
-    Ok(project.scenario()?.rules)
+    Ok(blank(&changes.of_rules()?)?.rules)
 }
 
 /// The scenario in a file or, with none, an empty one.
 pub fn scenario(file: Option<&PathBuf>, setup: &Setup) -> Result<Scenario> {
-    let project = match file {
-        Some(path) => setup.read(path)?,
-        None => setup.change(Project::from_sources([blank()])?)?,
-    };
-    Ok(project.scenario()?)
+    match file {
+        Some(path) => Ok(setup.read(path)?.scenario()?),
+        None => blank(&setup.changes.read()?),
+    }
 }
 
 pub fn run(args: &Args) -> Result {

@@ -174,12 +174,10 @@ fn nobody_shuttles_and_nothing_repeats_endlessly() {
             .retain(|event| !event.contains(r#"Hazard(name: "gas""#));
         let played = play_with(&plan.text(), Options::default(), 0, &[]);
         let mut counts = std::collections::HashMap::new();
-        // Each wound is told, and there can be only as many as there are hit points.
-        for event in played
-            .events()
-            .iter()
-            .filter(|event| event["kind"] != "hurt")
-        {
+        // Each wound is told, nonlethal ones too, and there can be only as many as there are hit points.
+        for event in played.events().iter().filter(|event| {
+            event["kind"] != "hurt" && !event["text"].to_string().contains("a total of")
+        }) {
             let key = (
                 event["kind"].to_string(),
                 event["subject"].to_string(),

@@ -175,3 +175,16 @@ fn a_cave_in_buries_those_who_fail_their_save() {
         played.creature("A")["states"][0] == "buried"
     });
 }
+
+#[test]
+fn one_who_faints_in_smoke_in_pf2_stays_under_it() {
+    // The fire leaves five feet of smoke, which settles within six hours.
+    let text = with(
+        &alone("pf2", 4200, "hp: 50", ""),
+        r#"fires: [(name: "fire", room: "Cube", kind: Wood(size: 1), burns_for: "50m")], rules: (air_cube: 1)"#,
+    );
+    let played = play(&text);
+    assert_eq!(played.rounds("unconscious", "A").len(), 1);
+    let cleared = played.first("smoke_cleared", "Cube").unwrap();
+    assert_eq!(played.rounds("stood_up", "A"), [cleared + 1]);
+}

@@ -163,6 +163,14 @@ fn a_fault_in_an_edition_or_its_house_rules_is_named_with_its_place() {
         ("adnd", "saves: (con: 2)", String::new(), "`save`"),
         ("5e", "save: 12", String::new(), "`saves"),
         ("5e", "", affliction("Test(dc: 12)"), "ability"),
+        ("5e", "", affliction("Test(ability: Con)"), "no DC"),
+        ("5e", "", affliction(r#"Wait("10m")"#), "10 * minute"),
+        (
+            "5e",
+            "",
+            r#"afflictions: [(name: "rot", healed: [Heal(1)])]"#.to_owned(),
+            "without end",
+        ),
         ("5e", "", affliction(r#"Start("rot", 0)"#), "without end"),
         (
             "5e",

@@ -157,3 +157,15 @@ fn a_bare_number_is_rounds_of_the_editions_length() {
         );
     }
 }
+
+#[test]
+fn a_fire_that_is_smothered_within_a_minute_makes_that_minutes_smoke() {
+    // Ten small fires spend 1,000 ft³ in 12 minutes, so 960 ft³ in 11.52. In 12 they lay 120 ft³ of smoke on 120 ft².
+    for round in ["6s", "60s"] {
+        let played = play(&format!(
+            r#"(duration: "20m", rooms: [(name: "Cell", size: (12, 10, 8))],
+            fires: [(name: "fire", room: "Cell", kind: Wood(size: 10))], rules: (round: "{round}", smoke_per_fire: 1))"#
+        ));
+        near(played.room("Cell", "smoke_depth"), 1.0, 1e-9);
+    }
+}

@@ -334,6 +334,9 @@ impl FromStr for Formula {
             .filter(|words| words.len() <= MOST_WORDS)
             .and_then(|words| { whole }.parse(words).ok());
         let node = node.filter(|node| !node.repeats_a_repeat(false)).ok_or_else(|| {
+            if text.parse::<crate::Time>().is_ok() {
+                return format!("`{text}` is not a formula; write a time as in \"10 * minute\"");
+            }
             format!(
                 "`{text}` is not a formula; join up to {MOST_WORDS} numbers, dice, ranges such as 1..5 and names with spaced operators, as in \"2d6 * (size + 1)\""
             )

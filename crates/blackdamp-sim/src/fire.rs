@@ -27,6 +27,8 @@ pub struct Fire {
     /// It burns coal or creosote, which smell like oil (N1).
     pub coal: bool,
     fuel: Fuel,
+    /// The end of the minute in which its surroundings last put it out.
+    smoulders_until: Round,
 }
 
 /// `None` is fuel that does not run out.
@@ -68,7 +70,14 @@ impl Fire {
             cooking: false,
             coal: false,
             fuel,
+            smoulders_until: 0,
         }
+    }
+
+    /// Whether it has gone out in the minute that ends now. Smoke is made a minute at a time, and one that is
+    /// smothered part way through makes all of that minute's, as it does where a round is a minute.
+    pub(crate) fn is_smouldering(&self, now: Round) -> bool {
+        !self.lit && self.smoulders_until == now
     }
 
     /// Starts or stops the burning of its fuel, to agree with `lit`. One that burnt out is given fresh fuel.
@@ -101,6 +110,9 @@ impl Fire {
     /// Puts out the fire with this id.
     pub(crate) fn snuff(&mut self, cx: &mut Context, id: usize, why: Snuffed) {
         self.lit = false;
+        if !matches!(why, Snuffed::NoFuel | Snuffed::Doused) && cx.now > cx.minute_mark(0) {
+            self.smoulders_until = cx.minute_mark(1);
+        }
         self.keep_fuel(cx.now);
         cx.tell(Subject::Fire(id), What::FireOut { why });
         cx.notify(Change::Fire, id);

@@ -41,11 +41,11 @@ pub(crate) fn creatures(scenario: &Scenario, members: &[usize]) -> String {
     list(names, 4)
 }
 
-/// "of smoke", "in an explosion".
+/// "from smoke", "from an explosion".
 pub(crate) fn of_cause(cause: Cause, scenario: &Scenario) -> String {
     match cause {
-        Cause::Explosion => "in an explosion".to_owned(),
-        Cause::CaveIn => "under a cave-in".to_owned(),
+        Cause::Explosion => "from an explosion".to_owned(),
+        Cause::CaveIn => "from a cave-in".to_owned(),
         _ => format!("from {}", cause.name(scenario)),
     }
 }
@@ -98,16 +98,8 @@ fn sentence(what: What, text: &str, who: &str, many: bool, scenario: &Scenario) 
         What::GasCleared { gas: index } => {
             format!("{} falls to a safe strength in {who}", gas(index))
         }
-        What::Exploded { dice } => {
-            format!(
-                "gas explodes in {who}, for {}",
-                if dice == 1 {
-                    "1 die".into()
-                } else {
-                    format!("{dice} dice")
-                }
-            )
-        }
+        What::Exploded { dice: 1 } => format!("gas explodes in {who}"),
+        What::Exploded { dice } => format!("gas explodes in {who}, for {dice} dice"),
         What::Corroded => {
             format!("poison has corroded {who}: metal rusts, scrolls bleach and closed doors stick")
         }

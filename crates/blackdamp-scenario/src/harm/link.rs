@@ -113,6 +113,8 @@ struct Linker<'a> {
     /// The folded names of the conditions, and of the values that the present affliction has named.
     conditions: Vec<String>,
     locals: Vec<String>,
+    /// Neither the present affliction nor the gases that bring it give a DC.
+    lacks_dc: bool,
     list: &'static str,
     row: String,
     harm: Harm,
@@ -128,6 +130,7 @@ fn link(rules: &Rulebook) -> Harm {
             .map(|row| fold(&row.name).into_owned())
             .collect(),
         locals: Vec::new(),
+        lacks_dc: false,
         list: "",
         row: String::new(),
         harm: Harm::default(),
@@ -243,30 +246,18 @@ impl Linker<'_> {
 
     fn condition(&mut self, mut row: Status) {
         self.enter("conditions", &row.name);
-        let Status {
-            hp,
-            max_hp,
-            scores,
-            penalty,
-            disadvantage,
-            attacks,
-            slows,
-            helpless,
-            unconscious,
-            kills,
-            ..
-        } = &mut row;
         for formula in [
-            hp,
-            max_hp,
-            scores,
-            penalty,
-            disadvantage,
-            attacks,
-            slows,
-            helpless,
-            unconscious,
-            kills,
+            &mut row.hp,
+            &mut row.max_hp,
+            &mut row.scores,
+            &mut row.penalty,
+            &mut row.disadvantage,
+            &mut row.attacks,
+            &mut row.slows,
+            &mut row.helpless,
+            &mut row.unconscious,
+            &mut row.kills,
+            &mut row.stops_healing,
         ] {
             self.formula(formula, Allowed::Steady);
         }
@@ -305,6 +296,17 @@ impl Linker<'_> {
                 self.locals.push(folded);
             }
         }
+        let mut gases = self
+            .rules
+            .gases
+            .iter()
+            .filter(|gas| {
+                gas.affliction()
+                    .is_some_and(|name| fold(name) == fold(&row.name))
+            })
+            .peekable();
+        self.lacks_dc =
+            row.dc == 0 && (gases.peek().is_none() || gases.any(|gas| gas.dc.is_none()));
         let used_before = std::mem::take(&mut self.harm.used);
         for phase in [&mut row.exposed, &mut row.course, &mut row.fresh] {
             self.formula(&mut phase.when, Allowed::Steady);
@@ -403,6 +405,16 @@ impl Linker<'_> {
                             "add one, as in `ability: Con`".into(),
                         );
                     }
+                    if dc.is_none()
+                        && self.lacks_dc
+                        && kind.is_some_and(|kind| self.harm.rolls[kind].has_dc())
+                    {
+                        self.blame(
+                            "Test",
+                            format!("this {} has no DC", roll.text),
+                            "give it or its affliction one, as in `dc: 13`".into(),
+                        );
+                    }
                     self.purpose(rule);
                     formulas.extend(
                         [&mut **modifier, &mut **advantage]
@@ -438,7 +450,12 @@ impl Linker<'_> {
                     formulas.push(one)
                 }
                 Step::Catch(one) | Step::Wait(one) | Step::DieIn(one) => formulas.push(one),
-                Step::End | Step::Die | Step::Gasp | Step::Breathe | Step::Tell(_) => {}
+                Step::End
+                | Step::Die
+                | Step::Gasp
+                | Step::Breathe
+                | Step::LieDown
+                | Step::Tell(_) => {}
             }
             formulas
                 .into_iter()
@@ -605,6 +622,13 @@ impl Linker<'_> {
                     .iter()
                     .any(|step| matches!(step, Step::Damage(_))),
                 "use `SetHp` in `hurt`, which is no new blow",
+            ),
+            (
+                "healed",
+                started_by(&row.healed)
+                    .iter()
+                    .any(|step| matches!(step, Step::Heal(_))),
+                "use `SetHp` in `healed`, which is no new healing",
             ),
             (
                 "stages",

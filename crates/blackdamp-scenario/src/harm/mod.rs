@@ -152,6 +152,8 @@ pub enum Step {
     /// Its breath gives out, and it cannot hold it again until `Breathe`.
     Gasp,
     Breathe,
+    /// It keeps to the floor until the air above is fresh.
+    LieDown,
     Tell(News),
 }
 
@@ -210,6 +212,8 @@ patchable! {
         fresh: Phase as PhasePatch,
         /// After any blow.
         hurt: Vec<Step>,
+        /// After any healing.
+        healed: Vec<Step>,
     }
 }
 
@@ -239,7 +243,7 @@ patchable! {
         attacks: Formula,
         /// The share of its speed that it loses.
         slows: Formula,
-        /// It does not move, but keeps to its errand.
+        /// It does not move, but keeps to its errand, even while this makes it helpless.
         stalls: bool,
         helpless: Formula,
         /// It can still walk when this makes it helpless.
@@ -248,6 +252,8 @@ patchable! {
         kills: Formula,
         /// Healing takes from its level, once wounds are healed.
         healed: bool,
+        /// While this holds, healing does nothing.
+        stops_healing: Formula,
     }
 }
 
@@ -314,6 +320,7 @@ impl Affliction {
             &mut self.start,
             &mut self.ends,
             &mut self.hurt,
+            &mut self.healed,
         ];
         phases.into_iter().chain(others).chain(&mut self.stages)
     }

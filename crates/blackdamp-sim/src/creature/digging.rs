@@ -98,8 +98,9 @@ pub(crate) fn start(
         let is_at_it =
             matches!(errand.task, Task::Dig(old) if old.vent == vent && old.widen == dig.widen);
         let is_already_open = !has_work && dig.widen && !action.widen;
-        if is_at_it || is_already_open || creature.mining_ft3[0] == 0.0 || !creature.is_mobile(body)
-        {
+        let is_able =
+            creature.mining_ft3[0] > 0.0 && (creature.is_mobile(body) || creature.is_pinned(body));
+        if is_at_it || is_already_open || !is_able {
             continue;
         }
         match ways
@@ -135,7 +136,12 @@ pub(crate) fn stop(Act(_, action): Act<StopDigging>, mut errands: Query<&mut Err
 pub(crate) fn rule() -> RuleDef {
     RuleDef::new(Kind::Creature, dig)
         .on(&[Change::Errand])
-        .hears(&[Change::Creature, Change::Condition, Change::Dungeon])
+        .hears(&[
+            Change::Creature,
+            Change::Condition,
+            Change::Freed,
+            Change::Dungeon,
+        ])
 }
 
 /// Every digger is kept running, so that each visit can count those who are at each face.
@@ -156,7 +162,11 @@ fn dig(
         };
         let was_digging = std::mem::take(&mut creature.digging);
         let place = cx.place(location);
-        if let Task::Dig(mut dig) = errand.task {
+        if let Task::Dig(dig) = &mut errand.task
+            && creature.is_pinned(body)
+        {
+            dig.turn_ends = None;
+        } else if let Task::Dig(mut dig) = errand.task {
             let in_reach = layout
                 .way(dig.vent)
                 .is_some_and(|way| errand.is_walking() || way.ends.contains(&place));

@@ -65,6 +65,13 @@ impl Creature {
     pub(crate) fn may_flee(&self, body: &Body) -> bool {
         self.reaction == Reaction::Flee && self.is_mobile(body)
     }
+
+    /// Has the creature with this id keep to the floor until the air above is fresh.
+    pub(super) fn lie_down(&mut self, cx: &mut Context, id: usize, errand: &mut Errand) {
+        self.ducking = true;
+        errand.ducks.update(true, cx);
+        cx.notify(Change::Creature, id);
+    }
 }
 
 /// The nearest refuge from each place for each height, so that a crowd shares one search.
@@ -114,7 +121,8 @@ fn flee(
         if trouble.is_none() && !is_waiting(&creature, &errand) {
             continue;
         }
-        if !creature.may_flee(body) {
+        let may_flee = creature.may_flee(body);
+        if !(may_flee || (is_waiting(&creature, &errand) && creature.is_mobile(body))) {
             if is_waiting(&creature, &errand) && body.is_alive() {
                 cx.listen(id);
             }
@@ -144,7 +152,9 @@ fn flee(
                 body.tell(&mut cx, What::StoodUp);
                 cx.notify(Change::Creature, id);
             }
-        } else if tries_again || trouble.is_some_and(|trouble| heeds(&errand, trouble)) {
+        } else if may_flee
+            && (tries_again || trouble.is_some_and(|trouble| heeds(&errand, trouble)))
+        {
             let chosen = flees_to.and_then(|to| cx.roster.id(Kind::Place, to.0));
             match way_to_safety(
                 &cx, walker, &creature, &errand, chosen, &mut ways, &refuges, &mut known,
@@ -161,10 +171,8 @@ fn flee(
                         };
                     }
                     if breathing.in_smoke && creature.afloat_ft == 0.0 && !creature.ducking {
-                        creature.ducking = true;
-                        errand.ducks.update(true, &cx);
+                        creature.lie_down(&mut cx, id, &mut errand);
                         body.tell(&mut cx, What::LayDown);
-                        cx.notify(Change::Creature, id);
                     }
                 }
             }

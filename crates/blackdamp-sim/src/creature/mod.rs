@@ -201,6 +201,11 @@ impl Creature {
     pub(crate) fn is_mobile(&self, body: &Body) -> bool {
         body.can_walk() && self.bearer == Bearer::Nobody && self.speed_ft > 0.0 && self.slowed < 1.0
     }
+
+    /// Whether it is held fast, as under rubble, and will go back to digging once it is free.
+    pub(crate) fn is_pinned(&self, body: &Body) -> bool {
+        self.is_stalled && body.is_alive() && !body.can_walk()
+    }
 }
 
 pub(crate) fn breathe_rule() -> RuleDef {

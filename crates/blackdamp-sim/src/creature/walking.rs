@@ -261,6 +261,7 @@ pub(crate) fn enter(
 pub(crate) fn rule() -> RuleDef {
     RuleDef::new(Kind::Creature, walk)
         .on(&[Change::Errand])
+        .hears(&[Change::Condition, Change::Freed])
         .keeps::<Creature, Errand>()
 }
 
@@ -274,6 +275,10 @@ fn walk(
         let Ok((mut creature, body, mut errand, location)) = creatures.get_mut(entity) else {
             continue;
         };
+        if matches!(errand.task, Task::Dig(_)) && creature.is_pinned(body) {
+            cx.listen(id);
+            continue;
+        }
         if errand.is_walking() && !creature.is_mobile(body) {
             errand.give_up();
         }

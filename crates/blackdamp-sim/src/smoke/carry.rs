@@ -84,6 +84,7 @@ fn carry(
     mut scratch: Local<Scratch>,
 ) {
     let (rules, layout, plume) = (cx.rules, airflow.layout(), plume.into_inner());
+    let now = cx.now;
     let Scratch {
         made,
         sent,
@@ -94,8 +95,11 @@ fn carry(
     for (fire, location) in fires
         .iter_many(cx.roster.all(Kind::Fire))
         .flatten()
-        .filter(|(fire, _)| fire.lit && fire.smoky)
+        .filter(|(fire, _)| fire.smoky && (fire.lit || fire.is_smouldering(now)))
     {
+        if !fire.lit {
+            cx.wake_next_round(0);
+        }
         let (place, ft3) = (
             cx.place(location),
             rules.smoke_per_fire * fire::size(fire.kind, &rules.smoke_of_flames),

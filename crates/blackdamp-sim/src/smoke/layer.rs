@@ -6,7 +6,7 @@ use blackdamp_scenario::{AirClass, Round, Rule, Rulebook, SealedSmoke};
 use super::{Settling, Smoke, depth_at};
 use crate::air::{Airflow, RoomFlow};
 use crate::engine::{Act, Change, Context, Kind, Luck, Rolled, RuleDef, SLACK, Subject, What};
-use crate::place::Layout;
+use crate::place::{Layout, Room};
 
 pub(crate) fn stack_rule() -> RuleDef {
     RuleDef::new(Kind::Place, stack)
@@ -175,10 +175,13 @@ pub(crate) fn take_in_rule() -> RuleDef {
     RuleDef::new(Kind::Place, take_in).on(&[Change::RoomEdited])
 }
 
-/// Starts the rules on a room that arrives with smoke in it.
-fn take_in(mut cx: Context, rooms: Query<&Smoke>) {
+/// Starts the rules on a room that arrives with smoke in it, and fits the layer to a roof that has been lowered.
+fn take_in(mut cx: Context, mut rooms: Query<(&Room, &mut Smoke)>) {
     for (place, entity) in cx.due() {
-        if rooms.get(entity).is_ok_and(|smoke| smoke.depth_ft > 0.0) {
+        if let Ok((room, mut smoke)) = rooms.get_mut(entity)
+            && smoke.depth_ft > 0.0
+        {
+            smoke.depth_ft = smoke.depth_ft.min(room.shape.height_ft);
             cx.notify(Change::Smoke, place);
         }
     }

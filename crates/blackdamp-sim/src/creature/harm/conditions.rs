@@ -138,6 +138,13 @@ impl<'c> Patient<'_, 'c> {
 
     /// Heals wounds, and then the conditions that healing helps.
     pub fn heal(&mut self, points: i32) {
+        let is_stopped = (0..self.body.statuses.len()).any(|at| {
+            self.distinct_condition(at)
+                .is_some_and(|row| row.stops_healing.holds(self))
+        });
+        if is_stopped {
+            return;
+        }
         let of_wounds = points.clamp(0, (self.body.wounds - self.body.least_wounds()).max(0));
         self.body.wounds -= of_wounds;
         let mut amount = of_wounds;
@@ -155,6 +162,7 @@ impl<'c> Patient<'_, 'c> {
         }
         if amount > 0 {
             self.body.tell(self.cx, What::Healed { amount });
+            self.follow_healing(amount);
             self.review(Cause::Wounds);
         }
     }
@@ -186,7 +194,9 @@ impl<'c> Patient<'_, 'c> {
         self.body.losses.greatest_hp = harm.hp_lost.value(self) as i32;
         self.body.wounds = self.body.wounds.max(self.body.least_wounds());
         self.body.worst_attack_penalty = self.body.worst_attack_penalty.max(losses.attacks);
-        if self.creature.slowed == 1.0 && speed > 0.0 {
+        if (self.creature.slowed == 1.0 && speed > 0.0)
+            || (self.creature.is_stalled && !is_stalled && !self.body.can_walk())
+        {
             self.cx.notify(Change::Freed, self.id);
         }
         self.creature.slowed = 1.0 - speed;

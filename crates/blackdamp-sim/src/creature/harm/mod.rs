@@ -251,50 +251,53 @@ fn afflict(
     neighbours: Query<(Option<&InRoom>, Option<&Occupants>)>,
     mut turns: Local<Vec<u8>>,
 ) {
-    let helped = cx.rules.harm().helped;
-    let mut able_in = foldhash::HashMap::<Entity, usize>::default();
+    let helpers = count_helpers(&cx, &patients, &neighbours);
     for (id, entity) in cx.due() {
-        let needs_help = |cases: &Cases| {
-            cases
-                .0
-                .iter()
-                .any(|case| helped >> case.affliction & 1 == 1)
-        };
-        let mut helpers = 0;
-        if helped != 0
-            && let Ok((_, _, body, _, cases, ..)) = patients.get(entity)
-            && needs_help(cases)
-            && let Ok((Some(&InRoom(room)), _)) = neighbours.get(entity)
-        {
-            let count = || {
-                let occupants = neighbours
-                    .get(room)
-                    .ok()
-                    .and_then(|room| room.1)
-                    .into_iter()
-                    .flat_map(Occupants::iter);
-                occupants
-                    .filter(|&other| {
-                        patients
-                            .get(other)
-                            .is_ok_and(|parts| parts.2.can_act() && parts.0.mining_ft3[0] > 0.0)
-                    })
-                    .count()
-            };
-            helpers = able_in
-                .entry(room)
-                .or_insert_with(count)
-                .saturating_sub(body.can_act().into());
-        }
         let Ok(parts) = patients.get_mut(entity) else {
             continue;
         };
         let mut patient = Patient::new(&mut cx, id, parts);
-        patient.helpers = helpers;
+        if !helpers.is_empty() {
+            patient.helpers = helpers.get(&id).copied().unwrap_or(0);
+        }
         patient.visit(&mut turns);
     }
     cx.sort_last_told(&turns);
     turns.clear();
+}
+
+/// How many others could help each of those who are due, and have an affliction that asks.
+///
+/// They are counted before anyone is visited, so that it does not matter who else is due.
+fn count_helpers(
+    cx: &Context,
+    patients: &Query<PatientParts>,
+    neighbours: &Query<(Option<&InRoom>, Option<&Occupants>)>,
+) -> foldhash::HashMap<usize, usize> {
+    let helped = cx.rules.harm().helped;
+    let can_help = |entity: Entity| {
+        patients
+            .get(entity)
+            .is_ok_and(|(creature, _, body, ..)| body.can_act() && creature.mining_ft3[0] > 0.0)
+    };
+    let mut able_in = foldhash::HashMap::<Entity, usize>::default();
+    let count = |(id, entity)| {
+        let (_, _, _, _, cases, ..) = patients.get(entity).ok()?;
+        cases
+            .0
+            .iter()
+            .find(|case| helped >> case.affliction & 1 == 1)?;
+        let &InRoom(room) = neighbours.get(entity).ok()?.0?;
+        let occupants = neighbours.get(room).ok()?.1?;
+        let able = able_in
+            .entry(room)
+            .or_insert_with(|| occupants.iter().filter(|&other| can_help(other)).count());
+        Some((id, *able - usize::from(can_help(entity))))
+    };
+    cx.due()
+        .take_while(|_| helped != 0)
+        .filter_map(count)
+        .collect()
 }
 
 pub(crate) fn review_rule() -> RuleDef {

@@ -8,7 +8,8 @@ use blackdamp_scenario::{Formula, Round, Rule};
 use super::rolls::Asked;
 use super::{Course, Frame, Patient};
 use crate::creature::breathing::Lungs;
-use crate::engine::{Cause, What, bits};
+use crate::creature::walking::Task;
+use crate::engine::{Cause, Change, What, bits};
 
 impl Patient<'_, '_> {
     /// Runs one of a case's lists of steps, and reviews what they changed. Returns what any `Wait` asked for.
@@ -72,11 +73,7 @@ impl Patient<'_, '_> {
             self.frame.degree == 0,
         );
         for affliction in bits(self.harm.hurting) {
-            let running = self
-                .cases
-                .iter()
-                .position(|case| case.affliction == affliction && case.course.is_some());
-            let case = running.unwrap_or_else(|| self.open(affliction, None));
+            let case = self.running_or_new(affliction);
             let frame = Frame {
                 amount: damage.into(),
                 hp_before,
@@ -86,6 +83,29 @@ impl Patient<'_, '_> {
             self.call(frame, &self.row(case).hurt);
         }
         self.review(cause);
+    }
+
+    /// Runs every affliction's `healed` steps.
+    pub(super) fn follow_healing(&mut self, amount: i32) {
+        for (affliction, row) in self.harm.afflictions.iter().enumerate() {
+            if !row.healed.is_empty() {
+                let case = self.running_or_new(affliction);
+                let frame = Frame {
+                    amount: amount.into(),
+                    ..self.frame_for(case, Cause::Wounds)
+                };
+                self.call(frame, &row.healed);
+            }
+        }
+    }
+
+    /// The case of an affliction whose course is running, or else its plain one.
+    fn running_or_new(&mut self, affliction: usize) -> usize {
+        let running = self
+            .cases
+            .iter()
+            .position(|case| case.affliction == affliction && case.course.is_some());
+        running.unwrap_or_else(|| self.open(affliction, None))
     }
 
     /// Ends a case's course, if it is running.
@@ -245,6 +265,13 @@ impl Patient<'_, '_> {
                 }
             }
             Step::Breathe => self.breathing.lungs = Lungs::Free,
+            Step::LieDown => {
+                self.creature.lie_down(self.cx, self.id, &mut self.errand);
+                if self.errand.task == Task::Idle {
+                    self.errand.task = Task::Trapped { epoch: None };
+                }
+                self.cx.notify(Change::Errand, self.id);
+            }
             Step::Tell(News::Suffocating) => self.body.tell(self.cx, What::Suffocating),
             Step::Tell(News::Poisoned) => match cause {
                 Cause::Gas(gas) => self.body.tell(self.cx, What::Poisoned { gas }),

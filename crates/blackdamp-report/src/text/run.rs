@@ -117,7 +117,7 @@ pub fn headline(run: &Run) -> String {
             parts.push(format!(
                 "{} {} {plight}.",
                 number(some as f64),
-                if some == 1 { "is" } else { "are" }
+                agree(some, "is", "are")
             ));
         }
     }
@@ -270,7 +270,10 @@ fn fate(run: &Run, members: &[usize]) -> String {
     let when = |round: fn(&Fate) -> Option<Round>| {
         between(pace, members.iter().filter_map(|&one| round(&fates[one])))
     };
-    let s = if alone { "s" } else { "" };
+    let (is, s) = (
+        agree(members.len(), "is", "are"),
+        agree(members.len(), "s", ""),
+    );
     let mut parts = vec![match first.died {
         Some((_, cause)) => {
             format!(
@@ -280,15 +283,11 @@ fn fate(run: &Run, members: &[usize]) -> String {
             )
         }
         None if !state.present => {
-            format!(
-                "{} gone {}, last seen {place}",
-                if alone { "is" } else { "are" },
-                when(|fate| fate.removed)
-            )
+            format!("{is} gone {}, last seen {place}", when(|fate| fate.removed))
         }
         None => {
             let lot = if first.doomed.is_some() {
-                format!("{} doomed", if alone { "is" } else { "are" })
+                format!("{is} doomed")
             } else {
                 format!("live{s}")
             };

@@ -253,11 +253,7 @@ impl<'a> Resolver<'a> {
                 Some((kind, index, name))
             }
             Kind::Gas => {
-                let gas = self
-                    .rules
-                    .gases
-                    .iter()
-                    .find(|gas| fold(&gas.name) == folded)?;
+                let gas = self.rules.gas(name)?;
                 Some((kind, use_gas(&mut self.gases, gas), &gas.name))
             }
             Kind::Cloud => {
@@ -267,12 +263,7 @@ impl<'a> Resolver<'a> {
                     .iter()
                     .position(|cloud| fold(&cloud.name) == folded)?;
                 let cloud = &self.rules.clouds[index];
-                if let Some(gas) = self
-                    .rules
-                    .gases
-                    .iter()
-                    .find(|gas| fold(&gas.name) == fold(&cloud.gas))
-                {
+                if let Some(gas) = self.rules.gas(&cloud.gas) {
                     use_gas(&mut self.gases, gas);
                 }
                 (self.gases.len() <= limits::GASES).then_some((kind, index, &cloud.name))
@@ -283,11 +274,9 @@ impl<'a> Resolver<'a> {
                     let hazard::Step::Do(hazard::Effect::Gas { gas: name, .. }) = step else {
                         continue;
                     };
-                    self.rules
-                        .gases
-                        .iter()
-                        .filter(|gas| fold(&gas.name) == fold(name))
-                        .for_each(|gas| _ = use_gas(&mut self.gases, gas));
+                    if let Some(gas) = self.rules.gas(name) {
+                        use_gas(&mut self.gases, gas);
+                    }
                 }
                 (self.gases.len() <= limits::GASES).then_some((kind, index, &table.name))
             }
@@ -362,22 +351,8 @@ impl<'a> Resolver<'a> {
                     listed(lists).collect(),
                 )
             }
-            Kind::Gas => (
-                "gas",
-                self.rules
-                    .gases
-                    .iter()
-                    .map(|gas| gas.name.as_str())
-                    .collect(),
-            ),
-            Kind::Cloud => (
-                "cloud",
-                self.rules
-                    .clouds
-                    .iter()
-                    .map(|cloud| cloud.name.as_str())
-                    .collect(),
-            ),
+            Kind::Gas => ("gas", self.rules.names_in("gases")),
+            Kind::Cloud => ("cloud", self.rules.names_in("clouds")),
             Kind::Table => (
                 "table",
                 self.rules
@@ -385,14 +360,7 @@ impl<'a> Resolver<'a> {
                     .map(|table| table.name.as_str())
                     .collect(),
             ),
-            Kind::Affliction => (
-                "affliction",
-                self.rules
-                    .afflictions
-                    .iter()
-                    .map(|row| row.name.as_str())
-                    .collect(),
-            ),
+            Kind::Affliction => ("affliction", self.rules.names_in("afflictions")),
             Kind::Variant => (
                 "variant",
                 self.project
@@ -486,10 +454,7 @@ impl<'a> Resolver<'a> {
             {
                 Some(index) => species.index = index,
                 None => {
-                    let hint = did_you_mean(
-                        &species.name,
-                        self.rules.species.iter().map(|known| known.name.as_str()),
-                    );
+                    let hint = did_you_mean(&species.name, self.rules.names_in("species"));
                     let problem = Diagnostic::new(format!("no species named `{}`", species.name));
                     self.blame
                         .item(*origin, &[Field("species")], problem.hint(hint));
@@ -530,15 +495,10 @@ impl<'a> Resolver<'a> {
     /// Resolves a creature's class and size, and checks that its saves are of the edition's kind.
     fn figures(&mut self, origin: Origin, creature: &mut Creature) {
         let rules = self.rules;
-        let classes: Vec<&str> = rules
-            .classes
-            .iter()
-            .map(|class| class.name.as_str())
-            .collect();
-        let sizes: Vec<&str> = rules.sizes.iter().map(|size| size.name.as_str()).collect();
+
         for (field, named, known) in [
-            ("class", &mut creature.class, classes),
-            ("size", &mut creature.size, sizes),
+            ("class", &mut creature.class, rules.names_in("classes")),
+            ("size", &mut creature.size, rules.names_in("sizes")),
         ] {
             let Some(named) = named else { continue };
             match known.iter().position(|name| same_word(name, &named.name)) {

@@ -168,6 +168,12 @@ impl Rulebook {
         self.linked.get(self)
     }
 
+    /// The gas of this name, in any letter case.
+    pub fn gas(&self, name: &str) -> Option<&Gas> {
+        let name = crate::fold(name);
+        self.gases.iter().find(|gas| crate::fold(&gas.name) == name)
+    }
+
     /// The air that a resting human uses, in cubic feet a minute (O1).
     pub fn human_cfm(&self) -> f64 {
         self.air_cube / self.round.minutes_in(self.human_spends_cube)

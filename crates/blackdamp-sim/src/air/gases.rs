@@ -93,11 +93,7 @@ impl Gases {
         if let Some(gas) = self.find(name) {
             return Some(gas);
         }
-        let known = cx
-            .rules
-            .gases
-            .iter()
-            .find(|gas| fold(&gas.name) == fold(name));
+        let known = cx.rules.gas(name);
         let Some(gas) = known.filter(|_| self.count() < limits::GASES) else {
             tracing::warn!(
                 name,

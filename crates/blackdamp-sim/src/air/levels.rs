@@ -60,13 +60,10 @@ fn spread_at_origin(
     // The first step is taken even toward less, since a draught can empty the room that a burst began in.
     let (layout, mut least) = (airflow.layout(), 0.0);
     loop {
-        let passes_air = |vent: &&usize| {
-            airflow.vents[**vent].cfm != 0.0 || airflow.vents[**vent].mixing_cfm > 0.0
-        };
         let neighbours = layout
             .vents_of(place)
             .iter()
-            .filter(passes_air)
+            .filter(|&&vent| airflow.vents[vent].passes_air())
             .map(|&vent| layout.beyond(vent, place));
         let airs = neighbours.filter_map(|next| {
             atmosphere

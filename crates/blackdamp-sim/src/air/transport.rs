@@ -86,6 +86,13 @@ impl Airways {
             .map(|node| node as usize)
     }
 
+    /// A place's node, if the transport has taken up both the place and the tracer.
+    #[inline]
+    fn node_carrying(&self, tracer: usize, place: usize) -> Option<usize> {
+        self.node(place)
+            .filter(|_| tracer < self.transport.tracers())
+    }
+
     /// Brings a place's `Air` up to date.
     #[inline]
     pub(crate) fn refresh(&self, place: usize, air: &mut Air) {
@@ -141,18 +148,13 @@ impl Airways {
     }
 
     pub(super) fn share_before(&self, gas: usize, place: usize) -> f64 {
-        let node = self
-            .node(place)
-            .filter(|_| gas + 1 < self.transport.tracers());
+        let node = self.node_carrying(gas + 1, place);
         node.map_or(0.0, |node| self.transport.previous(gas + 1, node))
     }
 
     pub(super) fn watch(&mut self, tracer: usize, place: usize, band: [f64; 2]) {
         // A room or gas that the transport has yet to take up is announced again when it does.
-        if let Some(node) = self
-            .node(place)
-            .filter(|_| tracer < self.transport.tracers())
-        {
+        if let Some(node) = self.node_carrying(tracer, place) {
             self.transport.watch(tracer, node, band);
         }
     }
@@ -173,9 +175,7 @@ impl Airways {
 
     /// The most that a tracer has been in a room whose peaks are followed.
     pub(crate) fn peak(&self, tracer: usize, place: usize) -> f64 {
-        let node = self
-            .node(place)
-            .filter(|_| tracer < self.transport.tracers());
+        let node = self.node_carrying(tracer, place);
         node.and_then(|node| self.transport.peak(tracer, node))
             .unwrap_or(0.0)
     }

@@ -36,12 +36,7 @@ pub(crate) fn start(
     Act(mut cx, action): Act<StartRescue>,
     mut creatures: Query<(&Creature, &Body, &mut Errand)>,
 ) {
-    let victims = cx
-        .roster
-        .sorted(Kind::Creature, action.victims)
-        .into_iter()
-        .map(|(id, _)| id)
-        .collect();
+    let victims = cx.roster.ids(Kind::Creature, action.victims).into();
     let job = Rescue {
         victims,
         to: action.to.and_then(|to| cx.roster.id(Kind::Place, to)),

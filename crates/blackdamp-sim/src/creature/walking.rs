@@ -11,7 +11,7 @@ use super::{Bearer, Body, Creature};
 use crate::engine::{
     Act, Change, Context, Debounce, InRoom, Kind, Location, RuleDef, SLACK, Subject, What,
 };
-use crate::place::{Layout, Paths, Route, Vent};
+use crate::place::{Layout, Paths, Route, Vent, Way};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) enum Task {
@@ -109,6 +109,18 @@ pub(crate) struct Ways<'w, 's> {
     paths: Local<'s, Paths>,
 }
 
+/// A vent and its geometry, if it is there and joins two places.
+fn way_through<'a>(
+    cx: &Context,
+    layout: &'a Layout,
+    vents: &'a Query<&Vent>,
+    id: usize,
+) -> Option<(&'a Way, &'a Vent)> {
+    layout
+        .way(id)
+        .zip(vents.get(cx.entity(Kind::Vent, id)).ok())
+}
+
 fn admits(
     cx: &Context,
     layout: &Layout,
@@ -116,10 +128,8 @@ fn admits(
     vent: usize,
     walker: Walker,
 ) -> bool {
-    let found = layout
-        .way(vent)
-        .zip(vents.get(cx.entity(Kind::Vent, vent)).ok());
-    found.is_some_and(|(way, vent)| vent.admits(way, cx.rules, walker.height_ft))
+    way_through(cx, layout, vents, vent)
+        .is_some_and(|(way, vent)| vent.admits(way, cx.rules, walker.height_ft))
 }
 
 impl Ways<'_, '_> {
@@ -159,10 +169,7 @@ impl Ways<'_, '_> {
             paths,
         } = self;
         let open = |id: usize| {
-            let Some((way, vent)) = layout
-                .way(id)
-                .zip(vents.get(cx.entity(Kind::Vent, id)).ok())
-            else {
+            let Some((way, vent)) = way_through(cx, layout, vents, id) else {
                 return false;
             };
             let mut vent = vent.clone();

@@ -122,6 +122,12 @@ impl Roster {
         members
     }
 
+    /// The same, as ids alone.
+    pub(crate) fn ids(&self, kind: Kind, entities: Vec<Entity>) -> Vec<usize> {
+        let members = self.sorted(kind, entities).into_iter();
+        members.map(|(id, _)| id).collect()
+    }
+
     /// Sets how many ids a kind has, used or not. Any that it drops must be unused.
     pub(crate) fn set_count(&mut self, kind: Kind, count: usize) {
         debug_assert!(

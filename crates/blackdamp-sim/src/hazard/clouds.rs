@@ -82,16 +82,9 @@ pub(crate) fn cast(
         return;
     };
     let rounds_left = spec.lasts as f64 + spec.per_level as f64 * f64::from(action.level);
-    let aim = action.who.map(|who| {
-        (
-            room,
-            cx.roster
-                .sorted(Kind::Creature, who)
-                .into_iter()
-                .map(|(id, _)| id)
-                .collect(),
-        )
-    });
+    let aim = action
+        .who
+        .map(|who| (room, cx.roster.ids(Kind::Creature, who)));
     clouds.clouds.push(Cloud {
         kind,
         gas,

@@ -136,13 +136,15 @@ fn ignite(
                 .map(|&vent| layout.beyond(vent, place)),
         );
     }
+    if blasts.is_empty() {
+        return;
+    }
+    let affliction = rules.harm().affliction("blast");
     for (id, entity) in whereabouts.within(&cx, Kind::Creature, blasts.keys().copied()) {
         let place = cx.place(locations.get(entity).ok());
-        let (blast, Some(air), Some(affliction)) = (
-            blasts[&place],
-            atmosphere.of(&cx, place),
-            rules.harm().affliction("blast"),
-        ) else {
+        let (blast, Some(air), Some(affliction)) =
+            (blasts[&place], atmosphere.of(&cx, place), affliction)
+        else {
             continue;
         };
         Patient::treat(&mut cx, &mut patients, id, |patient| {

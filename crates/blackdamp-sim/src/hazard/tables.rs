@@ -157,13 +157,7 @@ impl Hazards {
 /// Rolls each table, and then starts whatever begins at once.
 pub(crate) fn start(Act(mut cx, hazards): Act<Vec<Hazard>>, world: &mut World) {
     let roster = cx.roster;
-    let ids = |who: Vec<Entity>| {
-        roster
-            .sorted(Kind::Creature, who)
-            .into_iter()
-            .map(|(id, _)| id)
-            .collect()
-    };
+
     for hazard in hazards {
         let Some(place) = hazard
             .room
@@ -178,7 +172,7 @@ pub(crate) fn start(Act(mut cx, hazards): Act<Vec<Hazard>>, world: &mut World) {
         let order = Order {
             table,
             place,
-            who: hazard.who.map(ids),
+            who: hazard.who.map(|who| roster.ids(Kind::Creature, who)),
             cave: hazard.cave.and_then(|cave| roster.id(Kind::Place, cave)),
             result: hazard.result,
             values: hazard.values,

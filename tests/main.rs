@@ -22,4 +22,5 @@ mod stored;
 mod support;
 mod tune;
 mod verdicts;
+mod water;
 mod world;

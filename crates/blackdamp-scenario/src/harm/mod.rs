@@ -3,12 +3,13 @@
 //! `docs/afflictions.md` is the reference. This crate reads and checks them, and the simulation runs them.
 
 mod link;
+mod linked;
 mod values;
 
 use serde::{Deserialize, Serialize};
 
-pub use link::Harm;
-pub(crate) use link::Linked;
+pub use linked::Harm;
+pub(crate) use linked::Linked;
 pub use values::Value;
 
 use crate::rulebook::patchable;
@@ -305,6 +306,15 @@ impl Affliction {
             course: phase(),
             fresh: phase(),
             ..Self::default()
+        }
+    }
+
+    /// What is done when it is started.
+    pub fn first_steps(&self) -> &[Step] {
+        if self.start.is_empty() {
+            &self.exposed.steps
+        } else {
+            &self.start
         }
     }
 

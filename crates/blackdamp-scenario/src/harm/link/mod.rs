@@ -1,100 +1,15 @@
 //! Looking up every name in a rulebook's afflictions, and finding what is wrong with them.
 
-use std::sync::OnceLock;
+mod endings;
 
+use super::linked::{Fault, Harm};
 use super::values::{self, NAMES};
-use super::{Ability, Affliction, Exposure, Name, Purpose, RollKind, Status, Step, Value, within};
+use super::{Ability, Affliction, Name, Purpose, RollKind, Status, Step, Value, within};
 use crate::formula::Node;
 use crate::{Formula, Rule, Rulebook, did_you_mean, fold, limits};
 
 /// A formula that has grown larger than this, as its figures are filled in, is refused.
 const MOST_LEAVES: usize = 256;
-
-/// A rulebook's afflictions, conditions and rolls, with every name looked up.
-#[derive(Debug, Default)]
-pub struct Harm {
-    pub afflictions: Vec<Affliction>,
-    pub conditions: Vec<Status>,
-    pub rolls: Vec<RollKind>,
-    /// For each affliction, what its dice are rolled for unless a step says otherwise.
-    pub own_rules: Vec<Rule>,
-    /// For each class, what it adds to each ability's saves.
-    pub class_saves: Vec<[Formula; 6]>,
-    /// For each of the rulebook's gases, the affliction that it brings.
-    pub of_gas: Vec<Option<usize>>,
-    /// Sets of afflictions, with a bit for each: those that come from each [`Exposure`], those that have `fresh` steps,
-    /// those that have `hurt` steps, those that count helpers, and those that ask whether it is holding its breath.
-    pub from: [u64; Exposure::ALL.len()],
-    pub mending: u64,
-    pub hurting: u64,
-    pub helped: u64,
-    pub minds_breath: u64,
-    /// Whether any step looks at the face of a die, and not only at whether it passed.
-    pub reads_natural: bool,
-    pub unconscious_when: Formula,
-    pub hp_lost: Formula,
-    pub dig_per_turn: Formula,
-    /// All that its dice are rolled for.
-    pub(crate) rules: Vec<Rule>,
-    used: Vec<Value>,
-    pub(crate) faults: Vec<Fault>,
-}
-
-/// Something wrong in a row.
-#[derive(Debug, PartialEq)]
-pub(crate) struct Fault {
-    /// The rulebook's field, and the row's name if that is a catalogue.
-    pub list: &'static str,
-    pub row: String,
-    /// The text to point at.
-    pub word: String,
-    pub message: String,
-    pub hint: String,
-}
-
-impl Harm {
-    /// The number of the affliction with this name.
-    pub fn affliction(&self, name: &str) -> Option<usize> {
-        self.afflictions
-            .iter()
-            .position(|row| row.name == name || fold(&row.name) == fold(name))
-    }
-
-    /// The number of the condition with this name.
-    pub fn condition(&self, name: &str) -> Option<usize> {
-        self.conditions
-            .iter()
-            .position(|row| row.name == name || fold(&row.name) == fold(name))
-    }
-
-    /// Whether any formula reads a value.
-    pub fn uses(&self, value: Value) -> bool {
-        self.used.contains(&value)
-    }
-}
-
-/// A rulebook's [`Harm`], worked out when it is first wanted. A copy starts without, since it may be about to change.
-#[derive(Debug, Default)]
-pub(crate) struct Linked(OnceLock<Harm>);
-
-impl Linked {
-    #[inline]
-    pub fn get(&self, rules: &Rulebook) -> &Harm {
-        self.0.get_or_init(|| link(rules))
-    }
-}
-
-impl Clone for Linked {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
-}
-
-impl PartialEq for Linked {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
-}
 
 /// What a formula may contain.
 #[derive(Clone, Copy)]
@@ -120,7 +35,7 @@ struct Linker<'a> {
     harm: Harm,
 }
 
-fn link(rules: &Rulebook) -> Harm {
+pub(super) fn link(rules: &Rulebook) -> Harm {
     let mut linker = Linker {
         rules,
         figures: values::figures(rules),
@@ -564,98 +479,6 @@ impl Linker<'_> {
             let hint = did_you_mean(name, built_in.chain(own.map(String::as_str)));
             self.blame(name, format!("no value named `{name}`"), hint);
             Node::Number(0.0)
-        }
-    }
-
-    /// Refuses a course that nothing can end, and steps that would set themselves off without end.
-    fn check_ending(&mut self, row: &Affliction) {
-        let mut copy = row.clone();
-        let all: Vec<&Step> = copy.lists().flat_map(|steps| within(steps)).collect();
-        let is_caught = all.iter().any(|step| matches!(step, Step::Catch(_)));
-        let can_end = all.iter().any(|step| {
-            matches!(
-                step,
-                Step::End | Step::Die | Step::DieIn(_) | Step::Stage(_)
-            )
-        });
-        if is_caught && !can_end && row.course.most == 0 && row.until.constant() == Some(0.0) {
-            let hint = "give its `course` a `most`, or add an `until`, an `End` or a `Die`";
-            self.blame(
-                "Catch",
-                format!("the course of `{}` cannot end", row.name),
-                hint.into(),
-            );
-        }
-        let started_by = |steps: &'_ [Step]| -> Vec<Step> {
-            let (mut reached, mut seen): (Vec<Step>, Vec<usize>) =
-                (within(steps).into_iter().cloned().collect(), Vec::new());
-            let mut next = 0;
-            while let Some(step) = reached.get(next) {
-                next += 1;
-                let Step::Start(name, _) = step else { continue };
-                let found = self
-                    .rules
-                    .afflictions
-                    .iter()
-                    .position(|row| fold(&row.name) == fold(&name.text));
-                if let Some(at) = found.filter(|at| !seen.contains(at)) {
-                    seen.push(at);
-                    reached.extend(
-                        within(self.rules.afflictions[at].first_steps())
-                            .into_iter()
-                            .cloned(),
-                    );
-                }
-            }
-            reached
-        };
-        let restarts = |step: &Step| matches!(step, Step::Start(name, _) if fold(&name.text) == fold(&row.name));
-        let loops = [
-            (
-                "Start",
-                started_by(row.first_steps()).iter().any(restarts),
-                "remove one `Start`",
-            ),
-            (
-                "hurt",
-                started_by(&row.hurt)
-                    .iter()
-                    .any(|step| matches!(step, Step::Damage(_))),
-                "use `SetHp` in `hurt`, which is no new blow",
-            ),
-            (
-                "healed",
-                started_by(&row.healed)
-                    .iter()
-                    .any(|step| matches!(step, Step::Heal(_))),
-                "use `SetHp` in `healed`, which is no new healing",
-            ),
-            (
-                "stages",
-                row.stages
-                    .iter()
-                    .flat_map(|steps| within(steps))
-                    .any(|step| matches!(step, Step::Stage(_))),
-                "move `Stage` to the `course`",
-            ),
-        ];
-        for (word, _, hint) in loops.into_iter().filter(|found| found.1) {
-            self.blame(
-                word,
-                format!("`{}` sets itself off again without end", row.name),
-                hint.into(),
-            );
-        }
-    }
-}
-
-impl Affliction {
-    /// What is done when it is started.
-    pub fn first_steps(&self) -> &[Step] {
-        if self.start.is_empty() {
-            &self.exposed.steps
-        } else {
-            &self.start
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Running the rules that are due, in order.
 
+mod admission;
+
 use std::ops::Deref;
 use std::sync::Arc;
 
@@ -10,12 +12,11 @@ use blackdamp_scenario::{Round, Rulebook};
 
 use super::context::Visit;
 use super::influence::Influence;
-use super::roster::Move;
 use super::scheduler::{RuleSet, rules_in};
 use super::state::Registry;
 use super::{
-    Change, Clock, Context, DiceBag, Happened, InRoom, Inbox, Kind, Log, Luck, Occupants, Phase,
-    Roster, RuleFn, Scheduler, Subject, Timetable,
+    Clock, Context, DiceBag, Happened, Inbox, Kind, Log, Occupants, Phase, Roster, RuleFn,
+    Scheduler, Timetable,
 };
 
 /// The rulebook of the level that is loaded.
@@ -356,45 +357,6 @@ impl Runner {
         tracing::trace!(from = now, to = self.clock.now, "skipped");
     }
 
-    /// Despawns everything that takes part, and puts the clock and all the rules' resources back to the start.
-    pub fn clear(&mut self, world: &mut World) {
-        let unenrolled = std::mem::take(&mut world.resource_mut::<Inbox>().moves);
-        let unenrolled = unenrolled.into_iter().filter_map(|one| {
-            if let Move::Arrived(_, entity) = one {
-                Some(entity)
-            } else {
-                None
-            }
-        });
-        let enrolled = Kind::ALL
-            .into_iter()
-            .flat_map(|kind| self.roster.all(kind).iter().copied());
-        // Last first, so that rooms are empty by their turn and each vent is at the end of its room's list.
-        enrolled
-            .chain(unenrolled)
-            .rev()
-            .for_each(|entity| _ = world.try_despawn(entity));
-        let mut inbox = world.resource_mut::<Inbox>();
-        inbox.moves.clear();
-        inbox.edited.clear();
-        self.registry.resets.iter().for_each(|reset| reset(world));
-        self.scheduler.clear();
-        self.clock = Clock::default();
-        self.roster = Roster::default();
-        self.log = Log::default();
-        *self.dice_so_far() = DiceBag::default();
-    }
-
-    /// Despawns the things of a kind that have an id of `count` or more, and frees those ids.
-    pub fn truncate(&mut self, world: &mut World, kind: Kind, count: usize) {
-        for id in count..self.roster.all(kind).len() {
-            let entity = self.roster.get(kind, id);
-            self.roster.remove(entity);
-            _ = world.try_despawn(entity);
-        }
-        self.roster.set_count(kind, count);
-    }
-
     /// Adds a resource that belongs to no rule, but that checkpoints keep and each level starts afresh.
     pub fn keep_resource<
         R: Resource<Mutability = bevy_ecs::component::Mutable> + Clone + Default,
@@ -403,116 +365,5 @@ impl Runner {
         world: &mut World,
     ) {
         self.registry.resource::<R>(world);
-    }
-
-    /// Gives an entity its id, and tells the rules of it. It must have the [`Luck`] for that id.
-    pub fn enrol(&mut self, subject: Subject, entity: Entity) {
-        let (kind, id) = (subject.kind(), subject.id());
-        self.roster.add(kind, id, entity);
-        self.scheduler.wake(self.arrival, kind, id);
-        Change::of_coming_or_going(kind)
-            .iter()
-            .for_each(|&change| self.scheduler.notify(change, id));
-    }
-
-    /// Enrols something that arrives after the start, with dice that are keyed by its `Name`.
-    fn enrol_newcomer(&mut self, world: &mut World, subject: Subject, entity: Entity) {
-        let luck = self
-            .dice
-            .for_newcomer(subject, world.get::<Name>(entity).map_or("", Name::as_str));
-        world.entity_mut(entity).insert(luck);
-        self.enrol(subject, entity);
-    }
-
-    /// A change to a place wakes its `Occupants`, so every creature, fire and source must be among some place's.
-    pub fn put_outside_if_homeless(&self, world: &mut World, entity: Entity) {
-        let needs_a_place = matches!(
-            self.roster.member(entity),
-            Some((Kind::Creature | Kind::Fire | Kind::Source, _))
-        );
-        let has_one = world
-            .get::<InRoom>(entity)
-            .is_some_and(|room| self.roster.id(Kind::Place, room.0).is_some());
-        if needs_a_place && !has_one {
-            world
-                .entity_mut(entity)
-                .insert(InRoom(self.roster.outside()));
-        }
-    }
-
-    /// Tells every rule that a game has changed something about an entity. Returns its kind, if it takes part.
-    pub fn note_edit(&mut self, entity: Entity) -> Option<Kind> {
-        let (kind, id) = self.roster.member(entity)?;
-        let changes = Change::ALL
-            .iter()
-            .filter(|change| change.kind() == kind && kind != Kind::World);
-        changes.for_each(|&change| self.scheduler.notify(change, id));
-        self.scheduler.wake(self.round, kind, id);
-        Some(kind)
-    }
-
-    /// Strikes off whatever has been despawned, enrols whatever has been spawned, and brings what is derived from them
-    /// up to date. Returns whether anything came or went.
-    pub fn admit(&mut self, world: &mut World) -> bool {
-        let moves = std::mem::take(&mut world.resource_mut::<Inbox>().moves);
-        // For each newcomer, its kind and its place in the order of spawning.
-        let mut newcomers = bevy_ecs::entity::EntityHashMap::default();
-        for (order, one) in moves.iter().enumerate() {
-            match *one {
-                // The loader has enrolled its own, and an entity can be only one kind of thing.
-                Move::Arrived(_, entity) if self.roster.member(entity).is_some() => {}
-                Move::Arrived(kind, entity) => _ = newcomers.entry(entity).or_insert((kind, order)),
-                Move::Left(kind, entity) => {
-                    if newcomers
-                        .get(&entity)
-                        .is_some_and(|newcomer| newcomer.0 == kind)
-                    {
-                        newcomers.remove(&entity);
-                    } else if let Some(id) = self.roster.id(kind, entity) {
-                        self.roster.remove(entity);
-                        Change::of_coming_or_going(kind)
-                            .iter()
-                            .for_each(|&change| self.scheduler.notify(change, id));
-                    }
-                }
-            }
-        }
-        let mut newcomers: Vec<_> = newcomers.into_iter().collect();
-        newcomers.sort_by_key(|&(entity, (kind, order))| {
-            (kind, world.get::<Name>(entity).map(Name::as_str), order)
-        });
-        for (entity, (kind, _)) in newcomers {
-            self.enrol_newcomer(
-                world,
-                Subject::new(kind, self.roster.all(kind).len()),
-                entity,
-            );
-            self.put_outside_if_homeless(world, entity);
-        }
-        self.run_due(world, self.admission);
-        !moves.is_empty()
-    }
-
-    /// Runs the rules for things that have just been admitted.
-    pub fn welcome(&mut self, world: &mut World) {
-        self.run_due(world, self.arrival);
-    }
-
-    /// Puts a new entity in the place of the outside or the surface, if a game has despawned that.
-    pub fn replace_if_gone(
-        &mut self,
-        world: &mut World,
-        subject: Subject,
-        name: &str,
-        bundle: impl Bundle,
-    ) {
-        let entity = self.roster.get(subject.kind(), subject.id());
-        if world.get_entity(entity).is_err() {
-            self.roster.remove(entity);
-            self.enrol(
-                subject,
-                world.spawn((bundle, Luck::new(subject, name))).id(),
-            );
-        }
     }
 }

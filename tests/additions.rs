@@ -150,7 +150,18 @@ fn the_past_is_left_alone() {
     };
     for seed in 0..seeds(150) {
         let [without, with] = [eventful(seed, false), with_changes(seed)].map(|plan| {
-            let played = play_with(&plan.text(), options, 0, &[FIRST_CHANGE - 1]);
+            let mut played = play_with(&plan.text(), options, 0, &[FIRST_CHANGE - 1]);
+            // A long passage lists every gas that the scenario names, even one that is still to come.
+            for vent in played.0["snapshots"][0]["vents"]
+                .as_object_mut()
+                .unwrap()
+                .values_mut()
+            {
+                vent.pointer_mut("/holds/gases")
+                    .and_then(Value::as_object_mut)
+                    .into_iter()
+                    .for_each(|gases| gases.retain(|_, strength| *strength != 0.0));
+            }
             let past = played
                 .events()
                 .iter()

@@ -13,7 +13,7 @@ fn the_cave_in_says_who_dies_when_and_why_in_plain_text() {
     let verdict = out.lines().next().unwrap();
     assert!(
         verdict.contains("of 5 die from suffocation")
-            && verdict.contains("spent at 23h 2m")
+            && verdict.contains("spent at 23h 40m")
             && !out.contains('\x1b'),
         "{out}"
     );

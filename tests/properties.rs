@@ -14,7 +14,7 @@ const ROLLS: Options = Options {
 };
 
 /// Plays a dungeon with and without skipping, and requires the same result.
-fn skipped(plan: &Plan, label: &str) -> Played {
+pub fn skipped(plan: &Plan, label: &str) -> Played {
     let [skipped, stepped] = [false, true].map(|every_round| {
         play_with(
             &plan.text(),
@@ -60,8 +60,13 @@ fn skipping_is_invisible_in_a_large_dungeon() {
 fn pausing_changes_nothing() {
     for seed in 0..seeds(60) {
         let text = eventful(seed, false).text();
-        let (whole, paused) = (play(&text), play_with(&text, ROLLS, 0, &[1, 50, 51, 133]));
-        assert_eq!(whole.events(), paused.events(), "seed {seed}");
+        // Any snapshot has origins traced, which must change nothing either.
+        let [whole, paused] =
+            [&[0][..], &[1, 50, 51, 133]].map(|at| play_with(&text, ROLLS, 0, at));
+        assert!(
+            whole.events() == paused.events() && whole.events() == play(&text).events(),
+            "seed {seed}"
+        );
         alike(whole.end(), paused.end(), 1e-8, &format!("seed {seed}"));
     }
 }

@@ -90,10 +90,20 @@ fn the_air_is_the_same_in_rounds_of_6_and_60_seconds() {
                 .unwrap()
                 .iter()
                 .flat_map(|now| now["rooms"].as_object().unwrap().values());
-            rooms.map(|room| room["gases"].clone()).collect()
+            rooms
+                .flat_map(|room| {
+                    ["gases", "haze", "smoke_depth", "water_depth", "temperature"]
+                        .map(|field| room[field].clone())
+                })
+                .collect()
         };
         alike(&gases(&quick), &gases(&slow), 1e-7, &format!("seed {seed}"));
-        // Shorter rounds can catch a gas's peak that longer ones step over, so only smoke and water must be told alike.
+        // Shorter rounds can catch a peak of gas or haze that longer ones step over, so only layers must be told alike.
+        let rooms = slow
+            .snapshots()
+            .iter()
+            .flat_map(|now| now["rooms"].as_object().unwrap().values());
+        let has_haze = { rooms }.any(|room| room["haze"] != 0.0);
         let is_compared = |key: &&String| !key.contains("gas_") && !key.contains("air_");
         for key in quick_times
             .keys()
@@ -102,13 +112,16 @@ fn the_air_is_the_same_in_rounds_of_6_and_60_seconds() {
         {
             let [quick, slow] = [&quick_times, &slow_times]
                 .map(|times| times.get(key).cloned().unwrap_or_default());
+            kinds_seen += key;
+            if has_haze && (key.contains("smoke_") || key.contains("haze_")) {
+                continue;
+            }
             let agree = quick.len() == slow.len()
                 && quick.iter().zip(&slow).all(|(a, b)| a.abs_diff(*b) <= 60);
             assert!(
                 agree,
                 "seed {seed}: {key} at {quick:?} and {slow:?} seconds"
             );
-            kinds_seen += key;
         }
     }
     says(

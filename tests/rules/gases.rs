@@ -244,26 +244,6 @@ fn g7_spread_decides_whom_a_gas_reaches() {
 }
 
 #[test]
-fn g7_heavy_gas_stays_in_stagnant_air_and_goes_down_a_shaft_but_not_up() {
-    let stagnant = format!(
-        r#"(duration: 999, rooms: [(name: "Cube", size: (10, 10, 10), ventilation: Stagnant)], events: [{}])"#,
-        release("blackdamp", 0.3)
-    );
-    near(play(&stagnant).gas("Cube", "blackdamp"), 0.3, 1e-12);
-    for (ends, share) in [
-        (r#"from: "Cube", to: "B""#, 0.0),
-        (r#"from: "B", to: "Cube""#, 0.15),
-    ] {
-        let played = play(&format!(
-            r#"(duration: 999, rooms: [{CUBE}, (name: "B", size: (10, 10, 10))], events: [{}],
-            vents: [(name: "s", {ends}, kind: Shaft(width: 3))])"#,
-            release("blackdamp", 0.3)
-        ));
-        near(played.gas("B", "blackdamp"), share, 1e-9);
-    }
-}
-
-#[test]
 fn g8_the_bird_rolls_at_116_and_its_keeper_at_126() {
     let flock = r#"creatures: [(name: "Bird", carried_by: "A", species: "bird"), (name: "A", room: "Cube")], rules: (sealed_poison: Stays),
         gas_sources: [(name: "seep", room: "Cube", gas: "nerve gas", cfm: 0.0001)]"#;

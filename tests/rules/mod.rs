@@ -3,10 +3,14 @@
 mod creatures;
 mod events;
 mod gases;
+mod haze;
+mod heat;
 mod odours;
 mod oxygen;
 mod smoke;
+mod spreading;
 mod ventilation;
+mod water;
 
 use crate::support::CUBE;
 

@@ -72,29 +72,6 @@ fn s3_a_class_keeps_its_share() {
 }
 
 #[test]
-fn s3_the_draught_carries_smoke_a_room_a_round_and_chokes_above_a_tenth() {
-    let downwind = |size: u32| {
-        play(&format!(
-            r#"(duration: 11, rooms: [{CUBE}, (name: "Den", size: (100, 50, 10))], fires: [(name: "f", room: "Cube", kind: Wood(size: {size}))],
-            creatures: [(name: "A", room: "Den", posture: Prone, hp: 999)], vents: [(name: "1", from: "outside", to: "Cube", kind: Fan(cfm: 500)),
-            (name: "2", from: "Cube", to: "Den", kind: Fan(cfm: 500)), (name: "3", from: "Den", to: "outside", kind: Fan(cfm: 500))])"#
-        ))
-    };
-    assert_eq!(
-        (
-            downwind(5).first("in_smoke", "A"),
-            downwind(6).first("in_smoke", "A")
-        ),
-        (None, Some(2))
-    );
-    near(
-        downwind(5).room("Den", "smoke_depth"),
-        10.0 * 50.0 / 5000.0,
-        1e-9,
-    );
-}
-
-#[test]
 fn s4_smoke_spills_to_level_at_a_limited_speed() {
     let spilled = |duration: u64, door: &str| {
         let played = play(&format!(

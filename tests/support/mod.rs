@@ -1,3 +1,4 @@
+pub mod cave;
 pub mod eventful;
 pub mod generate;
 pub mod served;
@@ -61,6 +62,17 @@ pub fn play(text: &str) -> Played {
     trial(text, 0)
 }
 
+/// A run with a snapshot at each of some times.
+pub fn play_at(text: &str, at: &[u64]) -> Played {
+    play_with(text, Options::default(), 0, at)
+}
+
+pub fn number(value: &Value) -> f64 {
+    value
+        .as_f64()
+        .unwrap_or_else(|| panic!("{value} is no number"))
+}
+
 /// Many trials in one world, which is much quicker than a world for each.
 pub fn trials(text: &str, count: u64) -> impl Iterator<Item = Played> {
     let options = Options {
@@ -120,7 +132,12 @@ impl Played {
     }
 
     pub fn end(&self) -> &Value {
-        self.0["snapshots"].as_array().unwrap().last().unwrap()
+        self.snapshots().last().unwrap()
+    }
+
+    /// Those that were asked for, and then the end.
+    pub fn snapshots(&self) -> &[Value] {
+        self.0["snapshots"].as_array().unwrap()
     }
 
     pub fn room(&self, room: &str, field: &str) -> f64 {

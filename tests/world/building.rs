@@ -108,7 +108,7 @@ fn a_room_takes_its_vents_and_occupants_with_it() {
     let torch = world
         .spawn((Fire::new(FireKind::Torch), CarriedBy(victim)))
         .id();
-    advance(&mut world, 60);
+    advance(&mut world, 30);
     let left = oxygen(&world, kept);
     world.despawn(doomed);
     advance(&mut world, 600);

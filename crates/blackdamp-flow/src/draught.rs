@@ -11,6 +11,7 @@ const LINEAR_BELOW_PA: f64 = 1e-14;
 /// The first pass takes each orifice as the linear one that agrees with it at this drop.
 const FIRST_GUESS_PA: f64 = 0.1;
 const NEGLIGIBLE_RESISTANCE: f64 = 1e-15;
+const WIDEST_SPREADS: [f64; 3] = [1e14, 1e11, 1e8];
 const TOLERANCE: f64 = 1e-9;
 const NO_FLOW_CFM: f64 = 1e-10;
 const MAX_ITERATIONS: usize = 300;
@@ -33,6 +34,11 @@ pub struct Link {
 pub struct Unsettled;
 
 impl Link {
+    /// Pascals for each cfm, as the first pass takes it.
+    fn first_resistance(&self) -> f64 {
+        (self.quadratic * FIRST_GUESS_PA).sqrt() + self.linear
+    }
+
     /// What is left of `push_pa` after the loss at flow `q`, and the flow gained for each further pascal.
     ///
     /// That is the slope of the chord to the flow that `push_pa` would drive. It ends as the tangent, but gets a
@@ -57,116 +63,227 @@ impl Link {
     }
 }
 
-/// The flow through each link in cfm, positive from `from` to `to`, balanced at every node.
-pub fn solve(nodes: usize, links: &[Link]) -> Result<Vec<f64>, Unsettled> {
-    let mut flows = vec![0.0; links.len()];
-    if links.iter().all(|link| link.drive_pa == 0.0) {
-        return Ok(flows);
-    }
-    // Air moves only round a loop with a drive in it. Leaving the rest out makes its flows exactly zero.
-    let ends: Vec<_> = links.iter().map(|link| (link.from, link.to)).collect();
-    let bridge = graph::bridges(nodes, &ends);
-    let looped = || (0..links.len()).filter(|&i| !bridge[i]);
-    let group = graph::groups(nodes, looped().map(|i| ends[i]));
-    let mut driven = vec![false; nodes];
-    for i in looped() {
-        driven[group[links[i].from]] |= links[i].drive_pa != 0.0;
-    }
-    let live: Vec<usize> = looped().filter(|&i| driven[group[links[i].from]]).collect();
-
-    // Only differences of pressure matter, so each group's last node is held at zero.
-    let mut last = vec![0; nodes];
-    for node in 0..nodes {
-        last[group[node]] = node;
-    }
-    let free: Vec<usize> = (0..nodes)
-        .filter(|&node| driven[group[node]] && last[group[node]] != node)
-        .collect();
-    let mut unknown = vec![free.len(); nodes];
-    for (index, &node) in free.iter().enumerate() {
-        unknown[node] = index;
-    }
-    let mut renumbered: Vec<Link> = live
-        .iter()
-        .map(|&i| Link {
-            from: unknown[links[i].from],
-            to: unknown[links[i].to],
-            ..links[i]
-        })
-        .collect();
-    // A resistance this far below the greatest has no say in any flow, and only spoils the arithmetic.
-    let least = NEGLIGIBLE_RESISTANCE
-        * renumbered
-            .iter()
-            .map(|link| link.quadratic)
-            .fold(0.0, f64::max);
-    renumbered
-        .iter_mut()
-        .filter(|link| link.drive_pa == 0.0)
-        .for_each(|link| link.quadratic = link.quadratic.max(least));
-    if !live.is_empty() {
-        for (&i, q) in live.iter().zip(newton(free.len(), &renumbered)?) {
-            flows[i] = if q.abs() < NO_FLOW_CFM { 0.0 } else { q };
-        }
-    }
-    Ok(flows)
+/// The flow through each link in cfm, positive from `from` to `to`, such that each node passes on what it `gains`.
+///
+/// `gains` is empty, or sums to zero over each set of nodes that links join.
+pub fn solve(nodes: usize, links: &[Link], gains: &[f64]) -> Result<Vec<f64>, Unsettled> {
+    Network::new(nodes, links, gains, |link| link.drive_pa != 0.0).solve(|at| links[at].drive_pa)
 }
 
-/// Node `count` is the fixed pressure. Solving for corrections keeps the balance exact when slopes are far apart.
-fn newton(count: usize, links: &[Link]) -> Result<Vec<f64>, Unsettled> {
-    let mut system = Laplacian::new(count, links);
-    let mut flows = vec![0.0; links.len()];
-    let mut pressures = vec![0.0; count + 1];
-    let mut slopes: Vec<f64> = links
-        .iter()
-        .map(|link| 1.0 / ((link.quadratic * FIRST_GUESS_PA).sqrt() + link.linear))
-        .collect();
-    let mut unspent_pa: Vec<f64> = links.iter().map(|link| link.drive_pa).collect();
-    let resolution_pa = 4.0
-        * f64::EPSILON
-        * unspent_pa
+/// Links that can be solved for one set of drives after another. Each solution starts from the last.
+pub struct Network {
+    link_count: usize,
+    /// Those of the caller's links that can carry a flow.
+    live: Vec<usize>,
+    /// The same, with each end as the number of its unknown pressure. The last number is the fixed pressure.
+    links: Vec<Link>,
+    unknown_of: Vec<usize>,
+    gains: Vec<f64>,
+    flows: Vec<f64>,
+    pressures: Vec<f64>,
+    system: Laplacian,
+}
+
+impl Network {
+    /// Air moves only round a loop with a link that `may_drive`, or from a gain to a loss. The rest of the links are
+    /// left out, which makes their flows exactly zero.
+    pub fn new(
+        nodes: usize,
+        links: &[Link],
+        gains: &[f64],
+        may_drive: impl Fn(&Link) -> bool,
+    ) -> Self {
+        let mut ends: Vec<_> = links.iter().map(|link| (link.from, link.to)).collect();
+        let gaining: Vec<usize> = (0..gains.len())
+            .filter(|&node| gains[node] != 0.0)
+            .collect();
+        if gaining.is_empty() && !links.iter().any(&may_drive) {
+            return Self::of(0, links, Vec::new(), &[], &[]);
+        }
+        if !gaining.is_empty() {
+            // Tying the nodes that gain or lose to one another makes loops of the ways between them.
+            let (joined, mut first) = (
+                graph::groups(nodes, ends.iter().copied()),
+                vec![None; nodes],
+            );
+            ends.extend(
+                gaining
+                    .iter()
+                    .map(|&node| (node, *first[joined[node]].get_or_insert(node)))
+                    .filter(|tie| tie.0 != tie.1),
+            );
+        }
+        let bridge = graph::bridges(nodes, &ends);
+        let looped = || (0..links.len()).filter(|&i| !bridge[i]);
+        let group = graph::groups(nodes, looped().map(|i| ends[i]));
+        let mut driven = vec![false; nodes];
+        gaining.iter().for_each(|&node| driven[group[node]] = true);
+        looped().for_each(|i| driven[group[links[i].from]] |= may_drive(&links[i]));
+        let live = looped().filter(|&i| driven[group[links[i].from]]).collect();
+        Self::of(nodes, links, live, &group, gains)
+    }
+
+    /// With no link left out, so that every node has a pressure.
+    pub fn whole(nodes: usize, links: &[Link], gains: &[f64]) -> Self {
+        let group = graph::groups(nodes, links.iter().map(|link| (link.from, link.to)));
+        Self::of(nodes, links, (0..links.len()).collect(), &group, gains)
+    }
+
+    /// `group` labels the sets of nodes that the `live` links join.
+    fn of(nodes: usize, links: &[Link], live: Vec<usize>, group: &[usize], gains: &[f64]) -> Self {
+        // Only differences of pressure matter, so each group's last node is held at zero.
+        let (mut last, mut is_live) = (vec![0; nodes], vec![false; nodes]);
+        (0..nodes).for_each(|node| last[group[node]] = node);
+        live.iter()
+            .for_each(|&i| is_live[group[links[i].from]] = true);
+        let free: Vec<usize> = (0..nodes)
+            .filter(|&node| is_live[group[node]] && last[group[node]] != node)
+            .collect();
+        let mut unknown_of = vec![free.len(); nodes];
+        for (index, &node) in free.iter().enumerate() {
+            unknown_of[node] = index;
+        }
+        let mut renumbered: Vec<Link> = live
             .iter()
-            .fold(0.0, |most: f64, pa| most.max(pa.abs()));
-    for iteration in 0..MAX_ITERATIONS {
-        let mut change = vec![0.0; count + 1];
-        for (i, link) in links.iter().enumerate() {
-            let q = flows[i] + slopes[i] * unspent_pa[i];
-            change[link.from] -= q;
-            change[link.to] += q;
-        }
-        change[count] = 0.0;
-        system
-            .solve(links, &slopes, &mut change[..count])
-            .map_err(|_| Unsettled)?;
-        for (pressure, change) in pressures.iter_mut().zip(&change) {
-            *pressure += change;
-        }
-        let (mut largest, mut moved) = (0.0_f64, 0.0_f64);
-        let mut surplus = vec![0.0; count + 1];
-        for (i, link) in links.iter().enumerate() {
-            let step_pa = unspent_pa[i] + (change[link.from] - change[link.to]);
-            flows[i] += slopes[i] * step_pa;
-            largest = largest.max(flows[i].abs());
-            if step_pa.abs() > resolution_pa {
-                moved = moved.max((slopes[i] * step_pa).abs());
-            }
-            surplus[link.from] -= flows[i];
-            surplus[link.to] += flows[i];
-            let push_pa = link.drive_pa + (pressures[link.from] - pressures[link.to]);
-            (unspent_pa[i], slopes[i]) = link.unspent_and_slope(flows[i], push_pa);
-        }
-        // Only rounding keeps Newton's method going this long, and only where sizes differ by many orders.
-        let patience = if iteration < MAX_ITERATIONS / 3 {
-            1.0
-        } else {
-            1e4
-        };
-        let enough = patience * (TOLERANCE * largest + NO_FLOW_CFM);
-        if moved <= enough && surplus[..count].iter().all(|cfm| cfm.abs() <= enough) {
-            return Ok(flows);
+            .map(|&i| Link {
+                from: unknown_of[links[i].from],
+                to: unknown_of[links[i].to],
+                ..links[i]
+            })
+            .collect();
+        // A resistance this far below the greatest has no say in any flow, and only spoils the arithmetic.
+        let least = NEGLIGIBLE_RESISTANCE
+            * renumbered
+                .iter()
+                .map(|link| link.quadratic)
+                .fold(0.0, f64::max);
+        renumbered
+            .iter_mut()
+            .filter(|link| link.linear == 0.0)
+            .for_each(|link| link.quadratic = link.quadratic.max(least));
+        let gains = free
+            .iter()
+            .map(|&node| gains.get(node).copied().unwrap_or(0.0));
+        Self {
+            link_count: links.len(),
+            system: Laplacian::new(free.len(), &renumbered),
+            gains: gains.chain([0.0]).collect(),
+            flows: vec![0.0; live.len()],
+            pressures: vec![0.0; free.len() + 1],
+            links: renumbered,
+            live,
+            unknown_of,
         }
     }
-    Err(Unsettled)
+
+    /// The flow through each link, given the drive of each.
+    pub fn solve(&mut self, drive_pa: impl Fn(usize) -> f64) -> Result<Vec<f64>, Unsettled> {
+        let mut flows = vec![0.0; self.link_count];
+        if !self.live.is_empty() {
+            for (link, &at) in self.links.iter_mut().zip(&self.live) {
+                link.drive_pa = drive_pa(at);
+            }
+            let mut spreads = WIDEST_SPREADS.into_iter();
+            while self.newton().is_err() {
+                self.narrow(spreads.next().ok_or(Unsettled)?);
+            }
+            for (&at, &q) in self.live.iter().zip(&self.flows) {
+                flows[at] = if q.abs() < NO_FLOW_CFM { 0.0 } else { q };
+            }
+        }
+        Ok(flows)
+    }
+
+    /// A node's pressure in the last solution of a [`Self::whole`] network, above that of the last node joined to it.
+    pub fn pressure(&self, node: usize) -> f64 {
+        self.pressures[self.unknown_of[node]]
+    }
+
+    /// Starts afresh, with no link more than `spread` times as easy as the hardest. Rounding can defeat a wider range.
+    fn narrow(&mut self, spread: f64) {
+        let hardest = self
+            .links
+            .iter()
+            .map(Link::first_resistance)
+            .fold(0.0, f64::max);
+        self.links
+            .iter_mut()
+            .for_each(|link| link.linear = link.linear.max(hardest / spread));
+        self.flows.fill(0.0);
+        self.pressures.fill(0.0);
+    }
+
+    /// Solving for corrections keeps the balance exact when slopes are far apart.
+    fn newton(&mut self) -> Result<(), Unsettled> {
+        let Self {
+            links,
+            gains,
+            flows,
+            pressures,
+            system,
+            ..
+        } = self;
+        let count = pressures.len() - 1;
+        let push_pa = |link: &Link, pressures: &[f64]| {
+            link.drive_pa + (pressures[link.from] - pressures[link.to])
+        };
+        let is_warm = flows.iter().any(|q| q.abs() >= NO_FLOW_CFM);
+        let start = |(link, q): (&Link, &mut f64)| {
+            if is_warm {
+                return link.unspent_and_slope(*q, push_pa(link, pressures));
+            }
+            *q = 0.0;
+            (push_pa(link, pressures), 1.0 / link.first_resistance())
+        };
+        let (mut unspent_pa, mut slopes): (Vec<f64>, Vec<f64>) =
+            links.iter().zip(flows.iter_mut()).map(start).unzip();
+        let resolution_pa = 4.0
+            * f64::EPSILON
+            * links
+                .iter()
+                .fold(0.0, |most: f64, link| most.max(link.drive_pa.abs()));
+        let (mut change, mut surplus) = (gains.clone(), gains.clone());
+        for iteration in 0..MAX_ITERATIONS {
+            change.copy_from_slice(gains);
+            for (i, link) in links.iter().enumerate() {
+                let q = flows[i] + slopes[i] * unspent_pa[i];
+                change[link.from] -= q;
+                change[link.to] += q;
+            }
+            change[count] = 0.0;
+            system
+                .solve(links, &slopes, &mut change[..count])
+                .map_err(|_| Unsettled)?;
+            for (pressure, change) in pressures.iter_mut().zip(&change) {
+                *pressure += change;
+            }
+            let (mut largest, mut moved) = (0.0_f64, 0.0_f64);
+            surplus.copy_from_slice(gains);
+            for (i, link) in links.iter().enumerate() {
+                let step_pa = unspent_pa[i] + (change[link.from] - change[link.to]);
+                flows[i] += slopes[i] * step_pa;
+                largest = largest.max(flows[i].abs());
+                if step_pa.abs() > resolution_pa {
+                    moved = moved.max((slopes[i] * step_pa).abs());
+                }
+                surplus[link.from] -= flows[i];
+                surplus[link.to] += flows[i];
+                (unspent_pa[i], slopes[i]) =
+                    link.unspent_and_slope(flows[i], push_pa(link, pressures));
+            }
+            // Only rounding keeps Newton's method going this long, and only where sizes differ by many orders.
+            let patience = if iteration < MAX_ITERATIONS / 3 {
+                1.0
+            } else {
+                1e4
+            };
+            let enough = patience * (TOLERANCE * largest + NO_FLOW_CFM);
+            if moved <= enough && surplus[..count].iter().all(|cfm| cfm.abs() <= enough) {
+                return Ok(());
+            }
+        }
+        Err(Unsettled)
+    }
 }
 
 /// The links' weighted Laplacian, analysed once and factored again for each set of slopes.
@@ -242,6 +359,26 @@ impl Laplacian {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn solve(nodes: usize, links: &[Link]) -> Result<Vec<f64>, Unsettled> {
+        super::solve(nodes, links, &[])
+    }
+
+    #[test]
+    fn a_gain_leaves_by_each_way_in_proportion_to_its_size_and_not_by_a_dead_end() {
+        let links = [
+            hole(0, 1, 1e-6, 0.0),
+            hole(1, 3, 1e-6, 0.0),
+            hole(1, 3, 4e-6, 0.0),
+            hole(1, 2, 1e-6, 0.0),
+        ];
+        let flows = super::solve(4, &links, &[30.0, 0.0, 0.0, -30.0]).unwrap();
+        let is_right = |(q, wanted): (&f64, f64)| (q - wanted).abs() < 1e-7;
+        assert!(
+            flows.iter().zip([30.0, 20.0, 10.0]).all(is_right) && flows[3] == 0.0,
+            "{flows:?}"
+        );
+    }
 
     fn hole(from: usize, to: usize, quadratic: f64, drive_pa: f64) -> Link {
         Link {

@@ -33,6 +33,17 @@ impl Factors {
         factors
     }
 
+    /// Becomes the factors of other rates. That is quicker if they have the same flows as `last`, whose factors these are.
+    pub fn renew(&mut self, last: &Rates, rates: &Rates) {
+        if (&last.pattern.starts, &last.pattern.columns)
+            == (&rates.pattern.starts, &rates.pattern.columns)
+        {
+            self.shift(rates, SEEPAGE);
+        } else {
+            *self = Self::new(rates);
+        }
+    }
+
     pub(crate) fn blank(shape: Arc<Shape>) -> Self {
         Self {
             shape,

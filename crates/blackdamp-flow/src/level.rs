@@ -1,4 +1,4 @@
-//! Levelling of a layer between basins, over weirs. Water uses it as it stands and smoke upside down.
+//! Levelling of a layer between basins, over weirs. Smoke uses it upside down.
 
 /// A place where the layer can lie. An infinite `area_ft2` swallows all that reaches it.
 #[derive(Clone, Copy, Debug)]

@@ -6,6 +6,7 @@
 mod clearing;
 pub mod draught;
 mod factors;
+pub mod flood;
 mod forecast;
 pub mod graph;
 mod lanes;

@@ -46,7 +46,8 @@ impl<'a, W: Write> Rooms<'a, W> {
                 out,
                 fixed
                     .into_iter()
-                    .chain(scenario.gases.iter().map(|gas| gas.name.as_str())),
+                    .chain(scenario.gases.iter().map(|gas| gas.name.as_str()))
+                    .chain(["haze", "temperature"]),
             )?,
             scenario,
         ))
@@ -69,6 +70,8 @@ impl<'a, W: Write> Rooms<'a, W> {
                 room.water_depth_ft,
                 room.class,
                 &room.strengths,
+                room.haze,
+                room.temperature,
             ))?;
         }
         Ok(())

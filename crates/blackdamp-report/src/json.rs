@@ -1,8 +1,9 @@
 //! JSON for runs and batches. The studies' own types serialize as they are.
 
 use blackdamp_scenario::{AirClass, Edition, Problems, Round, Scenario, VentState};
-use blackdamp_sim::Snapshot;
 use blackdamp_sim::creature::Condition;
+use blackdamp_sim::smoke::Thickness;
+use blackdamp_sim::{Snapshot, Subject};
 use blackdamp_study::{Named, Run};
 use serde::{Serialize, Serializer};
 
@@ -30,17 +31,46 @@ struct Room<'a> {
     spent: bool,
     smoke_depth: f64,
     smoke_density: f64,
+    haze: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    spilt_smoke: Option<f64>,
     choking: bool,
+    smoke: Thickness,
+    temperature: f64,
+    air_volume: f64,
     water_depth: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     sight: Option<f64>,
     gases: Named<f64, &'a str>,
     ventilation: AirClass,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    origins: Option<Named<Origin<'a>, &'a str>>,
 }
 
 #[derive(Serialize)]
-struct Vent {
+struct Origin<'a> {
+    /// A fire or a source of gas. What was released at a stroke has none.
+    source: Option<&'a str>,
+    room: &'a str,
+    share: f64,
+    vents: Vec<&'a str>,
+}
+
+/// The air in a long passage.
+#[derive(Serialize)]
+struct Held<'a> {
+    air_volume: f64,
+    oxygen: f64,
+    haze: f64,
+    gases: Named<f64, &'a str>,
+}
+
+#[derive(Serialize)]
+struct Vent<'a> {
     cfm: f64,
+    mixing_cfm: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    holds: Option<Held<'a>>,
     state: VentState,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     crawlway: bool,
@@ -83,32 +113,64 @@ struct State<'a> {
     round: Round,
     surface: Surface,
     rooms: Named<Room<'a>, &'a str>,
-    vents: Named<Vent, &'a str>,
+    vents: Named<Vent<'a>, &'a str>,
     fires: Named<Fire<'a>, &'a str>,
     creatures: Named<Creature<'a>, &'a str>,
 }
 
 fn state<'a>(scenario: &'a Scenario, now: &Snapshot) -> State<'a> {
+    let gases = |strengths: &[f64]| {
+        scenario
+            .gases
+            .iter()
+            .map(|gas| gas.name.as_str())
+            .zip(strengths.iter().copied())
+            .collect()
+    };
+    let origins_in = |room: usize| {
+        let first = now.origins.partition_point(|origin| origin.room < room);
+        let origins = now.origins[first..]
+            .iter()
+            .take_while(move |origin| origin.room == room)
+            .map(|origin| {
+                let named = Origin {
+                    source: Some(origin.source)
+                        .filter(|source| !matches!(source, Subject::Room(_)))
+                        .map(|source| source.name(scenario)),
+                    room: scenario.place_name(origin.source_room),
+                    share: origin.share,
+                    vents: origin
+                        .vents
+                        .iter()
+                        .map(|&vent| Subject::Vent(vent).name(scenario))
+                        .collect(),
+                };
+                (crate::text::run::substance(origin, scenario), named)
+            });
+        Some(Named(origins.collect())).filter(|origins| !origins.0.is_empty())
+    };
     let rooms = scenario
         .rooms
         .iter()
         .zip(&now.rooms)
-        .filter(|(_, room)| room.present)
-        .map(|(spec, room)| {
-            let gases = scenario
-                .gases
-                .iter()
-                .zip(&room.strengths)
-                .map(|(gas, &strength)| (gas.name.as_str(), strength));
+        .enumerate()
+        .filter(|(_, (_, room))| room.present)
+        .map(|(index, (spec, room))| {
             let room = Room {
                 oxygen: room.oxygen,
                 spent: room.spent,
                 smoke_depth: room.smoke_depth_ft,
                 smoke_density: room.smoke_density,
+                haze: room.haze,
+                spilt_smoke: Some(room.spilt_smoke_ft3).filter(|&ft3| ft3 > 0.0),
                 choking: room.choking,
+                smoke: room.smoke,
+                temperature: room.temperature,
+                air_volume: room.air_ft3,
                 water_depth: room.water_depth_ft,
                 sight: room.sight_ft,
-                gases: gases.collect(),
+                gases: gases(&room.strengths),
+                origins: origins_in(index),
                 ventilation: room.class,
             };
             (spec.name.as_str(), room)
@@ -124,6 +186,13 @@ fn state<'a>(scenario: &'a Scenario, now: &Snapshot) -> State<'a> {
                 spec.name.as_str(),
                 Vent {
                     cfm: vent.cfm,
+                    mixing_cfm: vent.mixing_cfm,
+                    holds: vent.held.as_ref().map(|held| Held {
+                        air_volume: held.air_ft3,
+                        oxygen: held.oxygen,
+                        haze: held.haze,
+                        gases: gases(&held.strengths),
+                    }),
                     state: vent.state,
                     crawlway: vent.crawlway,
                     rubble,

@@ -56,6 +56,23 @@ pub struct Project {
 }
 
 impl Project {
+    /// A sentence for each figure of an earlier release that its house rules state, and that has been dropped.
+    pub fn dropped_figures(&self) -> Vec<String> {
+        let mut retired: Vec<_> = self
+            .files
+            .iter()
+            .flat_map(|file| file.parsed.document.rules.retired())
+            .collect();
+        retired.sort_unstable();
+        retired.dedup();
+        retired
+            .into_iter()
+            .map(|(figure, successor)| {
+                format!("the house rule `{figure}` no longer exists, and is dropped: {successor}")
+            })
+            .collect()
+    }
+
     /// Reads the scenario at `path` and its includes, getting each file's text from `text_of`.
     pub fn read(
         path: &Path,

@@ -1,12 +1,12 @@
-//! Flames: the oxygen that they use, the chimneys that they warm, and what puts them out (O2, O4, V4, N2).
+//! Flames: the oxygen that they use, the heat and smoke that they give, and what puts them out (O2, O4, F1, S1, N2).
 
 use bevy_ecs::prelude::*;
-use blackdamp_scenario::{FireKind, Flames, Round, Rule, Rulebook, Time};
+use blackdamp_scenario::{FireKind, Round, Rule, Rulebook, Time};
 
 use crate::air::{Airflow, Airways, Atmosphere, Gases, Load};
 use crate::engine::{
-    Act, Change, Context, Kind, Location, Luck, RuleDef, SLACK, Snuffed, Subject, What, on_arrival,
-    on_departure,
+    Act, CarriedBy, Change, Context, Kind, Location, Luck, RuleDef, SLACK, Snuffed, Subject, What,
+    on_arrival, on_departure,
 };
 
 /// A flame. Give it an [`crate::InRoom`] or a [`crate::CarriedBy`].
@@ -20,6 +20,8 @@ pub struct Fire {
     pub lit: bool,
     /// Whether it makes smoke.
     pub smoky: bool,
+    /// It burns green wood, which makes more smoke (F5).
+    pub green: bool,
     /// How long its fuel lasts. Without this, it is kept fed, unless it is a flask of oil.
     pub burns_for: Option<Time>,
     /// Food is cooking on it, which is smelt further away than its smoke (N1).
@@ -27,6 +29,8 @@ pub struct Fire {
     /// It burns coal or creosote, which smell like oil (N1).
     pub coal: bool,
     fuel: Fuel,
+    /// It is oil that burns for less than a turn, and so has no time to warm a room (F1).
+    is_brief: bool,
     /// The end of the minute in which its surroundings last put it out.
     smoulders_until: Round,
 }
@@ -38,24 +42,10 @@ enum Fuel {
     Out { rounds_left: Option<Round> },
 }
 
-/// How many small fires a flame counts as, by one of the rulebook's tables.
-pub(crate) fn size(kind: FireKind, flames: &Flames) -> f64 {
-    match kind {
-        FireKind::Wood { size } => size,
-        FireKind::Oil => flames.oil.0,
-        FireKind::Torch => flames.torch.0,
-        FireKind::Lantern => flames.lantern.0,
-        FireKind::Candle => flames.candle.0,
-    }
-}
-
 /// The fresh air that a flame uses.
 pub fn air_cfm(kind: FireKind, rules: &Rulebook) -> f64 {
-    size(kind, &rules.flames) * rules.air_cube / rules.round.minutes_in(rules.fire_spends_cube)
-}
-
-pub(crate) fn is_large(kind: FireKind) -> bool {
-    kind == FireKind::Oil || matches!(kind, FireKind::Wood { size } if size > 1.0)
+    kind.size(&rules.flames, rules) * rules.air_cube
+        / rules.round.minutes_in(rules.fire_spends_cube)
 }
 
 impl Fire {
@@ -66,6 +56,8 @@ impl Fire {
             kind,
             lit: true,
             smoky: true,
+            green: false,
+            is_brief: false,
             burns_for: None,
             cooking: false,
             coal: false,
@@ -74,10 +66,29 @@ impl Fire {
         }
     }
 
-    /// Whether it has gone out in the minute that ends now. Smoke is made a minute at a time, and one that is
-    /// smothered part way through makes all of that minute's, as it does where a round is a minute.
-    pub(crate) fn is_smouldering(&self, now: Round) -> bool {
-        !self.lit && self.smoulders_until == now
+    /// Whether it gives heat and smoke. One that is smothered part way through a minute does so until that minute's end,
+    /// as it does where a round is a minute.
+    fn glows(&self, cx: &Context) -> bool {
+        self.lit || (self.smoulders_until >= cx.now && self.smoulders_until > 0)
+    }
+
+    /// The smoke that it is making (S1).
+    pub(crate) fn smoke_cfm(&self, cx: &Context) -> f64 {
+        let rules = cx.rules;
+        let fuel = if self.green { rules.green_smoke } else { 1.0 };
+        f64::from(self.smoky && self.glows(cx))
+            * fuel
+            * rules.smoke_per_fire
+            * self.kind.size(&rules.smoke_of_flames, rules)
+    }
+
+    /// The round in which it stops smouldering, if it is.
+    pub(crate) fn goes_cold_at(&self, cx: &Context) -> Round {
+        if !self.lit && self.glows(cx) {
+            self.smoulders_until + 1
+        } else {
+            Round::MAX
+        }
     }
 
     /// Starts or stops the burning of its fuel, to agree with `lit`. One that burnt out is given fresh fuel.
@@ -90,6 +101,8 @@ impl Fire {
                         Some(time) => Some(luck.time(cx, Rule::FUEL, time)),
                         None => (self.kind == FireKind::Oil).then_some(cx.rules.oil_burns),
                     });
+                self.is_brief =
+                    self.kind == FireKind::Oil && left.is_some_and(|left| left < cx.rules.turn);
                 self.fuel = Fuel::Burning {
                     until: left.map(|left| cx.now + left),
                 };
@@ -117,7 +130,7 @@ impl Fire {
         cx.tell(Subject::Fire(id), What::FireOut { why });
         cx.notify(Change::Fire, id);
         cx.disturb();
-        // It may have been warming a chimney.
+        // Its heat may have been driving a draught.
         cx.unsettle();
     }
 }
@@ -140,27 +153,25 @@ pub(crate) fn draw_rule() -> RuleDef {
     RuleDef::new(Kind::Fire, draw).on(&[Change::Fire])
 }
 
-fn draw(mut cx: Context, fires: Query<(&Fire, Location)>, mut airways: ResMut<Airways>) {
+fn draw(
+    mut cx: Context,
+    fires: Query<(&Fire, Has<CarriedBy>, Location)>,
+    mut airways: ResMut<Airways>,
+) {
     let rules = cx.rules;
     for (id, entity) in cx.due() {
-        let load = fires
-            .get(entity)
-            .ok()
-            .filter(|(fire, _)| fire.lit)
-            .map(|(fire, location)| {
-                let is_hearth = matches!(fire.kind, FireKind::Wood { .. } | FireKind::Oil);
-                let chimney_warming = if is_hearth {
-                    rules.chimney_warming * size(fire.kind, &rules.flames)
-                } else {
-                    0.0
-                };
-                Load {
-                    place: cx.place(location),
-                    oxygen_cfm: air_cfm(fire.kind, rules),
-                    chimney_warming,
-                    ..Load::default()
-                }
-            });
+        let found = fires.get(entity).ok().filter(|(fire, ..)| fire.glows(&cx));
+        let load = found.map(|(fire, is_carried, location)| {
+            cx.wake_at(id, fire.goes_cold_at(&cx));
+            let warms = !is_carried && !fire.is_brief;
+            Load {
+                place: cx.place(location),
+                oxygen_cfm: f64::from(fire.lit) * air_cfm(fire.kind, rules),
+                watts: f64::from(warms) * rules.fire_heat * fire.kind.size(&rules.flames, rules),
+                smoke_cfm: fire.smoke_cfm(&cx),
+                ..Load::default()
+            }
+        });
         airways.set_load(&mut cx, Subject::Fire(id), load.unwrap_or_default());
     }
 }
@@ -193,7 +204,7 @@ fn go_out(
         };
         let withstands_mph = match fire.kind {
             FireKind::Candle => rules.candles_blow_out,
-            kind if kind == FireKind::Lantern || is_large(kind) => f64::INFINITY,
+            kind if kind == FireKind::Lantern || kind.is_large(rules) => f64::INFINITY,
             _ => rules.torches_blow_out,
         };
         let most_inert = rules.inert_puts_out - SLACK;

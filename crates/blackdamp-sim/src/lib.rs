@@ -88,4 +88,4 @@ pub use plugin::{BlackdampPlugin, PassTime, PendingRounds};
 pub use script::actions;
 pub use script::level::LoadLevel;
 pub use simulation::{Checkpoint, Extremes, Options, Simulation};
-pub use snapshot::{CreatureState, FireState, RoomState, Snapshot, VentStatus};
+pub use snapshot::{CreatureState, FireState, HeldAir, RoomState, Snapshot, VentStatus};

@@ -1,6 +1,6 @@
 //! The order of every rule. Each says beside its own system what wakes it.
 
-use crate::air::{airflow, levels, sinking, transport};
+use crate::air::{airflow, heat, levels, promise, transport, weight};
 use crate::creature::{
     self, body, breathing, canary, carrying, digging, fleeing, harm, odours, party, rescue,
     swimming, walking,
@@ -8,7 +8,7 @@ use crate::creature::{
 use crate::engine::{Phase, Timetable};
 use crate::hazard::{clouds, corrosion, explosion, springs, tables};
 use crate::place::{layout, room, vent};
-use crate::smoke::{carry, layer, spill};
+use crate::smoke::{breath, feed, layer, spill};
 use crate::{fire, source, water};
 
 #[rustfmt::skip]
@@ -41,31 +41,36 @@ pub(crate) const TIMETABLE: Timetable = Timetable {
             carrying::fires_rule,
             water::flow::rule,
             water::judge_rule,
-            water::cover_rule,
+            water::displace::cover_rule,
+            water::displace::rule,
         ]),
         (Phase::Airflow, &[
             fire::draw_rule,
             source::seep_rule,
             airflow::rule,
+            promise::rule,
+            heat::rule,
         ]),
         (Phase::Consume, &[
             creature::breathe_rule,
         ]),
         (Phase::Smoke, &[
-            carry::rule,
+            feed::rule,
+            feed::mix_in_rule,
             layer::stack_rule,
             spill::rule,
             layer::thin_rule,
-            layer::judge_rule,
         ]),
         (Phase::Disperse, &[
             transport::disperse_rule,
-            sinking::rule,
+            breath::rule,
+            weight::rule,
             clouds::place_rule,
             levels::rule,
             corrosion::rule,
         ]),
         (Phase::Burn, &[
+            swimming::float_rule,
             swimming::soak_rule,
             swimming::drown_flames_rule,
             fire::go_out_rule,
@@ -95,14 +100,17 @@ pub(crate) const TIMETABLE: Timetable = Timetable {
         carrying::creatures_rule,
         carrying::fires_rule,
         water::judge_rule,
-        water::cover_rule,
+        water::displace::cover_rule,
+        water::displace::rule,
         swimming::soak_rule,
         swimming::drown_flames_rule,
         fire::draw_rule,
         source::seep_rule,
+        weight::rule,
         airflow::rule,
+        heat::rule,
         creature::breathe_rule,
-        layer::judge_rule,
+        breath::rule,
         clouds::place_rule,
         levels::rule,
         corrosion::rule,

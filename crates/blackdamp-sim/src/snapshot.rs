@@ -3,14 +3,14 @@
 use bevy_ecs::prelude::*;
 use blackdamp_scenario::{AirClass, Round, Rulebook, VentState};
 
-use crate::air::{Air, Airflow, Airways, Gases, Weather};
+use crate::air::{Air, Airflow, Airways, Gases, Origin, Tracer, Weather};
 use crate::creature::harm::Cases;
 use crate::creature::{Ability, Body, Breathing, Condition, Creature};
-use crate::engine::{Clock, Kind, Location, Roster, Rules};
+use crate::engine::{Clock, Kind, Location, Roster, Rules, SLACK};
 use crate::fire::Fire;
 use crate::hazard::tables::Hazards;
-use crate::place::{Land, Layout, Room, Rubble, Vent};
-use crate::smoke::Smoke;
+use crate::place::{Layout, Room, Rubble, Vent};
+use crate::smoke::{Smoke, Thickness};
 use crate::water::Water;
 use blackdamp_scenario::harm::Telling;
 
@@ -33,6 +33,8 @@ pub struct Snapshot {
     pub sight_ft: Option<f64>,
     /// Of snow and mud at the mouths.
     pub drift_ft: f64,
+    /// Where each room's smoke and gas came from, if [`crate::Simulation::trace_origins`] has asked for that.
+    pub origins: Vec<Origin>,
 }
 
 /// A room at one time.
@@ -48,8 +50,16 @@ pub struct RoomState {
     pub smoke_depth_ft: f64,
     /// With new smoke as 1.
     pub smoke_density: f64,
-    /// Whether the draught brings in enough smoke to choke everyone.
+    /// The share of its air that is smoke, with new smoke as 1.
+    pub haze: f64,
+    /// Smoke that has just spilt in, and will become haze through the coming minute.
+    pub spilt_smoke_ft3: f64,
+    /// Whether its haze alone chokes everyone, however low they lie.
     pub choking: bool,
+    /// What its smoke is like to a standing human.
+    pub smoke: Thickness,
+    /// The air that it holds above any water, at the pressure of the open air.
+    pub air_ft3: f64,
     /// Of each gas, with a full dose as 1. A magical cloud counts as 1.
     pub strengths: Vec<f64>,
     /// How well it is aired.
@@ -62,6 +72,18 @@ pub struct RoomState {
     pub temperature: f64,
 }
 
+impl RoomState {
+    /// Each gas of which it has more than a trace, with its strength.
+    pub fn gases(&self) -> impl Iterator<Item = (usize, f64)> {
+        const TRACE: f64 = 5e-5;
+        self.strengths
+            .iter()
+            .copied()
+            .enumerate()
+            .filter(|gas| gas.1 >= TRACE)
+    }
+}
+
 /// A vent at one time.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct VentStatus {
@@ -69,12 +91,29 @@ pub struct VentStatus {
     pub present: bool,
     /// One way, positive from `from` to `to`.
     pub cfm: f64,
+    /// Each way.
+    pub mixing_cfm: f64,
+    /// What is in it, if it is a passage long enough to hold air.
+    pub held: Option<HeldAir>,
     /// Open, closed or blocked.
     pub state: VentState,
     /// Whether all that is open of it is what diggers made.
     pub crawlway: bool,
     /// What must be dug before there is a crawlway.
     pub rubble_ft: f64,
+}
+
+/// The air in a long passage, taken over its whole length.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct HeldAir {
+    /// How much there is.
+    pub air_ft3: f64,
+    /// From 1, fresh, to 0.
+    pub oxygen: f64,
+    /// With new smoke as 1.
+    pub haze: f64,
+    /// Of each gas, with a full dose as 1.
+    pub strengths: Vec<f64>,
 }
 
 /// A flame at one time.
@@ -250,6 +289,8 @@ impl Scene<'_> {
             Some(((vent, rubble), flow)) => VentStatus {
                 present: true,
                 cfm: flow.cfm,
+                mixing_cfm: flow.mixing_cfm,
+                held: self.held_air(id, airflow),
                 state: vent.state,
                 crawlway: vent.crawlway,
                 rubble_ft: rubble.loose_ft,
@@ -271,9 +312,19 @@ impl Scene<'_> {
                 lit: false,
             },
         };
+        let rooms = self.rooms();
+        let fouled = rooms.iter().enumerate().flat_map(|(place, room)| {
+            let smoke = (room.smoke > Thickness::Clear || room.smoke_depth_ft > 0.0)
+                .then_some(Tracer::Haze);
+            smoke
+                .into_iter()
+                .chain(room.gases().map(|(gas, _)| Tracer::Gas(gas)))
+                .map(move |of| (place, of))
+        });
         Snapshot {
             round,
-            rooms: self.rooms(),
+            origins: world.resource::<Airways>().origins(fouled, airflow),
+            rooms,
             vents: roster
                 .all(Kind::Vent)
                 .iter()
@@ -288,6 +339,27 @@ impl Scene<'_> {
         }
     }
 
+    fn held_air(self, vent: usize, airflow: &Airflow) -> Option<HeldAir> {
+        let hole = airflow
+            .layout()
+            .way(vent)?
+            .opening
+            .filter(|hole| hole.stretches(self.rules) > 0)?;
+        let (airways, gases) = (
+            self.world.resource::<Airways>(),
+            self.world.resource::<Gases>(),
+        );
+        let share = |tracer: Tracer| airways.share_along(tracer, vent, airflow, self.rules);
+        Some(HeldAir {
+            air_ft3: hole.area_ft2() * hole.length_ft,
+            oxygen: 1.0 - share(Tracer::OxygenUsed),
+            haze: share(Tracer::Haze),
+            strengths: (0..gases.count())
+                .map(|gas| share(Tracer::Gas(gas)) / gases[gas].dose)
+                .collect(),
+        })
+    }
+
     fn rooms(self) -> Vec<RoomState> {
         let Self {
             world,
@@ -297,10 +369,9 @@ impl Scene<'_> {
         } = self;
         let (airflow, airways) = (world.resource::<Airflow>(), world.resource::<Airways>());
         let (gases, hazards) = (world.resource::<Gases>(), world.resource::<Hazards>());
-        let rock_temperature = world.resource::<Land>().rock_temperature;
         let rooms = queries.rooms.query_manual(world);
         let state = |(place, &entity): (usize, &Entity)| {
-            let Some(((room, air, smoke, water), flow)) =
+            let Some(((_, air, smoke, water), flow)) =
                 rooms.get(entity).ok().zip(airflow.rooms.get(place))
             else {
                 return RoomState {
@@ -310,10 +381,11 @@ impl Scene<'_> {
                 };
             };
             let strength = |gas: usize| {
-                (airways.share(gas, place, air) / gases[gas].dose)
+                (airways.share(Tracer::Gas(gas), place, air) / gases[gas].dose)
                     .max((air.clouds >> gas & 1) as f64)
             };
-            let through_smoke = smoke.at_heads.is_on().then_some(rules.smoke_sight);
+            let through_smoke = (smoke.told == Thickness::Chokes).then_some(rules.smoke_sight);
+            let haze = airways.share(Tracer::Haze, place, air);
             RoomState {
                 present: true,
                 oxygen: airways.oxygen(place, air),
@@ -324,7 +396,11 @@ impl Scene<'_> {
                 } else {
                     0.0
                 },
-                choking: smoke.choking,
+                haze,
+                spilt_smoke_ft3: smoke.spilt_ft3,
+                choking: haze >= rules.smoke_bearable - SLACK,
+                smoke: smoke.told,
+                air_ft3: airflow.volume_ft3(place),
                 strengths: (0..gases.count()).map(strength).collect(),
                 class: flow.class,
                 water_depth_ft: water.depth_ft,
@@ -332,7 +408,7 @@ impl Scene<'_> {
                     .into_iter()
                     .chain(hazards.sight_ft(place))
                     .reduce(f64::min),
-                temperature: room.temperature.unwrap_or(rock_temperature),
+                temperature: flow.temperature,
             }
         };
         let places = roster.all(Kind::Place);

@@ -131,6 +131,7 @@ fn is_no_worse(before: &Snapshot, now: &Snapshot) -> bool {
             .map(|(now, before)| now - before);
         let layers = [
             now.smoke_depth_ft - before.smoke_depth_ft,
+            now.haze - before.haze,
             now.water_depth_ft - before.water_depth_ft,
         ];
         gases

@@ -384,6 +384,12 @@ impl Recording {
         varied.unwrap_or(baseline).rules().label()
     }
 
+    /// What [`Project::dropped_figures`] says of its house rules.
+    pub fn dropped_figures(&self) -> Vec<String> {
+        Project::from_sources(self.sources.clone())
+            .map_or_else(|_| Vec::new(), |project| project.dropped_figures())
+    }
+
     /// Whether it was changed after it was made.
     pub fn is_edited(&self) -> bool {
         self.checksum != self.digest()

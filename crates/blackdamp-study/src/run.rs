@@ -45,9 +45,12 @@ impl Run {
 
 impl Study {
     /// Runs one trial, with a snapshot at each of the times `at`, and finds who is doomed.
+    ///
+    /// If any time is given, the snapshots say where smoke and gas came from.
     pub fn run(&self, scenario: Arc<Scenario>, trial: u64, at: &[Round]) -> Result<Run, Error> {
         let _span = tracing::info_span!("run", trial).entered();
         let mut simulation = Simulation::new(scenario, self.options);
+        simulation.trace_origins(!at.is_empty());
         simulation.start(trial)?;
         let (end, mut order): (_, Vec<_>) =
             (simulation.duration(), at.iter().copied().zip(0..).collect());
@@ -74,6 +77,7 @@ impl Study {
         snapshots.sort_by_key(|snapshot| snapshot.0);
         let snapshots = snapshots.into_iter().map(|snapshot| snapshot.1).collect();
         let mut run = Run::of(&simulation, self.options.seed, trial, snapshots);
+        simulation.trace_origins(false);
         let aftermath = Aftermath::of(&mut simulation, trial, |_| {})?;
         for doom in &aftermath.doomed {
             run.story.fates[doom.creature].doomed = Some((doom.round, doom.cause));

@@ -16,8 +16,13 @@ pub struct Stay {
 pub struct RoomStory {
     pub stale: Option<Round>,
     pub spent: Option<Stay>,
-    /// At a standing human's head.
+    /// When smoke could be seen at a standing human's head, when it stung there, and when it choked.
+    pub haze: Option<Round>,
+    pub stings: Option<Stay>,
     pub smoke: Option<Stay>,
+    /// When it was too hot to stay in, and how hot it first was, in °F.
+    pub hot: Option<Stay>,
+    pub first_heat: Option<i32>,
     /// Each gas that was ever dangerous, and whether it reached a standing human's head.
     pub gases: Vec<(usize, bool, Stay)>,
     pub blasts: Vec<Round>,
@@ -36,6 +41,8 @@ pub struct Fate {
     pub down_since: Option<(Round, Cause)>,
     pub recovered: Option<Round>,
     pub fled: Option<Round>,
+    /// When it first reached the open air after fleeing.
+    pub came_out: Option<Round>,
     pub rescued: Option<(Round, usize)>,
     pub last_moved: Option<Round>,
     /// When an `Add` event first brought it in, and when a `Remove` last took it.
@@ -77,8 +84,16 @@ impl RoomStory {
                 mark(&mut self.spent, what == What::AirSpent, round)
             }
             What::SmokeArrived | What::SmokeLifted | What::SmokeCleared => {
-                mark(&mut self.smoke, what == What::SmokeArrived, round)
+                mark(&mut self.smoke, what == What::SmokeArrived, round);
+                mark(&mut self.stings, what != What::SmokeCleared, round);
             }
+            What::HazeArrived => self.haze = self.haze.or(Some(round)),
+            What::SmokeStings => mark(&mut self.stings, true, round),
+            What::TooHot { temperature } => {
+                self.first_heat = self.first_heat.or(Some(temperature));
+                mark(&mut self.hot, true, round);
+            }
+            What::Cooled => mark(&mut self.hot, false, round),
             What::GasArrived { gas, at_heads } => {
                 match self.gases.iter_mut().find(|known| known.0 == gas) {
                     Some(known) => known.2.cleared = None,
@@ -105,7 +120,13 @@ impl RoomStory {
             // Whatever fouled the room has gone with it.
             What::Removed => {
                 let gases = self.gases.iter_mut().map(|known| &mut known.2);
-                for stay in self.spent.iter_mut().chain(&mut self.smoke).chain(gases) {
+                let others = [
+                    &mut self.spent,
+                    &mut self.stings,
+                    &mut self.smoke,
+                    &mut self.hot,
+                ];
+                for stay in others.into_iter().flatten().chain(gases) {
                     stay.cleared.get_or_insert(round);
                 }
             }
@@ -153,7 +174,12 @@ impl Story {
                 What::Recovered => fate.recovered = Some(round),
                 What::Fled { .. } => fate.fled = fate.fled.or(Some(round)),
                 What::Rescued { by } => fate.rescued = Some((round, by)),
-                What::Moved { .. } => fate.last_moved = Some(round),
+                What::Moved { to } => {
+                    fate.last_moved = Some(round);
+                    if to == scenario.outside() && fate.fled.is_some() {
+                        fate.came_out.get_or_insert(round);
+                    }
+                }
                 _ => {}
             }
         }

@@ -89,6 +89,9 @@ impl Study {
             let stays = flow.class == AirClass::Sealed && rules.sealed_smoke == SealedSmoke::Stays;
             let settles =
                 (flow.smoke_settles && !stays).then(|| rules.smoke_settles.most(rules.round));
+            let free_cfm = flow
+                .connected_group
+                .map_or(0.0, |_| rules.free_breath_cfm());
             let failing =
                 outlook.demand_cfm > 0.0 && outlook.steady_oxygen <= rules.stale_at + SLACK;
             let survey = RoomSurvey {
@@ -100,7 +103,7 @@ impl Study {
                 residents: residents[index],
                 demand_cfm: outlook.demand_cfm,
                 steady_oxygen: outlook.steady_oxygen,
-                sustains: (outlook.purging_cfm / rules.human_cfm() + SLACK) as u64,
+                sustains: ((outlook.purging_cfm + free_cfm) / rules.human_cfm() + SLACK) as u64,
                 failing,
                 lacks_cfm: if failing { outlook.lacking_cfm } else { 0.0 },
                 gas_clears: outlook.gas_clears,
@@ -136,9 +139,9 @@ impl Study {
             .enumerate()
             .filter(|(index, _)| now.vents[*index].present)
             .map(|(index, vent)| {
-                let volume = vent.opening.map_or(0.0, |opening| {
-                    opening.width_ft * opening.height_ft * opening.length_ft
-                });
+                let uncounted = vent.opening.filter(|opening| opening.stretches(rules) == 0);
+                let volume =
+                    uncounted.map_or(0.0, |opening| opening.area_ft2() * opening.length_ft);
                 let rooms = vent
                     .ends()
                     .into_iter()

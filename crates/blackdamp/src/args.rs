@@ -216,6 +216,7 @@ impl Setup {
 
     pub fn change(&self, mut project: Project) -> std::result::Result<Project, Problems> {
         project.apply(&self.changes.read()?)?;
+        crate::terminal::remark_once(project.dropped_figures());
         Ok(project)
     }
 

@@ -51,6 +51,17 @@ pub fn answer(
     }
 }
 
+/// Says each of some things on standard error, unless it has been said already.
+pub fn remark_once(remarks: Vec<String>) {
+    static SAID: std::sync::Mutex<Vec<String>> = std::sync::Mutex::new(Vec::new());
+    for remark in remarks {
+        if let Some(mut said) = SAID.lock().ok().filter(|said| !said.contains(&remark)) {
+            drop(writeln!(anstream::stderr(), "note: {remark}"));
+            said.push(remark);
+        }
+    }
+}
+
 pub fn complain(found: &Problems) {
     // With standard error gone there is nowhere left to say so.
     drop(anstream::stderr().write_all(problems::render(found, true).as_bytes()));

@@ -20,23 +20,27 @@ pub struct Play {
     gases: Vec<String>,
     /// The strength above which each is dangerous.
     dangers: Vec<f64>,
+    /// The haze that chokes, and the temperatures of the rock and at which heat harms.
+    choking_haze: f64,
+    temperatures: [f64; 2],
     creatures: Vec<String>,
     fires: Vec<String>,
     frames: Vec<Frame>,
     lines: Vec<Line>,
 }
 
-/// The state at one time. Oxygen is in thousandths, lengths in tenths of a foot, and flows in whole cfm.
+/// The state at one time. Oxygen and haze are in thousandths, lengths in tenths of a foot, and flows in whole cfm.
 #[derive(Serialize)]
 struct Frame {
     round: Round,
     oxygen: Vec<i64>,
     smoke: Vec<i64>,
+    haze: Vec<i64>,
+    temperature: Vec<i64>,
     water: Vec<i64>,
     /// For each gas, each room's strength as 100 × (log₁₀ + 4); 0 is none.
     gases: Vec<Vec<i64>>,
-    /// The rooms that the draught is choking, and those with a short view, and how short.
-    choking: Vec<usize>,
+    /// The rooms with a short view, and how short.
     sight: Vec<(usize, i64)>,
     /// The rooms that are not there.
     absent: Vec<usize>,
@@ -100,9 +104,8 @@ impl Frame {
             gases: gases
                 .map(|gas| rooms(&|room| (100.0 * (room.strengths[gas].log10() + 4.0)).max(0.0)))
                 .collect(),
-            choking: (0..now.rooms.len())
-                .filter(|&room| now.rooms[room].choking)
-                .collect(),
+            haze: rooms(&|room| room.haze * 1000.0),
+            temperature: rooms(&|room| room.temperature),
             sight: now
                 .rooms
                 .iter()
@@ -144,7 +147,7 @@ impl Play {
         shared_by: usize,
     ) -> Result<Self, Error> {
         let (scenario, end) = (&*run.scenario, run.end.round);
-        let size = scenario.rooms.len() * (3 + scenario.gases.len())
+        let size = scenario.rooms.len() * (5 + scenario.gases.len())
             + scenario.vents.len()
             + 4 * scenario.creatures.len()
             + 2 * scenario.fires.len();
@@ -176,6 +179,14 @@ impl Play {
                     (blackdamp_sim::air::danger_share(gas, &scenario.rules) / gas.dose).min(1.0)
                 })
                 .collect(),
+            choking_haze: scenario.rules.smoke_bearable,
+            temperatures: [
+                scenario
+                    .surface
+                    .rock_temperature
+                    .unwrap_or(scenario.rules.temperature),
+                scenario.rules.heat_harms,
+            ],
             creatures: scenario
                 .creatures
                 .iter()

@@ -157,7 +157,10 @@ pub fn report(survey: &Survey, all: bool) -> String {
             named(|room| room.ventilation == AirClass::Sealed),
         ),
         ("A human has no way out of", named(|room| !room.way_out)),
-        ("A vent holds no air, so make a room of", list(long, 8)),
+        (
+            "A shaft or a short passage holds no air, so make a room of",
+            list(long, 8),
+        ),
     ];
     let notes: Vec<_> = notes
         .into_iter()

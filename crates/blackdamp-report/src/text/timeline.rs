@@ -82,8 +82,16 @@ fn sentence(what: What, text: &str, who: &str, many: bool, scenario: &Scenario) 
         What::AirStale => format!("the air in {who} is stale"),
         What::AirSpent => format!("the air in {who} is spent"),
         What::AirRestored => format!("the air in {who} can be breathed again"),
-        What::SmokeArrived => format!("smoke reaches heads in {who}"),
-        What::SmokeLifted => format!("smoke lifts above heads in {who}"),
+        What::HazeArrived => format!("smoke can be seen and smelt in {who}"),
+        What::SmokeStings => format!("smoke stings the eyes in {who}"),
+        What::SmokeArrived => format!("smoke is choking at head height in {who}"),
+        What::SmokeLifted => format!("smoke no longer chokes in {who}, but still stings"),
+        What::HazeCleared => format!("the haze is gone from {who}"),
+        What::TooHot { temperature } => format!(
+            "{who} {is} too hot to stay in, at {} °F",
+            words::number(temperature.into())
+        ),
+        What::Cooled => format!("{who} {is} cool enough to enter"),
         What::SmokeCleared => format!("smoke clears from {who}"),
         What::GasReleased { gas: index } => format!("{} is released in {who}", gas(index)),
         What::GasArrived {
@@ -149,6 +157,7 @@ fn sentence(what: What, text: &str, who: &str, many: bool, scenario: &Scenario) 
         What::Drained => format!("the water has drained from {who}"),
         What::Submerged => format!("{who} {is} under water, and no air passes"),
         What::Surfaced => format!("{who} {is} above water again"),
+        What::WaterLeaks => format!("water gets away under {who}"),
         What::UnderWater => format!("{who} {is} under water"),
         What::Sheltered { wind, wet } => {
             let [wind, wet] = [wind, wet].map(|quality| {
@@ -171,7 +180,7 @@ fn sentence(what: What, text: &str, who: &str, many: bool, scenario: &Scenario) 
         ),
         What::Barred { to } => format!("{who} cannot get {}", to_place(to, scenario)),
         What::LayDown => format!("{who} lie{s} down under the smoke"),
-        What::StoodUp => format!("{who} stand{s} up again"),
+        What::StoodUp => format!("{who} stand{s} up"),
         What::Digging { vent: index } => format!("{who} start{s} digging at {}", vent(index)),
         What::CannotDig { vent: index } => {
             format!(
@@ -239,7 +248,21 @@ fn gathered(events: &[Event]) -> Vec<(&Event, Vec<Subject>)> {
     // Looking back a little way finds a crowd's events, which come mixed with a few others, at little cost.
     const LOOK_BACK: usize = 64;
     let mut groups: Vec<(&Event, Vec<Subject>)> = Vec::new();
-    for event in events {
+    // Smoke that thickens by several stages at once is told by the last.
+    let is_overtaken = |at: usize| {
+        let next = events
+            .get(at + 1)
+            .filter(|next| next.subject == events[at].subject);
+        matches!(
+            (events[at].what, next.map(|next| next.what)),
+            (What::HazeArrived, Some(What::SmokeStings))
+                | (What::SmokeStings, Some(What::SmokeArrived))
+        )
+    };
+    for event in (0..events.len())
+        .filter(|&at| !is_overtaken(at))
+        .map(|at| &events[at])
+    {
         let alike = |(first, subjects): &&mut (&Event, Vec<Subject>)| {
             (first.what, &first.text) == (event.what, &event.text)
                 && std::mem::discriminant(&subjects[0]) == std::mem::discriminant(&event.subject)

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Compass;
-use crate::{Dice, Ref, names, number};
+use crate::{Dice, Ref, Rulebook, names, number};
 
 /// A way for air between two rooms, or a room and the outside (V3).
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -112,6 +112,27 @@ pub struct Opening {
 }
 
 impl Opening {
+    pub fn area_ft2(self) -> f64 {
+        self.width_ft * self.height_ft
+    }
+
+    /// Cd: the share of an ideal flow that gets through, after the losses at its mouth and along its walls (V3).
+    pub fn discharge(self, rules: &Rulebook) -> f64 {
+        let diameter_ft = 2.0 * self.area_ft2() / (self.width_ft + self.height_ft);
+        let losses = 1.0 / (rules.discharge * rules.discharge)
+            + rules.friction * self.length_ft / diameter_ft;
+        1.0 / losses.sqrt()
+    }
+
+    /// How many stretches it holds its air in. A short opening, or a shaft, holds none (V7).
+    pub fn stretches(self, rules: &Rulebook) -> u8 {
+        if self.is_shaft || self.length_ft <= rules.stretch_length {
+            0
+        } else {
+            ((self.length_ft / rules.stretch_length).ceil() as u8).min(rules.most_stretches)
+        }
+    }
+
     /// The hole that a vent makes, or `None` for a fan or exchange. Its height is 0 or less if it starts above a ceiling.
     ///
     /// `ends` are the elevations of the floor and ceiling at `from` and at `to`. The outside has neither.

@@ -37,15 +37,18 @@ pub enum Exposure {
     Smoke,
     /// Any harmful gas. A gas's own affliction needs no `from`.
     AnyGas,
+    /// A room that is hot enough to harm.
+    Heat,
 }
 
 impl Exposure {
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 6] = [
         Self::NoAir,
         Self::SpentAir,
         Self::StaleAir,
         Self::Smoke,
         Self::AnyGas,
+        Self::Heat,
     ];
 }
 

@@ -33,6 +33,8 @@ pub enum Value {
 
     NoAir,
     InSmoke,
+    /// 1 in a room that is just hot enough to harm, and 1 more for each `heat_step`.
+    HeatSteps,
     /// What brings on this affliction is at its head.
     Exposed,
     /// It knows to hold its breath.
@@ -106,6 +108,7 @@ pub(super) const NAMES: &[(&str, Value)] = &[
     ("helpers", Value::Helpers),
     ("no air", Value::NoAir),
     ("in smoke", Value::InSmoke),
+    ("heat steps", Value::HeatSteps),
     ("exposed", Value::Exposed),
     ("warned", Value::Warned),
     ("holding", Value::Holding),
@@ -192,6 +195,7 @@ pub(super) fn figures(rules: &Rulebook) -> Vec<(&'static str, Node)> {
         death_at, breath_step));
     figures.extend(each!(|number: &f64| Node::Number(*number); con_per_breath, working_breath));
     figures.extend(each!(rounds; turn));
-    figures.extend(each!(dice; smoke_damage, irritant_damage, sleep_hours, blast_damage));
+    figures
+        .extend(each!(dice; smoke_damage, irritant_damage, sleep_hours, blast_damage, heat_damage));
     figures
 }

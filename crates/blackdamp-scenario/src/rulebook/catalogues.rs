@@ -30,6 +30,9 @@ patchable! {
         odour: Odour,
         smells_of: String,
         spread: Spread,
+        /// Beside air's (G7).
+        density: f64 = "number::size",
+        /// `Stagnant` ventilation does not clear it.
         heavy: bool,
         /// Added to the saves and checks that it causes.
         modifier: i32 = "number::modifier",
@@ -128,6 +131,7 @@ impl Gas {
     pub(crate) fn starting_point(_: &Rulebook) -> Self {
         Self {
             dose: 0.01,
+            density: 1.0,
             ..Self::default()
         }
     }
@@ -150,7 +154,17 @@ impl Gas {
         self.burns || self.effect == GasEffect::Explosive
     }
 
-    /// Whether it sinks (G7).
+    /// How much heavier than air it is, as a share. One that is heavy and states no density has the rulebook's (G7).
+    pub fn excess_density(&self, rules: &Rulebook) -> f64 {
+        let is_unstated = self.density == 1.0 && self.is_heavy();
+        (if is_unstated {
+            rules.heavy_density
+        } else {
+            self.density
+        }) - 1.0
+    }
+
+    /// Whether it lies too low for `Stagnant` ventilation to clear it (G7).
     pub fn is_heavy(&self) -> bool {
         self.heavy || matches!(self.spread, Spread::Ground(_))
     }
@@ -226,6 +240,13 @@ patchable! {
     Flames,
     /// Changes to some of them.
     FlamesPatch { oil: Amount, torch: Amount, lantern: Amount, candle: Amount, }
+}
+
+patchable! {
+    /// How many small fires each named size of wood fire counts as (F5).
+    FireSizes,
+    /// Changes to some of them.
+    FireSizesPatch { brazier: Amount, campfire: Amount, bonfire: Amount, }
 }
 
 patchable! {

@@ -39,8 +39,6 @@ patchable! {
         leak: f64 = "number::share",
         wind_pressure: (Finite, Finite, Finite),
         temperature: f64 = "number::temperature",
-        chimney_warming: f64 = "number::amount",
-        chimney_most: f64 = "number::amount",
         least_flow: f64 = "number::amount",
         good_clears: Round as Time = "number::fixed_span",
         moderate_clears: Round as Time = "number::fixed_span",
@@ -48,6 +46,23 @@ patchable! {
         stagnant_clears: Round as Time = "number::fixed_span",
         small_smoke_stays: ByClass as ByClassPatch,
         large_smoke_stays: ByClass as ByClassPatch,
+        connected_promise: bool,
+        connected_opening: f64 = "number::amount",
+        connected_humans: f64 = "number::amount",
+        stretch_length: f64 = "number::size",
+        most_stretches: u8,
+        fire_heat: f64 = "number::amount",
+        rock_takes_heat: f64 = "number::positive",
+        air_holds_heat: f64 = "number::positive",
+        shaft_exchange: f64 = "number::share",
+        draught_spoils_exchange: f64 = "number::share",
+        layering_halves_mixing: f64 = "number::positive",
+        heat_drives_out: f64 = "number::positive",
+        heat_harms: f64 = "number::positive",
+        heat_step: f64 = "number::size",
+        heat_damage: Dice = "number::dice_from_0",
+        fire_sizes: FireSizes as FireSizesPatch,
+        green_smoke: f64 = "number::amount",
         air_cube: f64 = "number::positive",
         human_spends_cube: Round as Time = "number::fixed_span",
         activity: (Amount, Amount, Amount),
@@ -67,7 +82,14 @@ patchable! {
         smoke_of_flames: Flames as FlamesPatch,
         crouching: f64 = "number::share",
         standing_head: f64 = "number::size",
-        choking_share: f64 = "number::amount",
+        haze_settles: Round as Time = "number::fixed_span",
+        smoke_seen: f64 = "number::portion",
+        smoke_stings: f64 = "number::portion",
+        smoke_eases: f64 = "number::portion",
+        under_layer: f64 = "number::share",
+        stooping: f64 = "number::size",
+        haze_grace: Round as Time = "number::fixed_time",
+        smoke_dash: Round as Time = "number::fixed_time",
         spill_speed: f64 = "number::amount",
         level_within: f64 = "number::size",
         smoke_settles: Time as Time,
@@ -95,6 +117,9 @@ patchable! {
         sealed_poison: SealedPoison,
         sealed_poison_lasts: Round as Time = "number::fixed_span",
         corrodes_after: Round as Time = "number::fixed_span",
+        heavy_density: f64 = "number::size",
+        least_weight: f64 = "number::positive",
+        heavy_gas_pools: f64 = "number::portion",
         whiff_chance: f64 = "number::share",
         canary_save: i32 = "number::modifier",
         canary_warning: Round as Time = "number::fixed_span",
@@ -131,6 +156,8 @@ patchable! {
         crawlway: (crate::Size, crate::Size),
         mining_shift: Round as Time = "number::fixed_span",
         without_picks: f64 = "number::share",
+        water_leak: f64 = "number::share",
+        atmosphere: f64 = "number::size",
         drowns_in: f64 = "number::size",
         wading: f64 = "number::portion",
         catchment: f64 = "number::amount",
@@ -152,6 +179,10 @@ patchable! {
         /// The built-in edition that it started from.
         based_on: String,
         linked: Linked,
+        ;
+        chimney_warming: "a chimney now draws by its fire's heat, `fire_heat`",
+        chimney_most: "a chimney now draws by its fire's heat, `fire_heat`",
+        choking_share: "smoke in a draught is now haze, which chokes from `smoke_bearable`",
     }
 }
 
@@ -177,6 +208,16 @@ impl Rulebook {
     /// The air that a resting human uses, in cubic feet a minute (O1).
     pub fn human_cfm(&self) -> f64 {
         self.air_cube / self.round.minutes_in(self.human_spends_cube)
+    }
+
+    /// The share of haze that settles in a minute, as a rate (S7).
+    pub fn settling_rate(&self) -> f64 {
+        -libm::log(self.smoke_bearable) / self.round.minutes_in(self.haze_settles)
+    }
+
+    /// The breathing that costs a connected group of rooms no oxygen, in cubic feet a minute (V6).
+    pub fn free_breath_cfm(&self) -> f64 {
+        self.connected_humans * self.activity.2.0 * self.human_cfm()
     }
 
     /// The air changes a minute at which a full dose becomes safe in `rounds` (V5).

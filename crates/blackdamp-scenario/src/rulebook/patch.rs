@@ -67,12 +67,14 @@ macro_rules! apply_field {
 /// Declares a struct, and a twin whose fields are all optional and override the first's.
 ///
 /// A field marked `as` is written as another type, which is a [`Patch`] for it. Fields after the first semicolon are
-/// catalogues, whose entries are matched by name, and those after the second are never written.
+/// catalogues, whose entries are matched by name, and those after the second are never written. Those after the third
+/// are figures of earlier releases, which are read and dropped, each with what has replaced it.
 macro_rules! patchable {
     (
         $(#[$doc:meta])* $name:ident, $(#[$patch_doc:meta])* $patch:ident {
             $($(#[$field_doc:meta])* $field:ident: $type:ty $(as $written:ty)? $(= $check:literal)?,)*
-            $(; $($list:ident: $entry:ty | $entry_patch:ty,)* ; $($(#[$own_doc:meta])* $own:ident: $own_type:ty,)*)?
+            $(; $($list:ident: $entry:ty | $entry_patch:ty,)* ; $($(#[$own_doc:meta])* $own:ident: $own_type:ty,)*
+                ; $($retired:ident: $successor:literal,)*)?
         }
     ) => {
         $(#[$doc])*
@@ -88,6 +90,7 @@ macro_rules! patchable {
         pub struct $patch {
             $($(#[serde(deserialize_with = $check)])? pub(crate) $field: Option<$crate::rulebook::patch_type!($type $(, $written)?)>,)*
             $($(pub(crate) $list: Vec<$entry_patch>,)*)?
+            $($($retired: Option<f64>,)*)?
             /// The row, or the edition, of which this starts as a copy.
             pub(crate) like: Option<String>,
             /// Takes a row out of its catalogue.
@@ -130,10 +133,10 @@ macro_rules! patchable {
             }
         }
 
-        $crate::rulebook::patchable! { @catalogues $name $patch [$($field)*] $([$($list)*])? }
+        $crate::rulebook::patchable! { @catalogues $name $patch [$($field)*] $([$($list)*] [$($retired $successor)*])? }
     };
     (@catalogues $name:ident $patch:ident [$($field:ident)*]) => {};
-    (@catalogues $name:ident $patch:ident [$($field:ident)*] [$($list:ident)*]) => {
+    (@catalogues $name:ident $patch:ident [$($field:ident)*] [$($list:ident)*] [$($retired:ident $successor:literal)*]) => {
         impl $name {
             /// How many fields it has, not counting catalogues.
             pub const SETTINGS: usize = [$(stringify!($field)),*].len();
@@ -148,6 +151,11 @@ macro_rules! patchable {
         }
 
         impl $patch {
+            /// The figures that it states but that no longer exist, each with what has replaced it.
+            pub(crate) fn retired(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+                [$(self.$retired.map(|_| (stringify!($retired), $successor))),*].into_iter().flatten()
+            }
+
             /// Every entry of its catalogues.
             pub(crate) fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
                 std::iter::empty()$(.chain(self.$list.iter().enumerate().map(|(at, entry)| Entry {

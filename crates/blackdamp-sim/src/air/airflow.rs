@@ -5,15 +5,18 @@ use std::sync::{Arc, Weak};
 
 use bevy_ecs::prelude::*;
 use blackdamp_flow::Medium;
-use blackdamp_scenario::{AirClass, Opening, Rulebook};
+use blackdamp_flow::draught::Unsettled;
+use blackdamp_scenario::{AirClass, Opening, Rulebook, VentKind};
 
-use super::media::Media;
-use super::{Airways, Gases, Weather, classes, draughts};
+use super::cells::Cells;
+use super::media::{Cargo, Media};
+use super::weight::GasWeight;
+use super::{Airways, Gases, Weather, classes, draughts, heat, promise};
 use crate::engine::{Change, Context, Kind, RuleDef};
-use crate::place::{Airspace, Land, Layout, Room, Vent, Way};
+use crate::place::{Airspace, Land, Layout, Passer, Room, Vent, Way};
 
-/// A room that is all but full of water keeps this share of its air, so that its equations stay finite.
-const LEAST_AIR: f64 = 1e-3;
+/// A room that is full of water keeps this share of its air, so that its equations stay finite.
+const LEAST_AIR: f64 = 1e-12;
 
 /// The air passing through a vent.
 #[derive(Clone, Copy, Debug, Default)]
@@ -50,6 +53,11 @@ impl VentFlow {
         }
     }
 
+    /// All that goes from `from` to `to`, and all that comes back.
+    pub(crate) fn each_way_cfm(self) -> [f64; 2] {
+        [self.cfm, -self.cfm].map(|cfm| cfm.max(0.0) + self.mixing_cfm)
+    }
+
     pub(crate) fn passes_air(self) -> bool {
         self.cfm != 0.0 || self.mixing_cfm > 0.0
     }
@@ -72,6 +80,10 @@ pub struct RoomFlow {
     pub wind_mph: f64,
     /// Whether it is so still that smoke settles (S5).
     pub smoke_settles: bool,
+    /// In °F (F1).
+    pub temperature: f64,
+    /// If the book's promise for connected rooms covers it, a label for its group of them (V6).
+    pub connected_group: Option<u32>,
 }
 
 /// Everything that the airflow depends on.
@@ -92,17 +104,22 @@ pub(crate) struct VentDriver {
     pub open_share: f64,
     /// The hole that it now is.
     pub opening: Option<Opening>,
+    /// How much heavier gas makes the air at `to` than that at `from`, as a share (G7).
+    pub gas_weight: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct RoomDriver {
-    /// Of its air.
+    /// Of its air, at the pressure of the open air.
     pub volume_ft3: f64,
     pub exchange_cfm: f64,
     /// By gas from sources.
     pub displaced_cfm: f64,
+    /// Of its rock.
     pub temperature: f64,
-    pub chimney_warming: f64,
+    /// From fires.
+    pub watts: f64,
+    pub is_full_of_water: bool,
 }
 
 impl RoomDriver {
@@ -112,22 +129,43 @@ impl RoomDriver {
         exchange_cfm: 0.0,
         displaced_cfm: 0.0,
         temperature: 0.0,
-        chimney_warming: 0.0,
+        watts: 0.0,
+        is_full_of_water: false,
     };
 }
 
 impl Drivers {
-    /// Whether the draughts are the same, as they are when only a source or the depth of water has changed.
+    /// Whether they differ at most in how much air the rooms hold and in what gas weighs.
     fn drive_alike(&self, other: &Self) -> bool {
-        let warmth = |room: &RoomDriver| (room.temperature, room.chimney_warming);
-        self.vents == other.vents
+        let hole = |vent: &VentDriver| (vent.open_share, vent.opening);
+        let drive = |room: &RoomDriver| {
+            (
+                room.temperature,
+                room.watts,
+                room.displaced_cfm,
+                room.exchange_cfm,
+            )
+        };
+        self.vents.iter().map(hole).eq(other.vents.iter().map(hole))
             && (self.weather, self.rock_temperature) == (other.weather, other.rock_temperature)
             && self
                 .rooms
                 .iter()
-                .map(warmth)
-                .eq(other.rooms.iter().map(warmth))
+                .map(drive)
+                .eq(other.rooms.iter().map(drive))
             && self.layout == other.layout
+    }
+
+    /// What a room exchanges with the outside by its `ventilation` and by `Exchange` vents.
+    pub fn stated_exchange_cfm(&self, place: usize) -> f64 {
+        let layout = &self.layout;
+        let through_vents = layout.ways_of(place).map(|(vent, way)| match way.kind {
+            VentKind::Exchange { cfm } if way.ends.contains(&layout.outside) => {
+                cfm * self.vents[vent].open_share
+            }
+            _ => 0.0,
+        });
+        self.rooms[place].exchange_cfm + through_vents.sum::<f64>()
     }
 }
 
@@ -138,6 +176,9 @@ pub struct Flows {
     pub vents: Vec<VentFlow>,
     /// Through each room, and the outside.
     pub rooms: Vec<RoomFlow>,
+    /// Whether any room has a fire that stands in it, and whether any is connected (V6).
+    pub(crate) has_hearth: bool,
+    pub(crate) any_connected: bool,
     pub(crate) drivers: Drivers,
 }
 
@@ -147,9 +188,15 @@ impl Flows {
         &self.drivers.layout
     }
 
-    /// The air that a room holds, above any water.
+    /// The air that a room holds above any water, at the pressure of the open air.
     pub(crate) fn volume_ft3(&self, place: usize) -> f64 {
         self.drivers.rooms[place].volume_ft3
+    }
+
+    /// The share of a room's air that a flow of 1 cfm makes up in a round. One that is full of water takes up nothing.
+    pub(crate) fn share_a_round(&self, place: usize, rules: &Rulebook) -> f64 {
+        let room = &self.drivers.rooms[place];
+        f64::from(!room.is_full_of_water) / (room.volume_ft3 * rules.round.minute() as f64)
     }
 }
 
@@ -187,7 +234,8 @@ pub(crate) struct Solutions(Vec<Solution>);
 
 struct Solution {
     airflow: Airflow,
-    media: Option<Media>,
+    /// One for each cargo.
+    media: Vec<Media>,
 }
 
 impl Solution {
@@ -204,6 +252,7 @@ impl Solution {
 impl Solutions {
     /// Searching is linear, so the list is short.
     const MOST: usize = 64;
+    const MOST_CARGOES: usize = 8;
     const MOST_BYTES: usize = 32 << 20;
 
     /// Makes the solution that `is_wanted` the most recent. Returns whether there is one.
@@ -222,16 +271,17 @@ impl Solutions {
         }
         self.0.push(Solution {
             airflow,
-            media: None,
+            media: Vec::new(),
         });
     }
 
-    /// The equations of transport over `nodes`. They hold their propagators, and so are worth keeping.
+    /// The equations of transport over `cells`. They hold their propagators, and so are worth keeping.
     pub(super) fn media(
         &mut self,
         airflow: &Airflow,
-        nodes: &Arc<[usize]>,
+        cells: &Arc<Cells>,
         gases: &Gases,
+        cargo: Cargo,
         rules: &Rulebook,
     ) -> &mut Media {
         let is_current = self
@@ -242,11 +292,21 @@ impl Solutions {
             self.add(airflow.clone());
         }
         let kept = &mut self.0.last_mut().expect("it has just been put last").media;
-        let same_nodes = |media: &Media| Arc::ptr_eq(&media.nodes, nodes) || media.nodes == *nodes;
-        kept.take_if(|media| media.of_tracer.len() != gases.count() + 1 || !same_nodes(media));
-        let media = kept.get_or_insert_with(|| Media::new(airflow, nodes.clone(), gases, rules));
-        if !Arc::ptr_eq(&media.nodes, nodes) {
-            media.nodes = nodes.clone();
+        let same_cells = |media: &Media| Arc::ptr_eq(&media.cells, cells) || media.cells == *cells;
+        let at = kept
+            .iter()
+            .position(|media| media.cargo == cargo && same_cells(media))
+            .unwrap_or_else(|| {
+                kept.retain(|media| {
+                    media.cargo != cargo && same_cells(media) && media.cargo.gases == cargo.gases
+                });
+                kept.truncate(Self::MOST_CARGOES);
+                kept.push(Media::new(airflow, cells.clone(), gases, cargo, rules));
+                kept.len() - 1
+            });
+        let media = &mut kept[at];
+        if !Arc::ptr_eq(&media.cells, cells) {
+            media.cells = cells.clone();
         }
         media
     }
@@ -262,7 +322,7 @@ pub(crate) fn rule() -> RuleDef {
 
 fn solve(
     mut cx: Context,
-    vents: Query<(Entity, &Vent)>,
+    vents: Query<(Entity, &Vent, &GasWeight)>,
     rooms: Query<(Entity, &Room, &Airspace)>,
     (layout, weather, land, airways): (Res<Layout>, Res<Weather>, Res<Land>, Res<Airways>),
     mut airflow: ResMut<Airflow>,
@@ -279,24 +339,29 @@ fn solve(
     if !solutions.promote(|known| known.drivers == *drivers) {
         let _span = tracing::debug_span!("airflow", round = cx.now).entered();
         let mut drivers = drivers.clone();
-        let alike = drivers.drive_alike(&airflow.drivers);
-        let solved = if alike {
-            Ok(airflow.vents.clone())
-        } else {
-            draughts::solve(&drivers, cx.rules)
-        };
-        let vents = solved.unwrap_or_else(|unsettled| {
-            cx.fail(unsettled.into());
-            // This equals nothing, so the failure is found again and not remembered as still air.
-            drivers.rock_temperature = f64::NAN;
-            vec![VentFlow::default(); layout.vent_count()]
-        });
+        let (vents, temperatures) =
+            flows_and_heat(&drivers, &airflow, cx.rules).unwrap_or_else(|unsettled| {
+                cx.fail(unsettled.into());
+                // This equals nothing, so the failure is found again and not remembered as still air.
+                drivers.rock_temperature = f64::NAN;
+                (
+                    vec![VentFlow::default(); layout.vent_count()],
+                    heat::of_rock(&drivers),
+                )
+            });
         tracing::debug!(
             largest_cfm = vents.iter().map(|flow| flow.cfm.abs()).fold(0.0, f64::max),
             "solved"
         );
-        let rooms = classes::classify(&drivers, &vents, cx.rules);
+        let mut rooms = classes::classify(&drivers, &vents, cx.rules);
+        promise::mark_groups(&drivers, &mut rooms, cx.rules);
+        rooms
+            .iter_mut()
+            .zip(temperatures)
+            .for_each(|(room, degrees)| room.temperature = degrees);
         solutions.add(Airflow(Arc::new(Flows {
+            has_hearth: drivers.rooms.iter().any(|room| room.watts > 0.0),
+            any_connected: rooms.iter().any(|room| room.connected_group.is_some()),
             vents,
             rooms,
             drivers,
@@ -311,11 +376,34 @@ fn solve(
     cx.notify_all(Change::Airflow);
 }
 
+/// Each vent's flows and each place's temperature. What is sure to be the same as in `last` is not solved again.
+fn flows_and_heat(
+    drivers: &Drivers,
+    last: &Flows,
+    rules: &Rulebook,
+) -> Result<(Vec<VentFlow>, Vec<f64>), Unsettled> {
+    let is_alike = drivers.drive_alike(&last.drivers);
+    if is_alike && drivers.vents == last.drivers.vents {
+        Ok((
+            last.vents.clone(),
+            last.rooms.iter().map(|room| room.temperature).collect(),
+        ))
+    } else if is_alike && heat::is_even(drivers) {
+        let temperatures = heat::of_rock(drivers);
+        Ok((
+            draughts::with_mixing(drivers, |vent| last.vents[vent].cfm, &temperatures, rules),
+            temperatures,
+        ))
+    } else {
+        heat::solve_with_draughts(drivers, rules)
+    }
+}
+
 /// Reads the rooms and vents into `drivers`, which already has the layout.
 fn gather(
     drivers: &mut Drivers,
     cx: &Context,
-    vents: Query<(Entity, &Vent)>,
+    vents: Query<(Entity, &Vent, &GasWeight)>,
     rooms: Query<(Entity, &Room, &Airspace)>,
     airways: &Airways,
 ) {
@@ -324,7 +412,7 @@ fn gather(
     drivers
         .vents
         .resize(layout.vent_count(), VentDriver::default());
-    for (entity, vent) in vents {
+    for (entity, vent, weight) in vents {
         let Some((id, way)) = cx
             .roster
             .id(Kind::Vent, entity)
@@ -332,14 +420,11 @@ fn gather(
         else {
             continue;
         };
-        let open_share = if vent.submerged {
-            0.0
-        } else {
-            vent.open_share(way, rules)
-        };
+        let open_share = vent.passes(Passer::Air, way, rules);
         drivers.vents[id] = VentDriver {
             open_share,
             opening: vent.opening(way, rules),
+            gas_weight: if open_share > 0.0 { weight.0 } else { 0.0 },
         };
     }
     drivers.rooms.clear();
@@ -355,26 +440,18 @@ fn gather(
             continue;
         };
         let loads = airways.loads.on(place);
-        let warming = loads.chimney_warming.get();
-        let has_chimney = || {
-            layout
-                .ways_of(place)
-                .any(|(_, way)| way.ends[0] == place && way.is_shaft())
-        };
+        let unless = |is_stopped: bool, amount: f64| if is_stopped { 0.0 } else { amount };
+        let is_full_of_water = airspace.is_full_of_water;
         drivers.rooms[place] = RoomDriver {
-            volume_ft3: space.shape.volume_ft3 * (1.0 - airspace.flooded_share).max(LEAST_AIR),
-            exchange_cfm: if airspace.is_full_of_water {
-                0.0
-            } else {
-                airspace.exchange_cfm
-            },
-            displaced_cfm: loads.displaced_cfm.get(),
+            volume_ft3: space.shape.volume_ft3 * airspace.air_share.max(LEAST_AIR),
+            exchange_cfm: unless(
+                is_full_of_water || airspace.is_pooled,
+                airspace.exchange_cfm,
+            ),
+            displaced_cfm: unless(is_full_of_water, loads.displaced_cfm.get()),
             temperature: room.temperature.unwrap_or(drivers.rock_temperature),
-            chimney_warming: if warming > 0.0 && has_chimney() {
-                warming.min(rules.chimney_most)
-            } else {
-                0.0
-            },
+            watts: loads.watts.get(),
+            is_full_of_water,
         };
     }
     drivers.volume_ft3 = drivers.rooms.iter().map(|room| room.volume_ft3).sum();

@@ -8,7 +8,8 @@ use blackdamp_scenario::{GasEffect, Rulebook, Spread};
 use smallvec::SmallVec;
 
 use super::gases::those;
-use super::{Airways, Gases, reaches};
+use super::heat::Heat;
+use super::{Airways, Gases, Tracer, reaches};
 use crate::engine::{Act, Cause, Change, Context, Kind, SLACK, Subject, What, bits};
 use crate::place::Room;
 
@@ -17,10 +18,13 @@ use crate::place::Room;
 pub struct Air {
     /// From 1, fresh, to 0 (O1).
     pub oxygen: f64,
+    /// The share of it that is smoke, with new smoke as 1 (S7).
+    pub haze: f64,
     /// Each gas's share of the air. Any that are left off the end are 0.
     pub(super) shares: SmallVec<[f64; 2]>,
     pub(crate) spent: bool,
     pub(crate) stale: bool,
+    pub(crate) heat: Heat,
     /// A bit for each gas that is at a dangerous strength.
     pub(crate) dangerous: u64,
     /// A bit for each gas that is strong enough to explode.
@@ -50,6 +54,8 @@ impl Air {
     pub fn with_oxygen(oxygen: f64) -> Self {
         Self {
             oxygen,
+            haze: 0.0,
+            heat: Heat::default(),
             shares: SmallVec::new(),
             spent: false,
             stale: false,
@@ -68,6 +74,15 @@ impl Air {
     #[inline]
     pub fn share(&self, gas: usize) -> f64 {
         self.shares.get(gas).copied().unwrap_or(0.0)
+    }
+
+    /// A tracer's share of it.
+    pub(super) fn value(&self, tracer: Tracer) -> f64 {
+        match tracer {
+            Tracer::OxygenUsed => 1.0 - self.oxygen,
+            Tracer::Haze => self.haze,
+            Tracer::Gas(gas) => self.share(gas),
+        }
     }
 
     /// Whether it can no longer be breathed (O3).
@@ -152,18 +167,20 @@ impl Air {
     }
 
     pub(super) fn is_fresh(&self) -> bool {
-        self.oxygen == 1.0 && self.shares.iter().all(|&share| share == 0.0)
+        self.oxygen == 1.0 && self.haze == 0.0 && self.shares.iter().all(|&share| share == 0.0)
     }
 
-    /// Adds gas all at once, pushing out as much of what was there (O4).
-    pub(crate) fn mix_in(&mut self, gas: usize, strength: f64, gases: &Gases) {
+    /// Adds gas all at once, pushing out as much of what was there (O4). Returns the share that it took.
+    fn mix_in(&mut self, gas: usize, strength: f64, gases: &Gases) -> f64 {
         let share = (strength * gases[gas].dose).clamp(0.0, 1.0);
         self.oxygen *= 1.0 - share;
+        self.haze *= 1.0 - share;
         self.shares.iter_mut().for_each(|old| *old *= 1.0 - share);
         match gases[gas].effect {
             GasEffect::Fresh => self.oxygen += share,
             _ => self.set_share(gas, self.share(gas) + share),
         }
+        share
     }
 }
 
@@ -229,14 +246,39 @@ impl RoomAir<'_> {
         self.airways.note_altered(self.place, cx);
     }
 
+    /// Lets in gas all at once.
+    pub fn release(&mut self, cx: &mut Context, gas: usize, strength: f64, gases: &Gases) {
+        let share = self.air.mix_in(gas, strength, gases);
+        self.airways
+            .note_burst(cx, Tracer::Gas(gas), self.place, share);
+        self.altered(cx);
+    }
+
     /// Asks for a `Change::AirLevel` when the oxygen leaves this range.
     pub fn watch_oxygen(&mut self, low: f64, high: f64) {
-        self.airways.watch(0, self.place, [1.0 - high, 1.0 - low]);
+        self.airways
+            .watch(Tracer::OxygenUsed, self.place, [1.0 - high, 1.0 - low]);
     }
 
     /// Asks for a `Change::AirLevel` when a gas's share leaves this range.
     pub fn watch_gas(&mut self, gas: usize, low: f64, high: f64) {
-        self.airways.watch(gas + 1, self.place, [low, high]);
+        self.airways
+            .watch(Tracer::Gas(gas), self.place, [low, high]);
+    }
+
+    /// The same for the haze.
+    pub fn watch_haze(&mut self, low: f64, high: f64) {
+        self.airways.watch(Tracer::Haze, self.place, [low, high]);
+    }
+
+    /// Asks for one when a gas's share crosses `level`.
+    pub fn watch_level(&mut self, gas: usize, level: f64) {
+        let (low, high) = if self.share(gas) > level {
+            (level, f64::MAX)
+        } else {
+            (f64::MIN, level)
+        };
+        self.watch_gas(gas, low, high);
     }
 
     /// Asks for one as soon as the total share of the gases in `mask` could have crossed `level`.
@@ -287,8 +329,7 @@ pub(crate) fn release(
     if gases.uneven >> gas & 1 == 1 {
         air.set_spread(&mut cx, place, gas, gases[gas].spread);
     }
-    air.mix_in(gas, action.strength, &gases);
-    air.altered(&mut cx);
+    air.release(&mut cx, gas, action.strength, &gases);
     cx.tell(Subject::Room(place), What::GasReleased { gas });
 }
 

@@ -9,6 +9,11 @@ use crate::engine::SLACK;
 
 const FT_PER_MIN_PER_MPH: f64 = 88.0;
 
+/// The air changes a minute at which gas clears in the longest time that a `Connected` room can take.
+pub(super) fn least_connected_changes(rules: &Rulebook) -> f64 {
+    rules.clearing_rate(rules.connected_clears.most(rules.round))
+}
+
 pub(super) fn classify(drivers: &Drivers, flows: &[VentFlow], rules: &Rulebook) -> Vec<RoomFlow> {
     let layout = &drivers.layout;
     let (places, outside) = (layout.place_count(), layout.outside);
@@ -49,12 +54,9 @@ pub(super) fn classify(drivers: &Drivers, flows: &[VentFlow], rules: &Rulebook) 
         room.wind_mph = room.inflow_cfm / section_ft2 / FT_PER_MIN_PER_MPH;
     }
 
-    let [good, moderate, connected] = [
-        rules.good_clears,
-        rules.moderate_clears,
-        rules.connected_clears.most(rules.round),
-    ]
-    .map(|rounds| rules.clearing_rate(rounds) - SLACK);
+    let [good, moderate] = [rules.good_clears, rules.moderate_clears]
+        .map(|rounds| rules.clearing_rate(rounds) - SLACK);
+    let connected = least_connected_changes(rules) - SLACK;
     let breathing = room_ids().filter(|&place| rooms[place].outside_mixing_cfm > 0.0);
     let reached = graph::reach(places, air_paths, breathing.chain([outside]));
     let open = layout

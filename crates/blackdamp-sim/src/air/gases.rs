@@ -23,7 +23,9 @@ pub struct GasSets {
     pub(crate) poison: u64,
     pub(crate) explosive: u64,
     pub(crate) inert: u64,
+    /// Those that `Stagnant` ventilation does not clear, and those whose density is not air's.
     pub(crate) heavy: u64,
+    pub(crate) weighty: u64,
     /// Those with a strong odour, and with a faint one.
     pub(crate) strong: u64,
     pub(crate) faint: u64,
@@ -118,6 +120,7 @@ impl Gases {
         sets.explosive |= bit_if(gas.is_flammable());
         sets.inert |= has(GasEffect::Inert);
         sets.heavy |= bit_if(gas.is_heavy());
+        sets.weighty |= bit_if(gas.excess_density(rules) != 0.0);
         sets.strong |= bit_if(gas.odour == Odour::Strong);
         sets.faint |= bit_if(gas.odour == Odour::Faint);
         sets.danger.push(danger_share(gas, rules));

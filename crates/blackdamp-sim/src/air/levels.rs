@@ -153,21 +153,12 @@ fn judge_gases(cx: &mut Context, place: usize, air: &mut RoomAir, gases: &Gases,
     for gas in bits(gases.explosive) {
         let burns_at = (1.0 - SLACK) * gases[gas].dose;
         flammable |= u64::from(air.share(gas) > burns_at) << gas;
-        watch_level(air, gas, burns_at);
+        air.watch_level(gas, burns_at);
     }
     if std::mem::replace(&mut air.flammable, flammable) != flammable {
         cx.notify(Change::AirState, place);
     }
     for (gas, &danger) in gases.danger.iter().enumerate() {
-        watch_level(air, gas, danger);
+        air.watch_level(gas, danger);
     }
-}
-
-fn watch_level(air: &mut RoomAir, gas: usize, level: f64) {
-    let (low, high) = if air.share(gas) > level {
-        (level, f64::MAX)
-    } else {
-        (f64::MIN, level)
-    };
-    air.watch_gas(gas, low, high);
 }

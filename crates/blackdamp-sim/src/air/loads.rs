@@ -8,11 +8,15 @@ pub(crate) struct Load {
     pub place: usize,
     /// The fresh air that it uses up.
     pub oxygen_cfm: f64,
+    /// The same by breathing, some of which is free in a connected room (V6).
+    pub breath_cfm: f64,
     /// The gas that it gives off, as fast as it displaces the air.
     pub gas: Option<usize>,
     pub displaced_cfm: f64,
-    /// In °F, of the air in any shaft that rises from the room.
-    pub chimney_warming: f64,
+    /// The heat that it gives.
+    pub watts: f64,
+    /// All the smoke that it makes, wherever that goes.
+    pub smoke_cfm: f64,
 }
 
 /// A sum in fixed point. Taking a term away undoes adding it exactly, so neither order nor history leaves a trace.
@@ -22,7 +26,7 @@ pub(super) struct Sum(i128);
 impl Sum {
     const ONE: f64 = (1_u128 << 64) as f64;
 
-    fn add(&mut self, term: f64, sign: i128) {
+    pub fn add(&mut self, term: f64, sign: i128) {
         if term != 0.0 {
             self.0 = self
                 .0
@@ -43,8 +47,11 @@ impl Sum {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Totals {
     pub oxygen_cfm: Sum,
+    pub breath_cfm: Sum,
     pub displaced_cfm: Sum,
-    pub chimney_warming: Sum,
+    pub watts: Sum,
+    /// The smoke that mixes into its air.
+    pub haze_cfm: f64,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -83,20 +90,26 @@ impl Loads {
         {
             return;
         }
-        if self.totals.len() <= load.place {
-            self.totals.resize(load.place + 1, Totals::default());
-        }
-        let totals = &mut self.totals[load.place];
+        let totals = self.change(load.place);
+        totals.breath_cfm.add(load.breath_cfm, sign);
         totals.oxygen_cfm.add(load.oxygen_cfm, sign);
         totals.displaced_cfm.add(load.displaced_cfm, sign);
-        totals.chimney_warming.add(load.chimney_warming, sign);
+        totals.watts.add(load.watts, sign);
         if let Some(gas) = load.gas {
             self.gas_cfm
                 .entry((gas, load.place))
                 .or_default()
                 .add(load.displaced_cfm, sign);
         }
-        self.changed.insert(load.place);
+    }
+
+    /// A place's totals, which the transport will take up afresh.
+    pub fn change(&mut self, place: usize) -> &mut Totals {
+        if self.totals.len() <= place {
+            self.totals.resize(place + 1, Totals::default());
+        }
+        self.changed.insert(place);
+        &mut self.totals[place]
     }
 
     pub fn on(&self, place: usize) -> Totals {

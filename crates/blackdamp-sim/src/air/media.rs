@@ -1,121 +1,153 @@
-//! The equations that oxygen and each gas move by under one airflow.
+//! The equations that oxygen, haze and each gas move by under one airflow.
 
 use std::sync::Arc;
 
 use blackdamp_flow::{Medium, Rates};
-use blackdamp_scenario::{AirClass, GasEffect, Rulebook, SealedPoison};
+use blackdamp_scenario::{AirClass, Rulebook, SealedPoison};
 
-use super::{Flows, Gases};
+use super::cells::{Cell, Cells};
+use super::classes::least_connected_changes;
+use super::{Flows, Gases, promise};
+use crate::engine::SLACK;
 
-/// The networks over some rooms. They differ only for heavy gas (G7), and for poison, which reacts away in a sealed
-/// room (G6).
+/// The networks over some cells. Everything goes by the same flows, and they differ only in what else takes it away.
 pub(super) struct Media {
-    /// The place of each node.
-    pub nodes: Arc<[usize]>,
+    pub cells: Arc<Cells>,
+    pub cargo: Cargo,
     pub list: Vec<Medium>,
-    /// The medium of oxygen, and then of each gas.
+    /// The medium of each tracer.
     pub of_tracer: Vec<usize>,
 }
 
-/// How a gas differs from oxygen.
+/// What the air has to carry.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Behaviour {
-    heavy: bool,
-    reacts: bool,
+pub(super) struct Cargo {
+    pub gases: usize,
+    pub has_haze: bool,
+    /// The air changes a minute that connected rooms are promised against harmful gas.
+    pub promised_changes: f64,
+}
+
+/// How something is lost, other than by the flows.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Losses {
+    /// Haze settles everywhere (S7).
+    pub settles: bool,
+    /// Poison reacts away in a sealed room (G6).
+    pub reacts: bool,
+    /// Harmful gas leaves connected rooms at no less than this rate (V6).
+    pub promised_changes: f64,
 }
 
 impl Media {
-    pub fn new(flows: &Flows, nodes: Arc<[usize]>, gases: &Gases, rules: &Rulebook) -> Self {
-        let layout = flows.layout();
-        let weight_matters = || {
-            layout.ways().any(|(_, way)| way.is_shaft())
-                || layout.rooms().any(|(_, room)| room.is_stagnant)
-        };
+    pub fn new(
+        flows: &Flows,
+        cells: Arc<Cells>,
+        gases: &Gases,
+        cargo: Cargo,
+        rules: &Rulebook,
+    ) -> Self {
         let any_sealed = || {
-            layout
-                .rooms()
-                .any(|(place, _)| flows.rooms[place].class == AirClass::Sealed)
+            cells
+                .places
+                .iter()
+                .any(|&place| flows.rooms[place].class == AirClass::Sealed)
         };
-        let heavy = gases.heavy != 0 && weight_matters();
         let reacts =
             gases.poison != 0 && rules.sealed_poison == SealedPoison::Reacts && any_sealed();
-        let mut behaviours = vec![Behaviour::default()];
-        let mut of_tracer = vec![0];
-        for gas in (0..gases.count()).map(|gas| &gases[gas]) {
-            let behaviour = Behaviour {
-                heavy: heavy && gas.is_heavy(),
-                reacts: reacts && gas.effect == GasEffect::Poison,
-            };
-            of_tracer.push(
-                behaviours
-                    .iter()
-                    .position(|&known| known == behaviour)
-                    .unwrap_or_else(|| {
-                        behaviours.push(behaviour);
-                        behaviours.len() - 1
-                    }),
-            );
-        }
-        let list = behaviours
+        let of_gas = |gas: usize| Losses {
+            settles: false,
+            reacts: reacts && gases.poison >> gas & 1 == 1,
+            promised_changes: if flows.any_connected && gases.harmful >> gas & 1 == 1 {
+                cargo.promised_changes
+            } else {
+                0.0
+            },
+        };
+        let of_haze = Losses {
+            settles: cargo.has_haze,
+            ..Losses::default()
+        };
+        let mut kinds = Vec::new();
+        let of_tracer = [Losses::default(), of_haze]
             .into_iter()
-            .map(|behaviour| {
-                Medium::new(rates(flows, &nodes, behaviour, rules, rules.round.minute()))
-            })
+            .chain((0..cargo.gases).map(of_gas))
+            .map(|losses| {
+                kinds
+                    .iter()
+                    .position(|&known| known == losses)
+                    .unwrap_or_else(|| {
+                        kinds.push(losses);
+                        kinds.len() - 1
+                    })
+            });
+        let of_tracer = of_tracer.collect();
+        let list = kinds
+            .into_iter()
+            .map(|losses| Medium::new(rates(flows, &cells, losses, rules, rules.round.minute())))
             .collect();
         Self {
-            nodes,
+            cells,
+            cargo,
             list,
             of_tracer,
         }
     }
 }
 
-/// The equations over the places in `nodes`, for so many steps a minute. `nodes` must hold every room that air joins to any of them.
+/// The equations over `cells`, for so many steps a minute. They must hold every room that air joins to any of them.
 pub(super) fn rates(
     flows: &Flows,
-    nodes: &[usize],
-    Behaviour { heavy, reacts }: Behaviour,
+    cells: &Cells,
+    losses: Losses,
     rules: &Rulebook,
     steps_a_minute: u64,
 ) -> Rates {
-    let layout = flows.layout();
-    // To `Rates`, any node past the last is the outside.
-    let outside = nodes.len();
-    let mut node_of = vec![outside; layout.place_count()];
-    nodes
-        .iter()
-        .enumerate()
-        .for_each(|(node, &place)| node_of[place] = node);
-    let through_vents = layout.ways().flat_map(|(vent, way)| {
-        let flow = flows.vents[vent];
-        let draught = flow.draught(way);
-        // Heavy gas still falls out of a shaft that opens below. Between rooms it sinks by a rule of its own.
-        let held_down = heavy && way.is_shaft() && way.ends[0] != layout.outside;
-        let mixing_cfm = if held_down { 0.0 } else { flow.mixing_cfm };
-        let (from, to) = (node_of[draught.from], node_of[draught.to]);
-        [(from, to, draught.cfm + mixing_cfm), (to, from, mixing_cfm)]
-    });
-    let reaction = rules.clearing_rate(rules.sealed_poison_lasts);
-    let cleaning = nodes.iter().enumerate().map(|(node, &place)| {
-        let room = &flows.drivers.rooms[place];
-        let stays_put = heavy && layout.room(place).is_some_and(|room| room.is_stagnant);
-        let exchanged_cfm = if stays_put { 0.0 } else { room.exchange_cfm };
-        let is_sealed = flows.rooms[place].class == AirClass::Sealed;
-        let reacted_cfm = if reacts && is_sealed {
-            reaction * room.volume_ft3
-        } else {
-            0.0
+    let (layout, drivers, outside) = (flows.layout(), &flows.drivers, cells.len());
+    let mut found = Vec::with_capacity(2 * layout.vent_count() + 3 * outside);
+    for (vent, way) in layout.ways() {
+        cells.add_flows(vent, way, flows.vents[vent], rules, &mut found);
+    }
+    let mut volumes_ft3 = cells.volumes_ft3(flows, rules);
+    let mut fresh_cfm = vec![0.0; outside + 1];
+    for &(_, to, cfm) in found.iter().filter(|flow| flow.0 == outside) {
+        fresh_cfm[to] += cfm;
+    }
+    let settling = if losses.settles {
+        rules.settling_rate()
+    } else {
+        0.0
+    };
+    let (reaction, aired) = (
+        rules.clearing_rate(rules.sealed_poison_lasts),
+        least_connected_changes(rules) - SLACK,
+    );
+    let is_connected = |place: &usize| flows.rooms[*place].connected_group.is_some();
+    for (node, (&cell, &volume_ft3)) in cells.list.iter().zip(&volumes_ft3).enumerate() {
+        let (mut cfm, mut changes) = (0.0, settling);
+        let is_promised = match cell {
+            Cell::Room(place) => {
+                cfm = drivers.rooms[place].exchange_cfm + drivers.rooms[place].displaced_cfm;
+                if losses.reacts && flows.rooms[place].class == AirClass::Sealed {
+                    changes += reaction;
+                }
+                // A room that is stated to be ventilated keeps the rate that it states.
+                losses.promised_changes > 0.0
+                    && is_connected(&place)
+                    && drivers.stated_exchange_cfm(place) < aired * volume_ft3
+            }
+            Cell::Stretch { vent, .. } => layout.way(vent).is_some_and(|way| {
+                promise::connects(&drivers.vents[vent], rules) && way.ends.iter().any(is_connected)
+            }),
         };
-        (
-            outside,
-            node,
-            exchanged_cfm + reacted_cfm + room.displaced_cfm,
-        )
-    });
+        if is_promised {
+            cfm = f64::max(cfm, losses.promised_changes * volume_ft3 - fresh_cfm[node]);
+        }
+        found.push((outside, node, cfm + changes * volume_ft3));
+    }
     // A flow does in a tenth of a minute what it would do in a whole one to a room ten times as large.
-    let volumes_ft3: Vec<f64> = nodes
-        .iter()
-        .map(|&place| flows.volume_ft3(place) * steps_a_minute as f64)
-        .collect();
-    Rates::new(&volumes_ft3, through_vents.chain(cleaning))
+    volumes_ft3
+        .iter_mut()
+        .for_each(|ft3| *ft3 *= steps_a_minute as f64);
+    Rates::new(&volumes_ft3, found)
 }

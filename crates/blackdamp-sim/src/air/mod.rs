@@ -1,25 +1,31 @@
-//! Rooms and vents, the draughts between them, and the oxygen and gas that those carry (V, O and G7).
+//! Rooms and vents, the draughts between them, and the oxygen, gas, haze and heat that those carry (V, O, F and G7).
 
 pub(crate) mod airflow;
 pub(crate) mod atmosphere;
+mod cells;
 mod classes;
 mod draughts;
 mod gases;
+pub(crate) mod heat;
 pub(crate) mod levels;
 mod loads;
 mod media;
+pub(crate) mod origins;
 pub(crate) mod outlook;
-pub(crate) mod sinking;
+pub(crate) mod promise;
+mod shove;
 pub(crate) mod transport;
 pub(crate) mod weather;
+pub(crate) mod weight;
 
 pub use airflow::{Airflow, Flows, RoomFlow, VentFlow};
 pub use atmosphere::Air;
 pub(crate) use atmosphere::{Atmosphere, RoomAir};
 pub use gases::{Gases, danger_share, reaches};
 pub(crate) use loads::Load;
+pub use origins::Origin;
 pub use outlook::Outlook;
-pub use transport::Airways;
+pub use transport::{Airways, Tracer};
 pub use weather::Weather;
 
 pub use crate::place::{

@@ -4,7 +4,10 @@ use bevy_ecs::prelude::*;
 use blackdamp_flow::{Factors, clearing_times, steady};
 use blackdamp_scenario::{AirClass, Round, Rulebook, limits};
 
-use super::media::{self, Behaviour};
+use super::cells::Cells;
+use super::classes::least_connected_changes;
+use super::media::{self, Losses};
+use super::promise::Crowds;
 use super::{Air, Airflow, Airways};
 use crate::engine::{Kind, Roster, SLACK};
 
@@ -19,7 +22,7 @@ pub struct Outlook {
     pub purging_cfm: f64,
     /// The further exchange with the outside that would keep its air from going stale.
     pub lacking_cfm: f64,
-    /// How long a full dose of a light gas, released here alone, takes to become safe here for good.
+    /// How long a full dose of a harmful gas as dense as air, released here alone, takes to become safe here for good, at the most.
     pub gas_clears: Option<Round>,
 }
 
@@ -27,16 +30,41 @@ pub struct Outlook {
 pub(crate) fn outlook(world: &World, roster: &Roster, rules: &Rulebook) -> Vec<(usize, Outlook)> {
     let (airflow, airways) = (world.resource::<Airflow>(), world.resource::<Airways>());
     let places: Vec<usize> = airflow.layout().rooms().map(|(place, _)| place).collect();
-    let demand_cfm = |place: usize| airways.loads.on(place).oxygen_cfm.get();
-    let sources: Vec<f64> = places
-        .iter()
-        .map(|&place| demand_cfm(place) / airflow.volume_ft3(place))
+    let (loads, cells) = (
+        &airways.loads,
+        Cells::default()
+            .grown(&places, airflow, rules)
+            .unwrap_or_default(),
+    );
+    let demand_cfm =
+        |place: usize| loads.on(place).oxygen_cfm.get() + loads.on(place).breath_cfm.get();
+    let crowds = Crowds::count(places.iter().copied(), loads, airflow);
+    let source =
+        |place: usize| crowds.oxygen_cfm(place, loads, airflow, rules) / airflow.volume_ft3(place);
+    let sources: Vec<f64> = (0..cells.len())
+        .map(|node| cells.place(node).map_or(0.0, source))
         .collect();
-    let rates = media::rates(airflow, &places, Behaviour::default(), rules, 1);
+    let rates = media::rates(airflow, &cells, Losses::default(), rules, 1);
     let factors = Factors::new(&rates);
     let uncapped = factors.solve(&sources);
     let used = steady::capped(&rates, &sources, &uncapped);
-    let gas_clears = clearing_times(&rates, &factors, rules.gas_safe + SLACK, limits::MINUTES);
+    let promised = airflow.any_connected.then(|| {
+        let losses = Losses {
+            promised_changes: least_connected_changes(rules),
+            ..Losses::default()
+        };
+        let rates = media::rates(airflow, &cells, losses, rules, 1);
+        (Factors::new(&rates), rates)
+    });
+    let (gas_factors, gas_rates) = promised
+        .as_ref()
+        .map_or((&factors, &rates), |(factors, rates)| (factors, rates));
+    let gas_clears = clearing_times(
+        gas_rates,
+        gas_factors,
+        rules.gas_safe + SLACK,
+        limits::MINUTES,
+    );
     let rooms =
         places
             .iter()

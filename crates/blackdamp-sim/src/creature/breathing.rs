@@ -1,18 +1,17 @@
-//! What is at each creature's head, and what of it gets past a mask (C2, G7, G10).
+//! What is at each creature's head, and what of it gets past a mask (C2, S8, F4, G7, G10).
 
 use bevy_ecs::prelude::*;
 use blackdamp_scenario::harm::Exposure;
-use blackdamp_scenario::{Mask, Round, Rule};
+use blackdamp_scenario::{Mask, Reaction, Round, Rule};
 
 use smallvec::SmallVec;
 
 use super::{Body, Creature};
+use crate::air::heat::Heat;
 use crate::air::{Atmosphere, Gases, RoomAir};
-use crate::engine::{
-    Cause, Change, Context, Debounce, Kind, Location, Luck, RuleDef, Subject, What, bits,
-};
+use crate::engine::{Cause, Change, Context, Kind, Location, Luck, RuleDef, Subject, What, bits};
 use crate::place::Layout;
-use crate::smoke::{Smoke, depth_at};
+use crate::smoke::{Smoke, Thickness};
 
 /// The air at a creature's head. The other rules read this, and not the room.
 #[derive(Component, Clone, Debug, Default)]
@@ -25,7 +24,17 @@ pub struct Breathing {
     pub(crate) fresh_since: Option<Round>,
     /// The same for stale air. It is kept only if some affliction comes of that.
     pub(crate) stale_since: Option<Round>,
+    /// Smoke is choking it.
     pub(crate) in_smoke: bool,
+    /// When smoke began to sting it, if it still does.
+    pub(crate) stung_since: Option<Round>,
+    /// Smoke stings at the height at which it would stand.
+    stings_above: bool,
+    /// It is running from smoke, and holds its breath against haze until this round.
+    pub(crate) dashes_until: Round,
+    pub(crate) heat: Heat,
+    /// The place in which smoke or heat last urged it to leave, and when they next will.
+    urged: Option<(usize, Round)>,
     /// The level has no opening at all, so there is nowhere to run from spent air.
     pub(crate) is_sealed_in: bool,
     /// A bit for each harmful gas.
@@ -51,7 +60,6 @@ pub struct Breathing {
     pub(crate) wary: u64,
     /// What harmed, tested or alarmed it in the last round (C3).
     pub(crate) troubled: Option<Cause>,
-    told_of_smoke: Debounce,
 }
 
 /// A harmful gas at a creature's head.
@@ -91,18 +99,18 @@ impl Breathing {
         }
     }
 
-    /// Whether it has neither spent air, smoke, harmful gas nor water at its head.
+    /// Whether it has neither spent air, stinging smoke, great heat, harmful gas nor water at its head.
     pub fn is_fresh(&self) -> bool {
         self.fresh_since.is_some()
     }
 
-    /// Whether its head is in smoke.
+    /// Whether smoke is choking it.
     pub fn is_in_smoke(&self) -> bool {
         self.in_smoke
     }
 
     pub(crate) fn is_exposed(&self) -> bool {
-        self.in_smoke || self.in_gases != 0 || self.airless.is_some()
+        self.in_smoke || self.in_gases != 0 || self.airless.is_some() || self.heat.steps > 0
     }
 
     fn note_fumes(&mut self, at_head: u64, air: &RoomAir, gases: &Gases) {
@@ -129,6 +137,76 @@ impl Breathing {
         self.fumes.sort_by(|a, b| b.strength.total_cmp(&a.strength));
     }
 
+    /// Takes in the smoke at a creature's head, and asks for a visit when that could change. Returns whether it chokes.
+    fn note_smoke(
+        &mut self,
+        cx: &mut Context,
+        id: usize,
+        smoke: &Smoke,
+        air: &mut RoomAir,
+        [head_ft, standing_ft, roof_ft]: [f64; 3],
+    ) -> bool {
+        let (thickness, mut changes_by) = smoke.follow(cx, air, head_ft, roof_ft);
+        let mut above = thickness;
+        if standing_ft != head_ft {
+            let above_changes_by;
+            (above, above_changes_by) = smoke.follow(cx, air, standing_ft, roof_ft);
+            changes_by = changes_by.min(above_changes_by);
+        }
+        if std::mem::replace(&mut self.stings_above, above >= Thickness::Stings)
+            != self.stings_above
+        {
+            cx.notify(Change::Freshness, id);
+        }
+        self.stung_since = self
+            .stung_since
+            .or(Some(cx.now))
+            .filter(|_| thickness >= Thickness::Stings);
+        let harms_from = match self.stung_since.filter(|_| thickness == Thickness::Chokes) {
+            Some(_) if smoke.reaches(head_ft, roof_ft, cx.rules) => cx.now,
+            Some(since) => (since + cx.rules.haze_grace).max(self.dashes_until),
+            None => Round::MAX,
+        };
+        cx.wake_at(
+            id,
+            if harms_from > cx.now {
+                changes_by.min(harms_from)
+            } else {
+                changes_by
+            },
+        );
+        harms_from <= cx.now
+    }
+
+    /// Smoke that stings and great heat give a creature reason to leave: on meeting them in a place, and once a turn.
+    fn urge(&mut self, cx: &mut Context, id: usize, creature: &Creature, place: usize) {
+        // A mask keeps out the sting, a digger is already doing what it can, and choking gives its own alarm.
+        let is_stung = self.stung_since.is_some()
+            && self.mask.is_none()
+            && !creature.digging
+            && !self.in_smoke;
+        let cause = self
+            .heat
+            .drives_out
+            .then_some(Cause::Heat)
+            .or(is_stung.then_some(Cause::Smoke));
+        let Some(cause) =
+            cause.filter(|_| creature.reaction == Reaction::Flee && !self.is_sealed_in)
+        else {
+            self.urged = None;
+            return;
+        };
+        let next = match self.urged {
+            Some((there, next)) if there == place && next > cx.now => next,
+            _ => {
+                self.trouble(cx, id, cause);
+                cx.now + cx.rules.turn
+            }
+        };
+        self.urged = Some((place, next));
+        cx.wake_at(id, next);
+    }
+
     /// Notes that the creature with this id has reason to flee.
     pub(crate) fn trouble(&mut self, cx: &mut Context, id: usize, cause: Cause) {
         self.troubled = Some(cause);
@@ -147,6 +225,9 @@ struct Surroundings {
     place: usize,
     spent: bool,
     stale: bool,
+    heat: Heat,
+    /// Whether it has any layer of smoke, or haze enough to sting.
+    is_smoky: bool,
     /// What has left it with no air, and whether a flame has given warning of that.
     airless: Option<(Cause, bool)>,
     /// The harmful gases that were dangerous at either end of the round.
@@ -165,7 +246,7 @@ pub(crate) fn sense_rule() -> RuleDef {
             Change::Gases,
             Change::Layout,
         ])
-        .hears(&[Change::Dungeon, Change::Condition])
+        .hears(&[Change::Condition, Change::Errand])
         .keeps::<Creature, Breathing>()
 }
 
@@ -196,21 +277,29 @@ fn sense(
         }
         let place = cx.place(location);
         if last.is_none_or(|(around, _)| around.place != place) {
-            let around = atmosphere.of(&cx, place).map(|air| {
-                let felt = gases.above_danger(gases.harmful, |gas| air.highest_share(gas));
-                let clearing = felt != gases.above_danger(felt, |gas| air.share(gas));
-                Surroundings {
-                    place,
-                    spent: air.spent,
-                    stale: air.stale && minds_stale_air,
-                    airless: air
-                        .airless(&gases)
-                        .map(|cause| (cause, air.has_put_out_a_flame || air.is_burnt)),
-                    gases: felt,
-                    clearing,
-                }
-            });
-            last = around.zip(smokes.get(cx.entity(Kind::Place, place)).ok());
+            let smoke = smokes.get(cx.entity(Kind::Place, place)).ok();
+            last = atmosphere
+                .of(&cx, place)
+                .zip(smoke)
+                .map(|(mut air, smoke)| {
+                    let is_smoky = smoke.depth_ft > 0.0
+                        || smoke.follow(&cx, &mut air, 0.0, f64::MAX).0 >= Thickness::Stings;
+                    let felt = gases.above_danger(gases.harmful, |gas| air.highest_share(gas));
+                    let clearing = felt != gases.above_danger(felt, |gas| air.share(gas));
+                    let around = Surroundings {
+                        place,
+                        heat: air.heat,
+                        is_smoky,
+                        spent: air.spent,
+                        stale: air.stale && minds_stale_air,
+                        airless: air
+                            .airless(&gases)
+                            .map(|cause| (cause, air.has_put_out_a_flame || air.is_burnt)),
+                        gases: felt,
+                        clearing,
+                    };
+                    (around, smoke)
+                });
         }
         let Some((around, smoke)) = last else {
             continue;
@@ -218,36 +307,40 @@ fn sense(
         let present = around.gases | breathing.clouds & gases.harmful;
         let (mut in_smoke, mut in_gases) = (false, 0);
         breathing.fumes.clear();
-        if present != 0 || smoke.depth_ft > 0.0 || smoke.choking {
+        if (present != 0
+            || around.is_smoky
+            || breathing.stings_above
+            || breathing.stung_since.is_some())
+            && let Some(mut air) = atmosphere.of(&cx, place)
+        {
             let height_ft = layout.height_ft(place);
             let head_ft = creature.head_ft(body, height_ft, cx.rules);
-            in_smoke = smoke.reaches(head_ft, height_ft);
-            if let Some(air) = atmosphere.of(&cx, place).filter(|_| present != 0) {
+            in_smoke = breathing.note_smoke(
+                &mut cx,
+                id,
+                smoke,
+                &mut air,
+                [head_ft, creature.height_ft, height_ft],
+            );
+            if present != 0 {
                 in_gases = air.reaching(&gases, present, head_ft);
                 breathing.note_fumes(in_gases, &air, &gases);
             }
             // A fall changes the height of its head.
             cx.listen(id);
-            cx.wake_at(
-                id,
-                if around.clearing {
-                    cx.now
-                } else {
-                    smoke.reaches_by(depth_at(head_ft, height_ft), &cx)
-                },
-            );
-        }
-        if in_smoke != breathing.told_of_smoke.is_on() {
-            match breathing.told_of_smoke.update(in_smoke, &cx) {
-                Some(true) => cx.tell(Subject::Creature(id), What::InSmoke),
-                Some(false) => {}
-                None => cx.listen(id),
+            if around.clearing {
+                cx.wake_next_round(id);
             }
+        }
+        if in_smoke && !breathing.in_smoke {
+            cx.tell(Subject::Creature(id), What::InSmoke);
         }
         bits(in_gases & !breathing.in_gases)
             .for_each(|gas| cx.tell(Subject::Creature(id), What::InGas { gas }));
         breathing.is_sealed_in = !layout.has_openings;
+        breathing.heat = around.heat;
         breathing.in_smoke = in_smoke;
+        breathing.urge(&mut cx, id, creature, place);
         breathing.inhales_smoke = in_smoke;
         breathing.in_gases = in_gases;
         breathing.inhales = in_gases;
@@ -260,7 +353,8 @@ fn sense(
         breathing.airless = airless.map(|airless| airless.0);
         breathing.knows_of_no_air = airless.is_some_and(|airless| airless.1);
 
-        let fresh = !around.spent && !in_smoke && in_gases == 0 && airless.is_none();
+        let is_bearable = breathing.stung_since.is_none() && !around.heat.drives_out;
+        let fresh = !around.spent && is_bearable && in_gases == 0 && airless.is_none();
         if (around.spent, fresh) != (breathing.spent_since.is_some(), breathing.is_fresh()) {
             let since = |old: Option<Round>, holds: bool| old.or(Some(cx.now)).filter(|_| holds);
             breathing.spent_since = since(breathing.spent_since, around.spent);
@@ -303,6 +397,7 @@ fn filter(mut cx: Context, mut creatures: Query<(&mut Breathing, &mut Luck)>) {
             let fails = luck.chance(&mut cx, Rule::MASK, rules.mask_fails);
             breathing.mask = (!fails).then_some(Mask::Working);
             if fails {
+                cx.notify(Change::Creature, id);
                 cx.tell(Subject::Creature(id), What::MaskFailed);
             }
         }

@@ -2,14 +2,14 @@
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
-use blackdamp_scenario::{Reaction, Round};
+use blackdamp_scenario::Reaction;
 
 use super::walking::{Errand, Task, Walker, Ways};
 use super::{Body, Breathing, Creature};
-use crate::air::{Air, Gases};
+use crate::air::{Air, Airflow, Airways, Gases, Tracer};
 use crate::engine::{Cause, Change, Context, Kind, Location, RuleDef, What, impl_link};
 use crate::place::{Layout, Route};
-use crate::smoke::{Smoke, depth_at};
+use crate::smoke::{Smoke, Thickness};
 use crate::water::Water;
 
 /// The place that a creature runs for, in place of the nearest fresh air.
@@ -18,21 +18,42 @@ pub struct FleesTo(pub Entity);
 
 impl_link!(FleesTo);
 
+/// What a creature on the run is looking for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Goal {
+    OpenAir,
+    FreshAir,
+    /// Somewhere that does it no harm, though smoke may sting there.
+    Respite,
+}
+
 /// Judges places as a creature standing in them would.
 #[derive(SystemParam)]
 pub(crate) struct Refuges<'w, 's> {
     places: Query<'w, 's, (&'static Air, &'static Smoke, &'static Water)>,
     layout: Res<'w, Layout>,
     gases: Res<'w, Gases>,
+    airways: Res<'w, Airways>,
+    airflow: Res<'w, Airflow>,
 }
 
 impl Refuges<'_, '_> {
     pub fn is_fresh(&self, cx: &Context, place: usize, creature: &Creature) -> bool {
+        self.offers(cx, place, creature, Goal::FreshAir)
+    }
+
+    fn offers(&self, cx: &Context, place: usize, creature: &Creature, goal: Goal) -> bool {
+        let too_thick = match goal {
+            Goal::OpenAir => return place == self.layout.outside,
+            Goal::FreshAir => Thickness::Stings,
+            Goal::Respite => Thickness::Chokes,
+        };
         let Ok((air, smoke, water)) = self.places.get(cx.entity(Kind::Place, place)) else {
             return false;
         };
         let height_ft = self.layout.height_ft(place);
         !air.spent
+            && !air.heat.drives_out
             && air.airless(&self.gases).is_none()
             && !creature.is_out_of_depth(water, cx.rules)
             && air.reaching(
@@ -40,15 +61,18 @@ impl Refuges<'_, '_> {
                 air.dangerous & self.gases.harmful,
                 creature.height_ft.min(height_ft),
             ) == 0
-            && !smoke.reaches(creature.height_ft, height_ft)
+            && smoke.thickness(
+                self.airways.share(Tracer::Haze, place, air),
+                creature.height_ft,
+                height_ft,
+                cx.rules,
+            ) < too_thick
     }
 
-    /// A round no later than the one in which a place's smoke comes down to a creature's height.
-    fn smoky_by(&self, cx: &Context, place: usize, creature: &Creature) -> Round {
-        let depth_ft = depth_at(creature.height_ft, self.layout.height_ft(place));
+    fn has_layer(&self, cx: &Context, place: usize) -> bool {
         self.places
             .get(cx.entity(Kind::Place, place))
-            .map_or(Round::MAX, |(_, smoke, _)| smoke.reaches_by(depth_ft, cx))
+            .is_ok_and(|(_, smoke, _)| smoke.depth_ft > 0.0)
     }
 }
 
@@ -67,15 +91,14 @@ impl Creature {
     }
 
     /// Has the creature with this id keep to the floor until the air above is fresh.
-    pub(super) fn lie_down(&mut self, cx: &mut Context, id: usize, errand: &mut Errand) {
+    pub(super) fn lie_down(&mut self, cx: &mut Context, id: usize) {
         self.ducking = true;
-        errand.ducks.update(true, cx);
         cx.notify(Change::Creature, id);
     }
 }
 
-/// The nearest refuge from each place for each height, so that a crowd shares one search.
-type KnownRefuges = foldhash::HashMap<(usize, u64), Option<Route>>;
+/// The nearest refuge from each place for each height and goal, so that a crowd shares one search.
+type KnownRefuges = foldhash::HashMap<(usize, u64, Goal), Option<Route>>;
 
 pub(crate) fn rule() -> RuleDef {
     RuleDef::new(Kind::Creature, flee)
@@ -86,7 +109,7 @@ pub(crate) fn rule() -> RuleDef {
             Change::Dungeon,
             Change::Gases,
             Change::AirState,
-            Change::Smoke,
+            Change::Freshness,
             Change::Water,
         ])
         .saves_link::<FleesTo>()
@@ -147,7 +170,7 @@ fn flee(
             if matches!(errand.task, Task::Trapped { .. }) && calm_at(&errand) <= now {
                 errand.give_up();
             }
-            if creature.ducking && errand.ducks.update(false, &cx).is_some() {
+            if creature.ducking {
                 creature.ducking = false;
                 body.tell(&mut cx, What::StoodUp);
                 cx.notify(Change::Creature, id);
@@ -156,10 +179,27 @@ fn flee(
             && (tries_again || trouble.is_some_and(|trouble| heeds(&errand, trouble)))
         {
             let chosen = flees_to.and_then(|to| cx.roster.id(Kind::Place, to.0));
-            match way_to_safety(
-                &cx, walker, &creature, &errand, chosen, &mut ways, &refuges, &mut known,
-            ) {
+            // The smoke of a standing fire will follow it to the next room, and to the next.
+            let is_smoked_out = refuges.airflow.has_hearth && breathing.stung_since.is_some();
+            let goals = [
+                is_smoked_out.then_some(Goal::OpenAir),
+                Some(Goal::FreshAir),
+                (!refuges.offers(&cx, walker.place, &creature, Goal::Respite))
+                    .then_some(Goal::Respite),
+            ];
+            let mut search = Search {
+                cx: &cx,
+                walker,
+                creature: &creature,
+                ways: &mut ways,
+                refuges: &refuges,
+                known: &mut known,
+            };
+            match search.way_to_safety(&errand, chosen, goals.into_iter().flatten()) {
                 Some(route) => {
+                    if breathing.stung_since.is_some() && !breathing.in_smoke {
+                        breathing.dashes_until = now + cx.rules.smoke_dash;
+                    }
                     errand.remember_trouble(walker.place, now).times_fled += 1;
                     body.tell(&mut cx, What::Fled { to: route.to });
                     errand.start(&mut cx, id, Task::Flee, route);
@@ -170,8 +210,13 @@ fn flee(
                             epoch: Some(cx.epoch()),
                         };
                     }
-                    if breathing.in_smoke && creature.afloat_ft == 0.0 && !creature.ducking {
-                        creature.lie_down(&mut cx, id, &mut errand);
+                    let is_dry = creature.afloat_ft == 0.0 && !creature.wades;
+                    if breathing.in_smoke
+                        && is_dry
+                        && !creature.ducking
+                        && refuges.has_layer(&cx, walker.place)
+                    {
+                        creature.lie_down(&mut cx, id);
                         body.tell(&mut cx, What::LayDown);
                     }
                 }
@@ -180,77 +225,82 @@ fn flee(
         if is_waiting(&creature, &errand) {
             cx.listen(id);
         }
-        if is_waiting(&creature, &errand) && is_fresh {
-            let stands_at = if creature.ducking && errand.ducks.may_end(&cx) {
-                now
-            } else {
-                Round::MAX
-            };
-            let calm_at = if matches!(errand.task, Task::Trapped { .. }) {
-                calm_at(&errand)
-            } else {
-                Round::MAX
-            };
-            cx.wake_at(
-                id,
-                stands_at
-                    .min(calm_at)
-                    .min(refuges.smoky_by(&cx, walker.place, &creature)),
-            );
+        if creature.ducking && is_fresh {
+            cx.wake_next_round(id);
+        } else if matches!(errand.task, Task::Trapped { .. }) && is_fresh {
+            cx.wake_at(id, calm_at(&errand));
         }
     }
 }
 
-/// The way to the place that it has `chosen`, or else to the nearest fresh air, but not to anywhere that it shuns.
-fn way_to_safety(
-    cx: &Context,
+/// One creature's look for somewhere better.
+struct Search<'a, 'c, 'w, 's, 'x, 't> {
+    cx: &'a Context<'c>,
     walker: Walker,
-    creature: &Creature,
-    errand: &Errand,
-    chosen: Option<usize>,
-    ways: &mut Ways,
-    refuges: &Refuges,
-    known: &mut KnownRefuges,
-) -> Option<Route> {
-    let here = walker.place;
-    let shuns = |place: usize| {
-        let mut troubles = errand.troubles.iter().filter(|old| old.place == place);
-        troubles
-            .any(|old| old.last + cx.rules.turn >= cx.now || old.times_fled > cx.rules.most_returns)
-    };
-    let chosen = chosen.filter(|&to| to != here && !shuns(to));
-    let route = chosen.and_then(|to| ways.way_to_nearest(cx, walker, |place| place == to));
-    route.or_else(
-        || match nearest_refuge(cx, walker, creature, ways, refuges, known) {
-            Some(route) if shuns(route.to) => ways.way_to_nearest(cx, walker, |place| {
-                place != here && !shuns(place) && refuges.is_fresh(cx, place, creature)
-            }),
-            route => route,
-        },
-    )
+    creature: &'a Creature,
+    ways: &'a mut Ways<'w, 's>,
+    refuges: &'a Refuges<'x, 't>,
+    known: &'a mut KnownRefuges,
 }
 
-fn nearest_refuge(
-    cx: &Context,
-    walker: Walker,
-    creature: &Creature,
-    ways: &mut Ways,
-    refuges: &Refuges,
-    known: &mut KnownRefuges,
-) -> Option<Route> {
-    let (here, size) = (walker.place, walker.height_ft.to_bits());
-    if let Some(route) = known.get(&(here, size)) {
-        return route.clone();
+impl Search<'_, '_, '_, '_, '_, '_> {
+    /// The way to the place that it has `chosen`, or else to the first of its goals that it can reach, but not to
+    /// anywhere that it shuns.
+    fn way_to_safety(
+        &mut self,
+        errand: &Errand,
+        chosen: Option<usize>,
+        mut goals: impl Iterator<Item = Goal>,
+    ) -> Option<Route> {
+        let Self {
+            cx,
+            walker,
+            creature,
+            refuges,
+            ..
+        } = *self;
+        let here = walker.place;
+        let shuns = |place: usize| {
+            let mut troubles = errand.troubles.iter().filter(|old| old.place == place);
+            troubles.any(|old| {
+                old.last + cx.rules.turn >= cx.now || old.times_fled > cx.rules.most_returns
+            })
+        };
+        let chosen = chosen.filter(|&to| to != here && !shuns(to));
+        let route = chosen.and_then(|to| self.ways.way_to_nearest(cx, walker, |place| place == to));
+        route.or_else(|| {
+            goals.find_map(|goal| match self.nearest(goal) {
+                Some(route) if shuns(route.to) => self.ways.way_to_nearest(cx, walker, |place| {
+                    place != here && !shuns(place) && refuges.offers(cx, place, creature, goal)
+                }),
+                route => route,
+            })
+        })
     }
-    let mut visited = Vec::new();
-    let route = ways.way_to_nearest(cx, walker, |place| {
-        visited.push(place);
-        place != here && refuges.is_fresh(cx, place, creature)
-    });
-    if route.is_none() && !refuges.is_fresh(cx, here, creature) {
-        // Nowhere that it can reach is fresh, so the same holds from all of those places.
-        known.extend(visited.into_iter().map(|place| ((place, size), None)));
+
+    fn nearest(&mut self, goal: Goal) -> Option<Route> {
+        let Self {
+            cx,
+            walker,
+            creature,
+            refuges,
+            ..
+        } = *self;
+        let (here, size) = (walker.place, walker.height_ft.to_bits());
+        if let Some(route) = self.known.get(&(here, size, goal)) {
+            return route.clone();
+        }
+        let mut visited = Vec::new();
+        let route = self.ways.way_to_nearest(cx, walker, |place| {
+            visited.push(place);
+            place != here && refuges.offers(cx, place, creature, goal)
+        });
+        if route.is_none() && !refuges.offers(cx, here, creature, goal) {
+            // Nowhere that it can reach will do, so the same holds from all of those places.
+            self.known
+                .extend(visited.into_iter().map(|place| ((place, size, goal), None)));
+        }
+        self.known.insert((here, size, goal), route.clone());
+        route
     }
-    known.insert((here, size), route.clone());
-    route
 }

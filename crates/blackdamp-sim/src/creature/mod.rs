@@ -29,8 +29,7 @@ pub use party::{Parties, Party};
 
 use crate::air::{Airways, Load};
 use crate::engine::{
-    Act, Change, Context, Debounce, Kind, Location, Luck, RuleDef, Subject, on_arrival,
-    on_departure,
+    Act, Change, Context, Kind, Location, Luck, RuleDef, Subject, on_arrival, on_departure,
 };
 
 /// What a creature is like, and how it carries itself. Give it an [`crate::InRoom`] or a [`crate::CarriedBy`].
@@ -76,7 +75,8 @@ pub struct Creature {
     /// The depth of the water that it floats on, or 0 (U3).
     pub(crate) afloat_ft: f64,
     pub(crate) under_water: bool,
-    told_under_water: Debounce,
+    /// It has stood up to keep its head out of water, whatever its posture (U3).
+    pub(crate) wades: bool,
     /// The share of its speed that it has lost.
     pub(crate) slowed: f64,
     /// It loses this round's walk.
@@ -145,7 +145,7 @@ impl Creature {
             bearer: Bearer::Nobody,
             afloat_ft: 0.0,
             under_water: false,
-            told_under_water: Debounce::default(),
+            wades: false,
             slowed: 0.0,
             is_stalled: false,
         }
@@ -178,7 +178,9 @@ impl Creature {
     /// The height of its head above the floor of a room (S2).
     pub fn head_ft(&self, body: &Body, room_height_ft: f64, rules: &Rulebook) -> f64 {
         let share = match self.posture {
-            _ if body.condition == Condition::Unconscious || self.ducking => return self.afloat_ft,
+            _ if body.condition == Condition::Unconscious => return self.afloat_ft,
+            _ if self.wades => 1.0,
+            _ if self.ducking => return self.afloat_ft,
             Posture::Standing => 1.0,
             Posture::Crouching => rules.crouching,
             Posture::Prone => 0.0,
@@ -228,7 +230,7 @@ fn breathe(
         }
         let load = found.map(|(creature, body, location)| Load {
             place: cx.place(location),
-            oxygen_cfm: creature.air_cfm(body, cx.rules),
+            breath_cfm: creature.air_cfm(body, cx.rules),
             ..Load::default()
         });
         airways.set_load(&mut cx, Subject::Creature(id), load.unwrap_or_default());

@@ -1,8 +1,9 @@
 //! What water does to creatures and flames (U3).
 
 use bevy_ecs::prelude::*;
-use blackdamp_scenario::Rulebook;
+use blackdamp_scenario::{Posture, Rulebook};
 
+use super::walking::{Errand, Walker, Ways, enter};
 use super::{Body, Breathing, Creature};
 use crate::engine::{
     CarriedBy, Carrying, Cause, Change, Context, Kind, Location, RuleDef, SLACK, Snuffed, What,
@@ -14,6 +15,55 @@ use crate::water::Water;
 impl Creature {
     pub(crate) fn is_out_of_depth(&self, water: &Water, rules: &Rulebook) -> bool {
         water.depth_ft >= self.height_ft * rules.wading
+    }
+}
+
+pub(crate) fn float_rule() -> RuleDef {
+    RuleDef::new(Kind::Creature, float)
+        .on(&[Change::Water, Change::Moved])
+        .hears(&[Change::Condition, Change::Creature, Change::Freed])
+}
+
+/// A swimmer in a flooded room floats up through a stair or shaft to the air, by one vent a round.
+fn float(
+    mut cx: Context,
+    mut creatures: Query<(&mut Creature, &Body, &Errand, Location)>,
+    places: Query<&Water>,
+    mut ways: Ways,
+    mut commands: Commands,
+) {
+    let (layout, roster, rules) = (ways.layout.clone(), cx.roster, cx.rules);
+    let is_flooded = |place: usize| {
+        places
+            .get(roster.get(Kind::Place, place))
+            .is_ok_and(|water| water.fills(layout.height_ft(place), rules))
+    };
+    for (id, entity) in cx.due() {
+        let Some((mut creature, body, errand, location)) = creatures
+            .get_mut(entity)
+            .ok()
+            .filter(|found| is_flooded(cx.place(found.3)))
+        else {
+            continue;
+        };
+        cx.listen(id);
+        if !(creature.swims && creature.breathes() && creature.is_mobile(body)) {
+            continue;
+        }
+        cx.wake_next_round(id);
+        let swimmer = Walker::new(&cx, id, &creature, location);
+        let route = ways
+            .way_up(&cx, swimmer, |place| !is_flooded(place))
+            .filter(|_| !errand.is_walking());
+        if let Some(&vent) = route.as_ref().and_then(|route| route.vents.last()) {
+            enter(
+                &mut cx,
+                &mut commands,
+                swimmer,
+                &mut creature,
+                layout.beyond(vent, swimmer.place),
+            );
+        }
     }
 }
 
@@ -40,8 +90,9 @@ fn soak(
         let Ok(water) = places.get(cx.entity(Kind::Place, place)) else {
             continue;
         };
-        let (was_afloat_ft, was_under) = (creature.afloat_ft, creature.under_water);
-        if water.depth_ft == 0.0 && !was_under && was_afloat_ft == 0.0 {
+        let (was_afloat_ft, was_under, waded) =
+            (creature.afloat_ft, creature.under_water, creature.wades);
+        if water.depth_ft == 0.0 && !was_under && was_afloat_ft == 0.0 && !waded {
             continue;
         }
         let height_ft = layout.height_ft(place);
@@ -51,13 +102,19 @@ fn soak(
         );
         let floats = deep && !full && body.can_act() && creature.swims;
         creature.afloat_ft = if floats { water.depth_ft } else { 0.0 };
-        let under = full
-            || (deep
-                && !floats
-                && water.depth_ft >= creature.head_ft(body, height_ft, rules) - SLACK);
+        let is_covered = |creature: &Creature| {
+            deep && !floats && water.depth_ft >= creature.head_ft(body, height_ft, rules) - SLACK
+        };
+        creature.wades = false;
+        let is_low = creature.ducking || creature.posture != Posture::Standing;
+        creature.wades = is_low && body.can_act() && creature.breathes() && is_covered(&creature);
+        if creature.wades && !waded {
+            body.tell(&mut cx, What::StoodUp);
+        }
+        let under = full || is_covered(&creature);
         creature.under_water = under;
         if under != was_under {
-            if body.is_alive() && creature.told_under_water.update(under, &cx) == Some(true) {
+            if body.is_alive() && under {
                 body.tell(&mut cx, What::UnderWater);
             }
             for carried in loads
@@ -70,7 +127,7 @@ fn soak(
                     .inspect(|&fire| cx.notify(Change::Fire, fire));
             }
         }
-        if (creature.afloat_ft, under) != (was_afloat_ft, was_under) {
+        if (creature.afloat_ft, under, creature.wades) != (was_afloat_ft, was_under, waded) {
             cx.notify(Change::Creature, id);
         }
         if body.can_act()

@@ -8,10 +8,8 @@ use smallvec::SmallVec;
 use super::digging::Dig;
 use super::rescue::Rescue;
 use super::{Bearer, Body, Creature};
-use crate::engine::{
-    Act, Change, Context, Debounce, InRoom, Kind, Location, RuleDef, SLACK, Subject, What,
-};
-use crate::place::{Layout, Paths, Route, Vent, Way};
+use crate::engine::{Act, Change, Context, InRoom, Kind, Location, RuleDef, SLACK, Subject, What};
+use crate::place::{Layout, Onward, Passer, Paths, Reached, Route, Vent, Way};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) enum Task {
@@ -43,8 +41,6 @@ pub(crate) struct Errand {
     route: Route,
     walked_ft: f64,
     pub troubles: SmallVec<[Trouble; 1]>,
-    /// One that has had to lie down again and again stays down.
-    pub ducks: Debounce,
 }
 
 impl Errand {
@@ -179,6 +175,38 @@ impl Ways<'_, '_> {
             vent.admits(way, cx.rules, walker.height_ft)
         };
         paths.way_to_nearest(layout, walker.place, open, |place| place == layout.outside)
+    }
+
+    /// The way up through flooded rooms, by stairs and shafts, to the nearest place that `has_air`.
+    pub fn way_up(
+        &mut self,
+        cx: &Context,
+        swimmer: Walker,
+        has_air: impl Fn(usize) -> bool,
+    ) -> Option<Route> {
+        let Self {
+            layout,
+            vents,
+            paths,
+        } = self;
+        let who = Passer::Swimmer {
+            height_ft: swimmer.height_ft,
+        };
+        let length = |id: usize, to: usize| {
+            let (way, vent) = way_through(cx, layout, vents, id)?;
+            (layout.rises_from(id, layout.beyond(id, to)) && vent.passes(who, way, cx.rules) > 0.0)
+                .then_some(1.0)
+        };
+        let visit = |reached: Reached| {
+            if has_air(reached.place) {
+                Onward::Stop
+            } else {
+                Onward::Through
+            }
+        };
+        paths
+            .search_by(layout, &[swimmer.place], length, visit)
+            .map(|place| paths.route(layout, place))
     }
 
     /// Whether openings join two places, whatever their size or state.

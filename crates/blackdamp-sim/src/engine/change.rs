@@ -29,7 +29,7 @@ changes! {
         Dungeon,
         /// The shapes of the rooms, or how they are joined.
         Layout,
-        /// The weather, or what warms and displaces the rooms' air.
+        /// The weather, or what warms, weighs down or displaces the rooms' air.
         Drivers,
         Airflow,
         /// What is taken from or put into some room's air.
@@ -52,7 +52,7 @@ changes! {
         Room,
         /// Its air crossed a watched level or was altered at a stroke. No level is watched there any longer.
         AirLevel,
-        /// Its air became stale, spent or dangerous, or ceased to be.
+        /// Its air became stale, spent, dangerous or too hot, or ceased to be.
         AirState,
         /// Anything but its layer's steady growth or thinning.
         Smoke,
@@ -95,7 +95,7 @@ changes! {
         Trouble,
         /// It is in smoke or gas or has no air, or has just ceased to. This is announced in every round that runs.
         Exposure,
-        /// The air at its head became fresh or spent, or ceased to be.
+        /// The air at its head became fresh or spent, or ceased to be, or smoke began or ceased to sting where it would stand.
         Freshness,
         /// An action or a hazard left it with an affliction or a condition.
         Harmed,

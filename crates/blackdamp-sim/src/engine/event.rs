@@ -60,6 +60,8 @@ pub enum Cause {
     Hazard(usize),
     /// An affliction that has no other cause, by its place in the rulebook.
     Affliction(usize),
+    /// A room that is too hot.
+    Heat,
 }
 
 /// Why a flame went out.
@@ -129,11 +131,20 @@ kinds! {
     AirStale "air_stale",
     AirSpent "air_spent",
     AirRestored "air_restored",
-    /// It reached a standing human's head.
+    /// Smoke can be seen and smelt at a standing human's head.
+    HazeArrived "haze_arrived",
+    SmokeStings "smoke_stings",
+    /// It chokes a standing human.
     SmokeArrived "smoke_arrived",
-    /// It rose above heads, but some is left.
+    /// It no longer chokes, but still stings.
     SmokeLifted "smoke_lifted",
+    /// It no longer stings.
     SmokeCleared "smoke_cleared",
+    /// The last of it that could be seen has gone.
+    HazeCleared "haze_cleared",
+    /// In °F.
+    TooHot "too_hot" { temperature: i32 as whole },
+    Cooled "cooled",
     GasReleased "gas_released" { gas: usize as gas },
     /// It became dangerous. `at_heads` is whether it reaches a standing human's head.
     GasArrived "gas_arrived" { gas: usize as gas, at_heads: bool as flag },
@@ -171,6 +182,8 @@ kinds! {
     /// Water has covered an opening, so that no air passes.
     Submerged "submerged",
     Surfaced "surfaced",
+    /// Water is getting away under a shut door.
+    WaterLeaks "water_leaks",
     UnderWater "under_water",
     /// From 1, poor, to 4, superior.
     Sheltered "sheltered" { wind: u8 as whole, wet: u8 as whole },
@@ -348,6 +361,7 @@ impl Cause {
             Self::CaveIn => "cave-in",
             Self::Wounds => "wounds",
             Self::Drowning => "drowning",
+            Self::Heat => "heat",
             Self::Affliction(row) => scenario
                 .rules
                 .afflictions

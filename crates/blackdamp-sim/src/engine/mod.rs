@@ -5,7 +5,6 @@
 mod change;
 mod clock;
 mod context;
-mod debounce;
 mod dice;
 mod event;
 mod id_set;
@@ -21,7 +20,6 @@ mod state;
 pub(crate) use change::Change;
 pub use clock::Clock;
 pub(crate) use context::{Act, Context};
-pub(crate) use debounce::Debounce;
 pub use dice::LooseDice;
 pub(crate) use dice::{DiceBag, Luck, trial_key};
 pub use event::{Cause, Detail, Event, Snuffed, Subject, What};

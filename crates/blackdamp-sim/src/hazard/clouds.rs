@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use bevy_ecs::prelude::*;
-use blackdamp_scenario::{AirClass, Rule, VentState, fold};
+use blackdamp_scenario::{AirClass, Rule, fold};
 
 use crate::air::{Air, Airflow, Gases};
 use crate::creature::Breathing;
 use crate::engine::{
     Act, Change, Context, Kind, Location, Luck, RuleDef, SLACK, Subject, What, Whereabouts,
 };
-use crate::place::{Layout, Onward, Paths, Vent};
+use crate::place::{Layout, Onward, Passer, Paths, Vent};
 
 #[derive(Clone)]
 struct Cloud {
@@ -102,16 +102,13 @@ pub(crate) fn cast(
     cx.notify_all(Change::Clouds);
 }
 
-/// Whether a cloud can pass a vent: it must be an open passage or door.
+/// Whether a cloud can pass a vent.
 fn is_doorway(cx: &Context, vents: &Query<&Vent>, layout: &Layout, vent: usize) -> bool {
-    let is_open = vents
+    let found = vents
         .get(cx.entity(Kind::Vent, vent))
-        .is_ok_and(|vent| vent.state == VentState::Open);
-    is_open
-        && layout
-            .way(vent)
-            .and_then(|way| way.opening)
-            .is_some_and(|opening| !opening.is_shaft)
+        .ok()
+        .zip(layout.way(vent));
+    found.is_some_and(|(vent, way)| vent.passes(Passer::Cloud, way, cx.rules) > 0.0)
 }
 
 /// Each id that is in either list, with its new mask.

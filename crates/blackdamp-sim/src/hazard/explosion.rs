@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use bevy_ecs::prelude::*;
-use blackdamp_scenario::{Round, Rule, VentState};
+use blackdamp_scenario::{Round, Rule};
 
 use crate::air::{Air, Atmosphere, Gases};
 use crate::creature::Creature;
@@ -13,7 +13,7 @@ use crate::engine::{
     Whereabouts, bits,
 };
 use crate::fire::Fire;
-use crate::place::{Layout, Place, Vent};
+use crate::place::{Layout, Passer, Place, Vent};
 
 /// What a blast did in one room.
 #[derive(Clone, Copy)]
@@ -123,18 +123,12 @@ fn ignite(
         }
         cx.tell(Subject::Room(place), What::Exploded { dice: steps + 1 });
         cx.unsettle();
-        let is_open = |&&vent: &&usize| {
+        let open = layout.ways_of(place).filter(|&(vent, way)| {
             vents
                 .get(cx.entity(Kind::Vent, vent))
-                .is_ok_and(|vent| vent.state == VentState::Open)
-        };
-        front.extend(
-            layout
-                .vents_of(place)
-                .iter()
-                .filter(is_open)
-                .map(|&vent| layout.beyond(vent, place)),
-        );
+                .is_ok_and(|vent| vent.passes(Passer::Blast, way, rules) > 0.0)
+        });
+        front.extend(open.map(|(vent, _)| layout.beyond(vent, place)));
     }
     if blasts.is_empty() {
         return;

@@ -9,7 +9,7 @@ use crate::air::{Airflow, Atmosphere, Gases, Weather};
 use crate::creature::Body;
 use crate::engine::{Act, Change, Kind, Luck, SLACK, Snuffed, Subject, What, Whereabouts};
 use crate::fire::Fire;
-use crate::place::{Land, Layout, Room, Rubble, Vent};
+use crate::place::{Land, Layout, Passer, Room, Rubble, Vent};
 use crate::water::Water;
 
 /// Nothing that a table says can make a wind faster than this, or air hotter or colder.
@@ -102,7 +102,7 @@ pub(super) fn strike(
                     let offered_cfm = cfm + rain / 12.0 * rules.catchment / minutes + pouring_cfm;
                     Some((
                         layout.beyond(id, place),
-                        offered_cfm.max(0.0) * vent.open_share(way, rules),
+                        offered_cfm.max(0.0) * vent.passes(Passer::Water, way, rules),
                     ))
                 });
             let pouring: Vec<_> = low_mouths
@@ -234,12 +234,12 @@ pub(super) fn leak(
         let (dose, share) = (gases[gas].dose, air.share(gas));
         // Enough to reach full strength, allowing for what it pushes out.
         let lacking = (dose - share).max(0.0) / (1.0 - share).max(SLACK) / dose;
-        air.mix_in(
+        air.release(
+            &mut cx,
             gas,
             lacking.min(1.0 / over / (1.0 - share).max(SLACK)),
             &gases,
         );
-        air.altered(&mut cx);
         strike.burst_left -= 1.0;
     }
     if now + minute < strike.ends || (waiting && !bursts) {

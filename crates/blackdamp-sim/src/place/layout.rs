@@ -50,6 +50,10 @@ pub(crate) struct Way {
     pub facing: Option<Compass>,
     /// The whole of it, clipped to its rooms. A fan or exchange has none, and nor has a hole that misses a room.
     pub opening: Option<Opening>,
+    /// The one elevation at which it joins the two columns of air (F2).
+    pub joins_at_ft: f64,
+    /// 1 for a stair or shaft that rises from `from` to `to`, −1 for one that descends, and 0 for a level way.
+    pub climb: f64,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -118,6 +122,12 @@ impl Geometry {
         self.vents_of(place)
             .iter()
             .filter_map(|&vent| Some((vent, self.way(vent)?)))
+    }
+
+    /// Whether a stair or shaft rises from a place.
+    pub fn rises_from(&self, vent: usize, place: usize) -> bool {
+        self.way(vent)
+            .is_some_and(|way| way.climb == if way.ends[0] == place { 1.0 } else { -1.0 })
     }
 
     /// The place at the other end of a vent.
@@ -219,11 +229,34 @@ fn lay_out(
         let opening = Opening::clipped(vent.kind, vent.sill_ft, vent.stairs, levels);
         let opening = opening
             .filter(|hole| hole.width_ft > 0.0 && hole.height_ft > 0.0 && hole.length_ft >= 0.0);
+        // A stair to the outside climbs.
+        let [from_ft, to_ft] = levels.map(|level| level.map_or(f64::MAX, |level| level.0));
+        let (joins_at_ft, climb) = match opening {
+            Some(hole) if hole.is_shaft => (hole.sill_ft[1], 1.0),
+            Some(hole) => (
+                (hole.sill_ft[0] + hole.sill_ft[1] + hole.height_ft) / 2.0,
+                if vent.stairs && from_ft != to_ft {
+                    (to_ft - from_ft).signum()
+                } else {
+                    0.0
+                },
+            ),
+            None => (
+                levels
+                    .iter()
+                    .flatten()
+                    .map(|level| level.0)
+                    .fold(f64::MIN, f64::max),
+                0.0,
+            ),
+        };
         (ends[0] != ends[1]).then_some(Way {
             ends,
             kind: vent.kind,
             facing: vent.facing,
             opening,
+            joins_at_ft,
+            climb,
         })
     };
     let ways: Vec<Option<Way>> = roster.all(Kind::Vent).iter().map(way).collect();

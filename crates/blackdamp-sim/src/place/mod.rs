@@ -5,8 +5,9 @@ mod paths;
 pub(crate) mod room;
 pub(crate) mod vent;
 
-pub(crate) use layout::{Layout, Way};
+pub(crate) use layout::{Layout, Space, Way};
 pub(crate) use paths::{Onward, Paths, Reached, Route};
 pub(crate) use room::{Airspace, Place};
 pub use room::{Land, Outside, Room};
+pub(crate) use vent::Passer;
 pub use vent::{Heap, Rubble, Vent, VentFrom, VentTo, VentsIn, VentsOut};

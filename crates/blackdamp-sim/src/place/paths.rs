@@ -49,6 +49,18 @@ impl Paths {
         layout: &Layout,
         starts: &[usize],
         open: impl Fn(usize) -> bool,
+        visit: impl FnMut(Reached) -> Onward,
+    ) -> Option<usize> {
+        let length = |vent: usize, _| open(vent).then(|| layout.crossing_ft(vent));
+        self.search_by(layout, starts, length, visit)
+    }
+
+    /// The same by another measure: `length` gives that of a vent on the way to a place, if it can be passed.
+    pub fn search_by(
+        &mut self,
+        layout: &Layout,
+        starts: &[usize],
+        length: impl Fn(usize, usize) -> Option<f64>,
         mut visit: impl FnMut(Reached) -> Onward,
     ) -> Option<usize> {
         self.settled.resize(layout.place_count(), (0, None));
@@ -73,9 +85,11 @@ impl Paths {
             }
             for &vent in layout.vents_of(place) {
                 let next = layout.beyond(vent, place);
-                if self.settled[next].0 != self.search && open(vent) {
+                if self.settled[next].0 != self.search
+                    && let Some(length) = length(vent, next)
+                {
                     self.queue.push(Reverse((
-                        (distance_ft + layout.crossing_ft(vent)).to_bits(),
+                        (distance_ft + length).to_bits(),
                         next,
                         Some(vent),
                     )));
@@ -86,7 +100,7 @@ impl Paths {
     }
 
     /// The way to a place that the last search reached.
-    fn route(&self, layout: &Layout, to: usize) -> Route {
+    pub fn route(&self, layout: &Layout, to: usize) -> Route {
         let (mut place, mut vents) = (to, Vec::new());
         while let Some(vent) = self.settled[place].1 {
             vents.push(vent);

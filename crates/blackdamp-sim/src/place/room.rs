@@ -18,7 +18,7 @@ pub struct Room {
     pub elevation_ft: f64,
     /// Its own exchange with the outside, apart from any vent.
     pub ventilation: Ventilation,
-    /// In °F. `None` is the rock's.
+    /// Of its rock, in °F. `None` is the land's.
     pub temperature: Option<f64>,
     /// Whether spent air drowns those in it, as in a sack.
     pub smothers: bool,
@@ -59,15 +59,29 @@ pub struct Land {
 }
 
 /// What a room offers the air just now.
-#[derive(Component, Clone, Debug, Default)]
+#[derive(Component, Clone, Debug)]
 pub(crate) struct Airspace {
     /// With the outside. A cave-in ends it.
     pub exchange_cfm: f64,
     /// The ventilation and volume from which that was worked out.
     worked_out_from: Option<(Ventilation, f64)>,
-    /// The share of the room that water has taken.
-    pub flooded_share: f64,
+    /// The air that water has left in it, in roomfuls at the pressure of the open air.
+    pub air_share: f64,
     pub is_full_of_water: bool,
+    /// Heavy gas has stopped its `Stagnant` ventilation (G7).
+    pub is_pooled: bool,
+}
+
+impl Default for Airspace {
+    fn default() -> Self {
+        Self {
+            exchange_cfm: 0.0,
+            worked_out_from: None,
+            air_share: 1.0,
+            is_full_of_water: false,
+            is_pooled: false,
+        }
+    }
 }
 
 pub(crate) fn ventilate_rule() -> RuleDef {

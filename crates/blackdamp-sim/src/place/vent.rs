@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 
 use super::{Layout, Way};
 use crate::engine::{
-    Act, Change, Context, Debounce, Kind, Luck, Rolled, RuleDef, Subject, What, impl_link,
-    on_arrival, on_departure, on_unlinked,
+    Act, Change, Context, Kind, Luck, Rolled, RuleDef, Subject, What, impl_link, on_arrival,
+    on_departure, on_unlinked,
 };
 
 /// A way for air between two places. It does nothing until it has both a [`VentFrom`] and a [`VentTo`].
@@ -43,7 +43,6 @@ pub struct Vent {
     pub crawlway: bool,
     /// Water covers it, so no air passes (U3).
     pub(crate) submerged: bool,
-    pub(crate) told_submerged: Debounce,
 }
 
 /// The place at a vent's `from` end, which for a shaft is the lower.
@@ -72,6 +71,25 @@ pub struct VentsIn(SmallVec<[Entity; 2]>);
 
 impl_link!(VentFrom, VentTo);
 
+/// Something that may try to get through a vent.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Passer {
+    /// With the gas, haze, heat and smoke that it carries.
+    Air,
+    /// Air, whether or not water covers the vent.
+    Bubbles,
+    Water,
+    Cloud,
+    Blast,
+    Walker {
+        height_ft: f64,
+    },
+    /// One who floats, and so need not climb.
+    Swimmer {
+        height_ft: f64,
+    },
+}
+
 impl Vent {
     /// An open vent with no sill.
     pub fn new(kind: VentKind) -> Self {
@@ -88,7 +106,6 @@ impl Vent {
             rock: None,
             crawlway: false,
             submerged: false,
-            told_submerged: Debounce::default(),
         }
     }
 
@@ -109,29 +126,35 @@ impl Vent {
         Some(if self.crawlway { narrowed } else { whole })
     }
 
-    /// The share of its area, or of its rated flow, that air can use.
-    pub(crate) fn open_share(&self, way: &Way, rules: &Rulebook) -> f64 {
-        match self.state {
-            VentState::Open => 1.0,
-            VentState::Closed if way.opening.is_some() => self.leak.unwrap_or(rules.leak),
-            VentState::Closed | VentState::Blocked => 0.0,
+    /// The share of its area, or of its rated flow, that something can use. Every rule asks this.
+    pub(crate) fn passes(&self, what: Passer, way: &Way, rules: &Rulebook) -> f64 {
+        let (is_open, is_hole) = (self.state == VentState::Open, way.opening.is_some());
+        let leak = match self.state {
+            VentState::Closed if is_hole => self.leak.unwrap_or(rules.leak),
+            _ => 0.0,
+        };
+        match what {
+            Passer::Air | Passer::Cloud | Passer::Blast if self.submerged => 0.0,
+            Passer::Air | Passer::Bubbles => f64::from(is_open) + leak,
+            Passer::Water => f64::from(is_open && is_hole) + leak * rules.water_leak,
+            Passer::Cloud => (is_open && is_hole && !way.is_shaft()).into(),
+            Passer::Blast => is_open.into(),
+            Passer::Walker { .. } if way.is_shaft() && !self.climbable => 0.0,
+            Passer::Walker { height_ft } | Passer::Swimmer { height_ft } => {
+                let fits =
+                    |hole: Opening| hole.width_ft.min(hole.height_ft) >= height_ft * rules.squeeze;
+                let unbarred = is_open || (self.state == VentState::Closed && !self.locked);
+                // Anyone of human size can use a crawlway through an opening that they would fit.
+                let room_enough =
+                    self.opening(way, rules).is_some_and(fits) || height_ft <= rules.standing_head;
+                (unbarred && room_enough && way.opening.is_some_and(fits)).into()
+            }
         }
     }
 
-    /// Whether a creature of this height can get through (C3).
+    /// Whether a creature of this height can walk or climb through (C3).
     pub(crate) fn admits(&self, way: &Way, rules: &Rulebook, height_ft: f64) -> bool {
-        let fits =
-            |opening: Opening| opening.width_ft.min(opening.height_ft) >= height_ft * rules.squeeze;
-        let unbarred =
-            self.state == VentState::Open || (self.state == VentState::Closed && !self.locked);
-        // Anyone of human size can use a crawlway through an opening that they would fit.
-        let room_enough =
-            self.opening(way, rules).is_some_and(fits) || height_ft <= rules.standing_head;
-        unbarred
-            && room_enough
-            && way
-                .opening
-                .is_some_and(|whole| fits(whole) && (self.climbable || !whole.is_shaft))
+        self.passes(Passer::Walker { height_ft }, way, rules) > 0.0
     }
 }
 
@@ -184,9 +207,7 @@ impl Rubble {
     /// Adds a fall of loose rubble. A crawlway leaves the rest of the opening's cross-section to be mined.
     pub(crate) fn add(&mut self, feet: &Rolled<f64>, way: &Way, rules: &Rulebook) {
         let crawlway_ft2 = rules.crawlway.0.0 * rules.crawlway.1.0;
-        let area_ft2 = way
-            .opening
-            .map_or(0.0, |opening| opening.width_ft * opening.height_ft);
+        let area_ft2 = way.opening.map_or(0.0, Opening::area_ft2);
         self.heap.fold_in(feet, |heap, feet| {
             heap.loose_ft += feet;
             heap.solid_ft3 += feet * (area_ft2 - crawlway_ft2).max(0.0);
@@ -213,7 +234,7 @@ fn fill(mut cx: Context, mut vents: Query<(&Vent, &mut Rubble, &mut Luck)>, layo
             .filter(|_| vent.rock.is_some() && vent.state == VentState::Blocked)
         {
             // A wall with no stated length is taken as a foot thick.
-            rubble.solid_ft3 = opening.width_ft * opening.height_ft * opening.length_ft.max(1.0);
+            rubble.solid_ft3 = opening.area_ft2() * opening.length_ft.max(1.0);
             rubble.uncut = true;
         }
     }
@@ -315,6 +336,8 @@ mod tests {
                     kind,
                     facing: None,
                     opening,
+                    joins_at_ft: 5.0,
+                    climb: 0.0,
                 },
             );
             [5.5, 12.0].map(|height_ft| vent.admits(&way, &rules, height_ft))

@@ -96,7 +96,9 @@ pub(crate) fn load(runner: &mut Runner, world: &mut World, scenario: &Arc<Scenar
             Test::OxygenAbove { room, .. } | Test::AirLasts { room, .. } => {
                 peaks.oxygen.insert(room.index)
             }
-            Test::NoGas { room } | Test::GasClears { room, .. } => peaks.gases.insert(room.index),
+            Test::NoGas { room } | Test::GasClears { room, .. } | Test::NoSmoke { room } => {
+                peaks.gases.insert(room.index)
+            }
             _ => {}
         }
     }

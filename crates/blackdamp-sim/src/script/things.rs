@@ -46,6 +46,7 @@ fn fire(spec: &spec::Fire) -> Fire {
     let mut fire = Fire::new(spec.kind);
     fire.lit = spec.lit;
     fire.smoky = spec.smoky;
+    fire.green = spec.green;
     fire.burns_for.clone_from(&spec.burns_for);
     fire.cooking = spec.cooking;
     fire.coal = spec.coal;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use blackdamp_scenario::{Round, Scenario};
 
 use crate::air::transport::FollowedPeaks;
-use crate::air::{Air, Airflow, Airways, Outlook, outlook};
+use crate::air::{Air, Airflow, Airways, Outlook, Tracer, outlook};
 use crate::engine::{Event, Fault, Kind, SavedState, trial_key};
 use crate::script::{self, Agenda, level};
 use crate::smoke::Smoke;
@@ -25,13 +25,15 @@ pub struct Options {
     pub rolls: bool,
 }
 
-/// The worst that a room's air has been. Oxygen and gas are followed only in rooms that a goal names.
+/// The worst that a room's air has been. Oxygen, haze and gas are followed only in rooms that a goal names.
 #[derive(Clone, Debug)]
 pub struct Extremes {
     /// From 1, fresh, to 0.
     pub least_oxygen: f64,
     /// For each gas, its greatest share of the air.
     pub most_share: Vec<f64>,
+    /// With new smoke as 1.
+    pub most_haze: f64,
     /// Down from the ceiling.
     pub deepest_smoke_ft: f64,
 }
@@ -59,6 +61,7 @@ pub struct Simulation {
     scenario: Arc<Scenario>,
     options: Options,
     follows_all_oxygen: bool,
+    traces_origins: bool,
     /// Whether the world holds this scenario.
     is_loaded: bool,
     /// The level before any dice. It is saved when a second trial starts, so that a single run does not pay for it.
@@ -100,6 +103,7 @@ impl Simulation {
             scenario,
             options,
             follows_all_oxygen: false,
+            traces_origins: false,
             is_loaded: false,
             unrolled: None,
             played: None,
@@ -123,6 +127,15 @@ impl Simulation {
         if !std::mem::replace(&mut self.follows_all_oxygen, true) {
             self.played = None;
             self.shared_past = SharedPast::default();
+        }
+    }
+
+    /// Has trials that [`Self::start`] starts follow each source's smoke and gas, for a snapshot's `origins`. That changes no
+    /// result, but takes time for each source. Turning it off takes effect at once.
+    pub fn trace_origins(&mut self, is_wanted: bool) {
+        if std::mem::replace(&mut self.traces_origins, is_wanted) && !is_wanted {
+            self.stage_mut()
+                .run(|_, world| world.resource_mut::<Airways>().trace_origins(false));
         }
     }
 
@@ -157,6 +170,7 @@ impl Simulation {
             is_loaded,
             options,
             follows_all_oxygen,
+            traces_origins,
             shared_past,
             ..
         } = self;
@@ -170,6 +184,9 @@ impl Simulation {
             }
             world.resource_mut::<FollowedPeaks>().oxygen_everywhere = *follows_all_oxygen;
             runner.dice_so_far().tells_rolls = options.rolls;
+            world
+                .resource_mut::<Airways>()
+                .trace_origins(*traces_origins);
             let duration = level::begin(runner, world, seed, trial);
             runner.messages.clear();
             duration
@@ -436,14 +453,20 @@ impl Simulation {
             Air::default(),
         );
         let air = world.get(entity).unwrap_or(&fresh);
-        let most_share = |gas: usize| {
+        let most = |tracer: Tracer| {
             airways
-                .share(gas, room, air)
-                .max(airways.peak(gas + 1, room))
+                .share(tracer, room, air)
+                .max(airways.peak(tracer, room))
         };
         Extremes {
-            least_oxygen: airways.oxygen(room, air).min(1.0 - airways.peak(0, room)),
-            most_share: (0..self.scenario.gases.len()).map(most_share).collect(),
+            least_oxygen: airways
+                .oxygen(room, air)
+                .min(1.0 - airways.peak(Tracer::OxygenUsed, room)),
+            most_share: (0..self.scenario.gases.len())
+                .map(Tracer::Gas)
+                .map(most)
+                .collect(),
+            most_haze: most(Tracer::Haze),
             deepest_smoke_ft: world
                 .get::<Smoke>(entity)
                 .map_or(0.0, |smoke| smoke.deepest_ft),

@@ -3,9 +3,9 @@
 use bevy_ecs::prelude::*;
 use blackdamp_scenario::{AirClass, Round, Rule, Rulebook, SealedSmoke};
 
-use super::{Settling, Smoke, depth_at};
-use crate::air::{Airflow, RoomFlow};
-use crate::engine::{Act, Change, Context, Kind, Luck, Rolled, RuleDef, SLACK, Subject, What};
+use super::{Settling, Smoke};
+use crate::air::{Airflow, Airways, RoomFlow, Tracer};
+use crate::engine::{Act, Change, Context, Kind, Luck, Rolled, RuleDef, SLACK};
 use crate::place::{Layout, Room};
 
 pub(crate) fn stack_rule() -> RuleDef {
@@ -35,6 +35,7 @@ fn stack(mut cx: Context, mut rooms: Query<(&mut Smoke, &mut Luck)>, layout: Res
         } else {
             smoke.mix_in(feed_ft * minutes, 1.0);
         }
+        smoke.is_large |= smoke.has_large_fire;
         let lingers = *smoke
             .lingers
             .get_or_insert_with(|| roll_lingering(&mut cx, &mut luck));
@@ -83,9 +84,21 @@ fn thin(mut cx: Context, mut rooms: Query<&mut Smoke>, airflow: Res<Airflow>) {
             cx.keep_running(place);
             continue;
         }
-        smoke.density *= libm::exp(-flow.changes * cx.minutes() as f64);
+        let left = libm::exp(-flow.changes * cx.minutes() as f64);
+        if smoke.is_pressed && left < 1.0 {
+            // Were it to thin, it would vanish, fill again from next door, and so flicker. It loses depth instead.
+            smoke.depth_ft *= left;
+            cx.notify(Change::Smoke, place);
+        } else {
+            smoke.density *= left;
+        }
+        if smoke.thinning != flow.changes {
+            smoke.thinning = flow.changes;
+            cx.notify(Change::Smoke, place);
+        }
         let bearable = rules.smoke_bearable + SLACK;
-        let is_dense = smoke.density > bearable;
+        let is_flooded = airflow.drivers.rooms[place].is_full_of_water;
+        let is_dense = smoke.density > bearable && smoke.depth_ft > SLACK && !is_flooded;
         let settles_at = if is_dense && settles(flow, rules) {
             smoke.settling.not_before(now)
         } else {
@@ -95,6 +108,7 @@ fn thin(mut cx: Context, mut rooms: Query<&mut Smoke>, airflow: Res<Airflow>) {
             smoke.depth_ft = 0.0;
             smoke.density = 0.0;
             smoke.settling = Settling::default();
+            smoke.is_large = false;
             cx.notify(Change::Smoke, place);
             continue;
         }
@@ -104,39 +118,6 @@ fn thin(mut cx: Context, mut rooms: Query<&mut Smoke>, airflow: Res<Airflow>) {
             cx.listen(place);
         }
         cx.keep_running(place);
-    }
-}
-
-pub(crate) fn judge_rule() -> RuleDef {
-    RuleDef::new(Kind::Place, judge)
-        .on(&[Change::Smoke])
-        .hears(&[Change::Dungeon])
-}
-
-/// Tells when smoke reaches a standing human's head, and when it goes.
-fn judge(mut cx: Context, mut rooms: Query<&mut Smoke>, layout: Res<Layout>) {
-    for (place, entity) in cx.due() {
-        let Ok(mut smoke) = rooms.get_mut(entity) else {
-            continue;
-        };
-        let (head_ft, height_ft) = (cx.rules.standing_head, layout.height_ft(place));
-        let present = smoke.depth_ft > 0.0 || smoke.choking;
-        let reaches = smoke.reaches(head_ft, height_ft);
-        let noticeable = present && (reaches || smoke.feed_ft > 0.0 || smoke.noticeable.is_on());
-        let at_heads = smoke.at_heads.update(reaches, &cx);
-        let noticed = smoke.noticeable.update(noticeable, &cx);
-        if (reaches, noticeable) != (smoke.at_heads.is_on(), smoke.noticeable.is_on()) {
-            cx.listen(place);
-        }
-        cx.wake_at(place, smoke.reaches_by(depth_at(head_ft, height_ft), &cx));
-        let what = match (at_heads, noticed) {
-            (Some(true), _) => What::SmokeArrived,
-            (_, Some(false)) if !smoke.at_heads.is_on() => What::SmokeCleared,
-            (Some(false), _) if present => What::SmokeLifted,
-            (Some(false), _) => What::SmokeCleared,
-            _ => continue,
-        };
-        cx.tell(Subject::Room(place), what);
     }
 }
 
@@ -151,6 +132,7 @@ pub(crate) fn fill(
     Act(mut cx, action): Act<FillWithSmoke>,
     mut rooms: Query<(&mut Smoke, &mut Luck)>,
     layout: Res<Layout>,
+    mut airways: ResMut<Airways>,
 ) {
     let Some(place) = cx.roster.id(Kind::Place, action.room) else {
         return;
@@ -162,6 +144,8 @@ pub(crate) fn fill(
     smoke.depth_ft = room.shape.height_ft;
     smoke.deepest_ft = room.shape.height_ft;
     smoke.density = 1.0;
+    smoke.is_large = true;
+    airways.note_burst(&mut cx, Tracer::Haze, place, 1.0);
     let lingers = roll_lingering(&mut cx, &mut luck);
     smoke.settling.put_off(
         cx.now,

@@ -1,24 +1,36 @@
-//! Smoke: a layer under each ceiling, and what the draught carries (S1 to S5).
+//! Smoke: a layer under each ceiling, and the haze that it leaves in the air (S1 to S8).
 
-pub(crate) mod carry;
+pub(crate) mod breath;
+pub(crate) mod feed;
 pub(crate) mod layer;
 pub(crate) mod spill;
 mod ways;
 
 use bevy_ecs::prelude::*;
-use blackdamp_scenario::Round;
+use blackdamp_scenario::{AirClass, Round, Rulebook};
 
-use crate::engine::{Context, Debounce, Rolled, SLACK};
+use crate::engine::{Context, Rolled};
+pub use breath::{Thickness, depth_at};
 
-/// The smoke in a place.
+/// The layer of smoke in a place. Its haze is in its `Air`.
 #[derive(Component, Clone, Debug, Default)]
 pub struct Smoke {
     /// Down from the ceiling.
     pub depth_ft: f64,
     /// With new smoke as 1.
     pub density: f64,
-    /// The draught is bringing in enough to choke everyone (S3).
-    pub(crate) choking: bool,
+    /// Whether a large fire has fed it, and whether one is burning here (V5).
+    is_large: bool,
+    has_large_fire: bool,
+    /// The air changes a minute at which it is thinning.
+    thinning: f64,
+    /// Smoke from next door is coming in, or is denser and waiting to take the place of any that goes.
+    is_pressed: bool,
+    /// The share of its flues that fires' smoke fills.
+    flues_taken: f64,
+    haze_cfm: HazeSources,
+    /// Smoke that has just spilt in, and will mix into the air through the coming minute.
+    pub(crate) spilt_ft3: f64,
     /// When it settles, if the air is still (S5).
     settling: Settling,
     /// How long after its last feeding that is. It is rolled when a feeding starts.
@@ -26,9 +38,37 @@ pub struct Smoke {
     /// What fires add to the layer each minute.
     feed_ft: f64,
     pub(crate) deepest_ft: f64,
-    pub(crate) at_heads: Debounce,
-    /// There is smoke whose going is worth telling: it was made here, or it reached heads.
-    noticeable: Debounce,
+    /// What it is like to a standing human, as that was last told.
+    pub(crate) told: Thickness,
+}
+
+/// The smoke that is mixing into a room's air.
+#[derive(Clone, Copy, Debug, Default)]
+struct HazeSources {
+    made: f64,
+    spilt: f64,
+}
+
+impl HazeSources {
+    fn total(self) -> f64 {
+        self.made + self.spilt
+    }
+}
+
+/// The share of new smoke that joins the layer in a room of this class (V5).
+fn layered_share(class: AirClass, is_large: bool, rules: &Rulebook) -> f64 {
+    let table = if is_large {
+        &rules.large_smoke_stays
+    } else {
+        &rules.small_smoke_stays
+    };
+    match class {
+        AirClass::Sealed => table.sealed.0,
+        AirClass::Stagnant => table.stagnant.0,
+        AirClass::Connected => table.connected.0,
+        AirClass::Moderate => table.moderate.0,
+        AirClass::Good => table.good.0,
+    }
 }
 
 /// When a layer of smoke settles.
@@ -47,11 +87,14 @@ impl Settling {
             .fold_in(lingers, |at, lingers| *at = (now + lingers).max(*at));
     }
 
-    /// Takes the later of two layers that have mixed.
-    pub fn merge(&mut self, other: &Self) {
+    /// Takes the later of two layers that have met. Returns whether that put it off.
+    pub fn merge(&mut self, other: &Self) -> bool {
+        let is_later =
+            other.soonest > self.soonest || other.at.for_telling() > self.at.for_telling();
         self.soonest = self.soonest.max(other.soonest);
         self.at
             .fold_in(&other.at, |at, other| *at = (*at).max(*other));
+        is_later
     }
 
     /// A time no later than it settles, which is that very time if it has come.
@@ -65,16 +108,6 @@ impl Settling {
 }
 
 impl Smoke {
-    /// Whether a head at this height breathes it (S2).
-    pub fn reaches(&self, head_ft: f64, room_height_ft: f64) -> bool {
-        self.choking || (self.depth_ft > 0.0 && self.depth_ft >= depth_at(head_ft, room_height_ft))
-    }
-
-    /// Whether the draught is bringing in enough to choke everyone, however low they lie (S3).
-    pub fn is_choking(&self) -> bool {
-        self.choking
-    }
-
     /// Mixes in a depth of smoke by volume.
     fn mix_in(&mut self, depth_ft: f64, density: f64) {
         self.density =
@@ -83,7 +116,7 @@ impl Smoke {
     }
 
     /// A round no later than the one in which its fires take it to this depth.
-    pub(crate) fn reaches_by(&self, depth_ft: f64, cx: &Context) -> Round {
+    fn reaches_by(&self, depth_ft: f64, cx: &Context) -> Round {
         cx.minute_mark(self.minutes_to(depth_ft))
     }
 
@@ -93,11 +126,6 @@ impl Smoke {
         }
         ((depth_ft - self.depth_ft) / self.feed_ft) as u64
     }
-}
-
-/// The depth at which a layer reaches a head.
-pub fn depth_at(head_ft: f64, room_height_ft: f64) -> f64 {
-    room_height_ft - head_ft - SLACK
 }
 
 #[cfg(test)]

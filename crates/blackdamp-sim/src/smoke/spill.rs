@@ -4,10 +4,11 @@ use bevy_ecs::prelude::*;
 use blackdamp_flow::graph::Lists;
 use blackdamp_flow::level::{Basin, Spill};
 
+use super::feed::Spilt;
 use super::ways::{Flue, KnownWays, SmokeWays};
-use super::{Settling, Smoke};
+use super::{Smoke, layered_share};
 use crate::air::Airflow;
-use crate::engine::{Change, Context, IdSet, Kind, RuleDef};
+use crate::engine::{Change, Context, IdSet, Kind, RuleDef, SLACK};
 use crate::place::Layout;
 
 /// The layers as levelling sees them, which is upside down. It holds only the smoky rooms, and is left empty.
@@ -15,10 +16,19 @@ use crate::place::Layout;
 struct Layers {
     /// By place.
     depths_ft: Vec<f64>,
+    /// By place, the share of its flues to the outside that its fires leave free.
+    flues_free: Vec<f64>,
     /// Every place that has been given a depth, perhaps more than once.
     smoky: Vec<usize>,
     /// Scratch space for sorting weirs and flues.
     sorted: IdSet,
+}
+
+/// Two smoky rooms with a way between them.
+struct Meeting {
+    ends: [usize; 2],
+    /// Whether the first one's layer is at that way, and would go through if the second's went.
+    presses: bool,
 }
 
 impl Layers {
@@ -60,12 +70,53 @@ impl Layers {
         self.sorted.drain(|at| found.push(at));
     }
 
+    /// Each way by which one smoky room opens into another.
+    fn meetings(
+        &mut self,
+        layout: &Layout,
+        ways: &SmokeWays,
+        within_ft: f64,
+        found: &mut Vec<usize>,
+    ) -> Vec<Meeting> {
+        self.beside_smoke(&ways.flues_of, found);
+        let flues = found.iter().map(|&at| &ways.flues[at]);
+        let mut meetings: Vec<_> = flues
+            .map(|flue| Meeting {
+                ends: [flue.below, flue.above],
+                presses: true,
+            })
+            .collect();
+        self.beside_smoke(&ways.weirs_of, found);
+        for weir in found.iter().map(|&at| &ways.weirs[at]) {
+            meetings.extend([weir.ends, [weir.ends[1], weir.ends[0]]].map(|ends| {
+                let basin = self.basin(layout, ends[0]);
+                Meeting {
+                    ends,
+                    presses: (basin.level_ft() - weir.crest_ft).min(basin.depth_ft) >= within_ft,
+                }
+            }));
+        }
+        meetings.retain(|meeting| meeting.ends.iter().all(|&end| self.depths_ft[end] > 0.0));
+        meetings
+    }
+
     /// What goes up each shaft. Shafts share a room's smoke, and the space above, in proportion to their size.
     fn rising(&mut self, layout: &Layout, ways: &SmokeWays, found: &mut Vec<usize>) -> Vec<Spill> {
         self.beside_smoke(&ways.flues_of, found);
+        let free = |flue: &Flue| {
+            if flue.above == layout.outside {
+                self.flues_free[flue.below]
+            } else {
+                1.0
+            }
+        };
         let flues = found
             .iter()
             .map(|&at| &ways.flues[at])
+            .map(|flue| Flue {
+                most_ft3: flue.most_ft3 * free(flue),
+                ..*flue
+            })
             .filter(|flue| flue.most_ft3 > 0.0);
         let (mut from_room, mut into_room) = (
             foldhash::HashMap::<_, f64>::default(),
@@ -75,7 +126,7 @@ impl Layers {
             *from_room.entry(flue.below).or_default() += flue.most_ft3;
             *into_room.entry(flue.above).or_default() += flue.most_ft3;
         }
-        let spill = |flue: &Flue| {
+        let spill = |flue: Flue| {
             let [below, above] = [flue.below, flue.above].map(|place| self.basin(layout, place));
             let offered = below.depth_ft * below.area_ft2 / from_room[&flue.below];
             let share = offered
@@ -106,13 +157,19 @@ fn spill(
     mut ways: ResMut<KnownWays>,
     mut layers: Local<Layers>,
     mut found: Local<Vec<usize>>,
-    mut moves: Local<Vec<(Spill, f64, Settling)>>,
+    mut moves: Local<Vec<(Spill, Smoke)>>,
+    mut spilt: ResMut<Spilt>,
 ) {
     let (layout, roster, within_ft) = (airflow.layout(), cx.roster, cx.rules.level_within);
     let entity = |place: usize| roster.get(Kind::Place, place);
     layers.depths_ft.resize(layout.place_count(), 0.0);
+    layers.flues_free.resize(layout.place_count(), 1.0);
     for (place, entity) in cx.due().filter(|(place, _)| layout.room(*place).is_some()) {
-        layers.set(place, rooms.get(entity).map_or(0.0, |smoke| smoke.depth_ft));
+        if let Ok(mut smoke) = rooms.get_mut(entity) {
+            layers.set(place, smoke.depth_ft);
+            layers.flues_free[place] = 1.0 - smoke.flues_taken;
+            smoke.is_pressed = false;
+        }
     }
     if layers.smoky.is_empty() {
         return;
@@ -128,7 +185,7 @@ fn spill(
             rooms
                 .get(entity(spill.from))
                 .ok()
-                .map(|smoke| (spill, smoke.density, smoke.settling))
+                .map(|smoke| (spill, smoke.clone()))
         };
         if up_shafts {
             moves.extend(
@@ -157,29 +214,73 @@ fn spill(
             layers.set(from, smoke.depth_ft);
             cx.notify(Change::Smoke, from);
         }
-        for (Spill { to, ft3, .. }, density, settling) in
-            moves.drain(..).filter(|(spill, ..)| spill.ft3 > 0.0)
+        for (Spill { to, ft3, .. }, source) in moves.drain(..).filter(|(spill, ..)| spill.ft3 > 0.0)
         {
             let (Some(room), Ok(mut smoke)) = (layout.room(to), rooms.get_mut(entity(to))) else {
                 continue;
             };
-            smoke.mix_in(ft3 / room.shape.floor_ft2, density);
-            smoke.settling.merge(&settling);
-            layers.set(to, smoke.depth_ft);
-            cx.notify(Change::Smoke, to);
+            let layered = layered_share(airflow.rooms[to].class, source.is_large, cx.rules);
+            if layered < 1.0 {
+                smoke.spilt_ft3 += (1.0 - layered) * ft3 * source.density;
+                spilt.waiting.push(to);
+            }
+            if layered > 0.0 {
+                smoke.mix_in(layered * ft3 / room.shape.floor_ft2, source.density);
+                smoke.settling.merge(&source.settling);
+                smoke.is_large |= source.is_large;
+                smoke.is_pressed = true;
+                layers.set(to, smoke.depth_ft);
+                layers.flues_free[to] = 1.0 - smoke.flues_taken;
+                cx.notify(Change::Smoke, to);
+            }
         }
     }
+    let is_restless = meet(
+        &cx,
+        &layers.meetings(layout, ways, within_ft, &mut found),
+        &mut rooms,
+        &airflow,
+    );
     for &place in &layers.smoky {
         cx.keep_running(place);
     }
     // Whatever moved has been announced, which brings this rule back next minute.
-    if !any_moved {
-        let first = layers.smoky[0];
-        let next = next_spill(&cx, &mut layers, &rooms, layout, ways, &mut found);
+    if !any_moved && let Some(&first) = layers.smoky.first() {
+        let next = if is_restless {
+            cx.now
+        } else {
+            next_spill(&cx, &mut layers, &rooms, layout, ways, &mut found)
+        };
         cx.wake_at(first, next);
         cx.listen(first);
     }
     layers.clear();
+}
+
+/// Has each layer that a neighbour's presses on last as long as that one does, so that it does not go and come back.
+///
+/// Returns whether that must be looked at again in the next minute.
+fn meet(
+    cx: &Context,
+    meetings: &[Meeting],
+    rooms: &mut Query<&mut Smoke>,
+    airflow: &Airflow,
+) -> bool {
+    let mut is_restless = false;
+    for &Meeting { ends, presses } in meetings {
+        let Ok([pressing, mut pressed]) =
+            rooms.get_many_mut(ends.map(|end| cx.entity(Kind::Place, end)))
+        else {
+            continue;
+        };
+        is_restless |= pressing.feed_ft > 0.0;
+        if presses {
+            pressed.is_pressed |= pressing.density > pressed.density + SLACK;
+            is_restless |= pressed.settling.merge(&pressing.settling);
+            is_restless |= ends.iter().any(|&end| airflow.rooms[end].changes > 0.0);
+        }
+    }
+    is_restless
 }
 
 /// A round no later than the first in which any smoke could move, if the layers only go on stacking.

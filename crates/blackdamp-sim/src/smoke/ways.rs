@@ -7,10 +7,9 @@ use blackdamp_flow::graph::Lists;
 use blackdamp_flow::level::{self, Weir};
 use blackdamp_scenario::Rulebook;
 
-use crate::air::airflow::Draught;
 use crate::air::{Airflow, Flows};
 
-/// A shaft that smoke can rise through.
+/// A shaft that smoke can rise through, since it is not blowing down.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Flue {
     pub below: usize,
@@ -19,8 +18,6 @@ pub(super) struct Flue {
 }
 
 pub(super) struct SmokeWays {
-    /// For each room, where its draught goes, and what share.
-    pub downwind: Lists<(usize, f64)>,
     /// Openings, upside down: levels are negated elevations.
     pub weirs: Vec<Weir>,
     pub flues: Vec<Flue>,
@@ -52,29 +49,6 @@ impl SmokeWays {
     fn new(flows: &Flows, rules: &Rulebook) -> Self {
         let layout = flows.layout();
         let (places, outside) = (layout.place_count(), layout.outside);
-        let draughts = layout
-            .ways()
-            .map(|(vent, way)| flows.vents[vent].draught(way));
-        let mixing = layout.rooms().map(|(from, _)| Draught {
-            from,
-            to: outside,
-            cfm: flows.rooms[from].outside_mixing_cfm,
-        });
-        let leaving: Vec<_> = draughts
-            .chain(mixing)
-            .filter(|flow| flow.cfm >= rules.least_flow && flow.cfm > 0.0)
-            .collect();
-        let mut total_cfm = vec![0.0; places];
-        leaving
-            .iter()
-            .for_each(|flow| total_cfm[flow.from] += flow.cfm);
-        let downwind = Lists::new(
-            places,
-            leaving
-                .iter()
-                .map(|flow| (flow.from, (flow.to, flow.cfm / total_cfm[flow.from]))),
-        );
-
         let (mut weirs, mut flues) = (Vec::new(), Vec::new());
         for (vent, way) in layout.ways() {
             let driver = flows.drivers.vents[vent];
@@ -92,7 +66,9 @@ impl SmokeWays {
                     ft3_per_ft,
                     crowding: 1.0,
                 });
-            } else if below != outside {
+            } else if below != outside
+                && flows.vents[vent].cfm > -rules.least_flow.max(f64::MIN_POSITIVE)
+            {
                 flues.push(Flue {
                     below,
                     above,
@@ -113,7 +89,6 @@ impl SmokeWays {
             flues.iter().enumerate().map(|(at, flue)| (flue.below, at)),
         );
         Self {
-            downwind,
             weirs,
             flues,
             weirs_of,

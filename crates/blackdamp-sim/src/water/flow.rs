@@ -1,49 +1,60 @@
-//! Water finding its level (U3).
+//! Water running by its head (U3).
 
 use bevy_ecs::prelude::*;
-use blackdamp_flow::graph;
-use blackdamp_flow::level::{self, Basin, Spill, Weir};
-use blackdamp_scenario::{Opening, Round, Rulebook};
+use blackdamp_flow::flood::{Flood, Gate, Waterworks};
+use blackdamp_scenario::{Round, Rulebook, VentState};
 
 use super::Water;
-use crate::engine::{Change, Context, Kind, RuleDef};
-use crate::place::{Layout, Vent, Way};
+use super::displace::{Displaced, covered_at_ft};
+use crate::engine::{Change, Context, IdSet, Kind, RuleDef, Subject, What};
+use crate::place::{Airspace, Layout, Passer, Vent, Way};
 
-fn weir(vent: &Vent, way: &Way, outside: usize, rules: &Rulebook) -> Option<Weir> {
-    let share = vent.open_share(way, rules);
-    let Opening {
-        width_ft,
-        height_ft,
-        sill_ft,
-        ..
-    } = vent.opening(way, rules).filter(|_| share > 0.0)?;
-    // Stairs and a low-lying mouth lead up to the surface, so only a full room drains by them.
-    let uphill = way.ends.contains(&outside) && (vent.stairs || vent.low_lying);
-    let crest_ft = if uphill {
-        f64::MAX
-    } else {
-        sill_ft[0].max(sill_ft[1])
-    };
-    Some(Weir {
+/// A leak under a shut door is worth telling from this flow.
+const NOTABLE_LEAK_CFM: f64 = 0.1;
+
+fn gate(vent: &Vent, way: &Way, layout: &Layout, rules: &Rulebook) -> Gate {
+    let mut gate = Gate {
         ends: way.ends,
-        crest_ft,
-        span_ft: height_ft,
-        ft3_per_ft: rules.spill_speed * width_ft * share,
-        crowding: 1.0,
-    })
+        crest_ft: 0.0,
+        span_ft: 0.0,
+        throat_ft2: 0.0,
+        covered_at_ft: covered_at_ft(vent, way, rules),
+        passes_air: vent.passes(Passer::Bubbles, way, rules) > 0.0,
+        is_submerged: vent.submerged,
+    };
+    if let Some(opening) = vent.opening(way, rules) {
+        gate.throat_ft2 =
+            opening.discharge(rules) * opening.area_ft2() * vent.passes(Passer::Water, way, rules);
+        gate.crest_ft = opening.sill_ft[0].max(opening.sill_ft[1]);
+        // Stairs and a low-lying mouth lead up to the surface, so only a full room drains by them.
+        if way.ends.contains(&layout.outside) && (vent.stairs || vent.low_lying) {
+            let roofs = way
+                .ends
+                .iter()
+                .filter_map(|&end| layout.room(end))
+                .map(|room| room.elevation_ft + room.shape.height_ft);
+            gate.crest_ft = roofs.fold(gate.crest_ft, f64::max);
+        } else if !opening.is_shaft {
+            gate.span_ft = opening.height_ft;
+        }
+    }
+    gate
 }
 
 pub(crate) fn rule() -> RuleDef {
     RuleDef::new(Kind::World, flow)
         .on(&[Change::Water])
-        .hears(&[Change::Vent, Change::Layout])
-        .keeps_resource::<Minute>()
+        .hears(&[Change::Vent, Change::Layout, Change::Room])
+        .keeps_resource::<Running>()
 }
 
-/// The last round of the minute whose flows have been worked out.
 #[derive(Resource, Clone, Default)]
-struct Minute {
-    ends: Round,
+struct Running {
+    flood: Flood,
+    /// The last round of the minute whose flows have been worked out.
+    minute_ends: Round,
+    /// The shut vents that water has been told to be getting under.
+    leaking: IdSet,
 }
 
 /// Flows are worked out for a minute at a time, and the water then rises or falls evenly through that minute.
@@ -52,18 +63,36 @@ struct Minute {
 fn flow(
     mut cx: Context,
     mut rooms: Query<(Entity, &mut Water)>,
-    vents: Query<&Vent>,
+    (vents, airspaces): (Query<&Vent>, Query<&Airspace>),
     layout: Res<Layout>,
-    mut minute: ResMut<Minute>,
+    mut running: ResMut<Running>,
+    mut displaced: ResMut<Displaced>,
 ) {
-    if cx.now > minute.ends {
-        if !plan_minute(&mut cx, &mut rooms, &vents, &layout) {
+    if cx.now > running.minute_ends {
+        if rooms.iter().all(|(_, water)| water.is_dry()) {
             return;
         }
-        minute.ends = cx.now + cx.rules.round.minute() - 1;
+        cx.listen(0);
+        let (works, gated) = survey(
+            &cx,
+            &rooms,
+            &vents,
+            &airspaces,
+            &layout,
+            running.flood.works(),
+        );
+        displaced.is_due |= works.gates != running.flood.works().gates;
+        if let Err(unsettled) = running.flood.run_minute(works, &mut displaced.escapes) {
+            return cx.fail(unsettled.into());
+        }
+        tell_leaks(&mut cx, &mut running, &gated);
+        if !take_levels(&mut cx, &mut rooms, running.flood.works()) {
+            return;
+        }
+        running.minute_ends = cx.now + cx.rules.round.minute() - 1;
     }
     if cx.rules.round.minute() > 1 {
-        let rounds_left = (minute.ends + 1 - cx.now) as f64;
+        let rounds_left = (running.minute_ends + 1 - cx.now) as f64;
         for (entity, mut water) in rooms
             .iter_mut()
             .filter(|(_, water)| water.still_to_rise_ft != 0.0)
@@ -79,161 +108,94 @@ fn flow(
     }
 }
 
-/// Returns whether any water moves.
-fn plan_minute(
+/// The rooms and vents as they now are, and each gate's vent with whether it is shut. `last` is how the flood left them.
+fn survey(
+    cx: &Context,
+    rooms: &Query<(Entity, &mut Water)>,
+    vents: &Query<&Vent>,
+    airspaces: &Query<&Airspace>,
+    layout: &Layout,
+    last: &Waterworks,
+) -> (Waterworks, Vec<(usize, bool)>) {
+    let pool = |(place, &entity): (usize, &Entity)| {
+        let mut pool = rooms.get(entity).ok()?.1.pool(layout.room(place)?);
+        pool.is_ventilated = airspaces
+            .get(entity)
+            .is_ok_and(|airspace| airspace.exchange_cfm > 0.0);
+        // Rising by a share in each round leaves a rounding error, which is no change of level.
+        let left_ft = last
+            .pools
+            .get(place)
+            .copied()
+            .flatten()
+            .map(|left| left.depth_ft);
+        pool.depth_ft = left_ft
+            .filter(|ft| (ft - pool.depth_ft).abs() <= 1e-13 * pool.height_ft)
+            .unwrap_or(pool.depth_ft);
+        Some(pool)
+    };
+    let gate = |(id, way)| {
+        let vent = vents.get(cx.entity(Kind::Vent, id)).ok()?;
+        Some((
+            gate(vent, way, layout, cx.rules),
+            (id, vent.state == VentState::Closed),
+        ))
+    };
+    let (gates, gated) = layout.ways().filter_map(gate).unzip();
+    let works = Waterworks {
+        pools: cx
+            .roster
+            .all(Kind::Place)
+            .iter()
+            .take(layout.place_count())
+            .enumerate()
+            .map(pool)
+            .collect(),
+        gates,
+        atmosphere_ft: cx.rules.atmosphere,
+        least_gap_ft: cx.rules.level_within,
+    };
+    (works, gated)
+}
+
+/// Tells of water that gets away under a door, once for each time that the door is shut.
+fn tell_leaks(cx: &mut Context, running: &mut Running, gated: &[(usize, bool)]) {
+    for (&(vent, is_shut), cfm) in gated.iter().zip(running.flood.flows_cfm()) {
+        if !is_shut {
+            running.leaking.remove(vent);
+        } else if cfm.abs() >= NOTABLE_LEAK_CFM && !running.leaking.contains(vent) {
+            running.leaking.insert(vent);
+            cx.tell(Subject::Vent(vent), What::WaterLeaks);
+        }
+    }
+}
+
+/// Gives each room the level that it will have at the end of the minute. Returns whether any moves.
+fn take_levels(
     cx: &mut Context,
     rooms: &mut Query<(Entity, &mut Water)>,
-    vents: &Query<&Vent>,
-    layout: &Layout,
+    works: &Waterworks,
 ) -> bool {
-    if rooms.iter().all(|(_, water)| water.is_dry()) {
-        return false;
-    }
-    let (roster, rules) = (cx.roster, cx.rules);
-    let room_of = |entity: Entity| {
-        roster
-            .id(Kind::Place, entity)
-            .and_then(|place| Some((place, layout.room(place)?)))
-    };
-    let mut basins = vec![Basin::SINK; layout.place_count()];
-    let mut gains = vec![0.0; layout.place_count()];
-    for (entity, water) in rooms.iter() {
-        let Some((place, room)) = room_of(entity) else {
-            continue;
-        };
-        basins[place] = Basin {
-            area_ft2: room.shape.floor_ft2,
-            base_ft: room.elevation_ft,
-            depth_ft: water.depth_ft,
-            full_ft: room.shape.height_ft,
-        };
-        gains[place] = water.spring_cfm + water.runoff_ft3;
-    }
-    let weir = |(id, way)| {
-        weir(
-            vents.get(roster.get(Kind::Vent, id)).ok()?,
-            way,
-            layout.outside,
-            rules,
-        )
-    };
-    let mut weirs: Vec<Weir> = layout.ways().filter_map(weir).collect();
-    level::crowd(&mut weirs, layout.place_count(), layout.outside);
-    spill(&weirs, &basins, &mut gains, rules.level_within);
-    let through = through_full_rooms(&weirs, &basins, &mut gains, rules.level_within);
-    spill(&through, &basins, &mut gains, rules.level_within);
     let mut any_moves = false;
-    for (entity, mut water) in rooms.iter_mut() {
-        let Some((place, _)) = room_of(entity) else {
+    for (place, pool) in works.pools.iter().enumerate() {
+        let (Some(pool), Ok((_, mut water))) = (pool, rooms.get_mut(cx.entity(Kind::Place, place)))
+        else {
             continue;
         };
-        let Basin {
-            area_ft2,
-            depth_ft,
-            full_ft,
-            ..
-        } = basins[place];
-        let now_ft = (depth_ft + gains[place] / area_ft2).clamp(0.0, full_ft);
+        let rise_ft = pool.depth_ft - water.depth_ft;
         // Runoff will not last, so a level that it holds steady is not at rest.
-        let moving = (now_ft - depth_ft).abs() > 1e-12 || water.runoff_ft3 > 0.0;
-        if moving || water.moving {
-            water.runoff_ft3 = 0.0;
-            match (moving, rules.round.minute()) {
-                (false, _) => {}
-                (true, 1) => water.depth_ft = now_ft,
-                (true, _) => water.still_to_rise_ft = now_ft - depth_ft,
+        let moving = rise_ft.abs() > 1e-13 * pool.height_ft || water.runoff_ft3 > 0.0;
+        if moving || water.moving || water.overpressure != pool.squeeze - 1.0 {
+            (water.runoff_ft3, water.moving, water.overpressure) =
+                (0.0, moving, pool.squeeze - 1.0);
+            if cx.rules.round.minute() == 1 {
+                water.depth_ft = pool.depth_ft;
+            } else if moving {
+                water.still_to_rise_ft = rise_ft;
             }
             any_moves |= moving;
-            water.moving = moving;
             cx.notify(Change::Water, place);
         }
     }
-    cx.listen(0);
     any_moves
-}
-
-fn spill(weirs: &[Weir], basins: &[Basin], gains: &mut [f64], within_ft: f64) {
-    for Spill { from, to, ft3 } in weirs
-        .iter()
-        .filter_map(|weir| weir.spill(weir.ends.map(|end| basins[end]), within_ft))
-    {
-        gains[from] -= ft3;
-        gains[to] += ft3;
-    }
-}
-
-/// Full rooms cannot rise, so they act as pipes. For each joined set of them this gives a weir from its highest
-/// neighbour to its lowest, and sends to the lowest too whatever its springs bring beyond its leaks.
-fn through_full_rooms(
-    weirs: &[Weir],
-    basins: &[Basin],
-    gains: &mut [f64],
-    within_ft: f64,
-) -> Vec<Weir> {
-    let is_full = |place: usize| {
-        basins[place].depth_ft > 0.0 && basins[place].full_ft - basins[place].depth_ft < within_ft
-    };
-    let full: Vec<usize> = (0..basins.len()).filter(|&room| is_full(room)).collect();
-    if full.is_empty() {
-        return Vec::new();
-    }
-    let pipe = graph::groups(
-        basins.len(),
-        weirs
-            .iter()
-            .filter(|weir| weir.ends.iter().all(|&end| is_full(end)))
-            .map(|weir| weir.ends.into()),
-    );
-    let sides = weirs.iter().flat_map(|weir| {
-        [
-            (weir.ends[0], weir.ends[1], weir),
-            (weir.ends[1], weir.ends[0], weir),
-        ]
-    });
-    let mouths = graph::Lists::new(
-        basins.len(),
-        sides
-            .filter(|&(inner, outer, _)| is_full(inner) && !is_full(outer))
-            .map(|(inner, outer, weir)| (pipe[inner], (outer, weir))),
-    );
-    let head = |&&(place, weir): &&(usize, &Weir)| basins[place].level_ft().max(weir.crest_ft);
-    let lowest = |pipe: usize| {
-        mouths
-            .of(pipe)
-            .iter()
-            .min_by(|a, b| head(a).total_cmp(&head(b)))
-    };
-    let mut surplus = vec![0.0; basins.len()];
-    for &room in &full {
-        surplus[pipe[room]] += gains[room].max(0.0);
-    }
-    // Leaks are made good first, or the room would fill and fall by turns.
-    for &room in &full {
-        let made_good = surplus[pipe[room]].min((-gains[room]).max(0.0));
-        surplus[pipe[room]] -= made_good;
-        gains[room] = gains[room].min(0.0) + made_good;
-    }
-    for (pipe, ft3) in surplus.into_iter().enumerate() {
-        lowest(pipe)
-            .into_iter()
-            .for_each(|&(outlet, _)| gains[outlet] += ft3);
-    }
-    let joined = (0..basins.len()).filter_map(|pipe| {
-        let covered = mouths
-            .of(pipe)
-            .iter()
-            .filter(|(place, weir)| basins[*place].level_ft() > weir.crest_ft);
-        let (&(high, inlet), &(low, outlet)) = (
-            covered.max_by(|a, b| head(a).total_cmp(&head(b)))?,
-            lowest(pipe)?,
-        );
-        (high != low).then(|| Weir {
-            ends: [high, low],
-            crest_ft: inlet.crest_ft.max(outlet.crest_ft),
-            span_ft: inlet.span_ft.min(outlet.span_ft),
-            ft3_per_ft: inlet.ft3_per_ft.min(outlet.ft3_per_ft),
-            crowding: 2.0 * inlet.crowding.max(outlet.crowding),
-        })
-    });
-    joined.collect()
 }

@@ -1,12 +1,14 @@
-//! Water on the floor: how far it has risen, and which openings it covers (U3).
+//! Water on the floor: how far it has risen (U3).
 
+pub(crate) mod displace;
 pub(crate) mod flow;
 
 use bevy_ecs::prelude::*;
+use blackdamp_flow::flood::Pool;
 use blackdamp_scenario::Rulebook;
 
 use crate::engine::{Act, Change, Context, Kind, RuleDef, SLACK, Subject, What};
-use crate::place::{Airspace, Layout, Place, Vent};
+use crate::place::{Layout, Place, Space};
 
 /// The water in a place.
 #[derive(Component, Clone, Debug, Default)]
@@ -22,6 +24,10 @@ pub struct Water {
     pub(crate) moving: bool,
     /// How much further it will have risen by the end of the present minute. The air already counts that.
     still_to_rise_ft: f64,
+    /// How far above the open air's the pressure of the air trapped over it is, in atmospheres.
+    overpressure: f64,
+    /// The air has yet to make room for it.
+    is_new: bool,
 }
 
 impl Water {
@@ -30,6 +36,7 @@ impl Water {
         Self {
             depth_ft,
             moving: depth_ft > 0.0,
+            is_new: depth_ft > 0.0,
             ..Self::default()
         }
     }
@@ -38,12 +45,19 @@ impl Water {
         self.depth_ft > 0.0 && height_ft - self.depth_ft < rules.level_within
     }
 
-    /// As it will be at the end of the present minute. The air goes by this, so that its equations change only once a
-    /// minute whatever the length of a round.
-    fn as_it_will_be(&self) -> Self {
-        Self {
-            depth_ft: self.depth_ft + self.still_to_rise_ft,
-            ..Self::default()
+    /// It and its room as they will be at the end of the present minute. The air goes by this, so that its equations
+    /// change only once a minute whatever the length of a round.
+    fn pool(&self, room: &Space) -> Pool {
+        Pool {
+            area_ft2: room.shape.floor_ft2,
+            floor_ft: room.elevation_ft,
+            height_ft: room.shape.height_ft,
+            depth_ft: (self.depth_ft + self.still_to_rise_ft)
+                .max(0.0)
+                .min(room.shape.height_ft),
+            squeeze: 1.0 + self.overpressure,
+            spring_cfm: self.spring_cfm.max(0.0) + self.runoff_ft3,
+            is_ventilated: false,
         }
     }
 
@@ -91,13 +105,11 @@ pub(crate) fn judge_rule() -> RuleDef {
     RuleDef::new(Kind::Place, judge).on(&[Change::Water])
 }
 
-/// Tells how far the water has risen, and takes its space from the air.
-fn judge(mut cx: Context, mut rooms: Query<(&mut Water, &mut Airspace)>, layout: Res<Layout>) {
+/// Tells how far the water has risen.
+fn judge(mut cx: Context, mut rooms: Query<&mut Water>, layout: Res<Layout>) {
     let rules = cx.rules;
     for (place, entity) in cx.due() {
-        let (Some(room), Ok((mut water, mut airspace))) =
-            (layout.room(place), rooms.get_mut(entity))
-        else {
+        let (Some(room), Ok(mut water)) = (layout.room(place), rooms.get_mut(entity)) else {
             continue;
         };
         let full = water.fills(room.shape.height_ft, rules);
@@ -119,63 +131,9 @@ fn judge(mut cx: Context, mut rooms: Query<(&mut Water, &mut Airspace)>, layout:
             water.told = 0;
             cx.tell(Subject::Room(place), What::Drained);
         }
-        let water = water.as_it_will_be();
-        let full = water.fills(room.shape.height_ft, rules);
-        let flooded_share = water.depth_ft / room.shape.height_ft;
-        if (flooded_share, full) != (airspace.flooded_share, airspace.is_full_of_water) {
-            airspace.flooded_share = flooded_share;
-            airspace.is_full_of_water = full;
-            cx.notify(Change::Room, place);
-            layout
-                .vents_of(place)
-                .iter()
-                .for_each(|&vent| cx.notify(Change::Waterline, vent));
-        }
-    }
-}
-
-pub(crate) fn cover_rule() -> RuleDef {
-    RuleDef::new(Kind::Vent, cover).on(&[Change::Waterline, Change::Vent, Change::Layout])
-}
-
-/// Closes to the air each opening that water covers at either end.
-fn cover(mut cx: Context, mut vents: Query<&mut Vent>, rooms: Query<&Water>, layout: Res<Layout>) {
-    for (id, entity) in cx.due() {
-        let (Some(way), Ok(mut vent)) = (layout.way(id), vents.get_mut(entity)) else {
-            continue;
-        };
-        let covers = |side: usize| {
-            let place = way.ends[side];
-            let water = rooms
-                .get(cx.entity(Kind::Place, place))
-                .ok()
-                .map(Water::as_it_will_be)
-                .filter(|water| water.depth_ft > 0.0);
-            water.zip(layout.room(place)).is_some_and(|(water, room)| {
-                let doorway = vent
-                    .opening(way, cx.rules)
-                    .filter(|opening| !opening.is_shaft);
-                let top_ft = doorway.map_or(f64::MAX, |opening| {
-                    opening.sill_ft[side] + opening.height_ft
-                });
-                water.fills(room.shape.height_ft, cx.rules)
-                    || room.elevation_ft + water.depth_ft >= top_ft - SLACK
-            })
-        };
-        let submerged = covers(0) || covers(1);
-        if vent.submerged != submerged {
-            vent.submerged = submerged;
-            cx.notify_all(Change::Drivers);
-            if vent.told_submerged.update(submerged, &cx).is_some() {
-                cx.tell(
-                    Subject::Vent(id),
-                    if submerged {
-                        What::Submerged
-                    } else {
-                        What::Surfaced
-                    },
-                );
-            }
-        }
+        layout
+            .vents_of(place)
+            .iter()
+            .for_each(|&vent| cx.notify(Change::Waterline, vent));
     }
 }

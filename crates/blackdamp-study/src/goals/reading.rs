@@ -227,7 +227,10 @@ fn measure(test: &Test, simulation: &Simulation) -> (bool, f64, Option<f64>) {
         Test::SmokeClears { room, within } => clears(
             RoomStory::of(room.index, events).smoke,
             within.least(scenario.pace()),
-            &|| -simulation.snapshot().rooms[room.index].smoke_density,
+            &|| {
+                let now = &simulation.snapshot().rooms[room.index];
+                -now.smoke_density.max(now.haze)
+            },
         ),
         Test::NoGas { room } => {
             let arrived = RoomStory::of(room.index, events)
@@ -250,9 +253,13 @@ fn measure(test: &Test, simulation: &Simulation) -> (bool, f64, Option<f64>) {
             let headroom_ft = smoke::depth_at(
                 scenario.rules.standing_head,
                 scenario.rooms[room.index].shape.height_ft,
+                &scenario.rules,
             );
-            let clear =
-                || 1.0 - simulation.extremes(room.index).deepest_smoke_ft / headroom_ft.max(BARELY);
+            let clear = || {
+                let worst = simulation.extremes(room.index);
+                1.0 - (worst.deepest_smoke_ft / headroom_ft.max(BARELY))
+                    .max(worst.most_haze / scenario.rules.smoke_bearable)
+            };
             (
                 arrived.is_none(),
                 arrived.map_or_else(clear, |round| -share_of(end as f64 - round, end)),

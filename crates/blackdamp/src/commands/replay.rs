@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use crate::args::{Changes, Output, Threads};
 use crate::failure::Result;
-use crate::{files, recordings};
+use crate::{files, recordings, terminal};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,6 +33,9 @@ pub fn run(args: &Args) -> Result {
     let replay = |path: &Path| -> Result<Checked> {
         let recording = recordings::read(path)?;
         let difference = study.replay(&recording, &changes)?;
+        if difference.is_some() {
+            terminal::remark_once(recording.dropped_figures());
+        }
         Ok(Checked {
             edition: Some(recording.edition(None)),
             passed: difference.is_none(),

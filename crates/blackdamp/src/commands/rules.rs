@@ -28,6 +28,7 @@ fn blank(options: &KeptOptions) -> Result<Scenario> {
     let text = r#"(duration: 0, rooms: [(name: "room", size: (1, 1, 1))])"#;
     let mut project = Project::from_sources([Source::new(PATH, Role::Scenario, text)])?;
     let checked = project.apply(options).and_then(|()| project.scenario());
+    crate::terminal::remark_once(project.dropped_figures());
     Ok(checked.map_err(|mut problems| {
         // The user never wrote that text, so no error should quote it.
         for problem in &mut problems.0 {

@@ -2,14 +2,18 @@
 
 const CONDITIONS = ["", "helpless", "unconscious", "dead"];
 
+/** From 0 for clear air to 1 for haze that chokes. @param {Play} play @param {Frame} frame @param {number} room */
+function haziness(play, frame, room) {
+  return Math.min(1, frame.haze[room] / 1000 / play.choking_haze);
+}
+
 /** Oxygen, and whatever else is ever there. @param {Dungeon} dungeon @param {Play} play @returns {Quantity[]} */
 function quantities(dungeon, play) {
   const depth = (/** @type {"smoke" | "water"} */ name) =>
     /** @type {Quantity} */ ({
       name,
       value: (frame, room) => frame[name][room] / 10,
-      badness: (frame, room) =>
-        name === "smoke" && frame.choking.includes(room) ? 1 : frame[name][room] / 10 / dungeon.rooms[room].height,
+      badness: (frame, room) => frame[name][room] / 10 / dungeon.rooms[room].height,
       show: (feet) => `${figure(feet)} ft deep`,
       ends: ["none", "full"],
     });
@@ -33,13 +37,33 @@ function quantities(dungeon, play) {
     show: (share) => share.toFixed(2),
     ends: ["fresh", "spent"],
   };
+  /** @type {Quantity} */
+  const haze = {
+    name: "haze",
+    value: (frame, room) => frame.haze[room] / 1000,
+    badness: (frame, room) => haziness(play, frame, room),
+    show: (share) => share.toFixed(3),
+    ends: ["none", "choking"],
+  };
+  const [rock, burning] = play.temperatures;
+  /** @type {Quantity} */
+  const heat = {
+    name: "heat",
+    value: (frame, room) => frame.temperature[room],
+    badness: (frame, room) => Math.min(1, Math.max(0, frame.temperature[room] - Math.round(rock)) / (burning - rock)),
+    show: (degrees) => `${figure(degrees)} °F`,
+    ends: ["cool", "burning"],
+  };
   const occurs = (/** @type {Quantity} */ quantity) =>
     play.frames.some((frame) => dungeon.rooms.some((_, room) => quantity.badness(frame, room) > 0));
-  return [oxygen, ...[depth("smoke"), depth("water"), ...play.gases.map(gas)].filter(occurs)];
+  return [oxygen, ...[depth("smoke"), haze, heat, depth("water"), ...play.gases.map(gas)].filter(occurs)];
 }
 
-/** The room from the side: its smoke and water, against the heads in it. @param {number} height @param {Frame} frame @param {number} room */
-function sideView(height, frame, room) {
+/**
+ * The room from the side: its smoke, haze and water, against the heads in it.
+ * @param {number} height @param {Play} play @param {Frame} frame @param {number} room
+ */
+function sideView(height, play, frame, room) {
   const y = (/** @type {number} */ tenths) => 104 - (tenths / 10 / height) * 100;
   const present = frame.creatures.filter((creature) => creature[0] === room && creature[3] < 3).slice(0, 14);
   const people = present.flatMap(([, head], index) => {
@@ -50,7 +74,8 @@ function sideView(height, frame, room) {
     ];
   });
   return svg("svg", { class: "side", viewBox: "0 0 360 110", role: "img", "aria-label": "The room from the side" }, [
-    svg("rect", { class: frame.choking.includes(room) ? "smoke" : "air", x: 46, y: 4, width: 300, height: 100 }),
+    svg("rect", { class: "air", x: 46, y: 4, width: 300, height: 100 }),
+    svg("rect", { class: "smoke", opacity: haziness(play, frame, room), x: 46, y: 4, width: 300, height: 100 }),
     svg("rect", { class: "smoke", x: 46, y: 4, width: 300, height: 104 - y(frame.smoke[room]) }),
     svg("rect", { class: "water", x: 46, y: y(frame.water[room]), width: 300, height: 104 - y(frame.water[room]) }),
     svg("g", { class: "people" }, people),
@@ -71,7 +96,7 @@ function roomPanel(dungeon, play, all, frame, room) {
   );
   return [
     note && html("p", { class: "quiet" }, [note]),
-    sideView(height, frame, room),
+    sideView(height, play, frame, room),
     present.length > 0 &&
       html("p", {}, [present.slice(0, 8).join(", "), present.length > 8 && ` and ${present.length - 8} more`]),
     sight && html("p", {}, [`One can see ${sight[1]} ft.`]),

@@ -17,7 +17,8 @@ interface Frame {
   smoke: number[];
   water: number[];
   gases: number[][];
-  choking: number[];
+  haze: number[];
+  temperature: number[];
   sight: Point[];
   absent: number[];
   cfm: number[];
@@ -38,6 +39,8 @@ interface Play {
   map: Dungeon | null;
   gases: string[];
   dangers: number[];
+  choking_haze: number;
+  temperatures: [number, number];
   creatures: string[];
   fires: string[];
   frames: Frame[];

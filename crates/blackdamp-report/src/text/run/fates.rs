@@ -111,6 +111,9 @@ fn fate(run: &Run, members: &[usize]) -> String {
     }
     if first.fled.is_some() && (alone || state.is_alive()) {
         parts.push(format!("fled {}", when(|fate| fate.fled)));
+        if members.iter().all(|&one| fates[one].came_out.is_some()) {
+            parts.push(format!("came out {}", when(|fate| fate.came_out)));
+        }
     }
     match (
         first

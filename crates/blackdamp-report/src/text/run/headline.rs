@@ -77,6 +77,7 @@ pub fn headline(run: &Run) -> String {
     } else if dead.is_empty() && !states.is_empty() {
         parts.push(format!("{alive}."));
     }
+    parts.extend(coming_out(run));
     let plights: [(&str, fn(&CreatureState) -> bool); 3] = [
         ("dying of poison", |state| state.poisoned.is_some()),
         ("unconscious", |state| {
@@ -106,6 +107,22 @@ pub fn headline(run: &Run) -> String {
         ));
     }
     parts.join(" ")
+}
+
+/// Who is driven into the open, and when.
+fn coming_out(run: &Run) -> Option<String> {
+    let out: Vec<(usize, Round)> = cast(run)
+        .filter_map(|one| Some((one, run.story.fates[one].came_out?)))
+        .collect();
+    let who = match out[..] {
+        [] => return None,
+        [(one, _)] => format!("{} is", run.scenario.creatures[one].name),
+        _ => format!("{} are", number(out.len() as f64)),
+    };
+    Some(format!(
+        "{who} driven into the open {}.",
+        between(run.scenario.pace(), out.iter().map(|out| out.1))
+    ))
 }
 
 /// What went wrong with the air, worst first.
@@ -142,9 +159,19 @@ fn air_news(run: &Run) -> Vec<String> {
             clock(pace, round)
         ));
     }
+    let any_chokes = rooms().any(|(_, room)| room.smoke.is_some());
     let kinds: [(&str, fn(&RoomStory) -> Option<Stay>); 2] = [
-        ("gas", |room| room.gas(false)),
-        ("smoke", |room| room.smoke),
+        ("gas fouls", |room| room.gas(false)),
+        if any_chokes {
+            ("smoke fouls", |room| {
+                Some(Stay {
+                    cleared: room.stings?.cleared,
+                    ..room.smoke?
+                })
+            })
+        } else {
+            ("smoke stings in", |room| room.stings)
+        },
     ];
     for (what, stay) in kinds {
         let reached: Vec<_> = rooms()
@@ -170,8 +197,28 @@ fn air_news(run: &Run) -> Vec<String> {
             None => "has not cleared by the end".to_owned(),
         };
         news.push(format!(
-            "{what} fouls {name} at {}{others} and {end}",
+            "{what} {name} at {}{others} and {end}",
             clock(pace, first.arrived)
+        ));
+    }
+    if let Some((round, name, degrees)) = rooms()
+        .filter_map(|(name, room)| Some((room.hot?.arrived, name, room.first_heat?)))
+        .min()
+    {
+        news.push(format!(
+            "{name} is too hot to stay in from {}, at {} °F",
+            clock(pace, round),
+            number(degrees.into())
+        ));
+    }
+    let seen = rooms().filter_map(|(name, room)| Some((room.haze?, name)));
+    if let Some((round, name)) = seen
+        .min()
+        .filter(|_| rooms().all(|(_, room)| room.stings.is_none()))
+    {
+        news.push(format!(
+            "smoke is seen in {name} at {}, but never stings",
+            clock(pace, round)
         ));
     }
     news

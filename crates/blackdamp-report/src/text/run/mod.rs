@@ -3,6 +3,7 @@
 mod fates;
 mod headline;
 mod rooms;
+mod snapshot;
 
 use blackdamp_scenario::{Pace, Round};
 use blackdamp_sim::What;
@@ -12,11 +13,12 @@ use blackdamp_study::Run;
 use super::timeline;
 use super::words::{clock, count, number};
 use super::{BAD, DIM, DOUBTFUL, GOOD, MOST_ROWS, Page, doubts, most};
-use rooms::snapshot;
+use snapshot::snapshot;
 
 pub use fates::fates;
 pub use headline::headline;
 pub use rooms::{ROOM_HEADER, rooms};
+pub(crate) use snapshot::substance;
 
 const MOST_LINES: usize = 80;
 pub(crate) const ONE_ROLL: &str = "That is one roll of the dice.";
@@ -96,7 +98,7 @@ pub fn report(run: &Run, all: bool, odds: &str) -> String {
         .story
         .rooms
         .iter()
-        .filter(|room| room.smoke.is_none() && room.gas(true).is_none())
+        .filter(|room| room.haze.is_none() && room.gas(true).is_none())
         .count();
     if !all && scenario.rooms.len() > MOST_ROWS {
         page.line(format!(
@@ -119,7 +121,15 @@ pub fn report(run: &Run, all: bool, odds: &str) -> String {
         let before = lines.len();
         // A long timeline loses its small news before it loses its end.
         for minor in [
-            &["moved", "hurt", "held_breath", "out_of_breath", "air_stale"][..],
+            &[
+                "moved",
+                "hurt",
+                "held_breath",
+                "out_of_breath",
+                "air_stale",
+                "haze_arrived",
+                "haze_cleared",
+            ][..],
             &["in_smoke", "in_gas", "suffocating", "lay_down", "digging"],
         ] {
             if !whole && lines.len() > MOST_LINES {

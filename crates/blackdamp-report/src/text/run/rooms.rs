@@ -1,12 +1,9 @@
-//! What happened in each room, and the rooms at one time.
+//! What happened in each room.
 
-use blackdamp_scenario::{Pace, Round, Scenario};
-use blackdamp_sim::Snapshot;
-use blackdamp_study::{Run, Stay};
+use blackdamp_scenario::{Pace, Round};
+use blackdamp_study::{RoomStory, Run, Stay};
 
-use crate::text::timeline;
 use crate::text::words::{clock, number};
-use crate::text::{MOST_ROWS, Page, most};
 
 fn water(room: &blackdamp_sim::RoomState) -> String {
     if room.water_depth_ft >= 0.05 {
@@ -30,6 +27,32 @@ fn stay(pace: Pace, stay: Option<Stay>) -> String {
     }
 }
 
+/// The worst that a room's smoke was, and the warning that it gave.
+fn smoke(pace: Pace, story: &RoomStory) -> String {
+    match (story.haze, story.stings, story.smoke) {
+        (_, Some(stings), Some(chokes)) if stings.arrived < chokes.arrived => {
+            format!(
+                "stings from {}, chokes {}",
+                clock(pace, stings.arrived),
+                stay(pace, story.smoke)
+            )
+        }
+        (.., Some(_)) => format!("chokes {}", stay(pace, story.smoke)),
+        (_, Some(_), None) => format!("stings {}", stay(pace, story.stings)),
+        (Some(seen), ..) => format!("only a haze, from {}", clock(pace, seen)),
+        (None, ..) => stay(pace, None),
+    }
+}
+
+fn heat(story: &RoomStory, room: &blackdamp_sim::RoomState) -> String {
+    let is_hot = story.hot.is_some_and(|hot| hot.cleared.is_none());
+    if is_hot {
+        format!(", {} °F", number(room.temperature.round()))
+    } else {
+        String::new()
+    }
+}
+
 pub const ROOM_HEADER: [&str; 5] = ["room", "air spent", "smoke at heads", "gas", "at the end"];
 
 /// A row for each room, those in which something happened first.
@@ -37,13 +60,14 @@ pub fn rooms(run: &Run) -> impl Iterator<Item = Vec<String>> {
     let mut order: Vec<usize> = (0..run.story.rooms.len()).collect();
     order.sort_by_cached_key(|&room| {
         let story = &run.story.rooms[room];
-        let first = [story.spent, story.smoke, story.gas(false)]
+        let first = [story.spent, story.stings, story.hot, story.gas(false)]
             .into_iter()
             .flatten()
             .map(|stay| stay.arrived)
             .min();
         (
             first.unwrap_or(Round::MAX),
+            story.haze.unwrap_or(Round::MAX),
             (run.end.rooms[room].oxygen * 1000.0) as u32,
         )
     });
@@ -66,63 +90,14 @@ pub fn rooms(run: &Run) -> impl Iterator<Item = Vec<String>> {
         vec![
             run.scenario.rooms[room].name.clone(),
             stay(pace, story.spent),
-            stay(pace, story.smoke),
+            smoke(pace, story),
             gases,
             match &run.end.rooms[room] {
-                state if state.present => format!("oxygen {:.2}{}", state.oxygen, water(state)),
+                state if state.present => {
+                    format!("oxygen {:.2}{}", state.oxygen, water(state)) + &heat(story, state)
+                }
                 _ => "not there".to_owned(),
             },
         ]
     })
-}
-
-pub(super) fn snapshot(page: &mut Page, scenario: &Scenario, now: &Snapshot, all: bool) {
-    page.heading(format!("At {}", scenario.pace().exact(now.round)));
-    let mut present = vec![Vec::new(); scenario.outside() + 1];
-    now.creatures
-        .iter()
-        .enumerate()
-        .filter(|(_, state)| state.present && state.is_alive())
-        .for_each(|(one, state)| present[state.place].push(one));
-    let rows = scenario
-        .rooms
-        .iter()
-        .zip(&now.rooms)
-        .zip(&present)
-        .filter(|((_, state), _)| state.present)
-        .map(|((room, state), present)| {
-            let gases = scenario
-                .gases
-                .iter()
-                .zip(&state.strengths)
-                .filter(|(_, strength)| **strength >= 5e-5);
-            let gases: Vec<_> = gases
-                .map(|(gas, strength)| format!("{} {}", gas.name, number(*strength)))
-                .collect();
-            let smoke = format!(
-                "{} ft{}",
-                number(state.smoke_depth_ft),
-                if state.choking { ", choking" } else { "" }
-            ) + &water(state);
-            vec![
-                room.name.clone(),
-                format!("{:?}", state.class),
-                format!("{:.3}", state.oxygen),
-                smoke,
-                gases.join(", "),
-                timeline::creatures(scenario, present),
-            ]
-        });
-    page.table(
-        &[
-            "room",
-            "ventilation",
-            "oxygen",
-            "smoke",
-            "gas strength",
-            "who",
-        ],
-        rows,
-        most(all, MOST_ROWS),
-    );
 }

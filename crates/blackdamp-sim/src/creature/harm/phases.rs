@@ -68,6 +68,7 @@ impl Patient<'_, '_> {
         if breathing.is_exposed() {
             concerns |= from(Exposure::NoAir, breathing.airless.is_some())
                 | from(Exposure::Smoke, breathing.in_smoke)
+                | from(Exposure::Heat, breathing.heat.steps > 0)
                 | from(Exposure::AnyGas, breathing.in_gases != 0);
             concerns = breathing
                 .fumes
@@ -142,6 +143,9 @@ impl Patient<'_, '_> {
                 Exposure::Smoke => breathing
                     .in_smoke
                     .then(|| contact(Cause::Smoke, None, breathing.inhales_smoke)),
+                Exposure::Heat => {
+                    (breathing.heat.steps > 0).then(|| contact(Cause::Heat, None, true))
+                }
                 Exposure::AnyGas => Some(contact(
                     Cause::Gas(bits(breathing.in_gases).next()?),
                     None,

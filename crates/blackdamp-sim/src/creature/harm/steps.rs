@@ -266,7 +266,7 @@ impl Patient<'_, '_> {
             }
             Step::Breathe => self.breathing.lungs = Lungs::Free,
             Step::LieDown => {
-                self.creature.lie_down(self.cx, self.id, &mut self.errand);
+                self.creature.lie_down(self.cx, self.id);
                 if self.errand.task == Task::Idle {
                     self.errand.task = Task::Trapped { epoch: None };
                 }

@@ -92,6 +92,7 @@ impl<'c> Patient<'_, 'c> {
             Value::Overdue => return (self.cx.now + 1) as f64 - self.breathing.breath_ends as f64,
             Value::Dc => return frame.test.map_or_else(|| self.dc(), |test| test.dc),
             Value::Strength => return strength,
+            Value::HeatSteps => return self.breathing.heat.steps.into(),
             Value::Thin => {
                 let bonuses = rules
                     .thin_poison

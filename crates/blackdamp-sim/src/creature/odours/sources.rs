@@ -8,7 +8,7 @@ use super::{Lair, Origin, ScentKey, Scents};
 use crate::air::{Air, Gases};
 use crate::creature::{Body, Creature, Parties};
 use crate::engine::{CarriedBy, Change, Context, Kind, Location, Luck, RuleDef, Whereabouts, bits};
-use crate::fire::{self, Fire};
+use crate::fire::Fire;
 
 impl Scents {
     fn add_source(&mut self, cx: &mut Context, key: ScentKey, place: usize, modifiers: &[i16]) {
@@ -144,10 +144,15 @@ fn modifiers_of<'a>(fire: &Fire, rules: &'a Rulebook) -> &'a [i16] {
     let table = &rules.smells;
     match fire.kind {
         FireKind::Lantern | FireKind::Candle => &[],
-        FireKind::Wood { size } if size >= rules.conflagration_size => &table.conflagration,
+        kind if kind
+            .wood_size(rules)
+            .is_some_and(|size| size >= rules.conflagration_size) =>
+        {
+            &table.conflagration
+        }
         kind if kind == FireKind::Oil || fire.coal => &table.oil_or_gas,
         _ if fire.cooking => &table.cooking,
-        kind if fire::is_large(kind) => &table.large_fire,
+        kind if kind.is_large(rules) => &table.large_fire,
         _ => &table.small_fire,
     }
 }

@@ -1,0 +1,129 @@
+//! The rooms at one time, and where their smoke and gas came from.
+
+use blackdamp_scenario::Scenario;
+use blackdamp_sim::air::{Origin, Tracer};
+use blackdamp_sim::smoke::Thickness;
+use blackdamp_sim::{RoomState, Snapshot, Subject};
+
+use crate::text::timeline;
+use crate::text::words::{count, list, number};
+use crate::text::{MOST_ROWS, Page, most};
+
+/// A longer way is told by its ends.
+const MOST_VENTS: usize = 6;
+
+fn smoke(room: &RoomState) -> String {
+    let feel = match room.smoke {
+        Thickness::Clear => None,
+        Thickness::Seen => Some("seen"),
+        Thickness::Stings => Some("stings"),
+        Thickness::Chokes => Some("chokes"),
+    };
+    let layer =
+        (room.smoke_depth_ft >= 0.005).then(|| format!("{} ft deep", number(room.smoke_depth_ft)));
+    let haze = (room.haze >= 0.0005).then(|| format!("haze {:.3}", room.haze));
+    let parts: Vec<String> = feel
+        .map(str::to_owned)
+        .into_iter()
+        .chain(layer)
+        .chain(haze)
+        .collect();
+    parts.join(", ")
+}
+
+/// "mostly from the fire in Entry, by mouth and stair".
+fn origin(origin: &Origin, scenario: &Scenario, all: bool) -> String {
+    let source = match origin.source {
+        Subject::Room(_) => "a release",
+        source => source.name(scenario),
+    };
+    let place = if origin.source_room == origin.room {
+        "here".to_owned()
+    } else {
+        timeline::in_place(origin.source_room, scenario)
+    };
+    let names: Vec<&str> = origin
+        .vents
+        .iter()
+        .map(|&vent| Subject::Vent(vent).name(scenario))
+        .collect();
+    let way = match names[..] {
+        [] => String::new(),
+        [first, .., last] if names.len() > most(all, MOST_VENTS) => format!(
+            ", by {first}, {} and {last}",
+            count(names.len() - 2, "more vent")
+        ),
+        _ => format!(", by {}", list(names.iter(), names.len())),
+    };
+    let share = if origin.share >= 0.995 {
+        String::new()
+    } else {
+        format!("{:.0}% ", origin.share * 100.0)
+    };
+    format!("{share}from {source} {place}{way}")
+}
+
+/// The name of what an origin is of.
+pub(crate) fn substance<'a>(origin: &Origin, scenario: &'a Scenario) -> &'a str {
+    match origin.of {
+        Tracer::Gas(gas) => &scenario.gases[gas].name,
+        Tracer::Haze | Tracer::OxygenUsed => "smoke",
+    }
+}
+
+pub(super) fn snapshot(page: &mut Page, scenario: &Scenario, now: &Snapshot, all: bool) {
+    let time = scenario.pace().exact(now.round);
+    page.heading(format!("At {time}"));
+    let mut present = vec![Vec::new(); scenario.outside() + 1];
+    now.creatures
+        .iter()
+        .enumerate()
+        .filter(|(_, state)| state.present && state.is_alive())
+        .for_each(|(one, state)| present[state.place].push(one));
+    let rooms = scenario.rooms.iter().zip(&now.rooms).zip(&present);
+    let rows = rooms
+        .filter(|((_, state), _)| state.present)
+        .map(|((room, state), present)| {
+            let gases: Vec<_> = state
+                .gases()
+                .map(|(gas, strength)| format!("{} {}", scenario.gases[gas].name, number(strength)))
+                .collect();
+            let water = (state.water_depth_ft >= 0.05)
+                .then(|| format!("{} ft", number(state.water_depth_ft)));
+            vec![
+                room.name.clone(),
+                format!("{:?}", state.class),
+                format!("{:.3}", state.oxygen),
+                number(state.temperature.round()),
+                smoke(state),
+                gases.join(", "),
+                water.unwrap_or_default(),
+                timeline::creatures(scenario, present),
+            ]
+        });
+    page.table(
+        &[
+            "room",
+            "ventilation",
+            "oxygen",
+            "°F",
+            "smoke",
+            "gas strength",
+            "water",
+            "who",
+        ],
+        rows,
+        most(all, MOST_ROWS),
+    );
+    if !now.origins.is_empty() {
+        page.heading(format!("Where it came from, at {time}"));
+        let rows = now.origins.iter().map(|found| {
+            vec![
+                scenario.rooms[found.room].name.clone(),
+                substance(found, scenario).to_owned(),
+                origin(found, scenario, all),
+            ]
+        });
+        page.table(&[], rows, most(all, MOST_ROWS));
+    }
+}

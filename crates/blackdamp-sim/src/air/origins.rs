@@ -1,0 +1,286 @@
+//! Where the smoke and gas in each room came from.
+//!
+//! What each source gives off is carried by the same equations as a tracer of its own. That is done only on request,
+//! in a transport apart, and so changes no result.
+
+use blackdamp_flow::Transport;
+use blackdamp_scenario::{Round, Rulebook};
+
+use super::cells::Cells;
+use super::media::Media;
+use super::{Airflow, Flows, Load, Tracer};
+use crate::engine::Subject;
+use crate::place::{Onward, Paths, Reached};
+
+/// Sources are followed while their number times that of the places is under this.
+const MOST_VALUES: usize = 200_000;
+
+/// Where most of one room's smoke, or of one of its gases, came from.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Origin {
+    /// The room that it is in.
+    pub room: usize,
+    /// Smoke is [`Tracer::Haze`].
+    pub of: Tracer,
+    /// A fire, a source of gas, or the room in which it was let loose all at once.
+    pub source: Subject,
+    /// The room in which that last gave any off.
+    pub source_room: usize,
+    /// The share that came from it.
+    pub share: f64,
+    /// The vents on the way that carried the most, in order.
+    pub vents: Vec<usize>,
+}
+
+/// One source of one thing.
+#[derive(Clone)]
+struct Tag {
+    source: Subject,
+    of: Tracer,
+    place: usize,
+    /// What it is giving off, and the place in which the transport has that.
+    cfm: f64,
+    taken_up_in: usize,
+    /// The share of its room that it has just filled.
+    burst: f64,
+    /// What each vent had passed when it began.
+    passed_before: Vec<[f64; 2]>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Origins {
+    tags: Vec<Tag>,
+    /// There were too many sources of these to follow.
+    untraced: Vec<Tracer>,
+    pub transport: Transport,
+    /// The cubic feet that each vent has passed, from `from` to `to` and back.
+    passed: Vec<[f64; 2]>,
+    /// The airflow, and the minutes for which it has run, that are not yet counted in that.
+    running: (Airflow, f64),
+    is_changed: bool,
+}
+
+impl Origins {
+    fn passed_so_far(&self) -> Vec<[f64; 2]> {
+        let (airflow, minutes) = &self.running;
+        let so_far = |vent: usize| {
+            let cfm = airflow
+                .vents
+                .get(vent)
+                .map_or([0.0; 2], |flow| flow.each_way_cfm());
+            [0, 1].map(|way| self.passed.get(vent).map_or(0.0, |ft3| ft3[way]) + cfm[way] * minutes)
+        };
+        (0..airflow.vents.len().max(self.passed.len()))
+            .map(so_far)
+            .collect()
+    }
+
+    fn tag(
+        &mut self,
+        source: Subject,
+        of: Tracer,
+        place: usize,
+        places: usize,
+    ) -> Option<&mut Tag> {
+        self.is_changed = true;
+        let known = self
+            .tags
+            .iter()
+            .position(|tag| (tag.source, tag.of) == (source, of));
+        if known.is_none() && (self.tags.len() + 1) * places > MOST_VALUES {
+            self.untraced
+                .extend((!self.untraced.contains(&of)).then_some(of));
+            return None;
+        }
+        let at = known.unwrap_or_else(|| {
+            let passed_before = self.passed_so_far();
+            self.tags.push(Tag {
+                source,
+                of,
+                place,
+                cfm: 0.0,
+                taken_up_in: place,
+                burst: 0.0,
+                passed_before,
+            });
+            self.tags.len() - 1
+        });
+        self.tags[at].place = place;
+        Some(&mut self.tags[at])
+    }
+
+    /// Follows a change in what a fire or source gives off, in a dungeon of so many places.
+    pub fn note_load(&mut self, owner: Subject, load: Load, places: usize) {
+        for tag in self.tags.iter_mut().filter(|tag| tag.source == owner) {
+            (tag.cfm, self.is_changed) = (0.0, true);
+        }
+        let (of, cfm) = load.gas.map_or((Tracer::Haze, load.smoke_cfm), |gas| {
+            (Tracer::Gas(gas), load.displaced_cfm)
+        });
+        if cfm > 0.0
+            && let Some(tag) = self.tag(owner, of, load.place, places)
+        {
+            tag.cfm = cfm;
+        }
+    }
+
+    /// Follows something that has filled a share of a room all at once.
+    pub fn note_burst(&mut self, of: Tracer, place: usize, share: f64, places: usize) {
+        if let Some(tag) = self.tag(Subject::Room(place), of, place, places) {
+            tag.burst += share;
+        }
+    }
+
+    /// Counts air that water has pushed through some vents.
+    pub fn note_pushed(&mut self, through: &[(usize, f64)]) {
+        for &(vent, ft3) in through {
+            self.passed
+                .resize(self.passed.len().max(vent + 1), [0.0; 2]);
+            self.passed[vent][usize::from(ft3 < 0.0)] += ft3.abs();
+        }
+    }
+
+    /// Takes up what has changed since the last step. `is_rerouted` is whether the airflow or the cells have.
+    pub fn take_up(
+        &mut self,
+        is_rerouted: bool,
+        airflow: &Airflow,
+        media: &Media,
+        rules: &Rulebook,
+    ) {
+        if !(std::mem::take(&mut self.is_changed) || is_rerouted) {
+            return;
+        }
+        self.passed = self.passed_so_far();
+        self.running = (airflow.clone(), 0.0);
+        let Self {
+            tags, transport, ..
+        } = self;
+        transport.grow(tags.len(), media.cells.len());
+        transport.route(
+            &tags
+                .iter()
+                .map(|tag| media.of_tracer[tag.of.index()])
+                .collect::<Vec<_>>(),
+        );
+        for (tracer, tag) in tags.iter_mut().enumerate() {
+            if let Some(node) = media
+                .cells
+                .node(std::mem::replace(&mut tag.taken_up_in, tag.place))
+            {
+                transport.set_source(tracer, node, 0.0);
+            }
+            if let Some(node) = media.cells.node(tag.place) {
+                transport.set_source(
+                    tracer,
+                    node,
+                    tag.cfm * airflow.share_a_round(tag.place, rules),
+                );
+                let value = transport.value(tracer, node) + std::mem::take(&mut tag.burst);
+                transport.set_value(tracer, node, value.min(1.0));
+            }
+        }
+    }
+
+    /// Carries every source's share for so many rounds.
+    pub fn advance(&mut self, media: &mut Media, rounds: Round, rules: &Rulebook) {
+        self.running.1 += rules.round.minutes_in(rounds);
+        let mut left = rounds;
+        while left > 0 {
+            left -= self.transport.coast(&mut media.list, left);
+            if left > 0 {
+                self.transport.step(&mut media.list);
+                left -= 1;
+            }
+        }
+    }
+
+    /// The origin of each of some rooms' smoke or gas, where that is known.
+    pub fn of(
+        &self,
+        wanted: impl Iterator<Item = (usize, Tracer)>,
+        cells: &Cells,
+        flows: &Flows,
+    ) -> Vec<Origin> {
+        let amount = |at: usize, room: usize| {
+            let node = cells.node(room).filter(|_| at < self.transport.tracers());
+            let tag = &self.tags[at];
+            node.map_or(0.0, |node| self.transport.value(at, node))
+                + if tag.place == room { tag.burst } else { 0.0 }
+        };
+        let chief = |(room, of): (usize, Tracer)| {
+            let amounts = (0..self.tags.len())
+                .filter(|&at| self.tags[at].of == of)
+                .map(|at| (at, amount(at, room)));
+            let (at, most) = amounts
+                .clone()
+                .min_by(|a, b| b.1.total_cmp(&a.1))
+                .filter(|most| most.1 > 0.0)?;
+            let (source, source_room) = (self.tags[at].source, self.tags[at].place);
+            let share = most / amounts.map(|amount| amount.1).sum::<f64>();
+            Some((
+                at,
+                Origin {
+                    room,
+                    of,
+                    source,
+                    source_room,
+                    share,
+                    vents: Vec::new(),
+                },
+            ))
+        };
+        let mut found: Vec<_> = wanted
+            .filter(|wanted| !self.untraced.contains(&wanted.1))
+            .filter_map(chief)
+            .collect();
+        found.sort_by_key(|found| found.0);
+        let (passed, mut paths) = (self.passed_so_far(), Paths::default());
+        for same_source in found.chunk_by_mut(|a, b| a.0 == b.0) {
+            let reached = likeliest_ways(&self.tags[same_source[0].0], &passed, flows, &mut paths);
+            for (_, origin) in same_source.iter_mut().filter(|found| reached[found.1.room]) {
+                origin.vents = paths.route(&flows.drivers.layout, origin.room).vents;
+                origin.vents.reverse();
+            }
+        }
+        let mut origins: Vec<Origin> = found.into_iter().map(|found| found.1).collect();
+        origins.sort_by_key(|origin| (origin.room, origin.of.index()));
+        origins
+    }
+}
+
+/// Searches from a source, taking each vent to be as short as its share of the air beyond it is large. Returns whether
+/// it reached each place.
+fn likeliest_ways(tag: &Tag, passed: &[[f64; 2]], flows: &Flows, paths: &mut Paths) -> Vec<bool> {
+    let layout = &flows.drivers.layout;
+    let into = |vent: usize, place: usize| {
+        let way = layout
+            .way(vent)
+            .map_or(0, |way| usize::from(way.ends[0] == place));
+        let [now, before] =
+            [passed, &tag.passed_before].map(|list| list.get(vent).map_or(0.0, |ft3| ft3[way]));
+        now - before
+    };
+    let all_ft3 = |place: usize| {
+        flows.volume_ft3(place)
+            + layout
+                .vents_of(place)
+                .iter()
+                .map(|&vent| into(vent, place))
+                .sum::<f64>()
+    };
+    let all_ft3: Vec<f64> = (0..layout.place_count()).map(all_ft3).collect();
+    let length = |vent: usize, place: usize| {
+        Some(libm::log(all_ft3[place] / into(vent, place))).filter(|length| length.is_finite())
+    };
+    let mut is_reached = vec![false; layout.place_count()];
+    paths.search_by(layout, &[tag.place], length, |Reached { place, .. }| {
+        is_reached[place] = true;
+        if place == layout.outside {
+            Onward::Around
+        } else {
+            Onward::Through
+        }
+    });
+    is_reached
+}

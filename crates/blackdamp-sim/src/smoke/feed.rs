@@ -1,0 +1,128 @@
+//! Dividing a fire's smoke between the flue, the layer and the haze, and mixing in what has spilt (S7).
+
+use std::collections::BTreeMap;
+
+use bevy_ecs::prelude::*;
+
+use super::ways::KnownWays;
+use super::{Smoke, layered_share};
+use crate::air::{Airflow, Airways};
+use crate::engine::{Change, Context, Kind, Location, RuleDef};
+use crate::fire::Fire;
+use crate::place::Place;
+
+/// The rooms in which smoke is being made.
+#[derive(Resource, Clone, Default)]
+struct Hearths(Vec<usize>);
+
+pub(crate) fn rule() -> RuleDef {
+    RuleDef::new(Kind::World, feed)
+        .on(&[Change::Fire])
+        .hears(&[Change::Airflow, Change::RoomEdited])
+        .keeps::<Place, Smoke>()
+        .keeps_resource::<Hearths>()
+        .caches::<KnownWays>()
+}
+
+fn feed(
+    mut cx: Context,
+    fires: Query<(&Fire, Location)>,
+    mut rooms: Query<&mut Smoke>,
+    airflow: Res<Airflow>,
+    mut airways: ResMut<Airways>,
+    mut ways: ResMut<KnownWays>,
+    mut hearths: ResMut<Hearths>,
+) {
+    let (rules, layout) = (cx.rules, airflow.layout());
+    // By room, what small fires and large ones make.
+    let mut made: BTreeMap<usize, [f64; 2]> =
+        hearths.0.drain(..).map(|place| (place, [0.0; 2])).collect();
+    for (fire, location) in fires.iter_many(cx.roster.all(Kind::Fire)).flatten() {
+        let cfm = fire.smoke_cfm(&cx);
+        if cfm > 0.0 {
+            made.entry(cx.place(location)).or_default()[usize::from(fire.kind.is_large(rules))] +=
+                cfm;
+            cx.wake_at(0, fire.goes_cold_at(&cx));
+            cx.listen(0);
+        }
+    }
+    for (place, [small_cfm, large_cfm]) in made {
+        let (Some(room), Ok(mut smoke)) = (
+            layout.room(place),
+            rooms.get_mut(cx.entity(Kind::Place, place)),
+        ) else {
+            airways.set_haze(&mut cx, place, 0.0);
+            continue;
+        };
+        let (ways, cfm) = (ways.under(&airflow, rules), small_cfm + large_cfm);
+        hearths.0.extend((cfm > 0.0).then_some(place));
+        let flues = || ways.flues_of.of(place).iter().map(|&at| &ways.flues[at]);
+        let most_cfm: f64 = flues().map(|flue| flue.most_ft3).sum();
+        let flues_taken = if most_cfm > 0.0 {
+            (cfm / most_cfm).min(1.0)
+        } else {
+            0.0
+        };
+        let rest = if cfm > most_cfm {
+            1.0 - most_cfm / cfm
+        } else {
+            0.0
+        };
+        // Smoke on its way up to another room joins the layer for a moment, so that it can back up if that room is full.
+        let passing_cfm: f64 = flues()
+            .filter(|flue| flue.above != layout.outside)
+            .map(|flue| flue.most_ft3 * flues_taken)
+            .sum();
+        let [small, large] = [false, true]
+            .map(|is_large| layered_share(airflow.rooms[place].class, is_large, rules));
+        let feed_ft =
+            (passing_cfm + rest * (small * small_cfm + large * large_cfm)) / room.shape.floor_ft2;
+        smoke.haze_cfm.made = rest * ((1.0 - small) * small_cfm + (1.0 - large) * large_cfm);
+        airways.set_haze(&mut cx, place, smoke.haze_cfm.total());
+        let fed = (feed_ft, flues_taken, large_cfm > 0.0);
+        if fed != (smoke.feed_ft, smoke.flues_taken, smoke.has_large_fire) {
+            (smoke.feed_ft, smoke.flues_taken, smoke.has_large_fire) = fed;
+            cx.notify(Change::Smoke, place);
+        }
+    }
+}
+
+/// The rooms that spilt smoke is about to mix into, and those that it is mixing into.
+#[derive(Resource, Clone, Default)]
+pub(super) struct Spilt {
+    pub waiting: Vec<usize>,
+    mixing: Vec<usize>,
+}
+
+pub(crate) fn mix_in_rule() -> RuleDef {
+    RuleDef::new(Kind::World, mix_in)
+        .on(&[Change::Smoke])
+        .keeps_resource::<Spilt>()
+}
+
+/// Smoke spills at the end of a minute, and its haze comes in through the next, whatever the length of a round.
+fn mix_in(
+    mut cx: Context,
+    mut rooms: Query<&mut Smoke>,
+    mut airways: ResMut<Airways>,
+    spilt: ResMut<Spilt>,
+) {
+    let (Spilt { waiting, mixing }, minute) = (spilt.into_inner(), cx.rules.round.minute());
+    if (cx.now - 1).is_multiple_of(minute) {
+        mixing.append(waiting);
+        mixing.sort_unstable();
+        mixing.dedup();
+        mixing.retain(|&place| {
+            let Ok(mut smoke) = rooms.get_mut(cx.entity(Kind::Place, place)) else {
+                airways.set_haze(&mut cx, place, 0.0);
+                return false;
+            };
+            smoke.haze_cfm.spilt = std::mem::take(&mut smoke.spilt_ft3);
+            airways.set_haze(&mut cx, place, smoke.haze_cfm.total());
+            smoke.haze_cfm.spilt > 0.0
+        });
+    }
+    if !mixing.is_empty() {
+        cx.wake_at(0, (cx.now - 1) / minute * minute + minute + 1);
+    }
+}

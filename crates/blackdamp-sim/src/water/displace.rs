@@ -1,0 +1,133 @@
+//! What water does to the air: the openings that it covers, and the space that it takes (U3, O4).
+
+use bevy_ecs::prelude::*;
+use blackdamp_flow::flood::Escapes;
+use blackdamp_scenario::Rulebook;
+
+use super::Water;
+use crate::air::{Airflow, Airways};
+use crate::engine::{Change, Context, Kind, RuleDef, Subject, What};
+use crate::place::{Airspace, Layout, Vent, Way};
+
+/// Each change of volume has the air's equations built again, so the air follows moving water in steps of this share.
+const STEP: f64 = 0.01;
+
+/// What water has done that the air has yet to follow.
+#[derive(Resource, Clone, Default)]
+pub(super) struct Displaced {
+    pub escapes: Escapes,
+    /// The ways that air can take have changed, so it cannot wait.
+    pub is_due: bool,
+}
+
+/// The elevation at which water shuts each end of a vent to air. For some, only a flooded room does.
+pub(super) fn covered_at_ft(vent: &Vent, way: &Way, rules: &Rulebook) -> [f64; 2] {
+    match vent.opening(way, rules) {
+        Some(hole) if hole.is_shaft => [f64::MAX, hole.sill_ft[1] + 2.0 * rules.level_within],
+        Some(hole) => hole.sill_ft.map(|sill_ft| sill_ft + hole.height_ft),
+        None => [f64::MAX; 2],
+    }
+}
+
+pub(crate) fn cover_rule() -> RuleDef {
+    RuleDef::new(Kind::Vent, cover).on(&[Change::Waterline, Change::Vent, Change::Layout])
+}
+
+/// Closes to the air each opening that water covers at either end.
+fn cover(
+    mut cx: Context,
+    mut vents: Query<&mut Vent>,
+    rooms: Query<&Water>,
+    layout: Res<Layout>,
+    mut displaced: ResMut<Displaced>,
+) {
+    let within_ft = cx.rules.level_within;
+    for (id, entity) in cx.due() {
+        let (Some(way), Ok(mut vent)) = (layout.way(id), vents.get_mut(entity)) else {
+            continue;
+        };
+        // It surfaces a little below where it went under, so that water lapping there is told once.
+        let lapping_ft = if vent.submerged { within_ft / 2.0 } else { 0.0 };
+        let submerged = way
+            .ends
+            .into_iter()
+            .zip(covered_at_ft(&vent, way, cx.rules))
+            .any(|(place, top_ft)| {
+                let water = rooms
+                    .get(cx.entity(Kind::Place, place))
+                    .ok()
+                    .zip(layout.room(place));
+                water.is_some_and(|(water, room)| {
+                    water.pool(room).covers(top_ft - lapping_ft, within_ft)
+                })
+            });
+        if vent.submerged != submerged {
+            vent.submerged = submerged;
+            displaced.is_due = true;
+            cx.notify_all(Change::Drivers);
+            cx.tell(
+                Subject::Vent(id),
+                if submerged {
+                    What::Submerged
+                } else {
+                    What::Surfaced
+                },
+            );
+        }
+    }
+}
+
+pub(crate) fn rule() -> RuleDef {
+    RuleDef::new(Kind::World, displace)
+        .on(&[Change::Water])
+        .hears(&[Change::Drivers])
+        .keeps_resource::<Displaced>()
+}
+
+/// Gives every room the air that its water leaves it, once some room is a step out or the water has come to rest.
+fn displace(
+    mut cx: Context,
+    mut rooms: Query<(&mut Water, &mut Airspace)>,
+    layout: Res<Layout>,
+    mut displaced: ResMut<Displaced>,
+    (mut airways, airflow): (ResMut<Airways>, Res<Airflow>),
+) {
+    let (mut is_due, mut is_at_rest, mut changed) =
+        (std::mem::take(&mut displaced.is_due), true, Vec::new());
+    for (place, room) in layout.rooms() {
+        let Ok((mut water, airspace)) = rooms.get_mut(cx.entity(Kind::Place, place)) else {
+            continue;
+        };
+        let pool = water.pool(room);
+        let (share, is_full) = (
+            (1.0 - pool.depth_ft / pool.height_ft) * pool.squeeze,
+            pool.is_flooded(cx.rules.level_within),
+        );
+        let (off_by, has_filled) = (
+            (share - airspace.air_share).abs(),
+            is_full != airspace.is_full_of_water,
+        );
+        is_at_rest &= !water.moving;
+        if water.is_new {
+            (water.is_new, is_due) = (false, true);
+        }
+        if off_by > 1e-14 || has_filled {
+            is_due |= has_filled || (!is_full && off_by > STEP * airspace.air_share);
+            changed.push((place, share, is_full));
+        }
+    }
+    if changed.is_empty() || !(is_due || is_at_rest) {
+        return cx.listen(0);
+    }
+    for (place, share, is_full) in changed {
+        if let Ok((_, mut airspace)) = rooms.get_mut(cx.entity(Kind::Place, place)) {
+            (airspace.air_share, airspace.is_full_of_water) = (share, is_full);
+            cx.notify(Change::Room, place);
+        }
+    }
+    // Water that is there from the start has pushed nothing aside.
+    if airflow.layout().place_count() > 0 {
+        airways.note_shove(&mut cx, &airflow, std::mem::take(&mut displaced.escapes));
+    }
+    cx.listen(0);
+}

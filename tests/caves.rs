@@ -75,7 +75,7 @@ fn each_gas_is_conserved() {
             // What a seep pushes aside must leave, and takes no gas to speak of from a room this large.
             cave.plan
                 .rooms
-                .push(r#"(name: "Sky", size: (50000, 50000, 50000), elevation: 99)"#.into());
+                .push(r#"(name: "Sky", size: (10000, 10000, 10000), elevation: 99)"#.into());
             cave.plan.join("r0", "Sky", "Shaft(width: 3)");
             cave.plan.join("Sky", "outside", "Shaft(width: 0.1)");
             cave.plan.gas_sources.push(format!(

@@ -24,41 +24,4 @@ mod stored;
 mod support;
 mod tune;
 mod verdicts;
-#[test]
-#[ignore]
-fn dump() {
-    for seed in 0..1000 {
-        std::fs::write(
-            format!("/tmp/ev/{seed}.ron"),
-            support::eventful::eventful(seed, false).text(),
-        )
-        .unwrap();
-        std::fs::write(
-            format!("/tmp/ev/x{seed}.ron"),
-            support::eventful::eventful(seed, true).text(),
-        )
-        .unwrap();
-        let d = || support::generate::Draw::new(seed);
-        std::fs::write(
-            format!("/tmp/ev/c{seed}.ron"),
-            support::cave::Cave::closed(&mut d()).plan.text(),
-        )
-        .unwrap();
-        std::fs::write(
-            format!("/tmp/ev/o{seed}.ron"),
-            support::cave::Cave::open(&mut d()).plan.text(),
-        )
-        .unwrap();
-        std::fs::write(
-            format!("/tmp/ev/l{seed}.ron"),
-            support::cave::Cave::lived_in(seed).plan.text(),
-        )
-        .unwrap();
-        std::fs::write(
-            format!("/tmp/ev/w{seed}.ron"),
-            support::eventful::with_warren(seed).text(),
-        )
-        .unwrap();
-    }
-}
 mod world;

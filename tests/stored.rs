@@ -30,33 +30,79 @@ fn the_shipped_scenarios_recordings_replay() {
     );
 }
 
+/// The two rules that reach nearly every scenario, turned off.
+const AS_IN_0_1: &str = "--set rules.connected_promise=false --set rules.fire_heat=0";
+
 #[test]
-fn the_recordings_of_0_1_replay() {
-    let desk = desk_of_0_1();
-    // Each recording that differs, with the first event that is new.
-    let changed = |options: &str| {
-        let ran = desk.run(&format!("replay {{root}}/tests/stored --json {options}"));
-        let found: serde_json::Value = serde_json::from_str(&ran.out).unwrap();
-        let files = found["recordings"].as_array().unwrap();
-        assert!(
-            files.len() == 4
-                && files
-                    .iter()
-                    .all(|file| file["error"].is_null() && file["note"].is_null()),
-            "{found}"
-        );
-        let news = files.iter().filter(|file| file["passed"] == false);
-        news.map(|file| file["difference"]["new"][0][1].to_string())
-            .collect::<Vec<_>>()
-    };
-    // CHANGELOG.md gives both changes: a stinking cloud is no longer sewer gas, and hail can be dodged.
-    let now = changed("");
+fn the_recordings_of_0_1_open_and_differ_only_as_the_changelog_says() {
+    let ran = desk_of_0_1().run(&format!("replay {{root}}/tests/stored --json {AS_IN_0_1}"));
+    let found: serde_json::Value = serde_json::from_str(&ran.out).unwrap();
+    let files = found["recordings"].as_array().unwrap();
     assert!(
-        now.len() == 2 && now[0].contains("rule dodge") && now[1].contains("gas stinking cloud"),
-        "{now:?}"
+        files.len() == 17
+            && files
+                .iter()
+                .all(|file| file["error"].is_null() && file["note"].is_null()),
+        "{found}"
     );
-    // The cloud's gas is one of the rulebook's figures, so 0.1's rulebook brings it back.
-    assert_eq!(changed("--rules rulebook.ron"), now[..1]);
+    let changed = files.iter().filter(|file| file["passed"] == false);
+    let changed: Vec<_> = changed
+        .map(|file| {
+            std::path::Path::new(file["path"].as_str().unwrap())
+                .file_stem()
+                .unwrap()
+        })
+        .collect();
+    // Each has smoke, water, a gas source, cold weather, a long passage, hail or a stinking cloud.
+    assert_eq!(
+        changed,
+        [
+            "blizzard",
+            "camp-fire",
+            "dig-or-wait",
+            "dwarven-hold-tuned",
+            "every-event",
+            "firedamp",
+            "smoking-out",
+            "spring",
+            "stinking-cloud",
+            "storm",
+            "windy-mine"
+        ]
+    );
+}
+
+#[test]
+fn a_figure_that_no_longer_exists_is_dropped_and_that_is_said_once() {
+    let scenario = |rules: &str| {
+        format!(
+            r#"(duration: 60, rooms: [{CUBE}], fires: [(name: "f", room: "Cube", kind: Wood(size: 2))], rules: ({rules} smoke_per_fire: 4))"#
+        )
+    };
+    let desk = Desk::with(&[
+        (
+            "old.ron",
+            &scenario("chimney_warming: 35, choking_share: 0.2,"),
+        ),
+        ("new.ron", &scenario("")),
+        ("house.ron", "(chimney_warming: 9, chimney_most: 150)"),
+    ]);
+    let (old, new) = (
+        desk.run("run old.ron --rules house.ron --json"),
+        desk.run("run new.ron --json"),
+    );
+    assert_eq!((old.code, &old.out, new.err.as_str()), (0, &new.out, ""));
+    assert_eq!(old.err.lines().count(), 3);
+    says(
+        &old.err,
+        &[
+            "`chimney_warming` no longer exists",
+            "`chimney_most`",
+            "`choking_share`",
+            "fire_heat",
+        ],
+    );
+    assert!(!desk.ok("rules old.ron").contains("chimney_warming"));
 }
 
 #[test]
@@ -73,7 +119,9 @@ fn a_game_of_0_1_plays_as_it_did_before_and_after_it_is_saved_again() {
             .to_owned()
     };
     let plays_as_it_did = || {
-        desk.ok("run crypt.game.ron --rolls --record now.recording");
+        desk.ok(&format!(
+            "run crypt.game.ron --rolls --record now.recording {AS_IN_0_1}"
+        ));
         assert_eq!(events("now.recording"), events("crypt.game.recording"));
     };
     plays_as_it_did();

@@ -46,6 +46,23 @@ fn s7_fanning_takes_all_of_the_smoke_downwind() {
 }
 
 #[test]
+fn s7_what_a_full_layer_has_no_room_for_becomes_haze() {
+    // At 0.15 air changes a minute the room is `Moderate`, so half of the smoke joins the layer until that is full.
+    let text = cube(
+        500,
+        r#"fires: [(name: "f", room: "Cube", kind: Wood(size: 3))], vents: [(name: "x", from: "Cube", to: "outside", kind: Exchange(cfm: 150))]"#,
+    );
+    let played = play_at(&text, &[60]);
+    let all_of_it = 30.0 / (150.0 + 1000.0 * SETTLING);
+    near(
+        number(&played.snapshots()[0]["rooms"]["Cube"]["haze"]),
+        all_of_it / 2.0,
+        1e-4,
+    );
+    near(played.room("Cube", "haze"), all_of_it, 1e-9);
+}
+
+#[test]
 fn s7_a_wider_chimney_never_leaves_more_smoke_and_one_that_blows_down_takes_none() {
     let smoke = |width: f64, rest: &str| {
         let played = play(&format!(

@@ -63,13 +63,6 @@ impl Link {
     }
 }
 
-/// The flow through each link in cfm, positive from `from` to `to`, such that each node passes on what it `gains`.
-///
-/// `gains` is empty, or sums to zero over each set of nodes that links join.
-pub fn solve(nodes: usize, links: &[Link], gains: &[f64]) -> Result<Vec<f64>, Unsettled> {
-    Network::new(nodes, links, gains, |link| link.drive_pa != 0.0).solve(|at| links[at].drive_pa)
-}
-
 /// Links that can be solved for one set of drives after another. Each solution starts from the last.
 pub struct Network {
     link_count: usize,
@@ -82,11 +75,14 @@ pub struct Network {
     flows: Vec<f64>,
     pressures: Vec<f64>,
     system: Laplacian,
+    tolerance: f64,
 }
 
 impl Network {
     /// Air moves only round a loop with a link that `may_drive`, or from a gain to a loss. The rest of the links are
     /// left out, which makes their flows exactly zero.
+    ///
+    /// Each node passes on what it `gains`. That is empty, or sums to zero over each set of nodes that links join.
     pub fn new(
         nodes: usize,
         links: &[Link],
@@ -167,6 +163,7 @@ impl Network {
         Self {
             link_count: links.len(),
             system: Laplacian::new(free.len(), &renumbered),
+            tolerance: TOLERANCE,
             gains: gains.chain([0.0]).collect(),
             flows: vec![0.0; live.len()],
             pressures: vec![0.0; free.len() + 1],
@@ -176,7 +173,14 @@ impl Network {
         }
     }
 
-    /// The flow through each link, given the drive of each.
+    /// Has it start from a guess at each link's flow, and stop once no flow moves by `tolerance` of the largest.
+    /// The flows balance as exactly as ever.
+    pub fn roughly(mut self, guess: impl Fn(usize) -> f64, tolerance: f64) -> Self {
+        self.flows = self.live.iter().map(|&at| guess(at)).collect();
+        Self { tolerance, ..self }
+    }
+
+    /// The flow through each link in cfm, positive from `from` to `to`, given the drive of each.
     pub fn solve(&mut self, drive_pa: impl Fn(usize) -> f64) -> Result<Vec<f64>, Unsettled> {
         let mut flows = vec![0.0; self.link_count];
         if !self.live.is_empty() {
@@ -221,6 +225,7 @@ impl Network {
             flows,
             pressures,
             system,
+            tolerance,
             ..
         } = self;
         let count = pressures.len() - 1;
@@ -278,7 +283,9 @@ impl Network {
                 1e4
             };
             let enough = patience * (TOLERANCE * largest + NO_FLOW_CFM);
-            if moved <= enough && surplus[..count].iter().all(|cfm| cfm.abs() <= enough) {
+            if moved <= enough.max(*tolerance * largest)
+                && surplus[..count].iter().all(|cfm| cfm.abs() <= enough)
+            {
                 return Ok(());
             }
         }
@@ -361,7 +368,12 @@ mod tests {
     use super::*;
 
     fn solve(nodes: usize, links: &[Link]) -> Result<Vec<f64>, Unsettled> {
-        super::solve(nodes, links, &[])
+        solve_gaining(nodes, links, &[])
+    }
+
+    fn solve_gaining(nodes: usize, links: &[Link], gains: &[f64]) -> Result<Vec<f64>, Unsettled> {
+        Network::new(nodes, links, gains, |link| link.drive_pa != 0.0)
+            .solve(|at| links[at].drive_pa)
     }
 
     #[test]
@@ -372,7 +384,7 @@ mod tests {
             hole(1, 3, 4e-6, 0.0),
             hole(1, 2, 1e-6, 0.0),
         ];
-        let flows = super::solve(4, &links, &[30.0, 0.0, 0.0, -30.0]).unwrap();
+        let flows = solve_gaining(4, &links, &[30.0, 0.0, 0.0, -30.0]).unwrap();
         let is_right = |(q, wanted): (&f64, f64)| (q - wanted).abs() < 1e-7;
         assert!(
             flows.iter().zip([30.0, 20.0, 10.0]).all(is_right) && flows[3] == 0.0,

@@ -14,6 +14,7 @@ mod laplace;
 pub mod level;
 mod matrix;
 mod propagator;
+pub mod push;
 mod rates;
 mod series;
 mod shape;

@@ -397,7 +397,7 @@ impl Scene<'_> {
                     0.0
                 },
                 haze,
-                spilt_smoke_ft3: smoke.spilt_ft3,
+                spilt_smoke_ft3: smoke.mixing_in_ft3(),
                 choking: haze >= rules.smoke_bearable - SLACK,
                 smoke: smoke.told,
                 air_ft3: airflow.volume_ft3(place),

@@ -45,8 +45,6 @@ pub struct Gate {
     /// At each end, the elevation at which water shuts it to air.
     pub covered_at_ft: [f64; 2],
     pub passes_air: bool,
-    /// The caller takes it to be under water, and must be told if air gets through it all the same.
-    pub is_submerged: bool,
 }
 
 /// Rooms and the gates between them.
@@ -141,22 +139,13 @@ impl Flood {
         &self.step.flows_cfm
     }
 
-    fn settle(&mut self, pockets: Pockets, escapes: &mut Escapes) {
-        let works = &self.works;
-        let bared = works
-            .gates
-            .iter()
-            .filter(|gate| gate.is_submerged && works.is_clear(gate));
-        escapes.bared.extend(bared.map(|gate| gate.ends));
-        pockets.settle(&mut self.works, &mut escapes.bubbles);
-    }
-
-    /// Runs `works` for a minute, adding to `escapes`.
+    /// Runs `works` for a minute, adding to `escapes`. The caller takes the gates in `submerged` to be under water.
     ///
     /// If they are as the last minute left them, it goes on with the step that was under way.
     pub fn run_minute(
         &mut self,
         works: Waterworks,
+        submerged: &[usize],
         escapes: &mut Escapes,
     ) -> Result<(), Unsettled> {
         if works != self.works {
@@ -165,22 +154,28 @@ impl Flood {
         }
         let mut left = 1.0;
         for steps in 0..MOST_STEPS {
+            // The air leaves by the ways that it has during a step, even if the water covers them at its end.
+            let mut pockets = Pockets::of(&self.works);
+            let bared = submerged
+                .iter()
+                .map(|&at| &self.works.gates[at])
+                .filter(|gate| self.works.is_clear(gate));
+            escapes.bared.extend(bared.map(|gate| gate.ends));
             if self.step.minutes_left <= 0.0 {
-                self.settle(Pockets::of(&self.works), escapes);
+                pockets.settle(&mut self.works, &mut escapes.bubbles);
                 self.step = Step::plan(&self.works, &self.step, steps)?;
             }
             if self.step.rises.iter().all(|rise| rise.1.abs() < AT_REST) {
                 break;
             }
-            // The air leaves by the ways that it had during the step, even if the water covers them at its end.
-            let (minutes, pockets) = (self.step.minutes_left.min(left), Pockets::of(&self.works));
+            let minutes = self.step.minutes_left.min(left);
             for &(place, ft_a_minute) in &self.step.rises {
                 if let Some(pool) = &mut self.works.pools[place] {
                     pool.depth_ft =
                         (pool.depth_ft + ft_a_minute * minutes).clamp(0.0, pool.height_ft);
                 }
             }
-            self.settle(pockets, escapes);
+            pockets.settle(&mut self.works, &mut escapes.bubbles);
             self.step.minutes_left -= minutes;
             left -= minutes;
             if left <= 0.0 {
@@ -215,7 +210,6 @@ mod tests {
             throat_ft2: 0.6,
             covered_at_ft: [1.0; 2],
             passes_air: true,
-            is_submerged: true,
         };
         let mut works = Waterworks {
             pools: vec![pool(30.0), pool(5.0)],
@@ -225,7 +219,9 @@ mod tests {
         };
         let mut flood = Flood::default();
         for minute in 1..=12 {
-            flood.run_minute(works, &mut Escapes::default()).unwrap();
+            flood
+                .run_minute(works, &[], &mut Escapes::default())
+                .unwrap();
             works = flood.works.clone();
             let [high, low] = [0, 1].map(|at| works.pools[at].unwrap().depth_ft);
             // The root of the difference falls by Cd·A·√(2g) ÷ area in each minute.

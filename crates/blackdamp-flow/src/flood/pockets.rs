@@ -105,27 +105,24 @@ impl Pockets {
     }
 
     /// Fits their air to the space that the water now leaves it, by Boyle's law, and lets what can bubble away do so.
-    pub fn settle(self, works: &mut Waterworks, bubbles: &mut Vec<Bubbles>) {
-        let mut pockets = Self {
-            space_ft3: self.totals(works, |_| 1.0),
-            ..self
-        };
+    pub fn settle(&mut self, works: &mut Waterworks, bubbles: &mut Vec<Bubbles>) {
+        self.space_ft3 = self.totals(works, |_| 1.0);
         for _ in 0..MOST_SWEEPS {
             let before = bubbles.len();
-            for &(from, to) in &pockets.bubbling {
-                let [source, sink] = [from, to].map(|place| pockets.label[place]);
-                let excess = pockets.squeeze(source) - pockets.squeeze(sink);
+            for &(from, to) in &self.bubbling {
+                let [source, sink] = [from, to].map(|place| self.label[place]);
+                let excess = self.squeeze(source) - self.squeeze(sink);
                 if excess > SAME {
                     let per_ft3 = |label: usize| {
-                        if label == pockets.open {
+                        if label == self.open {
                             0.0
                         } else {
-                            1.0 / pockets.space_ft3[label]
+                            1.0 / self.space_ft3[label]
                         }
                     };
                     let ft3 = excess / (per_ft3(source) + per_ft3(sink));
-                    pockets.amount_ft3[source] -= ft3;
-                    pockets.amount_ft3[sink] += ft3;
+                    self.amount_ft3[source] -= ft3;
+                    self.amount_ft3[sink] += ft3;
                     bubbles.push(Bubbles { from, to, ft3 });
                 }
             }
@@ -133,12 +130,12 @@ impl Pockets {
                 break;
             }
         }
-        for (pool, &label) in works.pools.iter_mut().zip(&pockets.label) {
+        for (pool, &label) in works.pools.iter_mut().zip(&self.label) {
             if let Some(pool) = pool {
                 pool.squeeze = if pool.is_flooded(works.least_gap_ft) {
                     1.0
                 } else {
-                    pockets.squeeze(label).max(1.0)
+                    self.squeeze(label).max(1.0)
                 };
             }
         }

@@ -24,6 +24,11 @@ const OF_DEPTH: f64 = 0.05;
 const OF_POCKET: f64 = 0.1;
 /// Those limits loosen as one minute's steps pass this many.
 const USUAL_STEPS: f64 = 100.0;
+/// In a wide flood some level is always moving fast, so they also loosen by one for so many rooms, up to a limit.
+const USUAL_ROOMS: f64 = 8.0;
+const MOST_LENIENCY: f64 = 30.0;
+/// The flows are found to this share of the largest.
+const TOLERANCE: f64 = 1e-4;
 const MOST_TRIES: usize = 24;
 
 /// Flows that hold for a time.
@@ -264,7 +269,14 @@ impl<'a> Problem<'a> {
                 expected[self.node(place)] += cfm;
                 expected[self.air_node(place)] -= cfm;
             }
-            let mut network = Network::whole(nodes, &links, &expected);
+            let guess = |at: usize| {
+                self.spouts
+                    .get(at)
+                    .and_then(|spout| last_cfm.get(spout.gate))
+                    .copied()
+                    .unwrap_or(0.0)
+            };
+            let mut network = Network::whole(nodes, &links, &expected).roughly(guess, TOLERANCE);
             let mut flows = network.solve(|at| links[at].drive_pa)?;
             flows.truncate(self.spouts.len());
             for (spout, cfm) in self.spouts.iter().zip(&flows) {
@@ -315,6 +327,10 @@ impl<'a> Problem<'a> {
         is_wrong
     }
 
+    fn leniency(&self) -> f64 {
+        (self.rooms.len() as f64 / USUAL_ROOMS).clamp(1.0, MOST_LENIENCY)
+    }
+
     /// How long levels can move at these rates before the flows are out of date.
     fn minutes_true(&self, rises: &[(usize, f64)]) -> f64 {
         let mut squeezed_cfm = vec![0.0; self.held.len()];
@@ -323,7 +339,7 @@ impl<'a> Problem<'a> {
             let pool = &self.rooms[self.node(place)].1;
             let least_ft = self.works.least_gap_ft * if rise > 0.0 { 1.0 } else { 0.5 };
             let most_ft = (OF_HEIGHT * pool.height_ft).min(least_ft + OF_DEPTH * pool.depth_ft);
-            minutes = minutes.min(most_ft / rise.abs());
+            minutes = minutes.min(self.leniency() * most_ft / rise.abs());
             if let Ok(at) = self.held.binary_search(&self.pockets.label[place]) {
                 squeezed_cfm[at] += rise * pool.area_ft2;
             }
@@ -345,6 +361,8 @@ impl<'a> Problem<'a> {
         let minutes = rises.iter().map(|&(place, rise)| {
             let pool = &self.rooms[self.node(place)].1;
             let to_trap_ft = Some(highest_ft[place] - pool.level_ft()).filter(|&ft| ft > 1e-9);
+            let to_trap_ft =
+                to_trap_ft.map(|ft| ft + (self.leniency() - 1.0) * self.works.least_gap_ft);
             let free_ft = if rise < 0.0 {
                 pool.depth_ft
             } else {

@@ -24,7 +24,7 @@ pub struct Origin {
     pub of: Tracer,
     /// A fire, a source of gas, or the room in which it was let loose all at once.
     pub source: Subject,
-    /// The room in which that last gave any off.
+    /// The room in which that gave off the most of it.
     pub source_room: usize,
     /// The share that came from it.
     pub share: f64,
@@ -32,15 +32,14 @@ pub struct Origin {
     pub vents: Vec<usize>,
 }
 
-/// One source of one thing.
+/// One source of one thing in one room. A carried flame has one for each room that it has been in.
 #[derive(Clone)]
 struct Tag {
     source: Subject,
     of: Tracer,
     place: usize,
-    /// What it is giving off, and the place in which the transport has that.
+    /// What it is giving off.
     cfm: f64,
-    taken_up_in: usize,
     /// The share of its room that it has just filled.
     burst: f64,
     /// What each vent had passed when it began.
@@ -86,7 +85,7 @@ impl Origins {
         let known = self
             .tags
             .iter()
-            .position(|tag| (tag.source, tag.of) == (source, of));
+            .position(|tag| (tag.source, tag.of, tag.place) == (source, of, place));
         if known.is_none() && (self.tags.len() + 1) * places > MOST_VALUES {
             self.untraced
                 .extend((!self.untraced.contains(&of)).then_some(of));
@@ -99,13 +98,11 @@ impl Origins {
                 of,
                 place,
                 cfm: 0.0,
-                taken_up_in: place,
                 burst: 0.0,
                 passed_before,
             });
             self.tags.len() - 1
         });
-        self.tags[at].place = place;
         Some(&mut self.tags[at])
     }
 
@@ -164,12 +161,6 @@ impl Origins {
                 .collect::<Vec<_>>(),
         );
         for (tracer, tag) in tags.iter_mut().enumerate() {
-            if let Some(node) = media
-                .cells
-                .node(std::mem::replace(&mut tag.taken_up_in, tag.place))
-            {
-                transport.set_source(tracer, node, 0.0);
-            }
             if let Some(node) = media.cells.node(tag.place) {
                 transport.set_source(
                     tracer,
@@ -212,12 +203,16 @@ impl Origins {
             let amounts = (0..self.tags.len())
                 .filter(|&at| self.tags[at].of == of)
                 .map(|at| (at, amount(at, room)));
-            let (at, most) = amounts
+            let (at, _) = amounts
                 .clone()
                 .min_by(|a, b| b.1.total_cmp(&a.1))
                 .filter(|most| most.1 > 0.0)?;
             let (source, source_room) = (self.tags[at].source, self.tags[at].place);
-            let share = most / amounts.map(|amount| amount.1).sum::<f64>();
+            let its_own = amounts
+                .clone()
+                .filter(|amount| self.tags[amount.0].source == source);
+            let share = its_own.map(|amount| amount.1).sum::<f64>()
+                / amounts.map(|amount| amount.1).sum::<f64>();
             Some((
                 at,
                 Origin {

@@ -3,9 +3,9 @@
 //! The transport needs volumes that stay the same through a step. So when water changes them, the air is moved at a
 //! stroke before the next, in one implicit step that neither makes nor loses anything.
 
-use blackdamp_flow::draught::{self, Link, Unsettled};
+use blackdamp_flow::Transport;
 use blackdamp_flow::flood::{Bubbles, Escapes};
-use blackdamp_flow::{Factors, Rates, Transport};
+use blackdamp_flow::push::{self, Mixing};
 use blackdamp_scenario::Rulebook;
 
 use super::airflow::VentDriver;
@@ -24,12 +24,7 @@ pub(super) struct Shove {
 }
 
 impl Shove {
-    pub fn new(
-        old: &Flows,
-        new: &Flows,
-        mut escapes: Escapes,
-        rules: &Rulebook,
-    ) -> Result<Self, Unsettled> {
+    pub fn new(old: &Flows, new: &Flows, mut escapes: Escapes, rules: &Rulebook) -> Self {
         let (layout, outside) = (new.layout(), new.layout().outside);
         let was_there = |place: usize| old.layout().room(place).and(layout.room(place)).is_some();
         let held_ft3: Vec<f64> = (0..layout.place_count())
@@ -67,34 +62,22 @@ impl Shove {
                 )
             };
             let link = |flows: &Flows| draughts::link(way, *flows.drivers.vents.get(vent)?, rules);
-            let Link {
-                from,
-                to,
-                quadratic,
-                linear,
-                ..
-            } = link(new).or_else(|| link(old)).or_else(bared)?;
-            // Orifices side by side share a flow by their sizes, as linear links with these resistances do.
-            Some((
-                vent,
-                Link {
-                    from,
-                    to,
-                    quadratic: 0.0,
-                    linear: quadratic.sqrt() + linear,
-                    drive_pa: 0.0,
-                },
-            ))
+            Some((vent, link(new).or_else(|| link(old)).or_else(bared)?))
         };
-        let (vents, links): (Vec<usize>, Vec<Link>) = layout.ways().filter_map(link).unzip();
+        let (vents, links): (Vec<_>, Vec<_>) = layout.ways().filter_map(link).unzip();
         let leaving = draughts::relieve(&new.drivers, &links, &mut gains);
         let drawn_in = leaving
             .into_iter()
             .enumerate()
             .filter(|(_, ft3)| *ft3 < 0.0);
         between.extend(drawn_in.map(|(place, ft3)| (outside, place, -ft3)));
-        let flows = draught::solve(layout.place_count(), &links, &gains)?;
-        Ok(Self {
+        // Orifices side by side share a flow by their sizes, as they do with these resistances.
+        let ways: Vec<_> = links
+            .iter()
+            .map(|link| (link.from, link.to, link.quadratic.sqrt() + link.linear))
+            .collect();
+        let flows = push::route(&ways, &gains, outside);
+        Self {
             through: vents
                 .into_iter()
                 .zip(flows)
@@ -102,7 +85,7 @@ impl Shove {
                 .collect(),
             between,
             held_ft3,
-        })
+        }
     }
 
     /// The places that air leaves or enters, perhaps more than once.
@@ -153,21 +136,14 @@ impl Shove {
                 );
             }
         }
-        // Each cell ends as a mix of what it held and what came in, so its own air counts as one more inflow.
-        moves.extend(
-            volumes_ft3
-                .iter()
-                .enumerate()
-                .map(|(node, &ft3)| (outside, node, ft3)),
-        );
-        let factors = Factors::new(&Rates::new(&volumes_ft3, moves));
+        let mixing = Mixing::new(volumes_ft3, &moves);
         for transport in transports {
             for tracer in 0..transport.tracers() {
                 let values: Vec<f64> = (0..outside)
                     .map(|node| transport.value(tracer, node))
                     .collect();
                 if values.iter().any(|&value| value != 0.0) {
-                    for (node, value) in factors.solve(&values).into_iter().enumerate() {
+                    for (node, value) in mixing.shares_after(&values).into_iter().enumerate() {
                         transport.set_value(tracer, node, value.min(1.0));
                     }
                 }

@@ -81,6 +81,7 @@ impl Smoke {
     }
 
     /// The same, with a watch on the haze and a round no later than the first in which the layer could change it.
+    /// Smoke that is only seen does nothing to a creature, and so counts as clear.
     pub(crate) fn follow(
         &self,
         cx: &Context,
@@ -88,13 +89,8 @@ impl Smoke {
         head_ft: f64,
         room_height_ft: f64,
     ) -> (Thickness, Round) {
-        self.follow_levels(
-            cx,
-            air,
-            head_ft,
-            room_height_ft,
-            Thickness::levels(cx.rules),
-        )
+        let [_, stings, chokes] = Thickness::levels(cx.rules);
+        self.follow_levels(cx, air, head_ft, room_height_ft, [stings, stings, chokes])
     }
 
     fn follow_levels(

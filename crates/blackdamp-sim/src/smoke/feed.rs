@@ -117,9 +117,9 @@ fn mix_in(
                 airways.set_haze(&mut cx, place, 0.0);
                 return false;
             };
-            smoke.haze_cfm.spilt = std::mem::take(&mut smoke.spilt_ft3);
+            smoke.haze_cfm.spilt = smoke.mixing_in_ft3();
             airways.set_haze(&mut cx, place, smoke.haze_cfm.total());
-            smoke.haze_cfm.spilt > 0.0
+            std::mem::take(&mut smoke.spilt_ft3) > 0.0
         });
     }
     if !mixing.is_empty() {

@@ -3,6 +3,7 @@
 use bevy_ecs::prelude::*;
 use blackdamp_scenario::{AirClass, Round, Rule, Rulebook, SealedSmoke};
 
+use super::feed::Spilt;
 use super::{Settling, Smoke};
 use crate::air::{Airflow, Airways, RoomFlow, Tracer};
 use crate::engine::{Act, Change, Context, Kind, Luck, Rolled, RuleDef, SLACK};
@@ -14,7 +15,7 @@ pub(crate) fn stack_rule() -> RuleDef {
         .once_a_minute()
 }
 
-fn stack(mut cx: Context, mut rooms: Query<(&mut Smoke, &mut Luck)>, layout: Res<Layout>) {
+fn stack(mut cx: Context, mut rooms: Query<(&mut Smoke, &mut Luck)>) {
     for (place, entity) in cx.due() {
         let Ok((mut smoke, mut luck)) = rooms.get_mut(entity) else {
             continue;
@@ -23,18 +24,11 @@ fn stack(mut cx: Context, mut rooms: Query<(&mut Smoke, &mut Luck)>, layout: Res
             smoke.lingers = None;
             continue;
         }
-        let (height_ft, feed_ft, minutes) =
-            (layout.height_ft(place), smoke.feed_ft, cx.minutes() as f64);
         if smoke.depth_ft == 0.0 {
             cx.notify(Change::Smoke, place);
         }
-        if smoke.depth_ft >= height_ft && cx.minutes() > 1 {
-            // In a full room each minute's smoke pushes out as much as it adds.
-            smoke.density =
-                1.0 - (1.0 - smoke.density) * libm::pow(height_ft / (height_ft + feed_ft), minutes);
-        } else {
-            smoke.mix_in(feed_ft * minutes, 1.0);
-        }
+        let added_ft = smoke.feed_ft * cx.minutes() as f64;
+        smoke.mix_in(added_ft, 1.0);
         smoke.is_large |= smoke.has_large_fire;
         let lingers = *smoke
             .lingers
@@ -64,7 +58,12 @@ pub(crate) fn thin_rule() -> RuleDef {
         .once_a_minute()
 }
 
-fn thin(mut cx: Context, mut rooms: Query<&mut Smoke>, airflow: Res<Airflow>) {
+fn thin(
+    mut cx: Context,
+    mut rooms: Query<&mut Smoke>,
+    airflow: Res<Airflow>,
+    mut spilt: ResMut<Spilt>,
+) {
     let (rules, now) = (cx.rules, cx.minute_mark(0));
     for (place, entity) in cx.due() {
         let Some(mut smoke) = rooms
@@ -75,12 +74,33 @@ fn thin(mut cx: Context, mut rooms: Query<&mut Smoke>, airflow: Res<Airflow>) {
             continue;
         };
         let (flow, height_ft) = (&airflow.rooms[place], airflow.layout().height_ft(place));
-        // What a full room could not pass on is lost into the rock.
-        smoke.depth_ft = smoke.depth_ft.min(height_ft);
+        // New smoke that a full room could not pass on goes with its air, or if it is sealed, into the rock.
+        let floor_ft2 = airflow
+            .layout()
+            .room(place)
+            .map_or(0.0, |room| room.shape.floor_ft2);
+        let cfm_a_foot = f64::from(flow.class != AirClass::Sealed) * floor_ft2;
+        let overflow_cfm = smoke.fit_under(height_ft) * cfm_a_foot;
+        let is_overflowing =
+            |smoke: &Smoke, cfm: f64| (cfm - smoke.overflow_cfm).abs() <= SLACK * cfm;
+        if !cx.is_skipping() && !is_overflowing(&smoke, overflow_cfm) {
+            smoke.overflow_cfm = overflow_cfm;
+            spilt.waiting.push(place);
+            cx.notify(Change::Smoke, place);
+        }
         smoke.deepest_ft = smoke.deepest_ft.max(smoke.depth_ft);
         if smoke.feed_ft > 0.0 {
-            // Stacking follows another law once the room is full.
-            cx.wake_at(place, smoke.reaches_by(height_ft, &cx));
+            let starts_overflowing =
+                smoke.depth_ft >= height_ft && !is_overflowing(&smoke, smoke.feed_ft * cfm_a_foot);
+            cx.wake_at(
+                place,
+                if starts_overflowing {
+                    cx.now
+                } else {
+                    smoke.reaches_by(height_ft, &cx)
+                },
+            );
+            cx.listen(place);
             cx.keep_running(place);
             continue;
         }

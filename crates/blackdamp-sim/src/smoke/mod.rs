@@ -30,7 +30,9 @@ pub struct Smoke {
     flues_taken: f64,
     haze_cfm: HazeSources,
     /// Smoke that has just spilt in, and will mix into the air through the coming minute.
-    pub(crate) spilt_ft3: f64,
+    spilt_ft3: f64,
+    /// The same for what its fires make and it has no room for, in every minute.
+    overflow_cfm: f64,
     /// When it settles, if the air is still (S5).
     settling: Settling,
     /// How long after its last feeding that is. It is rolled when a feeding starts.
@@ -108,6 +110,19 @@ impl Settling {
 }
 
 impl Smoke {
+    /// The smoke that will mix into the air through the coming minute, beside that which comes straight from a fire.
+    pub(crate) fn mixing_in_ft3(&self) -> f64 {
+        self.spilt_ft3 + self.overflow_cfm
+    }
+
+    /// Takes out again the new smoke that there is no room for, and returns its depth.
+    fn fit_under(&mut self, height_ft: f64) -> f64 {
+        let excess_ft = (self.depth_ft - height_ft).max(0.0);
+        self.density = (self.density - (1.0 - self.density) * excess_ft / height_ft).max(0.0);
+        self.depth_ft = self.depth_ft.min(height_ft);
+        if self.feed_ft > 0.0 { excess_ft } else { 0.0 }
+    }
+
     /// Mixes in a depth of smoke by volume.
     fn mix_in(&mut self, depth_ft: f64, density: f64) {
         self.density =

@@ -3,6 +3,7 @@
 use bevy_ecs::prelude::*;
 use blackdamp_flow::graph::Lists;
 use blackdamp_flow::level::{Basin, Spill};
+use blackdamp_scenario::Round;
 
 use super::feed::Spilt;
 use super::ways::{Flue, KnownWays, SmokeWays};
@@ -27,8 +28,8 @@ struct Layers {
 /// Two smoky rooms with a way between them.
 struct Meeting {
     ends: [usize; 2],
-    /// Whether the first one's layer is at that way, and would go through if the second's went.
-    presses: bool,
+    /// The depth from which the first one's layer is at that way, and would go through if the second's went.
+    presses_from_ft: f64,
 }
 
 impl Layers {
@@ -83,7 +84,7 @@ impl Layers {
         let mut meetings: Vec<_> = flues
             .map(|flue| Meeting {
                 ends: [flue.below, flue.above],
-                presses: true,
+                presses_from_ft: 0.0,
             })
             .collect();
         self.beside_smoke(&ways.weirs_of, found);
@@ -92,7 +93,7 @@ impl Layers {
                 let basin = self.basin(layout, ends[0]);
                 Meeting {
                     ends,
-                    presses: (basin.level_ft() - weir.crest_ft).min(basin.depth_ft) >= within_ft,
+                    presses_from_ft: (weir.crest_ft - basin.base_ft).max(0.0) + within_ft,
                 }
             }));
         }
@@ -235,7 +236,7 @@ fn spill(
             }
         }
     }
-    let is_restless = meet(
+    let meets_at = meet(
         &cx,
         &layers.meetings(layout, ways, within_ft, &mut found),
         &mut rooms,
@@ -246,11 +247,14 @@ fn spill(
     }
     // Whatever moved has been announced, which brings this rule back next minute.
     if !any_moved && let Some(&first) = layers.smoky.first() {
-        let next = if is_restless {
-            cx.now
-        } else {
-            next_spill(&cx, &mut layers, &rooms, layout, ways, &mut found)
-        };
+        let next = meets_at.min(next_spill(
+            &cx,
+            &mut layers,
+            &rooms,
+            layout,
+            ways,
+            &mut found,
+        ));
         cx.wake_at(first, next);
         cx.listen(first);
     }
@@ -259,28 +263,38 @@ fn spill(
 
 /// Has each layer that a neighbour's presses on last as long as that one does, so that it does not go and come back.
 ///
-/// Returns whether that must be looked at again in the next minute.
+/// Returns a round no later than the first in which that could change anything again.
 fn meet(
     cx: &Context,
     meetings: &[Meeting],
     rooms: &mut Query<&mut Smoke>,
     airflow: &Airflow,
-) -> bool {
-    let mut is_restless = false;
-    for &Meeting { ends, presses } in meetings {
+) -> Round {
+    let mut next = Round::MAX;
+    for &Meeting {
+        ends,
+        presses_from_ft,
+    } in meetings
+    {
         let Ok([pressing, mut pressed]) =
             rooms.get_many_mut(ends.map(|end| cx.entity(Kind::Place, end)))
         else {
             continue;
         };
-        is_restless |= pressing.feed_ft > 0.0;
-        if presses {
-            pressed.is_pressed |= pressing.density > pressed.density + SLACK;
-            is_restless |= pressed.settling.merge(&pressing.settling);
-            is_restless |= ends.iter().any(|&end| airflow.rooms[end].changes > 0.0);
+        if pressing.depth_ft < presses_from_ft {
+            next = next.min(pressing.reaches_by(presses_from_ft, cx));
+            continue;
+        }
+        pressed.is_pressed |= pressing.density > pressed.density + SLACK;
+        let is_put_off = pressed.settling.merge(&pressing.settling);
+        if is_put_off
+            || pressing.feed_ft > 0.0
+            || ends.iter().any(|&end| airflow.rooms[end].changes > 0.0)
+        {
+            next = cx.now;
         }
     }
-    is_restless
+    next
 }
 
 /// A round no later than the first in which any smoke could move, if the layers only go on stacking.

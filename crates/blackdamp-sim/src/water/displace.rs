@@ -1,7 +1,7 @@
 //! What water does to the air: the openings that it covers, and the space that it takes (U3, O4).
 
 use bevy_ecs::prelude::*;
-use blackdamp_flow::flood::Escapes;
+use blackdamp_flow::flood::{Escapes, Pool};
 use blackdamp_scenario::Rulebook;
 
 use super::Water;
@@ -11,6 +11,9 @@ use crate::place::{Airspace, Layout, Vent, Way};
 
 /// Each change of volume has the air's equations built again, so the air follows moving water in steps of this share.
 const STEP: f64 = 0.01;
+/// In a wide flood some room is always a step out, so the steps grow by one for so many rooms, up to a limit.
+const USUAL_ROOMS: f64 = 10.0;
+const LONGEST_STEP: f64 = 0.2;
 
 /// What water has done that the air has yet to follow.
 #[derive(Resource, Clone, Default)]
@@ -29,6 +32,24 @@ pub(super) fn covered_at_ft(vent: &Vent, way: &Way, rules: &Rulebook) -> [f64; 2
     }
 }
 
+/// Whether the water at either end covers a vent. It surfaces a little below where it went under, so that water lapping
+/// there is told once.
+pub(super) fn is_covered(
+    pools: [&Option<Pool>; 2],
+    tops_ft: [f64; 2],
+    was_covered: bool,
+    rules: &Rulebook,
+) -> bool {
+    let lapping_ft = if was_covered {
+        rules.level_within / 2.0
+    } else {
+        0.0
+    };
+    pools.into_iter().zip(tops_ft).any(|(pool, top_ft)| {
+        pool.is_some_and(|pool| pool.covers(top_ft - lapping_ft, rules.level_within))
+    })
+}
+
 pub(crate) fn cover_rule() -> RuleDef {
     RuleDef::new(Kind::Vent, cover).on(&[Change::Waterline, Change::Vent, Change::Layout])
 }
@@ -41,26 +62,24 @@ fn cover(
     layout: Res<Layout>,
     mut displaced: ResMut<Displaced>,
 ) {
-    let within_ft = cx.rules.level_within;
     for (id, entity) in cx.due() {
         let (Some(way), Ok(mut vent)) = (layout.way(id), vents.get_mut(entity)) else {
             continue;
         };
-        // It surfaces a little below where it went under, so that water lapping there is told once.
-        let lapping_ft = if vent.submerged { within_ft / 2.0 } else { 0.0 };
-        let submerged = way
-            .ends
-            .into_iter()
-            .zip(covered_at_ft(&vent, way, cx.rules))
-            .any(|(place, top_ft)| {
-                let water = rooms
+        let pools = way.ends.map(|place| {
+            Some(
+                rooms
                     .get(cx.entity(Kind::Place, place))
-                    .ok()
-                    .zip(layout.room(place));
-                water.is_some_and(|(water, room)| {
-                    water.pool(room).covers(top_ft - lapping_ft, within_ft)
-                })
-            });
+                    .ok()?
+                    .pool(layout.room(place)?),
+            )
+        });
+        let submerged = is_covered(
+            pools.each_ref(),
+            covered_at_ft(&vent, way, cx.rules),
+            vent.submerged,
+            cx.rules,
+        );
         if vent.submerged != submerged {
             vent.submerged = submerged;
             displaced.is_due = true;
@@ -94,6 +113,7 @@ fn displace(
 ) {
     let (mut is_due, mut is_at_rest, mut changed) =
         (std::mem::take(&mut displaced.is_due), true, Vec::new());
+    let mut most_off = 0.0_f64;
     for (place, room) in layout.rooms() {
         let Ok((mut water, airspace)) = rooms.get_mut(cx.entity(Kind::Place, place)) else {
             continue;
@@ -112,10 +132,16 @@ fn displace(
             (water.is_new, is_due) = (false, true);
         }
         if off_by > 1e-14 || has_filled {
-            is_due |= has_filled || (!is_full && off_by > STEP * airspace.air_share);
+            is_due |= has_filled;
+            most_off = most_off.max(if is_full {
+                0.0
+            } else {
+                off_by / airspace.air_share
+            });
             changed.push((place, share, is_full));
         }
     }
+    is_due |= most_off > (STEP * changed.len() as f64 / USUAL_ROOMS).clamp(STEP, LONGEST_STEP);
     if changed.is_empty() || !(is_due || is_at_rest) {
         return cx.listen(0);
     }

@@ -5,7 +5,7 @@ use blackdamp_flow::flood::{Flood, Gate, Waterworks};
 use blackdamp_scenario::{Round, Rulebook, VentState};
 
 use super::Water;
-use super::displace::{Displaced, covered_at_ft};
+use super::displace::{Displaced, covered_at_ft, is_covered};
 use crate::engine::{Change, Context, IdSet, Kind, RuleDef, Subject, What};
 use crate::place::{Airspace, Layout, Passer, Vent, Way};
 
@@ -20,7 +20,6 @@ fn gate(vent: &Vent, way: &Way, layout: &Layout, rules: &Rulebook) -> Gate {
         throat_ft2: 0.0,
         covered_at_ft: covered_at_ft(vent, way, rules),
         passes_air: vent.passes(Passer::Bubbles, way, rules) > 0.0,
-        is_submerged: vent.submerged,
     };
     if let Some(opening) = vent.opening(way, rules) {
         gate.throat_ft2 =
@@ -57,6 +56,13 @@ struct Running {
     leaking: IdSet,
 }
 
+/// The vent that a gate stands for.
+struct Gated {
+    vent: usize,
+    is_shut: bool,
+    is_submerged: bool,
+}
+
 /// Flows are worked out for a minute at a time, and the water then rises or falls evenly through that minute.
 ///
 /// Water that moves is announced, which brings this rule back in the next round.
@@ -82,10 +88,28 @@ fn flow(
             running.flood.works(),
         );
         displaced.is_due |= works.gates != running.flood.works().gates;
-        if let Err(unsettled) = running.flood.run_minute(works, &mut displaced.escapes) {
+        let submerged: Vec<usize> = (0..gated.len())
+            .filter(|&at| gated[at].is_submerged)
+            .collect();
+        if let Err(unsettled) = running
+            .flood
+            .run_minute(works, &submerged, &mut displaced.escapes)
+        {
             return cx.fail(unsettled.into());
         }
         tell_leaks(&mut cx, &mut running, &gated);
+        let Waterworks { pools, gates, .. } = running.flood.works();
+        for (gate, was) in gates.iter().zip(&gated) {
+            if is_covered(
+                gate.ends.map(|end| &pools[end]),
+                gate.covered_at_ft,
+                was.is_submerged,
+                cx.rules,
+            ) != was.is_submerged
+            {
+                cx.notify(Change::Waterline, was.vent);
+            }
+        }
         if !take_levels(&mut cx, &mut rooms, running.flood.works()) {
             return;
         }
@@ -108,7 +132,7 @@ fn flow(
     }
 }
 
-/// The rooms and vents as they now are, and each gate's vent with whether it is shut. `last` is how the flood left them.
+/// The rooms and vents as they now are, and each gate's vent. `last` is how the flood left them.
 fn survey(
     cx: &Context,
     rooms: &Query<(Entity, &mut Water)>,
@@ -116,7 +140,7 @@ fn survey(
     airspaces: &Query<&Airspace>,
     layout: &Layout,
     last: &Waterworks,
-) -> (Waterworks, Vec<(usize, bool)>) {
+) -> (Waterworks, Vec<Gated>) {
     let pool = |(place, &entity): (usize, &Entity)| {
         let mut pool = rooms.get(entity).ok()?.1.pool(layout.room(place)?);
         pool.is_ventilated = airspaces
@@ -138,7 +162,11 @@ fn survey(
         let vent = vents.get(cx.entity(Kind::Vent, id)).ok()?;
         Some((
             gate(vent, way, layout, cx.rules),
-            (id, vent.state == VentState::Closed),
+            Gated {
+                vent: id,
+                is_shut: vent.state == VentState::Closed,
+                is_submerged: vent.submerged,
+            },
         ))
     };
     let (gates, gated) = layout.ways().filter_map(gate).unzip();
@@ -159,8 +187,8 @@ fn survey(
 }
 
 /// Tells of water that gets away under a door, once for each time that the door is shut.
-fn tell_leaks(cx: &mut Context, running: &mut Running, gated: &[(usize, bool)]) {
-    for (&(vent, is_shut), cfm) in gated.iter().zip(running.flood.flows_cfm()) {
+fn tell_leaks(cx: &mut Context, running: &mut Running, gated: &[Gated]) {
+    for (&Gated { vent, is_shut, .. }, cfm) in gated.iter().zip(running.flood.flows_cfm()) {
         if !is_shut {
             running.leaking.remove(vent);
         } else if cfm.abs() >= NOTABLE_LEAK_CFM && !running.leaking.contains(vent) {

@@ -8,7 +8,7 @@ use blackdamp_flow::flood::Pool;
 use blackdamp_scenario::Rulebook;
 
 use crate::engine::{Act, Change, Context, Kind, RuleDef, SLACK, Subject, What};
-use crate::place::{Layout, Place, Space};
+use crate::place::{Airspace, Layout, Place, Space};
 
 /// The water in a place.
 #[derive(Component, Clone, Debug, Default)]
@@ -92,11 +92,18 @@ pub(crate) fn take_in_rule() -> RuleDef {
         .keeps::<Place, Water>()
 }
 
-/// Starts the rules on a room that arrives with water in it.
-fn take_in(mut cx: Context, rooms: Query<&Water>) {
+/// Starts the rules on a room that arrives with water in it, or whose water a game has changed.
+fn take_in(mut cx: Context, rooms: Query<(&Water, &Airspace)>, layout: Res<Layout>) {
     for (place, entity) in cx.due() {
-        if rooms.get(entity).is_ok_and(|water| !water.is_dry()) {
+        if rooms
+            .get(entity)
+            .is_ok_and(|(water, airspace)| !water.is_dry() || airspace.air_share != 1.0)
+        {
             cx.notify(Change::Water, place);
+            layout
+                .vents_of(place)
+                .iter()
+                .for_each(|&vent| cx.notify(Change::Waterline, vent));
         }
     }
 }
@@ -131,9 +138,5 @@ fn judge(mut cx: Context, mut rooms: Query<&mut Water>, layout: Res<Layout>) {
             water.told = 0;
             cx.tell(Subject::Room(place), What::Drained);
         }
-        layout
-            .vents_of(place)
-            .iter()
-            .for_each(|&vent| cx.notify(Change::Waterline, vent));
     }
 }

@@ -13,7 +13,8 @@ function quantities(dungeon, play) {
     /** @type {Quantity} */ ({
       name,
       value: (frame, room) => frame[name][room] / 10,
-      badness: (frame, room) => frame[name][room] / 10 / dungeon.rooms[room].height,
+      badness: (frame, room) =>
+        Math.max(frame[name][room] / 10 / dungeon.rooms[room].height, name === "smoke" ? haziness(play, frame, room) : 0),
       show: (feet) => `${figure(feet)} ft deep`,
       ends: ["none", "full"],
     });

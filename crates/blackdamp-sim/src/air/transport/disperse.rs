@@ -125,7 +125,7 @@ impl Airways {
     }
 
     /// The air that water has moved since the last step, unless all of it is fresh.
-    fn take_shove(&mut self, cx: &mut Context, airflow: &Airflow) -> Option<Shove> {
+    fn take_shove(&mut self, airflow: &Airflow, rules: &Rulebook) -> Option<Shove> {
         let (before, escapes) = self.shoved.take()?;
         let carries = |tracer: usize| {
             (0..self.cells.len()).any(|node| self.transport.value(tracer, node) != 0.0)
@@ -136,9 +136,7 @@ impl Airways {
         {
             return None;
         }
-        Shove::new(&before, airflow, escapes, cx.rules)
-            .map_err(|unsettled| cx.fail(unsettled.into()))
-            .ok()
+        Some(Shove::new(&before, airflow, escapes, rules))
     }
 
     /// Puts a game's draws for this round in place of those for the last.
@@ -205,7 +203,7 @@ fn disperse(
         media
     } else {
         airways.renew_draws(&mut cx);
-        let shove = airways.take_shove(&mut cx, &airflow);
+        let shove = airways.take_shove(&airflow, rules);
         changed.clear();
         airways.loads.changed.drain(|place| changed.push(place));
         let loaded = changed.len();

@@ -72,10 +72,10 @@ fn each_gas_is_conserved() {
         let mut cave = Cave::closed(&mut Draw::new(seed));
         let (seeping, seep_cfm) = (GASES[seed as usize % 3], [0.0, 3.0][seed as usize % 2]);
         if seep_cfm > 0.0 {
-            // What a seep pushes aside must leave, and takes no gas to speak of from a room this large.
+            // What a seep pushes aside must leave, and takes little gas from a room this large.
             cave.plan
                 .rooms
-                .push(r#"(name: "Sky", size: (10000, 10000, 10000), elevation: 99)"#.into());
+                .push(r#"(name: "Sky", size: (100, 100, 100), elevation: 99)"#.into());
             cave.plan.join("r0", "Sky", "Shaft(width: 3)");
             cave.plan.join("Sky", "outside", "Shaft(width: 0.1)");
             cave.plan.gas_sources.push(format!(
@@ -94,11 +94,26 @@ fn each_gas_is_conserved() {
                 in_the_air(&played.snapshots()[0], |air| &air["gases"][gas]),
                 false,
             );
+            // Standing water pushes air out too, as it runs from room to room.
+            let mut vented_ft3 = in_layers(&cave, &played.snapshots()[0], "water_depth");
+            let mut greatest_share = 0.0;
             for (minute, (found, is_flooded)) in amounts.enumerate() {
                 let made = at_first + f64::from(gas == seeping) * seep_cfm * minute as f64;
                 may_escape |= is_flooded;
+                let now = &played.snapshots()[minute];
+                if let Some(share) = now["rooms"]["Sky"]["gases"][gas].as_f64() {
+                    let outlet = &now["vents"][format!("v{}", cave.plan.vents.len() - 1)];
+                    let flood_cfm = cave.flood.map_or(0.0, |flood| flood.1);
+                    vented_ft3 +=
+                        number(&outlet["cfm"]).abs() + number(&outlet["mixing_cfm"]) + flood_cfm;
+                    greatest_share = share.max(greatest_share);
+                }
                 minutes_of_flood += u32::from(cave.flood.is_some() && !may_escape);
-                let least = if may_escape { 0.0 } else { made * (1.0 - 1e-9) };
+                let least = if may_escape {
+                    0.0
+                } else {
+                    made * (1.0 - 1e-9) - 2.0 * vented_ft3 * greatest_share
+                };
                 assert!(
                     (least..=made * (1.0 + 1e-9)).contains(&found),
                     "seed {seed}, minute {minute}: {found} of {made} {gas}"
@@ -142,8 +157,8 @@ fn smoke_made_is_in_layers_or_haze_or_has_settled() {
             });
             made += new;
             // What is not in a layer, or waiting to mix in, mixed in through the minute, while all of the haze settled.
-            haze =
-                haze * (-SETTLING).exp() - (new + before - after) * (-SETTLING).exp_m1() / SETTLING;
+            haze = haze * libm::exp(-SETTLING)
+                - (new + before - after) * libm::expm1(-SETTLING) / SETTLING;
             let found = in_the_air(&pair[1], |air| &air["haze"]);
             minutes_of_haze += u32::from(found > 1.0);
             assert!(

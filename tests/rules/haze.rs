@@ -18,7 +18,7 @@ fn aired(duration: u64, fire: &str, rest: &str) -> Played {
 #[test]
 fn s7_what_does_not_join_the_layer_is_haze_which_is_carried_as_a_gas_and_settles() {
     let rate = 0.4 + SETTLING;
-    let wanted = 0.02 / rate * (1.0 - (-3.0 * rate).exp());
+    let wanted = 0.02 / rate * (1.0 - libm::exp(-3.0 * rate));
     near(
         aired(3, "kind: Wood(size: 2)", "").room("Cube", "haze"),
         wanted,
@@ -26,7 +26,7 @@ fn s7_what_does_not_join_the_layer_is_haze_which_is_carried_as_a_gas_and_settles
     );
     near(
         aired(8, "kind: Wood(size: 2), burns_for: 3", "").room("Cube", "haze"),
-        wanted * (-5.0 * rate).exp(),
+        wanted * libm::exp(-5.0 * rate),
         1e-12,
     );
 }

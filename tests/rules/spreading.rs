@@ -34,7 +34,7 @@ fn v6_harmful_gas_clears_from_a_connected_room_in_d4_plus_1_hours() {
     ] {
         near(
             play(&gassed(width, gas, rules)).gas("Cube", gas),
-            (-0.4 * 4.0 * width / 1.9).exp(),
+            libm::exp(-0.4 * 4.0 * width / 1.9),
             1e-9,
         );
     }
@@ -75,7 +75,7 @@ fn v6_a_group_of_rooms_shares_one_allowance() {
     // 80 less the 48 who are free leaves 16 in each room, against 16 cfm.
     near(
         used("Open"),
-        1000.0 / 1440.0 * (1.0 - (-0.08_f64).exp()),
+        1000.0 / 1440.0 * (1.0 - libm::exp(-0.08)),
         1e-10,
     );
 }

@@ -147,8 +147,10 @@ fn a_spring_stands_over_a_sill_as_over_a_weir() {
         vents: [(name: "lip", from: "Pool", to: "outside", kind: Door(width: 4, height: 5), sill: 2)])"#,
     );
     // Q = ⅔·Cd·width·√(2g)·head^1.5.
-    let head_ft =
-        (500.0 / 60.0 / (2.0 / 3.0 * 0.6 * 4.0 * (2.0 * 32.174_f64).sqrt())).powf(2.0 / 3.0);
+    let head_ft = libm::pow(
+        500.0 / 60.0 / (2.0 / 3.0 * 0.6 * 4.0 * (2.0 * 32.174_f64).sqrt()),
+        2.0 / 3.0,
+    );
     near(played.room("Pool", "water_depth"), 2.0 + head_ft, 0.01);
 }
 

@@ -14,7 +14,10 @@ function quantities(dungeon, play) {
       name,
       value: (frame, room) => frame[name][room] / 10,
       badness: (frame, room) =>
-        Math.max(frame[name][room] / 10 / dungeon.rooms[room].height, name === "smoke" ? haziness(play, frame, room) : 0),
+        Math.max(
+          frame[name][room] / 10 / dungeon.rooms[room].height,
+          name === "smoke" ? haziness(play, frame, room) : 0,
+        ),
       show: (feet) => `${figure(feet)} ft deep`,
       ends: ["none", "full"],
     });

@@ -103,7 +103,7 @@ fn includes_flags_and_other_files_are_checked_too() {
     );
     desk.refuses("run s.ron --at 3h", &["after the end"]);
     desk.refuses("run s.ron --variant dig", &["no variant named"]);
-    desk.refuses("air --room 9x9x9 --with hooman", &["did you mean `human`?"]);
+    desk.refuses("air --room 9x9x9 --with torhc", &["did you mean `torch`?"]);
     desk.write("latin.ron", b"(name: \"Caf\xe9\")");
     desk.refuses("run latin.ron", &["line 1", "UTF-8"]);
     desk.write("escape.ron", "(name: \x1b[2J)");

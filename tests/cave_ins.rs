@@ -77,7 +77,7 @@ fn collapses_are_ranked_with_who_is_cut_off_for_how_long_and_what_kills_them() {
 
 #[test]
 fn every_pair_is_tried_however_many_there_are() {
-    let desk = Desk::with(&[("s.ron", &mine(22, ""))]);
+    let desk = Desk::with(&[("s.ron", &mine(22, "rules: (habits_off: [LeavesEarly])"))]);
     let pairs = desk.json("whatif s.ron --cave-in pairs --trials 3");
     assert!(pairs["tried"] == 26 * 25 / 2 + 26 && pairs["variants"][0]["name"] == "inner");
     // The pipe is no way out, and two cubes of air last two days, which is past the end.

@@ -29,7 +29,7 @@ fn a_crowd_is_summed_up() {
     )])
     .ok("run s.ron");
     assert!(
-        out.starts_with("All 300 die") && out.contains("Brom ×300") && out.lines().count() < 100,
+        out.starts_with("All 300 die") && out.contains("300 Broms") && out.lines().count() < 100,
         "{out}"
     );
 }

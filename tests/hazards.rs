@@ -361,7 +361,7 @@ fn wind_rain_and_illness_come_and_go() {
             && wind.end()["surface"]["wind_mph"] == 0.0
     );
     let rain = r#"(at: 0, action: Hazard(name: "rain", result: "heavy, flu", values: [("sheets", 0), ("days", 6)]))"#;
-    let played = play(&outdoors(9000, "con: 0", rain));
+    let played = play(&outdoors(11000, "con: 0", rain));
     near(
         played.room("Cube", "water_depth"),
         2000.0 / 12.0 / 100.0,
@@ -369,17 +369,20 @@ fn wind_rain_and_illness_come_and_go() {
     );
     assert_eq!(
         (played.first("afflicted", "A"), played.first("mended", "A")),
-        (Some(11), Some(11 + 6 * 1440))
+        (Some(11 + 1440), Some(11 + 7 * 1440))
     );
+    let after = |event: &str| play(&outdoors(3000, "con: 0", &format!("{rain}, {event}")));
     assert_eq!(
-        play(&outdoors(
-            99,
-            "con: 0",
-            &format!(r#"{rain}, (at: 50, action: CureDisease(who: "A"))"#)
-        ))
-        .first("mended", "A"),
-        Some(50)
+        after(r#"(at: 1500, action: CureDisease(who: "A"))"#).first("mended", "A"),
+        Some(1500)
     );
+    // It is cured before it shows, or has not been out for ten minutes.
+    for event in [
+        r#"(at: 50, action: CureDisease(who: "A"))"#,
+        r#"(at: 1, action: Place(who: "A", room: "Cube")), (at: 5, action: Place(who: "A", room: "outside"))"#,
+    ] {
+        assert_eq!(after(event).first("afflicted", "A"), None, "{event}");
+    }
 }
 
 #[test]

@@ -19,6 +19,7 @@ mod outputs;
 mod pages;
 mod properties;
 mod rules;
+mod sense;
 mod skipping;
 mod stored;
 mod support;

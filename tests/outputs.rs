@@ -190,7 +190,7 @@ fn writing_to_standard_output_adds_to_a_redirected_log() {
         let log = desk.read("log");
         assert!(
             log.starts_with("earlier\nround,room")
-                && log.contains("Gas fouls") == (redirection == ">>"),
+                && log.contains(" fouls ") == (redirection == ">>"),
             "{path}"
         );
     }

@@ -272,12 +272,13 @@ fn a_strong_fan_a_fire_and_twenty_vents_on_a_niche_stay_in_range() {
         1.0 - 50.0 * 1000.0 / 120.0 / played.cfm("v0"),
         1e-4,
     );
-    alike(
-        &played.end()["rooms"]["r0"],
-        &played.end()["rooms"]["r19"],
-        1e-9,
-        "twins",
-    );
+    // The words to read aloud name each twin's own vent.
+    let [first, last] = ["r0", "r19"].map(|room| {
+        let mut state = played.end()["rooms"][room].clone();
+        state["read_aloud"].take();
+        state
+    });
+    alike(&first, &last, 1e-9, "twins");
 }
 
 #[test]

@@ -25,7 +25,7 @@ fn desk_of_0_1() -> Desk {
 fn the_shipped_scenarios_recordings_replay() {
     let replayed = Desk::with(&[]).ok("replay {root}/tests/recordings");
     assert!(
-        replayed.starts_with("17 of 17") && !replayed.contains("edited"),
+        replayed.starts_with("21 of 21") && !replayed.contains("edited"),
         "{replayed}"
     );
 }
@@ -53,12 +53,13 @@ fn the_recordings_of_0_1_open_and_differ_only_as_the_changelog_says() {
                 .unwrap()
         })
         .collect();
-    // Each has smoke, water, a gas source, cold weather, a long passage, hail or a stinking cloud.
+    // Each has smoke, water, a gas source, cold weather, a long passage, a canary, hail or a stinking cloud.
     assert_eq!(
         changed,
         [
             "blizzard",
             "camp-fire",
+            "canary",
             "dig-or-wait",
             "dwarven-hold-tuned",
             "every-event",

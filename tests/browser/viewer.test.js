@@ -71,9 +71,9 @@ test("a report scrubs, plays, and shows a chosen room with its name as text", as
   assert.equal(await page.locator("img").count(), 0);
   await page.getByRole("button", { name: /is stale/ }).click();
   await reaches(page, "12h");
-  assert.equal(await page.locator("aside h3").textContent(), "oxygen: 0.50");
+  assert.equal(await page.locator("aside h3").textContent(), "air left: 50%");
   await page.getByRole("slider").press("Home");
-  assert.equal(await page.locator("aside h3").textContent(), "oxygen: 1.00");
+  assert.equal(await page.locator("aside h3").textContent(), "air left: 100%");
   await page.getByRole("button", { name: "Hall", exact: true }).press("Enter");
   assert.equal(await page.locator("aside h2").textContent(), "Hall");
   await press(page, "Play");

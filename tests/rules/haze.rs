@@ -103,7 +103,7 @@ fn s8_a_layer_is_seen_then_stings_then_chokes() {
 fn s8_people_stoop_under_a_low_roof() {
     let played = play(&format!(
         r#"(duration: 500, rooms: [(name: "Cube", size: (40, 25, 5.5))], {}, fires: [(name: "t", carried_by: "A", kind: Torch)])"#,
-        a("hp: 999")
+        a("hp: 999, habits_off: [DousesFlames]")
     ));
     // 2.5 cfm takes 400 minutes to lie a foot deep on 1,000 ft².
     assert_eq!(played.first("in_smoke", "A"), Some(400));

@@ -3,6 +3,7 @@
 mod creatures;
 mod events;
 mod gases;
+mod habits;
 mod haze;
 mod heat;
 mod odours;

@@ -43,6 +43,7 @@ struct Room<'a> {
     sight: Option<f64>,
     gases: Named<f64, &'a str>,
     ventilation: AirClass,
+    read_aloud: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     origins: Option<Named<Origin<'a>, &'a str>>,
 }
@@ -154,8 +155,9 @@ fn state<'a>(scenario: &'a Scenario, now: &Snapshot) -> State<'a> {
         .iter()
         .zip(&now.rooms)
         .enumerate()
-        .filter(|(_, (_, room))| room.present)
-        .map(|(index, (spec, room))| {
+        .zip(crate::text::aloud::rooms(scenario, now))
+        .filter(|((_, (_, room)), _)| room.present)
+        .map(|((index, (spec, room)), read_aloud)| {
             let room = Room {
                 oxygen: room.oxygen,
                 spent: room.spent,
@@ -172,6 +174,7 @@ fn state<'a>(scenario: &'a Scenario, now: &Snapshot) -> State<'a> {
                 gases: gases(&room.strengths),
                 origins: origins_in(index),
                 ventilation: room.class,
+                read_aloud,
             };
             (spec.name.as_str(), room)
         });

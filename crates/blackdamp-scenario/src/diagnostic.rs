@@ -145,3 +145,8 @@ pub fn did_you_mean<'a>(typed: &str, choices: impl IntoIterator<Item = &'a str>)
         None => "there are none to choose from; add one first".to_owned(),
     }
 }
+
+/// Whether a word is one slip of the fingers away from a name.
+pub fn is_slip_for(typed: &str, name: &str) -> bool {
+    typed.len().abs_diff(name.len()) <= 1 && strsim::damerau_levenshtein(typed, name) <= 1
+}

@@ -15,6 +15,7 @@ mod copy;
 mod diagnostic;
 mod dice;
 mod edit;
+mod english;
 mod file;
 mod format;
 mod formula;
@@ -32,8 +33,9 @@ mod scenario;
 mod syntax;
 mod time;
 
-pub use diagnostic::{Diagnostic, Excerpt, Problems, did_you_mean};
+pub use diagnostic::{Diagnostic, Excerpt, Problems, did_you_mean, is_slip_for};
 pub use dice::Dice;
+pub use english::plural;
 pub use format::*;
 pub use formula::{Formula, Scope};
 pub use names::{Kind, Ref, fold, quote};

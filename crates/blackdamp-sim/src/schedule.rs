@@ -2,8 +2,8 @@
 
 use crate::air::{airflow, heat, levels, promise, transport, weight};
 use crate::creature::{
-    self, body, breathing, canary, carrying, digging, fleeing, harm, odours, party, rescue,
-    swimming, walking,
+    self, alarm, body, breathing, canary, carrying, digging, doors, fleeing, harm, leaving, odours,
+    party, rescue, swimming, walking,
 };
 use crate::engine::{Phase, Timetable};
 use crate::hazard::{clouds, corrosion, explosion, springs, tables};
@@ -34,6 +34,8 @@ pub(crate) const TIMETABLE: Timetable = Timetable {
         (Phase::Act, &[
             harm::review_rule,
             fleeing::rule,
+            leaving::rule,
+            doors::rule,
             digging::rule,
             rescue::rule,
             walking::rule,
@@ -88,6 +90,7 @@ pub(crate) const TIMETABLE: Timetable = Timetable {
             odours::notice::rule,
             canary::rule,
             harm::rule,
+            alarm::rule,
             clouds::drift_rule,
         ]),
         (Phase::Events, &[

@@ -4,12 +4,13 @@ use bevy_ecs::prelude::*;
 use blackdamp_scenario::{AirClass, Round, Rulebook, VentState};
 
 use crate::air::{Air, Airflow, Airways, Gases, Origin, Tracer, Weather};
+use crate::creature::digging::Faces;
 use crate::creature::harm::Cases;
 use crate::creature::{Ability, Body, Breathing, Condition, Creature};
 use crate::engine::{Clock, Kind, Location, Roster, Rules, SLACK};
 use crate::fire::Fire;
 use crate::hazard::tables::Hazards;
-use crate::place::{Layout, Room, Rubble, Vent};
+use crate::place::{Layout, Room, Rubble, Spoil, Vent};
 use crate::smoke::{Smoke, Thickness};
 use crate::water::Water;
 use blackdamp_scenario::harm::Telling;
@@ -66,6 +67,10 @@ pub struct RoomState {
     pub class: AirClass,
     /// Up from the floor.
     pub water_depth_ft: f64,
+    /// Whether that is to the roof.
+    pub is_flooded: bool,
+    /// Whether that water is rising or falling.
+    pub water_moves: bool,
     /// How far one can see, if there is fog or smoke.
     pub sight_ft: Option<f64>,
     /// In °F.
@@ -101,6 +106,10 @@ pub struct VentStatus {
     pub crawlway: bool,
     /// What must be dug before there is a crawlway.
     pub rubble_ft: f64,
+    /// What must be mined before the whole opening is clear.
+    pub solid_ft3: f64,
+    /// What diggers have shifted.
+    pub dug: Spoil,
 }
 
 /// The air in a long passage, taken over its whole length.
@@ -286,15 +295,21 @@ impl Scene<'_> {
             .ok()
             .zip(airflow.vents.get(id))
         {
-            Some(((vent, rubble), flow)) => VentStatus {
-                present: true,
-                cfm: flow.cfm,
-                mixing_cfm: flow.mixing_cfm,
-                held: self.held_air(id, airflow),
-                state: vent.state,
-                crawlway: vent.crawlway,
-                rubble_ft: rubble.loose_ft,
-            },
+            Some(((vent, rubble), flow)) => {
+                let mut rubble = rubble.clone();
+                world.resource::<Faces>().catch_up(id, &mut rubble, round);
+                VentStatus {
+                    present: true,
+                    cfm: flow.cfm,
+                    mixing_cfm: flow.mixing_cfm,
+                    held: self.held_air(id, airflow),
+                    state: vent.state,
+                    crawlway: vent.crawlway,
+                    rubble_ft: rubble.loose_ft,
+                    solid_ft3: rubble.solid_ft3,
+                    dug: rubble.dug,
+                }
+            }
             None => VentStatus {
                 state: VentState::Blocked,
                 ..VentStatus::default()
@@ -404,6 +419,8 @@ impl Scene<'_> {
                 strengths: (0..gases.count()).map(strength).collect(),
                 class: flow.class,
                 water_depth_ft: water.depth_ft,
+                is_flooded: water.fills(airflow.layout().height_ft(place), rules),
+                water_moves: water.moving,
                 sight_ft: through_smoke
                     .into_iter()
                     .chain(hazards.sight_ft(place))

@@ -21,6 +21,7 @@ mod doom;
 mod fall;
 mod game;
 mod goals;
+mod occupants;
 mod odds;
 mod paired;
 mod recording;

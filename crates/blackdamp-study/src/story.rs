@@ -25,7 +25,6 @@ pub struct RoomStory {
     pub first_heat: Option<i32>,
     /// Each gas that was ever dangerous, and whether it reached a standing human's head.
     pub gases: Vec<(usize, bool, Stay)>,
-    pub blasts: Vec<Round>,
     /// When water came in, and when it was over heads.
     pub water: [Option<Round>; 2],
 }
@@ -44,6 +43,8 @@ pub struct Fate {
     /// When it first reached the open air after fleeing.
     pub came_out: Option<Round>,
     pub rescued: Option<(Round, usize)>,
+    /// Where it last was alive, if it has moved.
+    pub last_place: Option<usize>,
     pub last_moved: Option<Round>,
     /// When an `Add` event first brought it in, and when a `Remove` last took it.
     pub added: Option<Round>,
@@ -116,7 +117,6 @@ impl RoomStory {
             What::Flooding | What::WaterAtHeads => {
                 _ = self.water[usize::from(what == What::WaterAtHeads)].get_or_insert(round)
             }
-            What::Exploded { .. } => self.blasts.push(round),
             // Whatever fouled the room has gone with it.
             What::Removed => {
                 let gases = self.gases.iter_mut().map(|known| &mut known.2);
@@ -173,9 +173,15 @@ impl Story {
                 What::Removed => fate.removed = Some(round),
                 What::Recovered => fate.recovered = Some(round),
                 What::Fled { .. } => fate.fled = fate.fled.or(Some(round)),
-                What::Rescued { by } => fate.rescued = Some((round, by)),
+                What::Rescued { by } | What::Dragged { by } => fate.rescued = Some((round, by)),
                 What::Moved { to } => {
                     fate.last_moved = Some(round);
+                    if fate.died.is_some() {
+                        fate.last_place
+                            .get_or_insert(scenario.creatures[event.subject.id()].place());
+                        continue;
+                    }
+                    fate.last_place = Some(to);
                     if to == scenario.outside() && fate.fled.is_some() {
                         fate.came_out.get_or_insert(round);
                     }

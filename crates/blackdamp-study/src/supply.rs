@@ -3,26 +3,15 @@
 use blackdamp_scenario::Edition;
 use std::sync::Arc;
 
-use blackdamp_scenario::{
-    Diagnostic, Problems, Project, Role, Round, Rulebook, Source, did_you_mean, fold, quote,
-};
+use blackdamp_scenario::{Problems, Project, Role, Round, Rulebook, Source};
 use blackdamp_sim::Simulation;
 use serde::Serialize;
 
+use crate::occupants::Occupants;
 use crate::{Effort, Error, Study, Times, Timing};
 
-const FLAMES: [(&str, &str); 10] = [
-    ("torch", "Torch"),
-    ("lantern", "Lantern"),
-    ("candle", "Candle"),
-    ("oil", "Oil"),
-    ("flask of oil", "Oil"),
-    ("fire", "Wood(size: 1)"),
-    ("small fire", "Wood(size: 1)"),
-    ("camp fire", "Wood(size: 1)"),
-    ("large fire", "Wood(size: 4)"),
-    ("bonfire", "Wood(size: 50)"),
-];
+/// Of a room whose height is not given.
+const USUAL_HEIGHT_FT: f64 = 10.0;
 
 /// Each time is the median over all trials, and `None` if it does not come in half of them.
 #[derive(Clone, Debug, Serialize)]
@@ -43,101 +32,38 @@ pub struct AirSupply {
     pub last_death: Option<Round>,
     pub volume: f64,
     pub demand_cfm: f64,
-}
-
-/// Whether `word` is `name`, or its plural.
-fn names(word: &str, name: &str) -> bool {
-    let (word, name) = (word.replace(' ', ""), fold(name).replace(' ', ""));
-    let plurals = [
-        format!("{name}s"),
-        format!("{name}es"),
-        name.strip_suffix('f')
-            .map_or(String::new(), |stem| format!("{stem}ves")),
-    ];
-    word == name
-        || plurals.contains(&word)
-        || (name == "human" && ["people", "person", "man", "men"].contains(&word.as_str()))
-}
-
-/// The `creatures` and `fires` that a list such as "4 human, dwarf, torch" stands for.
-fn occupants(with: &str, activity: &str, rules: &Rulebook) -> Result<[String; 2], Problems> {
-    let (mut lists, mut counts): ([String; 2], Vec<(usize, &str, &str, u64)>) = Default::default();
-    for item in fold(with)
-        .replace(" and ", ",")
-        .split(',')
-        .map(str::trim)
-        .filter(|item| !item.is_empty())
-    {
-        let word = item.trim_start_matches(|character: char| character.is_ascii_digit());
-        let count = if word == item {
-            1
-        } else {
-            item[..item.len() - word.len()].parse().unwrap_or(u64::MAX)
-        };
-        let word = word
-            .trim_start_matches("x ")
-            .trim()
-            .trim_start_matches("a ");
-        let species = rules
-            .species
-            .iter()
-            .find(|species| names(word, &species.name))
-            .map(|species| (0, species.name.as_str(), ""));
-        let flame = FLAMES
-            .iter()
-            .find(|flame| names(word, flame.0))
-            .map(|&(name, kind)| (1, name, kind));
-        let (list, name, kind) = species.or(flame).ok_or_else(|| {
-            let known = rules
-                .species
-                .iter()
-                .map(|species| species.name.as_str())
-                .chain(FLAMES.map(|flame| flame.0));
-            Diagnostic::new(format!("`{word}` is not a species or a flame"))
-                .hint(did_you_mean(word, known))
-        })?;
-        match counts.iter_mut().find(|known| known.1 == name) {
-            Some(known) => known.3 = known.3.saturating_add(count),
-            None => counts.push((list, name, kind, count)),
-        }
-    }
-    for (list, name, kind, count) in counts {
-        let own = if list == 0 {
-            format!("species: {}, activity: {activity}", quote(name))
-        } else {
-            format!("kind: {kind}")
-        };
-        lists[list] += &format!(
-            "\n(name: {}, count: {count}, room: \"room\", {own}),",
-            quote(name)
-        );
-    }
-    if lists.iter().all(String::is_empty) {
-        return Err(Diagnostic::new("there is nobody in the room")
-            .hint("list them, as in \"4 human, dwarf, torch\"")
-            .into());
-    }
-    Ok(lists)
+    /// What was guessed in reading the question.
+    pub remarks: Vec<String>,
 }
 
 impl AirSupply {
-    /// The scenario for a room of this size. `activity` and `ventilation` are written as in a scenario.
+    /// The scenario for a room of this size, and what had to be guessed. `activity` and `ventilation` are written as in a scenario.
     pub fn scenario(
-        size: [f64; 3],
+        (length, width, height): (f64, f64, Option<f64>),
         with: &str,
         activity: &str,
         ventilation: &str,
         rules: &Rulebook,
-    ) -> Result<Source, Problems> {
-        let ([length, width, height], [creatures, fires]) =
-            (size, occupants(with, activity, rules)?);
+    ) -> Result<(Source, Vec<String>), Problems> {
+        let Occupants {
+            creatures,
+            fires,
+            mut remarks,
+        } = Occupants::read(with, activity, rules)?;
+        let height = height.unwrap_or_else(|| {
+            remarks.insert(
+                0,
+                format!("No height was given, so the roof is taken as {USUAL_HEIGHT_FT} ft high."),
+            );
+            USUAL_HEIGHT_FT
+        });
         let room = format!(
             "(name: \"room\", size: ({length}, {width}, {height}), ventilation: {ventilation})"
         );
         let text = format!(
             "(duration: \"100 years\",\nrooms: [\n{room}],\ncreatures: [{creatures}],\nfires: [{fires}])"
         );
-        Ok(Source::new("air", Role::Scenario, text))
+        Ok((Source::new("air", Role::Scenario, text), remarks))
     }
 }
 
@@ -168,6 +94,7 @@ impl Study {
             .map(|fire| blackdamp_sim::fire::air_cfm(fire.kind, &scenario.rules));
         Ok(AirSupply {
             edition: scenario.rules.label(),
+            remarks: Vec::new(),
             rounds: air.air_spent.median,
             spent: air.air_spent,
             stale: air.air_stale.median,

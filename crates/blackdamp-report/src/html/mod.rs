@@ -112,7 +112,11 @@ impl Page {
     pub fn run(run: &Run, play: Play) -> Self {
         let below = vec![
             Section::table("Creatures", &[], text::run::fates(run)),
-            Section::table("Rooms", &text::run::ROOM_HEADER, text::run::rooms(run)),
+            Section::table(
+                "Rooms",
+                &text::run::ROOM_HEADER,
+                text::run::rooms(run, (0..run.story.rooms.len()).collect()),
+            ),
         ];
         let one_roll = run.by_chance.then(|| Note::plain(text::run::ONE_ROLL));
         let edition = run.scenario.rules.label();

@@ -56,6 +56,10 @@ pub fn report(supply: &AirSupply) -> String {
             supply.edition.title
         ),
     );
+    supply
+        .remarks
+        .iter()
+        .for_each(|remark| page.styled(DIM, remark));
     page.gap();
     let spent = supply.spent.round.map_or("never".to_owned(), |times| {
         sometimes(spread(pace, times), supply.spent.chance.p)

@@ -58,7 +58,7 @@ pub fn report(survey: &Survey, all: bool) -> String {
         "changes/h",
         "residents",
         "sustains",
-        "steady oxygen",
+        "air left in the end",
         "gas clears",
         "smoke clears",
     ];
@@ -81,7 +81,7 @@ pub fn report(survey: &Survey, all: bool) -> String {
             changes,
             residents,
             sustains,
-            format!("{:.2}", room.steady_oxygen),
+            super::words::air_left(room.steady_oxygen),
             gas,
             smoke,
         ]

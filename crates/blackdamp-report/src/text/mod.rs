@@ -1,6 +1,7 @@
 //! Reports for people. Each gives the answer first, in plain words and clock time.
 
 pub mod air;
+pub mod aloud;
 pub mod batch;
 pub mod cave_in;
 mod changes;

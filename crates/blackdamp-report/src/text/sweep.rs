@@ -80,10 +80,10 @@ pub fn measures(sweep: &Sweep) -> Vec<Measure> {
         }),
         measure("air spent (median)", &|point| time(point.air_spent)),
         measure("all clear (median)", &|point| time(point.all_clear)),
-        measure("least oxygen", &|point| {
+        measure("least air left", &|point| {
             (
                 Some(point.least_oxygen),
-                format!("{:.3}", point.least_oxygen),
+                format!("{:.1}%", point.least_oxygen * 100.0),
             )
         }),
     ];
@@ -223,7 +223,7 @@ impl Measure {
 
     /// A cell without the words that its heading already says.
     pub(crate) fn brief(&self, at: usize) -> String {
-        let leads = ["lowest oxygen ", "clears in ", "spent at ", "arrives at "];
+        let leads = ["least air left ", "clears in ", "spent at ", "arrives at "];
         leads
             .iter()
             .fold(self.cell(at), |text, lead| text.replace(lead, ""))

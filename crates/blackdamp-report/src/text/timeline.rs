@@ -1,6 +1,6 @@
 //! Events as sentences.
 
-use blackdamp_scenario::{Round, Scenario};
+use blackdamp_scenario::{Round, Scenario, plural};
 use blackdamp_sim::{Cause, Event, Snuffed, Subject, What};
 
 use super::words::{self, list};
@@ -15,7 +15,7 @@ pub struct Line {
     pub room: Option<usize>,
 }
 
-/// The names of some creatures in order, with a whole group as one: "Brom and Porter ×4".
+/// The names of some creatures in order, with a whole group as one: "Brom and 4 Porters".
 pub(crate) fn creatures(scenario: &Scenario, members: &[usize]) -> String {
     let groups =
         members.chunk_by(|&a, &b| scenario.creatures[a].group == scenario.creatures[b].group);
@@ -23,13 +23,14 @@ pub(crate) fn creatures(scenario: &Scenario, members: &[usize]) -> String {
         let (name, whole) = &scenario.groups[scenario.creatures[part[0]].group];
         match part.len() {
             count if count > 1 && count == whole.len() => {
-                vec![format!("{name} ×{}", words::number(count as f64))]
+                vec![format!("{} {}", words::number(count as f64), plural(name))]
             }
             count if count > 3 => {
                 vec![format!(
-                    "{name} ({} of {})",
+                    "{} of the {} {}",
                     words::number(count as f64),
-                    words::number(whole.len() as f64)
+                    words::number(whole.len() as f64),
+                    plural(name)
                 )]
             }
             _ => part
@@ -66,8 +67,22 @@ fn to_place(place: usize, scenario: &Scenario) -> String {
     }
 }
 
+/// ", for 3d6". Later editions' blasts do not grow with the gas.
+fn blast_dice(dice: u32, scenario: &Scenario) -> String {
+    let each = scenario.rules.blast_damage.to_string();
+    match each
+        .strip_prefix("1d")
+        .filter(|sides| sides.parse::<u32>().is_ok())
+    {
+        _ if !scenario.rules.blasts_grow() => String::new(),
+        Some(sides) => format!(", for {dice}d{sides}"),
+        None => format!(", for {dice} times {each}"),
+    }
+}
+
 /// The sentence for an event. `who` names its subjects, and `many` is whether there are several.
-fn sentence(what: What, text: &str, who: &str, many: bool, scenario: &Scenario) -> String {
+fn sentence(event: &Event, who: &str, many: bool, scenario: &Scenario) -> String {
+    let (what, text) = (event.what, event.text.as_deref().unwrap_or_default());
     let (s, is, its) = if many {
         ("", "are", "their")
     } else {
@@ -106,8 +121,7 @@ fn sentence(what: What, text: &str, who: &str, many: bool, scenario: &Scenario) 
         What::GasCleared { gas: index } => {
             format!("{} falls to a safe strength in {who}", gas(index))
         }
-        What::Exploded { dice: 1 } => format!("gas explodes in {who}"),
-        What::Exploded { dice } => format!("gas explodes in {who}, for {dice} dice"),
+        What::Exploded { dice } => format!("gas explodes in {who}{}", blast_dice(dice, scenario)),
         What::Corroded => {
             format!("poison has corroded {who}: metal rusts, scrolls bleach and closed doors stick")
         }
@@ -151,6 +165,7 @@ fn sentence(what: What, text: &str, who: &str, many: bool, scenario: &Scenario) 
             format!("one can see only {} ft ({who})", words::number(feet.into()))
         }
         What::Buried => format!("{who} {is} buried"),
+        What::Flooding if event.round == 0 => format!("water stands in {who}"),
         What::Flooding => format!("water comes into {who}"),
         What::WaterAtHeads => format!("the water is over heads in {who}"),
         What::Flooded => format!("{who} {is} flooded to the roof"),
@@ -179,6 +194,11 @@ fn sentence(what: What, text: &str, who: &str, many: bool, scenario: &Scenario) 
             }
         ),
         What::Barred { to } => format!("{who} cannot get {}", to_place(to, scenario)),
+        What::Woke => format!("{who} wake{s}"),
+        What::Dragged { by } => format!("{} takes {who} along", scenario.creatures[by].name),
+        What::OpenedDoor { vent: index } => {
+            format!("{who} open{s} {}, and leave{s} it open", vent(index))
+        }
         What::LayDown => format!("{who} lie{s} down under the smoke"),
         What::StoodUp => format!("{who} stand{s} up"),
         What::Digging { vent: index } => format!("{who} start{s} digging at {}", vent(index)),
@@ -203,10 +223,10 @@ fn sentence(what: What, text: &str, who: &str, many: bool, scenario: &Scenario) 
             smell => format!("{who} smell{s} {smell} ({})", gas(index)),
         },
         What::NoticedFire { fire } => format!("{who} smell{s} {}", scenario.fires[fire].name),
-        What::NoticedParty { party } => format!(
-            "{who} smell{s} {}",
-            words::party(&scenario.parties[party].0)
-        ),
+        What::NoticedParty { party } if scenario.parties[party].0.is_empty() => {
+            format!("{who} smell{s} strangers")
+        }
+        What::NoticedParty { party } => format!("{who} smell{s} {}", scenario.parties[party].0),
         What::Hurt {
             damage,
             cause: Cause::Wounds,
@@ -243,28 +263,51 @@ fn sentence(what: What, text: &str, who: &str, many: bool, scenario: &Scenario) 
     }
 }
 
+/// The first blast of some events, which is where the flame was.
+pub(crate) fn ignition(events: &[Event]) -> Option<&Event> {
+    events
+        .iter()
+        .find(|event| matches!(event.what, What::Exploded { .. }))
+}
+
 /// The events of one round, with those that differ only in their subject put together.
-fn gathered(events: &[Event]) -> Vec<(&Event, Vec<Subject>)> {
+fn gathered(events: &[Event], ignited: Option<Subject>) -> Vec<(&Event, Vec<Subject>)> {
     // Looking back a little way finds a crowd's events, which come mixed with a few others, at little cost.
     const LOOK_BACK: usize = 64;
     let mut groups: Vec<(&Event, Vec<Subject>)> = Vec::new();
-    // Smoke that thickens by several stages at once is told by the last.
-    let is_overtaken = |at: usize| {
+    let of_clouds = |event: &&Event| {
+        matches!(
+            event.what,
+            What::CloudFormed { .. } | What::CloudDrifted { .. } | What::CloudEnded { .. }
+        )
+    };
+    let clouded: Vec<Subject> = events
+        .iter()
+        .filter(of_clouds)
+        .map(|event| event.subject)
+        .collect();
+    // Smoke that thickens by several stages at once is told by the last, and a cloud's gas by the cloud.
+    let is_told_by_another = |at: usize| {
         let next = events
             .get(at + 1)
             .filter(|next| next.subject == events[at].subject);
-        matches!(
-            (events[at].what, next.map(|next| next.what)),
+        match (events[at].what, next.map(|next| next.what)) {
             (What::HazeArrived, Some(What::SmokeStings))
-                | (What::SmokeStings, Some(What::SmokeArrived))
-        )
+            | (What::SmokeStings, Some(What::SmokeArrived)) => true,
+            (What::GasArrived { .. } | What::GasCleared { .. }, _) => {
+                clouded.contains(&events[at].subject)
+            }
+            (What::Opened, _) => at > 0 && matches!(events[at - 1].what, What::OpenedDoor { .. }),
+            _ => false,
+        }
     };
     for event in (0..events.len())
-        .filter(|&at| !is_overtaken(at))
+        .filter(|&at| !is_told_by_another(at))
         .map(|at| &events[at])
     {
         let alike = |(first, subjects): &&mut (&Event, Vec<Subject>)| {
             (first.what, &first.text) == (event.what, &event.text)
+                && !(matches!(first.what, What::Exploded { .. }) && Some(first.subject) == ignited)
                 && std::mem::discriminant(&subjects[0]) == std::mem::discriminant(&event.subject)
         };
         let since_a_roll = groups
@@ -289,10 +332,11 @@ pub fn lines<'a>(
     events
         .chunk_by(|a, b| a.round == b.round)
         .flat_map(move |round| {
-            gathered(round)
+            let ignited = ignition(round).map(|event| event.subject);
+            gathered(round, ignited)
                 .into_iter()
                 .map(move |(first, mut subjects)| {
-                    let (what, text) = (first.what, first.text.as_deref().unwrap_or_default());
+                    let what = first.what;
                     subjects.sort_unstable();
                     subjects.dedup();
                     let members = subjects.iter().filter_map(|subject| {
@@ -313,9 +357,18 @@ pub fn lines<'a>(
                     } else {
                         None
                     };
+                    let text = match what {
+                        What::Exploded { dice } if Some(first.subject) != ignited => {
+                            format!(
+                                "the blast runs on through {who}{}",
+                                blast_dice(dice, scenario)
+                            )
+                        }
+                        _ => sentence(first, &who, subjects.len() > 1, scenario),
+                    };
                     Line {
                         round: round[0].round,
-                        text: sentence(what, text, &who, subjects.len() > 1, scenario),
+                        text,
                         kind: what.kind(),
                         room,
                     }

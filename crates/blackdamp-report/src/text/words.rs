@@ -61,6 +61,11 @@ pub fn percent(share: f64) -> String {
     }
 }
 
+/// What is left of a room's air: "29%".
+pub fn air_left(oxygen: f64) -> String {
+    format!("{:.0}%", (oxygen * 100.0).max(0.0) + 0.0)
+}
+
 /// "83 of 100 trials", "every trial" or "no trial".
 pub fn in_trials(share: f64) -> String {
     match share {

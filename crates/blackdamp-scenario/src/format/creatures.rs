@@ -58,6 +58,11 @@ pub struct Creature {
     #[serde(default)]
     pub reaction: Reaction,
     pub flee_to: Option<Ref>,
+    /// It lies at rest and smells nothing, until it is hurt, alarmed, woken or given an order (C6).
+    #[serde(default)]
+    pub asleep: bool,
+    #[serde(default)]
+    pub habits_off: Vec<Habit>,
     #[serde(default, deserialize_with = "number::size")]
     pub height: Option<f64>,
     /// In pounds; it sets how much air it needs (O1).
@@ -166,6 +171,27 @@ pub enum Reaction {
     #[default]
     Flee,
     Stay,
+}
+
+/// Something that a creature does unbidden (C6).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub enum Habit {
+    /// It sets off at the first sign of danger, and not only once it is harmed.
+    LeavesEarly,
+    /// When it leaves, it wakes and warns the rest of its party.
+    WakesSleepers,
+    /// It drags out a fallen member of its party, and shuts no door on any that it must leave.
+    DragsFallen,
+    /// From trouble that will follow it, it makes for the outside or the highest place.
+    MakesForOutside,
+    /// In stale air, it opens a door to better.
+    OpensDoors,
+    /// When it cannot leave, it lies down under smoke.
+    Ducks,
+    /// It stands up to keep its head out of water.
+    StandsUp,
+    /// When it cannot leave, it puts out its party's flames once their smoke stings.
+    DousesFlames,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]

@@ -76,7 +76,8 @@ effects! {
     /// With `soak`, it is a spring that heals whoever stays there for that many minutes on end, and lasts for good.
     Heal { points, soak = "none" }
     /// A named state. `grows` multiplies the chance by the times that the creature has faced it; `resisted` allows a CON check.
-    Condition { chance = "all", slows = "none", wet = "none", wind = "none"; name: String, grows: bool, resisted: bool }
+    /// It spares those who have been there for under `stay` minutes, and shows only after `incubates` minutes.
+    Condition { chance = "all", slows = "none", wet = "none", wind = "none", stay = "none", incubates = "none"; name: String, grows: bool, resisted: bool }
     Wind { mph }
     Temperature { change }
     Sight { feet }

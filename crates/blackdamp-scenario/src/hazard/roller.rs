@@ -215,6 +215,7 @@ impl Roller<'_> {
                 .split_once('}')
                 .and_then(|(name, rest)| Some((self.named.get(fold(name).as_ref())?, rest)))
             {
+                Some((&1.0, rest)) => format!("{text}1{}", crate::english::after_one(rest)),
                 Some((value, rest)) => {
                     format!("{text}{}{rest}", (value * 100.0).round() / 100.0 + 0.0)
                 }

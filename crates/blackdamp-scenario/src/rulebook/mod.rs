@@ -153,9 +153,14 @@ patchable! {
         breath_step: i32 = "number::modifier",
         dig_per_turn: Formula,
         diggers_per_end: u32 = "number::count",
+        digger_width: f64 = "number::size",
         crawlway: (crate::Size, crate::Size),
         mining_shift: Round as Time = "number::fixed_span",
         without_picks: f64 = "number::share",
+        habits_off: Vec<crate::Habit>,
+        nearly_spent: f64 = "number::share",
+        knee_deep: f64 = "number::portion",
+        drags_up_to: f64 = "number::positive",
         water_leak: f64 = "number::share",
         atmosphere: f64 = "number::size",
         drowns_in: f64 = "number::size",
@@ -203,6 +208,11 @@ impl Rulebook {
     pub fn gas(&self, name: &str) -> Option<&Gas> {
         let name = crate::fold(name);
         self.gases.iter().find(|gas| crate::fold(&gas.name) == name)
+    }
+
+    /// Whether a blast does `blast_damage` for each step of its gas's potency, as only AD&D's does.
+    pub fn blasts_grow(&self) -> bool {
+        self.based_on == "adnd"
     }
 
     /// The air that a resting human uses, in cubic feet a minute (O1).

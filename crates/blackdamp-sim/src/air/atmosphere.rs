@@ -24,6 +24,7 @@ pub struct Air {
     pub(super) shares: SmallVec<[f64; 2]>,
     pub(crate) spent: bool,
     pub(crate) stale: bool,
+    pub(crate) nearly_spent: bool,
     pub(crate) heat: Heat,
     /// A bit for each gas that is at a dangerous strength.
     pub(crate) dangerous: u64,
@@ -59,6 +60,7 @@ impl Air {
             shares: SmallVec::new(),
             spent: false,
             stale: false,
+            nearly_spent: false,
             dangerous: 0,
             flammable: 0,
             is_all_gas: false,
@@ -88,6 +90,11 @@ impl Air {
     /// Whether it can no longer be breathed (O3).
     pub fn is_spent(&self) -> bool {
         self.spent
+    }
+
+    /// Whether anyone here can tell that it is failing (C6).
+    pub(crate) fn is_failing(&self) -> bool {
+        self.nearly_spent || self.spent || self.has_put_out_a_flame
     }
 
     /// Whether a gas is strong enough here to harm, explode or put out flames.

@@ -80,8 +80,8 @@ fn spread_at_origin(
     }
 }
 
-/// The oxygen at or below which the air stays, or becomes, stale and spent.
-fn levels(air: &Air, rules: &Rulebook) -> [f64; 2] {
+/// The oxygen at or below which the air stays, or becomes, stale, nearly spent and spent.
+fn levels(air: &Air, rules: &Rulebook) -> [f64; 3] {
     // Each has a margin on the way back up, so that air hovering at a level is not reported again and again.
     let level = |at: f64, is_now: bool| {
         if is_now {
@@ -90,12 +90,16 @@ fn levels(air: &Air, rules: &Rulebook) -> [f64; 2] {
             at + SLACK
         }
     };
-    [level(rules.stale_at, air.stale), level(0.0, air.spent)]
+    [
+        level(rules.stale_at, air.stale),
+        level(rules.nearly_spent, air.nearly_spent),
+        level(0.0, air.spent),
+    ]
 }
 
 fn judge_oxygen(cx: &mut Context, place: usize, air: &mut RoomAir, gases: &Gases) {
     let most_gas = cx.rules.gas_spends_air - SLACK;
-    let [stale_at, spent_at] = levels(air, cx.rules);
+    let [stale_at, nearly_spent_at, spent_at] = levels(air, cx.rules);
     let stale = air.oxygen <= stale_at;
     let spent = air.oxygen <= spent_at || air.share_of(gases.all) >= most_gas;
     if stale && !air.stale {
@@ -113,14 +117,17 @@ fn judge_oxygen(cx: &mut Context, place: usize, air: &mut RoomAir, gases: &Gases
     }
     let no_air_at = cx.rules.gas_leaves_no_air - SLACK;
     let is_all_gas = air.share_of(gases.all) >= no_air_at;
-    if (stale, spent, is_all_gas) != (air.stale, air.spent, air.is_all_gas) {
-        cx.notify(Change::AirState, place);
-    }
+    let states = |air: &Air| (air.stale, air.is_failing(), air.spent, air.is_all_gas);
+    let before = states(air);
+    air.nearly_spent = air.oxygen <= nearly_spent_at;
     air.stale = stale;
     air.spent = spent;
     air.is_all_gas = is_all_gas;
     air.has_put_out_a_flame &=
         spent || air.share_of(gases.inert) >= cx.rules.inert_puts_out - SLACK;
+    if states(air) != before {
+        cx.notify(Change::AirState, place);
+    }
     for level in levels(air, cx.rules) {
         let (low, high) = if air.oxygen <= level {
             (f64::MIN, level)

@@ -88,6 +88,8 @@ pub struct Body {
     pub(crate) worst_attack_penalty: i32,
     /// It is helpless, but can still walk.
     pub(super) can_leave: bool,
+    /// What has just struck it down, until its companions have seen that.
+    pub(super) felled_by: Option<Cause>,
     /// Its place among the rulebook's classes.
     pub(super) class: Option<usize>,
     /// Its wounds when it was last reviewed, and a count of those reviews.
@@ -254,6 +256,11 @@ impl Body {
     pub(super) fn change_to(&mut self, cx: &mut Context, condition: Condition, what: What) {
         if self.is_alive() && std::mem::replace(&mut self.condition, condition) != condition {
             self.tell(cx, what);
+            if let What::Died { cause } | What::Unconscious { cause } | What::Helpless { cause } =
+                what
+            {
+                self.felled_by = Some(cause);
+            }
             let Some(id) = self.id else { return };
             cx.notify(Change::Condition, id as usize);
             match condition {

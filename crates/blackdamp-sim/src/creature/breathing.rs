@@ -2,7 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use blackdamp_scenario::harm::Exposure;
-use blackdamp_scenario::{Mask, Reaction, Round, Rule};
+use blackdamp_scenario::{Habit, Mask, Round, Rule};
 
 use smallvec::SmallVec;
 
@@ -24,17 +24,19 @@ pub struct Breathing {
     pub(crate) fresh_since: Option<Round>,
     /// The same for stale air. It is kept only if some affliction comes of that.
     pub(crate) stale_since: Option<Round>,
+    /// The place whose stale air it is in, and whether that is failing. It is kept only if there are doors to try.
+    pub(crate) stale_in: Option<(usize, bool)>,
     /// Smoke is choking it.
     pub(crate) in_smoke: bool,
     /// When smoke began to sting it, if it still does.
     pub(crate) stung_since: Option<Round>,
     /// Smoke stings at the height at which it would stand.
     stings_above: bool,
-    /// It is running from smoke, and holds its breath against haze until this round.
+    /// It is running, and holds its breath against smoke until this round.
     pub(crate) dashes_until: Round,
     pub(crate) heat: Heat,
-    /// The place in which smoke or heat last urged it to leave, and when they next will.
-    urged: Option<(usize, Round)>,
+    /// The place that it was last urged to leave, what by, and when it next will be.
+    urged: Option<(usize, Cause, Round)>,
     /// The level has no opening at all, so there is nowhere to run from spent air.
     pub(crate) is_sealed_in: bool,
     /// A bit for each harmful gas.
@@ -163,7 +165,7 @@ impl Breathing {
             .or(Some(cx.now))
             .filter(|_| thickness >= Thickness::Stings);
         let harms_from = match self.stung_since.filter(|_| thickness == Thickness::Chokes) {
-            Some(_) if smoke.reaches(head_ft, roof_ft, cx.rules) => cx.now,
+            Some(_) if smoke.reaches(head_ft, roof_ft, cx.rules) => self.dashes_until,
             Some(since) => (since + cx.rules.haze_grace).max(self.dashes_until),
             None => Round::MAX,
         };
@@ -178,8 +180,12 @@ impl Breathing {
         harms_from <= cx.now
     }
 
-    /// Smoke that stings and great heat give a creature reason to leave: on meeting them in a place, and once a turn.
-    fn urge(&mut self, cx: &mut Context, id: usize, creature: &Creature, place: usize) {
+    /// Smoke that stings, great heat and failing air give a creature reason to leave when it meets them in a place.
+    /// Smoke and heat do so again once a turn.
+    fn urge(&mut self, cx: &mut Context, id: usize, creature: &Creature, around: Surroundings) {
+        let place = around.place;
+        // Where there is no air at all and no flame has shown it, a creature falls before it knows.
+        let is_warned = around.airless.is_none_or(|(_, is_known)| is_known);
         // A mask keeps out the sting, a digger is already doing what it can, and choking gives its own alarm.
         let is_stung = self.stung_since.is_some()
             && self.mask.is_none()
@@ -189,21 +195,27 @@ impl Breathing {
             .heat
             .drives_out
             .then_some(Cause::Heat)
-            .or(is_stung.then_some(Cause::Smoke));
-        let Some(cause) =
-            cause.filter(|_| creature.reaction == Reaction::Flee && !self.is_sealed_in)
-        else {
+            .or(is_stung.then_some(Cause::Smoke))
+            .or(
+                (around.is_failing && !creature.asleep && !self.is_sealed_in && is_warned)
+                    .then_some(Cause::Suffocation),
+            );
+        let Some(cause) = cause.filter(|_| creature.has_habit(Habit::LeavesEarly, cx.rules)) else {
             self.urged = None;
             return;
         };
         let next = match self.urged {
-            Some((there, next)) if there == place && next > cx.now => next,
+            Some((there, by, next)) if (there, by) == (place, cause) && next > cx.now => next,
             _ => {
                 self.trouble(cx, id, cause);
-                cx.now + cx.rules.turn
+                if self.is_sealed_in || cause == Cause::Suffocation {
+                    Round::MAX
+                } else {
+                    cx.now + cx.rules.turn
+                }
             }
         };
-        self.urged = Some((place, next));
+        self.urged = Some((place, cause, next));
         cx.wake_at(id, next);
     }
 
@@ -225,6 +237,7 @@ struct Surroundings {
     place: usize,
     spent: bool,
     stale: bool,
+    is_failing: bool,
     heat: Heat,
     /// Whether it has any layer of smoke, or haze enough to sting.
     is_smoky: bool,
@@ -291,7 +304,8 @@ fn sense(
                         heat: air.heat,
                         is_smoky,
                         spent: air.spent,
-                        stale: air.stale && minds_stale_air,
+                        is_failing: air.is_failing(),
+                        stale: air.stale,
                         airless: air
                             .airless(&gases)
                             .map(|cause| (cause, air.has_put_out_a_flame || air.is_burnt)),
@@ -340,7 +354,7 @@ fn sense(
         breathing.is_sealed_in = !layout.has_openings;
         breathing.heat = around.heat;
         breathing.in_smoke = in_smoke;
-        breathing.urge(&mut cx, id, creature, place);
+        breathing.urge(&mut cx, id, creature, around);
         breathing.inhales_smoke = in_smoke;
         breathing.in_gases = in_gases;
         breathing.inhales = in_gases;
@@ -361,7 +375,11 @@ fn sense(
             breathing.fresh_since = since(breathing.fresh_since, fresh);
             cx.notify(Change::Freshness, id);
         }
-        if around.stale != breathing.stale_since.is_some() {
+        let stale_in = (around.stale && layout.has_openings).then_some((place, around.is_failing));
+        if std::mem::replace(&mut breathing.stale_in, stale_in) != stale_in {
+            cx.notify(Change::Staleness, id);
+        }
+        if minds_stale_air && around.stale != breathing.stale_since.is_some() {
             breathing.stale_since = around.stale.then_some(cx.now);
             cx.notify(Change::Freshness, id);
         }

@@ -9,16 +9,9 @@ use crate::air::{Atmosphere, Gases};
 use crate::engine::{Cause, Change, Context, Kind, Location, Luck, RuleDef, bits};
 use crate::place::Layout;
 
-/// A canary rolls ahead of the gas only once.
-#[derive(Component, Clone, Debug, Default, PartialEq)]
-struct Foresight {
-    is_spent: bool,
-}
-
 pub(crate) fn rule() -> RuleDef {
     RuleDef::new(Kind::Creature, canary)
         .on(&[Change::CreatureEdited])
-        .keeps_fixed::<Creature, Foresight>()
         .hears(&[
             Change::Creature,
             Change::Condition,
@@ -28,14 +21,13 @@ pub(crate) fn rule() -> RuleDef {
         ])
 }
 
-/// A bird cannot hold its breath: it rolls once ahead of rising gas, and in every round of harmful gas.
+/// A bird cannot hold its breath: it rolls in every round in which the gas is harmful, or is rising so as soon to be.
 fn canary(
     mut cx: Context,
     mut creatures: Query<(
         &Creature,
         &mut Body,
         &mut Breathing,
-        &mut Foresight,
         &mut Errand,
         &mut Luck,
         Location,
@@ -47,8 +39,7 @@ fn canary(
     let warning = rules.canary_warning as f64;
     let mut alarms = Vec::new();
     for (id, entity) in cx.due() {
-        let Ok((creature, mut body, breathing, mut foresight, _, mut luck, location)) =
-            creatures.get_mut(entity)
+        let Ok((creature, mut body, breathing, _, mut luck, location)) = creatures.get_mut(entity)
         else {
             continue;
         };
@@ -67,13 +58,8 @@ fn canary(
         );
         let foreseen =
             |gas: usize| air.share(gas) + (air.share(gas) - air.share_before(gas)) * warning;
-        let coming = if foresight.is_spent {
-            0
-        } else {
-            gases.above_danger(poisons & !breathing.in_gases, foreseen)
-        };
-        foresight.is_spent |= coming != 0;
-        for gas in bits(poisons).filter(|_| !foresight.is_spent) {
+        let coming = gases.above_danger(poisons & !breathing.in_gases, foreseen);
+        for gas in bits(poisons & !coming & !breathing.in_gases) {
             // Even a rise from the bottom of this band to its top, kept up, stays short of danger.
             let share = air.share(gas);
             let margin = (gases.danger[gas] - share) / (2.0 * warning + 1.0);
@@ -95,7 +81,7 @@ fn canary(
     alarms.dedup();
     for (party, place, gas) in alarms {
         for member in parties.members(party) {
-            let Ok((_, _, mut breathing, _, mut errand, _, location)) =
+            let Ok((_, _, mut breathing, mut errand, _, location)) =
                 creatures.get_mut(cx.entity(Kind::Creature, member))
             else {
                 continue;

@@ -65,7 +65,9 @@ fn move_creatures(
             // What it carries may have had its turn already.
             cx.wake_next_round(id);
         }
-        if creature.bearer == Bearer::Drags(bearer) && (body.can_act() || !is_going) {
+        if creature.bearer == Bearer::Drags(bearer)
+            && ((body.can_act() && creature.speed_ft > 0.0) || !is_going)
+        {
             creature.bearer = Bearer::Nobody;
             cx.notify(Change::Creature, id);
             cx.notify(Change::Freed, id);

@@ -1,5 +1,7 @@
 //! Digging through rubble and rock (C5).
 
+use std::collections::BTreeMap;
+
 use bevy_ecs::prelude::*;
 use blackdamp_scenario::harm::Value;
 use blackdamp_scenario::{Dice, Round, Rule, Rulebook, Scope, VentState};
@@ -7,15 +9,36 @@ use blackdamp_scenario::{Dice, Round, Rule, Rulebook, Scope, VentState};
 use super::walking::{Errand, Task, Walker, Ways};
 use super::{Body, Creature};
 use crate::engine::{Act, Change, Context, Kind, Location, Luck, RuleDef, SLACK, Subject, What};
-use crate::place::{Layout, Rubble, Vent, Way};
+use crate::place::{Layout, Rubble, Spoil, Vent, Way};
 
 /// A digger's task.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Dig {
     vent: usize,
     widen: bool,
-    /// The end of its present turn at the face, if it has a place there.
-    turn_ends: Option<Round>,
+    /// It has a place at the face.
+    is_at_face: bool,
+    /// What it rolled for its present turn in loose rubble, and that turn's last round.
+    rolled_ft: f64,
+    turn_ends: Round,
+}
+
+/// The vents that are being dug. Rubble is brought up to date only when a round is run.
+#[derive(Resource, Clone, Default)]
+pub(crate) struct Faces {
+    /// What each vent's diggers shift in a round.
+    rates: BTreeMap<usize, Spoil>,
+    /// The last round that has been counted.
+    counted: Round,
+}
+
+impl Faces {
+    /// Does to a vent's rubble the work of the rounds that were skipped, up to `round`.
+    pub fn catch_up(&self, vent: usize, rubble: &mut Rubble, round: Round) {
+        if let Some(&rate) = self.rates.get(&vent) {
+            rubble.dig(rate, round.saturating_sub(self.counted));
+        }
+    }
 }
 
 impl Dig {
@@ -83,9 +106,15 @@ pub(crate) fn start(
     };
     let dig = Dig {
         vent,
-        widen: action.widen || face.state != VentState::Blocked,
-        turn_ends: None,
+        widen: action.widen,
+        is_at_face: false,
+        rolled_ft: 0.0,
+        turn_ends: 0,
     };
+    if face.state != VentState::Blocked && !dig.has_work(&face, rubble) {
+        // The work is done already.
+        return;
+    }
     for (id, entity) in cx.roster.sorted(Kind::Creature, action.who) {
         let Ok((creature, body, mut errand, location)) = creatures.get_mut(entity) else {
             continue;
@@ -97,10 +126,9 @@ pub(crate) fn start(
         let has_work = dig.has_work(&face, rubble);
         let is_at_it =
             matches!(errand.task, Task::Dig(old) if old.vent == vent && old.widen == dig.widen);
-        let is_already_open = !has_work && dig.widen && !action.widen;
         let is_able =
-            creature.mining_ft3[0] > 0.0 && (creature.is_mobile(body) || creature.is_pinned(body));
-        if is_at_it || is_already_open || !is_able {
+            creature.has_hands() && (creature.is_mobile(body) || creature.is_pinned(body));
+        if is_at_it || !is_able {
             continue;
         }
         match ways
@@ -142,106 +170,136 @@ pub(crate) fn rule() -> RuleDef {
             Change::Freed,
             Change::Dungeon,
         ])
+        .keeps_resource::<Faces>()
 }
 
-/// Every digger is kept running, so that each visit can count those who are at each face.
+/// Every digger is kept running, so that each visit can add up the work at each face.
 fn dig(
     mut cx: Context,
     mut creatures: Query<(&mut Creature, &Body, &mut Errand, &mut Luck, Location)>,
     mut vents: Query<(&mut Vent, &mut Rubble)>,
     layout: Res<Layout>,
+    mut faces: ResMut<Faces>,
     mut at_faces: Local<foldhash::HashMap<(usize, usize), u32>>,
 ) {
     let (rules, now) = (cx.rules, cx.now);
+    for &vent in faces.rates.keys() {
+        if let Ok((_, mut rubble)) = vents.get_mut(cx.entity(Kind::Vent, vent)) {
+            faces.catch_up(vent, &mut rubble, now - 1);
+        }
+    }
+    faces.rates.clear();
+    faces.counted = now;
     at_faces.clear();
-    let (mut waiting, mut worked) = (Vec::new(), Vec::new());
+    let mut crew = Vec::new();
     for (id, entity) in cx.due() {
-        let Ok((mut creature, body, mut errand, mut luck, location)) = creatures.get_mut(entity)
-        else {
+        let Ok((mut creature, body, mut errand, _, location)) = creatures.get_mut(entity) else {
             continue;
         };
-        let was_digging = std::mem::take(&mut creature.digging);
-        let place = cx.place(location);
-        if let Task::Dig(dig) = &mut errand.task
-            && creature.is_pinned(body)
-        {
-            dig.turn_ends = None;
-        } else if let Task::Dig(mut dig) = errand.task {
+        let (place, is_walking) = (cx.place(location), errand.is_walking());
+        if let Task::Dig(dig) = &mut errand.task {
             let in_reach = layout
                 .way(dig.vent)
-                .is_some_and(|way| errand.is_walking() || way.ends.contains(&place));
-            let face = vents.get_mut(cx.entity(Kind::Vent, dig.vent)).ok();
-            // Those who come after the one that finishes the work still take their turn.
-            let face = face
-                .filter(|(vent, rubble)| dig.has_work(vent, rubble) || worked.contains(&dig.vent));
-            if let Some((vent, mut rubble)) = face.filter(|_| in_reach && body.can_act()) {
-                if dig.turn_ends == Some(now) {
-                    if rubble.loose_ft > 0.0 {
-                        let mut digger = Digger {
-                            cx: &mut cx,
-                            creature: &creature,
-                            body,
-                            luck: &mut luck,
-                        };
-                        rubble.loose_ft -= rules.harm().dig_per_turn.value(&mut digger).max(0.0);
-                    } else if rubble.uncut || vent.state != VentState::Blocked {
-                        rubble.solid_ft3 -= mined_in_a_turn(&creature, &vent, rules);
-                    }
-                    worked.push(dig.vent);
-                    dig.turn_ends = Some(now + rules.turn);
-                    errand.task = Task::Dig(dig);
-                }
-                creature.digging = dig.turn_ends.is_some();
-                *at_faces.entry((dig.vent, place)).or_default() += u32::from(creature.digging);
-                waiting.extend((!creature.digging).then_some((id, entity)));
-                cx.wake_at(id, dig.turn_ends.unwrap_or(Round::MAX));
+                .is_some_and(|way| is_walking || way.ends.contains(&place));
+            let face = vents.get(cx.entity(Kind::Vent, dig.vent));
+            if creature.is_pinned(body) {
+                dig.is_at_face = false;
+            } else if face.is_ok_and(|(vent, rubble)| dig.has_work(vent, rubble))
+                && in_reach
+                && body.can_act()
+            {
+                *at_faces.entry((dig.vent, place)).or_default() += u32::from(dig.is_at_face);
+                crew.extend((!is_walking).then_some((id, entity, dig.vent)));
                 cx.keep_running(id);
             } else {
                 errand.give_up();
             }
         }
-        if creature.digging != was_digging {
-            cx.notify(Change::Creature, id);
-        }
         if matches!(errand.task, Task::Dig(_)) {
             cx.listen(id);
         }
-    }
-    worked.sort_unstable();
-    worked.dedup();
-    for id in worked {
-        if let (Some(way), Ok((mut vent, mut rubble))) =
-            (layout.way(id), vents.get_mut(cx.entity(Kind::Vent, id)))
-        {
-            break_through(&mut cx, id, way, &mut vent, &mut rubble);
-        }
-    }
-    // Those who are waiting step up to the face, in order, while there is room.
-    for (id, entity) in waiting {
-        let Ok((mut creature, body, mut errand, _, location)) = creatures.get_mut(entity) else {
-            continue;
-        };
-        let Task::Dig(dig) = errand.task else {
-            continue;
-        };
-        let at_face = at_faces.entry((dig.vent, cx.place(location))).or_default();
-        let has_work = || {
-            vents
-                .get(cx.entity(Kind::Vent, dig.vent))
-                .is_ok_and(|(vent, rubble)| dig.has_work(vent, rubble))
-        };
-        if *at_face < rules.diggers_per_end && !errand.is_walking() && has_work() {
-            *at_face += 1;
-            creature.digging = true;
-            // This round is its first.
-            errand.task = Task::Dig(Dig {
-                turn_ends: Some(now + (rules.turn - 1).max(1)),
-                ..dig
-            });
-            body.tell(&mut cx, What::Digging { vent: dig.vent });
+        if creature.digging && !matches!(errand.task, Task::Dig(dig) if dig.is_at_face) {
+            creature.digging = false;
             cx.notify(Change::Creature, id);
         }
     }
+    for &(id, entity, face) in &crew {
+        let (Ok((mut creature, body, mut errand, mut luck, location)), Ok((vent, rubble))) = (
+            creatures.get_mut(entity),
+            vents.get(cx.entity(Kind::Vent, face)),
+        ) else {
+            continue;
+        };
+        let Task::Dig(dig) = &mut errand.task else {
+            continue;
+        };
+        // Those who are waiting step up, in order, while there is room.
+        let at_face = at_faces.entry((face, cx.place(location))).or_default();
+        if !dig.is_at_face && *at_face < room_for(layout.way(face), rules) {
+            *at_face += 1;
+            (dig.is_at_face, creature.digging) = (true, true);
+            body.tell(&mut cx, What::Digging { vent: face });
+            cx.notify(Change::Creature, id);
+        }
+        if !dig.is_at_face {
+            continue;
+        }
+        let rate = faces.rates.entry(face).or_default();
+        if rubble.loose_ft > 0.0 {
+            if dig.turn_ends < now {
+                let mut digger = Digger {
+                    cx: &mut cx,
+                    creature: &creature,
+                    body,
+                    luck: &mut luck,
+                };
+                dig.rolled_ft = rules.harm().dig_per_turn.value(&mut digger).max(0.0);
+                dig.turn_ends = now + rules.turn - 1;
+            }
+            rate.loose_ft += dig.rolled_ft / rules.turn as f64;
+            cx.wake_at(id, dig.turn_ends + 1);
+        } else {
+            rate.solid_ft3 += mined_in_a_round(&creature, vent, rules);
+        }
+    }
+    crew.sort_by_key(|digger| digger.2);
+    crew.dedup_by_key(|digger| digger.2);
+    for (digger, _, face) in crew {
+        let (Some(way), Some(&rate), Ok((mut vent, mut rubble))) = (
+            layout.way(face),
+            faces.rates.get(&face),
+            vents.get_mut(cx.entity(Kind::Vent, face)),
+        ) else {
+            continue;
+        };
+        let was_loose = rubble.loose_ft > 0.0;
+        rubble.dig(rate, 1);
+        let (left, a_round) = if was_loose {
+            (rubble.loose_ft, rate.loose_ft)
+        } else {
+            (rubble.solid_ft3, rate.solid_ft3)
+        };
+        if left == 0.0 {
+            break_through(&mut cx, face, way, &mut vent, &mut rubble);
+            cx.wake_next_round(digger);
+        } else {
+            // A round early is harmless, and makes sure that rounding never leaves the end in a skip.
+            cx.wake_at(
+                digger,
+                now.saturating_add(((left - SLACK) / a_round) as Round),
+            );
+        }
+    }
+}
+
+/// How many can work at one end of a vent.
+fn room_for(way: Option<&Way>, rules: &Rulebook) -> u32 {
+    let width_ft = way
+        .and_then(|way| way.opening)
+        .map_or(0.0, |opening| opening.width_ft);
+    rules
+        .diggers_per_end
+        .max((width_ft / rules.digger_width + SLACK) as u32)
 }
 
 /// What the formula for digging can see.
@@ -265,24 +323,18 @@ impl Scope for Digger<'_, '_> {
     }
 }
 
-fn mined_in_a_turn(creature: &Creature, vent: &Vent, rules: &Rulebook) -> f64 {
+fn mined_in_a_round(creature: &Creature, vent: &Vent, rules: &Rulebook) -> f64 {
     let per_shift = creature.mining_ft3[vent.rock.unwrap_or_default() as usize];
     let tools = if creature.picks {
         1.0
     } else {
         rules.without_picks
     };
-    per_shift * tools * rules.turn as f64 / rules.mining_shift as f64
+    per_shift * tools / rules.mining_shift as f64
 }
 
-/// Opens a vent, if a turn's work has finished its crawlway or the whole of it.
+/// Opens a vent, if the work has finished its crawlway or the whole of it.
 fn break_through(cx: &mut Context, id: usize, way: &Way, vent: &mut Vent, rubble: &mut Rubble) {
-    if rubble.loose_ft <= SLACK {
-        rubble.loose_ft = 0.0;
-    }
-    if rubble.solid_ft3 <= SLACK {
-        rubble.solid_ft3 = 0.0;
-    }
     let blocked = vent.state == VentState::Blocked;
     if rubble.loose_ft > 0.0 || (rubble.solid_ft3 > 0.0 && (!blocked || rubble.uncut)) {
         return;

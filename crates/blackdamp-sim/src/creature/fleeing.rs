@@ -1,80 +1,24 @@
-//! Running from bad air, or lying under it (C3).
+//! Running from bad air, or making the best of it (C3, C6).
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
-use blackdamp_scenario::Reaction;
+use blackdamp_scenario::{FireKind, Habit, Reaction, Round};
 
+use super::refuges::{Goal, Known, Refuges, Search};
 use super::walking::{Errand, Task, Walker, Ways};
-use super::{Body, Breathing, Creature};
-use crate::air::{Air, Airflow, Airways, Gases, Tracer};
-use crate::engine::{Cause, Change, Context, Kind, Location, RuleDef, What, impl_link};
-use crate::place::{Layout, Route};
-use crate::smoke::{Smoke, Thickness};
-use crate::water::Water;
+use super::{Body, Breathing, Creature, Parties};
+use crate::engine::{
+    CarriedBy, Cause, Change, Context, Kind, Location, RuleDef, Snuffed, Subject, What,
+    Whereabouts, impl_link,
+};
+use crate::fire::Fire;
+use crate::place::Route;
 
 /// The place that a creature runs for, in place of the nearest fresh air.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
 pub struct FleesTo(pub Entity);
 
 impl_link!(FleesTo);
-
-/// What a creature on the run is looking for.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Goal {
-    OpenAir,
-    FreshAir,
-    /// Somewhere that does it no harm, though smoke may sting there.
-    Respite,
-}
-
-/// Judges places as a creature standing in them would.
-#[derive(SystemParam)]
-pub(crate) struct Refuges<'w, 's> {
-    places: Query<'w, 's, (&'static Air, &'static Smoke, &'static Water)>,
-    layout: Res<'w, Layout>,
-    gases: Res<'w, Gases>,
-    airways: Res<'w, Airways>,
-    airflow: Res<'w, Airflow>,
-}
-
-impl Refuges<'_, '_> {
-    pub fn is_fresh(&self, cx: &Context, place: usize, creature: &Creature) -> bool {
-        self.offers(cx, place, creature, Goal::FreshAir)
-    }
-
-    fn offers(&self, cx: &Context, place: usize, creature: &Creature, goal: Goal) -> bool {
-        let too_thick = match goal {
-            Goal::OpenAir => return place == self.layout.outside,
-            Goal::FreshAir => Thickness::Stings,
-            Goal::Respite => Thickness::Chokes,
-        };
-        let Ok((air, smoke, water)) = self.places.get(cx.entity(Kind::Place, place)) else {
-            return false;
-        };
-        let height_ft = self.layout.height_ft(place);
-        !air.spent
-            && !air.heat.drives_out
-            && air.airless(&self.gases).is_none()
-            && !creature.is_out_of_depth(water, cx.rules)
-            && air.reaching(
-                &self.gases,
-                air.dangerous & self.gases.harmful,
-                creature.height_ft.min(height_ft),
-            ) == 0
-            && smoke.thickness(
-                self.airways.share(Tracer::Haze, place, air),
-                creature.height_ft,
-                height_ft,
-                cx.rules,
-            ) < too_thick
-    }
-
-    fn has_layer(&self, cx: &Context, place: usize) -> bool {
-        self.places
-            .get(cx.entity(Kind::Place, place))
-            .is_ok_and(|(_, smoke, _)| smoke.depth_ft > 0.0)
-    }
-}
 
 /// Whether its task leaves it free to run. Spent air does not drive a digger from the face, which is its way out.
 fn heeds(errand: &Errand, trouble: Cause) -> bool {
@@ -97,8 +41,64 @@ impl Creature {
     }
 }
 
-/// The nearest refuge from each place for each height and goal, so that a crowd shares one search.
-type KnownRefuges = foldhash::HashMap<(usize, u64, Goal), Option<Route>>;
+/// Starts a creature running. One that is not yet choking takes a breath first.
+pub(super) fn set_off(
+    cx: &mut Context,
+    walker: Walker,
+    creature: &Creature,
+    breathing: &mut Breathing,
+    errand: &mut Errand,
+    route: Route,
+) {
+    if !breathing.in_smoke && creature.has_habit(Habit::LeavesEarly, cx.rules) {
+        breathing.dashes_until = cx.now + cx.rules.smoke_dash;
+    }
+    errand.remember_trouble(walker.place, cx.now).times_fled += 1;
+    cx.tell(Subject::Creature(walker.id), What::Fled { to: route.to });
+    errand.start(cx, walker.id, Task::Flee, route);
+}
+
+/// Finds the flames that are a party's to put out.
+#[derive(SystemParam)]
+struct Flames<'w, 's> {
+    fires: Query<'w, 's, (&'static mut Fire, Option<&'static CarriedBy>)>,
+    whereabouts: Whereabouts<'w, 's>,
+    parties: Res<'w, Parties>,
+    /// The smoking flames in each place that has been looked at in this round.
+    seen: Local<'s, foldhash::HashMap<usize, Vec<(usize, Entity)>>>,
+}
+
+impl Flames<'_, '_> {
+    /// What smokes beside a creature, and is carried by its party or is a light that has been set down.
+    fn own(&mut self, cx: &Context, walker: Walker) -> Vec<(usize, Entity)> {
+        let there = self.seen.entry(walker.place);
+        let there =
+            there.or_insert_with(|| self.whereabouts.within(cx, Kind::Fire, [walker.place]));
+        let is_own = |(fire, bearer): (&Fire, Option<&CarriedBy>)| {
+            let is_theirs = match bearer.and_then(|bearer| cx.roster.id(Kind::Creature, bearer.0)) {
+                Some(bearer) => self.parties.of(bearer) == self.parties.of(walker.id),
+                None => matches!(
+                    fire.kind,
+                    FireKind::Torch | FireKind::Lantern | FireKind::Candle
+                ),
+            };
+            is_theirs && fire.lit && fire.smoke_cfm(cx) > 0.0
+        };
+        there
+            .iter()
+            .copied()
+            .filter(|&(_, entity)| self.fires.get(entity).is_ok_and(is_own))
+            .collect()
+    }
+
+    fn douse(&mut self, cx: &mut Context, flames: &[(usize, Entity)]) {
+        for &(id, entity) in flames {
+            if let Ok((mut fire, _)) = self.fires.get_mut(entity) {
+                fire.snuff(cx, id, Snuffed::Doused);
+            }
+        }
+    }
+}
 
 pub(crate) fn rule() -> RuleDef {
     RuleDef::new(Kind::Creature, flee)
@@ -115,6 +115,53 @@ pub(crate) fn rule() -> RuleDef {
         .saves_link::<FleesTo>()
 }
 
+fn is_waiting(creature: &Creature, errand: &Errand) -> bool {
+    creature.ducking || matches!(errand.task, Task::Trapped { .. })
+}
+
+/// When a creature that is troubled no more stops looking for a way out.
+fn calm_at(errand: &Errand, turn: Round) -> Round {
+    errand
+        .troubles
+        .iter()
+        .map(|old| old.last + turn + 1)
+        .max()
+        .unwrap_or(0)
+}
+
+/// What a creature looks for, best first.
+fn goals(
+    search: &Search,
+    errand: &Errand,
+    is_stung: bool,
+    has_own_flames: bool,
+) -> [Option<Goal>; 4] {
+    let Search {
+        cx,
+        walker,
+        creature,
+        refuges,
+        ..
+    } = *search;
+    let trouble = errand.troubled_by.unwrap_or(Cause::Suffocation);
+    let is_followed = errand.troubles.iter().any(|old| old.times_fled > 0);
+    let will_follow = match trouble {
+        Cause::Drowning => true,
+        _ if refuges.airflow.has_hearth && (is_stung || trouble == Cause::Heat) => true,
+        Cause::Smoke => is_followed && !has_own_flames,
+        _ => is_followed,
+    };
+    let goes_far = will_follow && creature.has_habit(Habit::MakesForOutside, cx.rules);
+    // The nearest dry room may be the next to fill.
+    let goes_near = !(goes_far && trouble == Cause::Drowning);
+    [
+        goes_far.then_some(Goal::OpenAir),
+        (goes_far && refuges.is_sinking(cx, walker.place, trouble)).then_some(Goal::Highest),
+        goes_near.then_some(Goal::FreshAir),
+        (goes_near && !refuges.is_bearable(cx, walker.place, creature)).then_some(Goal::Respite),
+    ]
+}
+
 fn flee(
     mut cx: Context,
     mut creatures: Query<(
@@ -127,13 +174,12 @@ fn flee(
     )>,
     mut ways: Ways,
     refuges: Refuges,
-    mut known: Local<KnownRefuges>,
+    mut flames: Flames,
+    mut known: Local<Known>,
 ) {
-    let (turn, now) = (cx.rules.turn, cx.now);
+    let (rules, now) = (cx.rules, cx.now);
     known.clear();
-    let is_waiting = |creature: &Creature, errand: &Errand| {
-        creature.ducking || matches!(errand.task, Task::Trapped { .. })
-    };
+    flames.seen.clear();
     for (id, entity) in cx.due() {
         let Ok((mut creature, body, mut breathing, mut errand, flees_to, location)) =
             creatures.get_mut(entity)
@@ -141,33 +187,30 @@ fn flee(
             continue;
         };
         let trouble = breathing.troubled.take();
-        if trouble.is_none() && !is_waiting(&creature, &errand) {
+        if trouble.is_some() && body.can_act() {
+            creature.wake(&mut cx, id);
+        }
+        let was_waiting = is_waiting(&creature, &errand);
+        if trouble.is_none() && !was_waiting {
             continue;
         }
         let may_flee = creature.may_flee(body);
-        if !(may_flee || (is_waiting(&creature, &errand) && creature.is_mobile(body))) {
-            if is_waiting(&creature, &errand) && body.is_alive() {
+        if !(may_flee || (was_waiting && creature.is_mobile(body))) {
+            if was_waiting && body.is_alive() {
                 cx.listen(id);
             }
             continue;
         }
         let walker = Walker::new(&cx, id, &creature, location);
         let is_fresh = refuges.is_fresh(&cx, walker.place, &creature);
-        let calm_at = |errand: &Errand| {
-            errand
-                .troubles
-                .iter()
-                .map(|old| old.last + turn + 1)
-                .max()
-                .unwrap_or(0)
-        };
         if trouble.is_some() {
             errand.remember_trouble(walker.place, now);
+            errand.troubled_by = trouble;
         }
         let tries_again =
             matches!(errand.task, Task::Trapped { epoch } if epoch != Some(cx.epoch()));
         if trouble.is_none() && is_fresh {
-            if matches!(errand.task, Task::Trapped { .. }) && calm_at(&errand) <= now {
+            if matches!(errand.task, Task::Trapped { .. }) && calm_at(&errand, rules.turn) <= now {
                 errand.give_up();
             }
             if creature.ducking {
@@ -178,15 +221,12 @@ fn flee(
         } else if may_flee
             && (tries_again || trouble.is_some_and(|trouble| heeds(&errand, trouble)))
         {
-            let chosen = flees_to.and_then(|to| cx.roster.id(Kind::Place, to.0));
-            // The smoke of a standing fire will follow it to the next room, and to the next.
-            let is_smoked_out = refuges.airflow.has_hearth && breathing.stung_since.is_some();
-            let goals = [
-                is_smoked_out.then_some(Goal::OpenAir),
-                Some(Goal::FreshAir),
-                (!refuges.offers(&cx, walker.place, &creature, Goal::Respite))
-                    .then_some(Goal::Respite),
-            ];
+            let is_stung = breathing.stung_since.is_some();
+            let own_flames = if is_stung {
+                flames.own(&cx, walker)
+            } else {
+                Vec::new()
+            };
             let mut search = Search {
                 cx: &cx,
                 walker,
@@ -195,30 +235,50 @@ fn flee(
                 refuges: &refuges,
                 known: &mut known,
             };
-            match search.way_to_safety(&errand, chosen, goals.into_iter().flatten()) {
-                Some(route) => {
-                    if breathing.stung_since.is_some() && !breathing.in_smoke {
-                        breathing.dashes_until = now + cx.rules.smoke_dash;
-                    }
-                    errand.remember_trouble(walker.place, now).times_fled += 1;
-                    body.tell(&mut cx, What::Fled { to: route.to });
-                    errand.start(&mut cx, id, Task::Flee, route);
+            let goals = goals(&search, &errand, is_stung, !own_flames.is_empty());
+            let chosen = flees_to.and_then(|to| cx.roster.id(Kind::Place, to.0));
+            let route = search.way_to_safety(&errand, chosen, goals.into_iter().flatten());
+            let would_douse = trouble.is_some()
+                && creature.has_hands()
+                && creature.has_habit(Habit::DousesFlames, rules);
+            let is_shut_in = |search: &mut Search| {
+                walker.place != cx.roster.outside && search.way_to(Goal::OpenAir).is_none()
+            };
+            if would_douse && !own_flames.is_empty() && is_shut_in(&mut search) {
+                flames.douse(&mut cx, &own_flames);
+            }
+            if let Some(route) = route {
+                if let Some(Cause::Gas(gas)) =
+                    trouble.filter(|_| creature.has_habit(Habit::LeavesEarly, rules))
+                {
+                    breathing.wary |= 1 << gas;
                 }
-                None => {
-                    if !matches!(errand.task, Task::Dig(_)) {
-                        errand.task = Task::Trapped {
-                            epoch: Some(cx.epoch()),
-                        };
-                    }
-                    let is_dry = creature.afloat_ft == 0.0 && !creature.wades;
-                    if breathing.in_smoke
-                        && is_dry
-                        && !creature.ducking
-                        && refuges.has_layer(&cx, walker.place)
-                    {
-                        creature.lie_down(&mut cx, id);
-                        body.tell(&mut cx, What::LayDown);
-                    }
+                set_off(
+                    &mut cx,
+                    walker,
+                    &creature,
+                    &mut breathing,
+                    &mut errand,
+                    route,
+                );
+            } else {
+                if !matches!(errand.task, Task::Dig(_)) {
+                    errand.task = Task::Trapped {
+                        epoch: Some(cx.epoch()),
+                    };
+                }
+                let is_dry = creature.afloat_ft == 0.0 && !creature.wades;
+                let has_layer = refuges
+                    .of(&cx, walker.place)
+                    .is_some_and(|(_, smoke, _)| smoke.depth_ft > 0.0);
+                if breathing.in_smoke
+                    && is_dry
+                    && has_layer
+                    && !creature.ducking
+                    && creature.has_habit(Habit::Ducks, rules)
+                {
+                    creature.lie_down(&mut cx, id);
+                    body.tell(&mut cx, What::LayDown);
                 }
             }
         }
@@ -228,79 +288,7 @@ fn flee(
         if creature.ducking && is_fresh {
             cx.wake_next_round(id);
         } else if matches!(errand.task, Task::Trapped { .. }) && is_fresh {
-            cx.wake_at(id, calm_at(&errand));
+            cx.wake_at(id, calm_at(&errand, rules.turn));
         }
-    }
-}
-
-/// One creature's look for somewhere better.
-struct Search<'a, 'c, 'w, 's, 'x, 't> {
-    cx: &'a Context<'c>,
-    walker: Walker,
-    creature: &'a Creature,
-    ways: &'a mut Ways<'w, 's>,
-    refuges: &'a Refuges<'x, 't>,
-    known: &'a mut KnownRefuges,
-}
-
-impl Search<'_, '_, '_, '_, '_, '_> {
-    /// The way to the place that it has `chosen`, or else to the first of its goals that it can reach, but not to
-    /// anywhere that it shuns.
-    fn way_to_safety(
-        &mut self,
-        errand: &Errand,
-        chosen: Option<usize>,
-        mut goals: impl Iterator<Item = Goal>,
-    ) -> Option<Route> {
-        let Self {
-            cx,
-            walker,
-            creature,
-            refuges,
-            ..
-        } = *self;
-        let here = walker.place;
-        let shuns = |place: usize| {
-            let mut troubles = errand.troubles.iter().filter(|old| old.place == place);
-            troubles.any(|old| {
-                old.last + cx.rules.turn >= cx.now || old.times_fled > cx.rules.most_returns
-            })
-        };
-        let chosen = chosen.filter(|&to| to != here && !shuns(to));
-        let route = chosen.and_then(|to| self.ways.way_to_nearest(cx, walker, |place| place == to));
-        route.or_else(|| {
-            goals.find_map(|goal| match self.nearest(goal) {
-                Some(route) if shuns(route.to) => self.ways.way_to_nearest(cx, walker, |place| {
-                    place != here && !shuns(place) && refuges.offers(cx, place, creature, goal)
-                }),
-                route => route,
-            })
-        })
-    }
-
-    fn nearest(&mut self, goal: Goal) -> Option<Route> {
-        let Self {
-            cx,
-            walker,
-            creature,
-            refuges,
-            ..
-        } = *self;
-        let (here, size) = (walker.place, walker.height_ft.to_bits());
-        if let Some(route) = self.known.get(&(here, size, goal)) {
-            return route.clone();
-        }
-        let mut visited = Vec::new();
-        let route = self.ways.way_to_nearest(cx, walker, |place| {
-            visited.push(place);
-            place != here && refuges.offers(cx, place, creature, goal)
-        });
-        if route.is_none() && !refuges.offers(cx, here, creature, goal) {
-            // Nowhere that it can reach will do, so the same holds from all of those places.
-            self.known
-                .extend(visited.into_iter().map(|place| ((place, size, goal), None)));
-        }
-        self.known.insert((here, size, goal), route.clone());
-        route
     }
 }

@@ -1,24 +1,30 @@
 //! Creatures: what they breathe, what it does to them, and what they do about it.
 
+pub(crate) mod alarm;
 pub(crate) mod body;
 pub(crate) mod breathing;
 pub(crate) mod canary;
 pub(crate) mod carrying;
 pub(crate) mod digging;
+pub(crate) mod doors;
 pub(crate) mod fleeing;
 pub(crate) mod harm;
 // The worked example in docs/architecture.md. It is no rule of the game, and is built only so that it stays true.
 #[cfg(test)]
 #[expect(dead_code)]
 mod headache;
+pub(crate) mod leaving;
 pub(crate) mod odours;
 pub(crate) mod party;
+pub(crate) mod refuges;
 pub(crate) mod rescue;
 pub(crate) mod swimming;
 pub(crate) mod walking;
 
 use bevy_ecs::prelude::*;
-use blackdamp_scenario::{Activity, Posture, Reaction, Rulebook, Smell, Species, fold};
+use blackdamp_scenario::{
+    Activity, Habit, Posture, Reaction, Round, Rulebook, Smell, Species, fold,
+};
 
 pub use blackdamp_scenario::harm::Ability;
 pub use body::{Body, Condition, Stats};
@@ -29,7 +35,7 @@ pub use party::{Parties, Party};
 
 use crate::air::{Airways, Load};
 use crate::engine::{
-    Act, Change, Context, Kind, Location, Luck, RuleDef, Subject, on_arrival, on_departure,
+    Act, Change, Context, Kind, Location, Luck, RuleDef, Subject, What, on_arrival, on_departure,
 };
 
 /// What a creature is like, and how it carries itself. Give it an [`crate::InRoom`] or a [`crate::CarriedBy`].
@@ -45,6 +51,10 @@ pub struct Creature {
     pub posture: Posture,
     /// Whether it runs from bad air (C3).
     pub reaction: Reaction,
+    /// It lies at rest and smells nothing, until it is hurt, alarmed, woken or given an order (C6).
+    pub asleep: bool,
+    /// What it does not do unbidden, though others would (C6).
+    pub habits_off: Vec<Habit>,
     /// When it stands.
     pub height_ft: f64,
     /// How far it is off the floor, as a climber or flyer is.
@@ -77,6 +87,10 @@ pub struct Creature {
     pub(crate) under_water: bool,
     /// It has stood up to keep its head out of water, whatever its posture (U3).
     pub(crate) wades: bool,
+    /// When it last came into another place.
+    pub(crate) arrived: Round,
+    /// When it was last cured of disease.
+    pub(crate) cured: Option<Round>,
     /// The share of its speed that it has lost.
     pub(crate) slowed: f64,
     /// It loses this round's walk.
@@ -129,6 +143,8 @@ impl Creature {
             activity: Activity::Rest,
             posture: Posture::Standing,
             reaction: Reaction::Flee,
+            asleep: false,
+            habits_off: Vec::new(),
             height_ft: species.height,
             above_floor_ft: 0.0,
             resting_cfm: breath.unwrap_or(species.weight / rules.human_weight) * rules.human_cfm(),
@@ -146,6 +162,8 @@ impl Creature {
             afloat_ft: 0.0,
             under_water: false,
             wades: false,
+            arrived: 0,
+            cured: None,
             slowed: 0.0,
             is_stalled: false,
         }
@@ -158,7 +176,7 @@ impl Creature {
 
     /// How hard it is really working.
     pub fn exertion(&self, body: &Body) -> Activity {
-        match (body.can_act(), self.digging) {
+        match (body.can_act() && !self.asleep, self.digging) {
             (false, _) => Activity::Rest,
             (true, true) => Activity::Strenuous,
             (true, false) => self.activity,
@@ -178,7 +196,7 @@ impl Creature {
     /// The height of its head above the floor of a room (S2).
     pub fn head_ft(&self, body: &Body, room_height_ft: f64, rules: &Rulebook) -> f64 {
         let share = match self.posture {
-            _ if body.condition == Condition::Unconscious => return self.afloat_ft,
+            _ if body.condition == Condition::Unconscious || self.asleep => return self.afloat_ft,
             _ if self.wades => 1.0,
             _ if self.ducking => return self.afloat_ft,
             Posture::Standing => 1.0,
@@ -202,6 +220,27 @@ impl Creature {
     /// Whether it can set off by itself.
     pub(crate) fn is_mobile(&self, body: &Body) -> bool {
         body.can_walk() && self.bearer == Bearer::Nobody && self.speed_ft > 0.0 && self.slowed < 1.0
+    }
+
+    /// Whether it does something unbidden. One that stays put only keeps its head out of water.
+    pub(crate) fn has_habit(&self, habit: Habit, rules: &Rulebook) -> bool {
+        (self.reaction == Reaction::Flee || habit == Habit::StandsUp)
+            && !self.habits_off.contains(&habit)
+            && !rules.habits_off.contains(&habit)
+    }
+
+    /// Whether it can dig, drag and work a latch.
+    pub(crate) fn has_hands(&self) -> bool {
+        self.mining_ft3[0] > 0.0
+    }
+
+    /// Wakes the creature with this id, if it sleeps.
+    pub(crate) fn wake(&mut self, cx: &mut Context, id: usize) {
+        if std::mem::take(&mut self.asleep) {
+            cx.tell(Subject::Creature(id), What::Woke);
+            cx.notify(Change::Creature, id);
+            cx.notify(Change::Freed, id);
+        }
     }
 
     /// Whether it is held fast, as under rubble, and will go back to digging once it is free.
@@ -256,6 +295,7 @@ pub(crate) fn set_bearing(
         let Ok(mut creature) = creatures.get_mut(entity) else {
             continue;
         };
+        creature.wake(&mut cx, id);
         creature.activity = action.activity.unwrap_or(creature.activity);
         creature.posture = action.posture.unwrap_or(creature.posture);
         cx.notify(Change::Creature, id);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 
-use super::fleeing::Refuges;
+use super::refuges::Refuges;
 use super::walking::{Errand, Task, Walker, Ways};
 use super::{Bearer, Body, Condition, Creature};
 use crate::engine::{Act, Change, Context, Kind, Location, RuleDef, What};

@@ -1,7 +1,7 @@
 //! What water does to creatures and flames (U3).
 
 use bevy_ecs::prelude::*;
-use blackdamp_scenario::{Posture, Rulebook};
+use blackdamp_scenario::{Habit, Posture, Rulebook};
 
 use super::walking::{Errand, Walker, Ways, enter};
 use super::{Body, Breathing, Creature};
@@ -15,6 +15,13 @@ use crate::water::Water;
 impl Creature {
     pub(crate) fn is_out_of_depth(&self, water: &Water, rules: &Rulebook) -> bool {
         water.depth_ft >= self.height_ft * rules.wading
+    }
+
+    /// Whether water gives it reason to leave, or not to come.
+    pub(crate) fn fears(&self, water: &Water, rules: &Rulebook) -> bool {
+        let is_past_knees = water.depth_ft >= self.height_ft * rules.knee_deep;
+        (water.moving && self.is_out_of_depth(water, rules))
+            || (water.rising && is_past_knees && self.has_habit(Habit::LeavesEarly, rules))
     }
 }
 
@@ -95,6 +102,9 @@ fn soak(
         if water.depth_ft == 0.0 && !was_under && was_afloat_ft == 0.0 && !waded {
             continue;
         }
+        if body.can_act() && water.depth_ft > 2.0 * rules.level_within {
+            creature.wake(&mut cx, id);
+        }
         let height_ft = layout.height_ft(place);
         let (deep, full) = (
             water.depth_ft >= rules.drowns_in,
@@ -107,7 +117,9 @@ fn soak(
         };
         creature.wades = false;
         let is_low = creature.ducking || creature.posture != Posture::Standing;
-        creature.wades = is_low && body.can_act() && creature.breathes() && is_covered(&creature);
+        let would_stand =
+            body.can_act() && creature.breathes() && creature.has_habit(Habit::StandsUp, rules);
+        creature.wades = is_low && would_stand && is_covered(&creature);
         if creature.wades && !waded {
             body.tell(&mut cx, What::StoodUp);
         }
@@ -130,11 +142,7 @@ fn soak(
         if (creature.afloat_ft, under, creature.wades) != (was_afloat_ft, was_under, waded) {
             cx.notify(Change::Creature, id);
         }
-        if body.can_act()
-            && creature.breathes()
-            && water.moving
-            && creature.is_out_of_depth(water, rules)
-        {
+        if body.can_act() && creature.breathes() && creature.fears(water, rules) {
             breathing.trouble(&mut cx, id, Cause::Drowning);
         }
         cx.listen(id);

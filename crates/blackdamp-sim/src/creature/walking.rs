@@ -8,8 +8,13 @@ use smallvec::SmallVec;
 use super::digging::Dig;
 use super::rescue::Rescue;
 use super::{Bearer, Body, Creature};
-use crate::engine::{Act, Change, Context, InRoom, Kind, Location, RuleDef, SLACK, Subject, What};
+use crate::engine::{
+    Act, Cause, Change, Context, InRoom, Kind, Location, RuleDef, SLACK, Subject, What,
+};
 use crate::place::{Layout, Onward, Passer, Paths, Reached, Route, Vent, Way};
+
+/// The map does not say how far it is from one mouth to another, so any way underground counts as shorter.
+const OVERLAND_FT: f64 = 1e7;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) enum Task {
@@ -38,9 +43,13 @@ pub(crate) struct Trouble {
 pub(crate) struct Errand {
     pub task: Task,
     /// What is left of its way.
-    route: Route,
+    pub route: Route,
     walked_ft: f64,
     pub troubles: SmallVec<[Trouble; 1]>,
+    /// What last gave it reason to run.
+    pub troubled_by: Option<Cause>,
+    /// A door that it means to leave open, for someone who is still behind it.
+    pub door_to_open: Option<usize>,
 }
 
 impl Errand {
@@ -139,17 +148,50 @@ impl Ways<'_, '_> {
         walker: Walker,
         wanted: impl FnMut(usize) -> bool,
     ) -> Option<Route> {
+        self.way_with_tolls(cx, walker, |_| Some(0.0), wanted)
+    }
+
+    /// Whether someone could pass all of these vents.
+    pub fn admit(&self, cx: &Context, walker: Walker, vents: &[usize]) -> bool {
+        vents
+            .iter()
+            .all(|&vent| admits(cx, &self.layout, &self.vents, vent, walker))
+    }
+
+    /// The way to the first place that is `wanted`, where `toll_ft` says how much further each place counts as, if it
+    /// can be entered at all.
+    pub fn way_with_tolls(
+        &mut self,
+        cx: &Context,
+        walker: Walker,
+        toll_ft: impl Fn(usize) -> Option<f64>,
+        mut wanted: impl FnMut(usize) -> bool,
+    ) -> Option<Route> {
         let Self {
             layout,
             vents,
             paths,
         } = self;
-        paths.way_to_nearest(
-            layout,
-            walker.place,
-            |vent| admits(cx, layout, vents, vent, walker),
-            wanted,
-        )
+        let length = |vent: usize, to: usize| {
+            let goes_overland = layout.beyond(vent, to) == layout.outside;
+            admits(cx, layout, vents, vent, walker).then(|| {
+                Some(
+                    layout.crossing_ft(vent)
+                        + toll_ft(to)?
+                        + f64::from(goes_overland) * OVERLAND_FT,
+                )
+            })?
+        };
+        let visit = |reached: Reached| {
+            if wanted(reached.place) {
+                Onward::Stop
+            } else {
+                Onward::Through
+            }
+        };
+        paths
+            .search_by(layout, &[walker.place], length, visit)
+            .map(|place| paths.route(layout, place))
     }
 
     /// The shortest way outside, if blocked vents that are `diggable` were open.
@@ -284,6 +326,7 @@ pub(crate) fn enter(
 ) {
     if walker.place != to {
         creature.ducking = false;
+        creature.arrived = cx.now;
         commands
             .entity(cx.entity(Kind::Creature, walker.id))
             .try_insert(InRoom(cx.entity(Kind::Place, to)));
@@ -316,6 +359,9 @@ fn walk(
         }
         if errand.is_walking() && !creature.is_mobile(body) {
             errand.give_up();
+        }
+        if errand.task != Task::Idle {
+            creature.wake(&mut cx, id);
         }
         let walker = Walker::new(&cx, id, &creature, location);
         let pace_ft = creature.pace_ft(cx.rules);
@@ -376,6 +422,7 @@ pub(crate) fn send(
         } else if !creature.is_mobile(body) {
             fallen.push((walker, entity));
         } else {
+            creature.wake(&mut cx, id);
             let search = || ways.way_to_nearest(&cx, walker, |place| place == to);
             match routes
                 .entry((walker.place, walker.height_ft.to_bits()))

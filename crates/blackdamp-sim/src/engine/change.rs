@@ -97,6 +97,8 @@ changes! {
         Exposure,
         /// The air at its head became fresh or spent, or ceased to be, or smoke began or ceased to sting where it would stand.
         Freshness,
+        /// The air round it became stale or began to fail, or ceased to, or it moved between stale rooms.
+        Staleness,
         /// An action or a hazard left it with an affliction or a condition.
         Harmed,
         /// A game changed its `Body`.

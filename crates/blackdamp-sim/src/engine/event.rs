@@ -197,6 +197,11 @@ kinds! {
     Fled "fled" { to: usize as place },
     /// It was sent somewhere that it cannot reach.
     Barred "barred" { to: usize as place },
+    Woke "woke",
+    /// Another has picked it up, on the way out.
+    Dragged "dragged" { by: usize as creature },
+    /// It did so unbidden. The vent's own `Opened` follows.
+    OpenedDoor "opened_door" { vent: usize as vent },
     LayDown "lay_down",
     StoodUp "stood_up",
     Digging "digging" { vent: usize as vent },
@@ -267,8 +272,10 @@ impl What {
     pub fn object(self) -> Option<Subject> {
         match self {
             Self::Moved { to } | Self::Fled { to } | Self::Barred { to } => Some(Subject::Room(to)),
-            Self::Digging { vent } | Self::CannotDig { vent } => Some(Subject::Vent(vent)),
-            Self::Rescued { by } => Some(Subject::Creature(by)),
+            Self::Digging { vent } | Self::OpenedDoor { vent } | Self::CannotDig { vent } => {
+                Some(Subject::Vent(vent))
+            }
+            Self::Rescued { by } | Self::Dragged { by } => Some(Subject::Creature(by)),
             Self::NoticedFire { fire } => Some(Subject::Fire(fire)),
             _ => None,
         }

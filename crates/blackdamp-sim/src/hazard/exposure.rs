@@ -2,9 +2,9 @@
 
 use bevy_ecs::prelude::*;
 use blackdamp_scenario::hazard::Effect;
-use blackdamp_scenario::{Dice, Rule, Rulebook};
+use blackdamp_scenario::{Dice, Round, Rule, Rulebook};
 
-use super::tables::Strike;
+use super::tables::{Hazards, Strike};
 use crate::creature::harm::{Patient, PatientParts};
 use crate::creature::walking::{Walker, enter};
 use crate::creature::{Ability, Creature};
@@ -71,6 +71,7 @@ pub(super) fn strike(
     mut lucks: Query<&mut Luck, Without<Creature>>,
     whereabouts: Whereabouts,
     mut commands: Commands,
+    mut hazards: ResMut<Hazards>,
 ) {
     let (order, cx) = (&strike.order, &mut cx);
     let mut there = order.targets(cx, &whereabouts);
@@ -89,7 +90,7 @@ pub(super) fn strike(
     for (id, entity) in there {
         if let Ok(mut exposure) = exposures.get_mut(entity) {
             Patient::treat(cx, &mut patients, id, |patient| {
-                strike_one(patient, &strike, &mut exposure, &mut commands)
+                strike_one(patient, &strike, &mut exposure, &mut commands, &mut hazards)
             });
         }
     }
@@ -100,6 +101,7 @@ fn strike_one(
     strike: &Strike,
     exposure: &mut Exposure,
     commands: &mut Commands,
+    hazards: &mut Hazards,
 ) {
     let (order, rules) = (&strike.order, patient.cx.rules);
     let cause = Cause::Hazard(order.table);
@@ -141,13 +143,26 @@ fn strike_one(
             name,
             grows,
             resisted,
+            stay,
+            incubates,
             ..
         } => {
+            let rounds = |minutes: f64| (minutes * rules.round.minute() as f64) as Round;
+            let is_cured = order.caught.is_some() && patient.creature.cured >= order.caught;
+            if is_cured || patient.cx.now - patient.creature.arrived < rounds(*stay) {
+                return;
+            }
             let times = exposure.face(name);
             let caught = (!patient.has(name) || *slows > 0.0)
                 && percent(patient, chance * if *grows { times } else { 1.0 });
             if caught && !(*resisted && passes(patient, Rule::ILLNESS, Ability::Con)) {
-                patient.contract(name, *slows, strike.ends, cause);
+                match rounds(*incubates) {
+                    0 => patient.contract(name, *slows, strike.ends, cause),
+                    delay => {
+                        let onset = strike.onset(patient.id, name, *slows, delay);
+                        hazards.schedule(onset.starts, onset);
+                    }
+                }
             }
         }
         Effect::Shelter { wind, wet, cave } => {

@@ -71,7 +71,7 @@ impl Hazard {
 }
 
 /// A [`Hazard`], with its things known by their ids.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Order {
     pub table: usize,
     pub place: usize,
@@ -80,12 +80,20 @@ pub(super) struct Order {
     result: String,
     values: Vec<(String, Finite)>,
     needs_someone: bool,
+    /// It is the onset of something caught at this time, and strikes those named wherever they have gone.
+    pub caught: Option<Round>,
     pub dice_of: Subject,
 }
 
 impl Order {
     /// Those that it could strike if they are alive: those who are there, and are among those named if any are.
     pub fn targets(&self, cx: &Context, whereabouts: &Whereabouts) -> Vec<(usize, Entity)> {
+        if self.caught.is_some() {
+            let named = self.who.iter().flatten();
+            return named
+                .map(|&id| (id, cx.entity(Kind::Creature, id)))
+                .collect();
+        }
         let mut there = whereabouts.within(cx, Kind::Creature, [self.place]);
         there.retain(|(id, _)| {
             self.who
@@ -111,6 +119,36 @@ pub(super) struct Strike {
     pub added: f64,
     /// The minutes that its present burst of gas has left.
     pub burst_left: f64,
+}
+
+impl Strike {
+    /// The showing, after a delay, of a condition that a creature has caught from this.
+    pub fn onset(&self, creature: usize, name: &str, slows: f64, delay: Round) -> Self {
+        let order = Order {
+            who: Some(vec![creature]),
+            caught: Some(self.starts),
+            ..(*self.order).clone()
+        };
+        let effect = Effect::Condition {
+            name: name.to_owned(),
+            slows,
+            chance: 100.0,
+            wet: 0.0,
+            wind: 0.0,
+            stay: 0.0,
+            incubates: 0.0,
+            grows: false,
+            resisted: false,
+        };
+        let [starts, ends] = [self.starts, self.ends].map(|round| round.saturating_add(delay));
+        Self {
+            order: order.into(),
+            effect,
+            starts,
+            ends,
+            ..*self
+        }
+    }
 }
 
 /// How far one can see in a place that has fog or snow.
@@ -177,6 +215,7 @@ pub(crate) fn start(Act(mut cx, hazards): Act<Vec<Hazard>>, world: &mut World) {
             result: hazard.result,
             values: hazard.values,
             needs_someone: hazard.needs_someone,
+            caught: None,
             dice_of: hazard
                 .dice_of
                 .and_then(|entity| roster.subject(entity))

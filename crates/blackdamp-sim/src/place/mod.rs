@@ -10,4 +10,4 @@ pub(crate) use paths::{Onward, Paths, Reached, Route};
 pub(crate) use room::{Airspace, Place};
 pub use room::{Land, Outside, Room};
 pub(crate) use vent::Passer;
-pub use vent::{Heap, Rubble, Vent, VentFrom, VentTo, VentsIn, VentsOut};
+pub use vent::{Heap, Rubble, Spoil, Vent, VentFrom, VentTo, VentsIn, VentsOut};

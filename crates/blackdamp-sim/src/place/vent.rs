@@ -3,12 +3,14 @@
 use std::ops::{Deref, DerefMut};
 
 use bevy_ecs::prelude::*;
-use blackdamp_scenario::{Compass, Dice, Opening, Rock, Rule, Rulebook, VentKind, VentState};
+use blackdamp_scenario::{
+    Compass, Dice, Opening, Rock, Round, Rule, Rulebook, VentKind, VentState,
+};
 use smallvec::SmallVec;
 
 use super::{Layout, Way};
 use crate::engine::{
-    Act, Change, Context, Kind, Luck, Rolled, RuleDef, Subject, What, impl_link, on_arrival,
+    Act, Change, Context, Kind, Luck, Rolled, RuleDef, SLACK, Subject, What, impl_link, on_arrival,
     on_departure, on_unlinked,
 };
 
@@ -43,6 +45,8 @@ pub struct Vent {
     pub crawlway: bool,
     /// Water covers it, so no air passes (U3).
     pub(crate) submerged: bool,
+    /// An action shut it, so nobody leaves it open unbidden (C6).
+    pub(crate) is_ordered_shut: bool,
 }
 
 /// The place at a vent's `from` end, which for a shaft is the lower.
@@ -106,6 +110,7 @@ impl Vent {
             rock: None,
             crawlway: false,
             submerged: false,
+            is_ordered_shut: false,
         }
     }
 
@@ -164,6 +169,8 @@ pub struct Rubble {
     heap: Rolled<Heap>,
     /// Feet of it that are rolled when the vent arrives.
     unrolled: Option<Box<Dice>>,
+    /// What diggers have shifted since it was last opened.
+    pub(crate) dug: Spoil,
 }
 
 /// The amounts in a vent's [`Rubble`].
@@ -175,6 +182,15 @@ pub struct Heap {
     pub solid_ft3: f64,
     /// It is living rock, so there is no crawlway before the whole is cut.
     pub uncut: bool,
+}
+
+/// An amount of digging.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Spoil {
+    /// Of loose rubble.
+    pub loose_ft: f64,
+    /// Of rock, or of what a crawlway leaves.
+    pub solid_ft3: f64,
 }
 
 impl Deref for Rubble {
@@ -197,11 +213,25 @@ impl Rubble {
         Self {
             heap: Rolled::default(),
             unrolled: Some(feet.into()),
+            dug: Spoil::default(),
         }
     }
 
     pub(crate) fn is_diggable(&self) -> bool {
         self.loose_ft > 0.0 || self.solid_ft3 > 0.0
+    }
+
+    /// Takes away so many rounds' work.
+    pub(crate) fn dig(&mut self, a_round: Spoil, rounds: Round) {
+        let take = |left: &mut f64, rate: f64| {
+            let taken = Some(rate * rounds as f64)
+                .filter(|taken| taken + SLACK < *left)
+                .unwrap_or(*left);
+            *left -= taken;
+            taken
+        };
+        self.dug.loose_ft += take(&mut self.heap.loose_ft, a_round.loose_ft);
+        self.dug.solid_ft3 += take(&mut self.heap.solid_ft3, a_round.solid_ft3);
     }
 
     /// Adds a fall of loose rubble. A crawlway leaves the rest of the opening's cross-section to be mined.
@@ -306,6 +336,7 @@ pub(crate) fn work(Act(mut cx, action): Act<WorkVent>, mut vents: Query<(&mut Ve
             What::Locked
         }
     };
+    vent.is_ordered_shut = action.how == VentWork::Close;
     if before != (vent.state, vent.locked, vent.crawlway) {
         cx.tell(Subject::Vent(id), what);
         cx.notify(Change::Vent, id);

@@ -67,6 +67,8 @@ fn creature(spec: &spec::Creature, rules: &Rulebook) -> (Creature, Stats, Breath
     creature.above_floor_ft = spec.above_floor;
     creature.speed_ft = spec.speed.unwrap_or(species.speed);
     creature.swims = spec.swims;
+    creature.asleep = spec.asleep;
+    creature.habits_off.clone_from(&spec.habits_off);
     creature.careful = spec.careful;
     creature.picks = spec.picks;
     creature.smell = spec.smell.unwrap_or(species.smell);

@@ -221,6 +221,7 @@ fn take_levels(
             } else if moving {
                 water.still_to_rise_ft = rise_ft;
             }
+            water.rising = moving && rise_ft > 0.0;
             any_moves |= moving;
             cx.notify(Change::Water, place);
         }

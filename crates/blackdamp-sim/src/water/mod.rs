@@ -22,6 +22,7 @@ pub struct Water {
     /// How many stages of its rise have been told: coming in, over heads, and to the roof.
     told: usize,
     pub(crate) moving: bool,
+    pub(crate) rising: bool,
     /// How much further it will have risen by the end of the present minute. The air already counts that.
     still_to_rise_ft: f64,
     /// How far above the open air's the pressure of the air trapped over it is, in atmospheres.

@@ -81,7 +81,7 @@ pub(super) fn detail(test: &Test, figure: Option<f64>, pace: Pace) -> String {
         (Test::AirLasts { .. }, Some(round)) => format!("spent at {}", time(round)),
         (Test::AirLasts { .. }, None) => "never spent".into(),
         (Test::OxygenAbove { .. }, level) => {
-            format!("lowest oxygen {:.3}", level.unwrap_or_default())
+            format!("least air left {:.1}%", level.unwrap_or_default() * 100.0)
         }
         (Test::GasClears { .. } | Test::SmokeClears { .. }, None) => "still foul at the end".into(),
         (Test::GasClears { .. } | Test::SmokeClears { .. }, Some(0.0)) | (_, None) => {

@@ -10,10 +10,10 @@ use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Length, width and height in feet, as in 20x20x10
+    /// Length, width and height in feet, as in 20x20x10; with no height, it is 10 ft
     #[arg(long, value_name = "LxWxH", value_parser = size, allow_hyphen_values = true)]
-    room: [f64; 3],
-    /// Who and what is in it: species, and torch, lantern, candle, oil, fire, large fire or bonfire
+    room: (f64, f64, Option<f64>),
+    /// Who and what is in it: people, and torch, lantern, candle, oil, fire, brazier, campfire or bonfire
     #[arg(long, value_name = "LIST", default_value = "human")]
     with: String,
     /// How hard they work
@@ -45,7 +45,7 @@ enum Ventilation {
     Good,
 }
 
-fn size(text: &str) -> std::result::Result<[f64; 3], &'static str> {
+fn size(text: &str) -> std::result::Result<(f64, f64, Option<f64>), &'static str> {
     let side = |side: &str| {
         side.trim()
             .trim_end_matches(['\'', 'f', 't', ' '])
@@ -53,10 +53,13 @@ fn size(text: &str) -> std::result::Result<[f64; 3], &'static str> {
             .ok()
             .filter(|feet: &f64| feet.is_finite() && *feet > 0.0)
     };
+    let text = text.replace(" by ", "x");
     let sides: Option<Vec<f64>> = text.split(['x', 'X', '×', '*']).map(side).collect();
-    sides
-        .and_then(|sides| sides.try_into().ok())
-        .ok_or("write three sizes in feet, each above zero, as in 20x20x10")
+    match sides.as_deref() {
+        Some(&[length, width]) => Ok((length, width, None)),
+        Some(&[length, width, height]) => Ok((length, width, Some(height))),
+        _ => Err("write two or three sizes in feet, each above zero, as in 20x20x10"),
+    }
 }
 
 pub fn run(args: &Args) -> Result {
@@ -65,9 +68,13 @@ pub fn run(args: &Args) -> Result {
         format!("{:?}", args.activity),
         format!("{:?}", args.ventilation),
     );
-    let source = AirSupply::scenario(args.room, &args.with, &activity, &ventilation, &rules)?;
+    let (source, remarks) =
+        AirSupply::scenario(args.room, &args.with, &activity, &ventilation, &rules)?;
     let project = args.setup.change(Project::from_sources([source])?)?;
-    let supply = args.setup.study(&project).air_supply(&project)?;
+    let supply = AirSupply {
+        remarks,
+        ..args.setup.study(&project).air_supply(&project)?
+    };
     terminal::answer(args.json, &supply, || text::air::report(&supply))?;
     Ok(ExitCode::SUCCESS)
 }

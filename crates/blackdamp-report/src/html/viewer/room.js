@@ -35,10 +35,10 @@ function quantities(dungeon, play) {
     });
   /** @type {Quantity} */
   const oxygen = {
-    name: "oxygen",
+    name: "air left",
     value: (frame, room) => frame.oxygen[room] / 1000,
     badness: (frame, room) => 1 - frame.oxygen[room] / 1000,
-    show: (share) => share.toFixed(2),
+    show: (share) => `${Math.round(share * 100)}%`,
     ends: ["fresh", "spent"],
   };
   /** @type {Quantity} */

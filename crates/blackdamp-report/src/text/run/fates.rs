@@ -38,7 +38,16 @@ pub fn fates(run: &Run) -> Vec<Vec<String>> {
                 state.worst_attack_penalty,
             ),
         );
-        let who = (spec.party.index, (!crowd).then_some(particulars));
+        let is_untouched = state.present
+            && state.condition == Condition::Awake
+            && state.hp == state.full_hp
+            && !state.trapped
+            && fate
+                .fled
+                .or(fate.fell.or(fate.doomed).map(|blow| blow.0))
+                .is_none()
+            && after_effects(state, 1).is_empty();
+        let who = (!is_untouched).then_some((spec.party.index, (!crowd).then_some(particulars)));
         let lot = (
             fate.died.or(fate.doomed).map(|death| death.1),
             state.condition as u8,
@@ -67,7 +76,10 @@ pub fn fates(run: &Run) -> Vec<Vec<String>> {
 fn fate(run: &Run, members: &[usize]) -> String {
     let (scenario, states, fates) = (&*run.scenario, &run.end.creatures, &run.story.fates);
     let (state, first, alone) = (&states[members[0]], &fates[members[0]], members.len() == 1);
-    let mut places: Vec<usize> = members.iter().map(|&one| states[one].place).collect();
+    let mut places: Vec<usize> = members
+        .iter()
+        .map(|&one| fates[one].last_place.unwrap_or(states[one].place))
+        .collect();
     places.sort_unstable();
     places.dedup();
     let place = if places.len() > 3 {

@@ -1,13 +1,13 @@
 //! The verdict of one run.
 
 use blackdamp_scenario::{Round, Scenario};
-use blackdamp_sim::creature::Condition;
 use blackdamp_sim::{Cause, CreatureState};
-use blackdamp_study::{Fate, RoomStory, Run, Stay};
+use blackdamp_study::{Fate, Run};
 
+use super::news::{self, Answer};
 use super::{between, cast};
-use crate::text::timeline::of_cause;
-use crate::text::words::{agree, clock, count, list, number, sentence};
+use crate::text::timeline::{self, of_cause};
+use crate::text::words::{agree, clock, list, number};
 
 /// A creature, and when and of what it dies.
 type Death = (usize, (Round, Cause));
@@ -22,19 +22,77 @@ fn deaths(run: &Run, of: fn(&Fate) -> Option<(Round, Cause)>) -> Vec<Death> {
 }
 
 /// "from smoke between 3h and 4h".
-fn how_and_when(deaths: &[Death], scenario: &Scenario) -> String {
+fn how_and_when(deaths: &[Death], by: &str, scenario: &Scenario) -> String {
     let mut causes: Vec<Cause> = deaths.iter().map(|(_, (_, cause))| *cause).collect();
     causes.sort_unstable();
     causes.dedup();
-    let causes = list(causes.into_iter().map(|cause| of_cause(cause, scenario)), 3);
+    let causes = list(
+        causes
+            .into_iter()
+            .map(|cause| of_cause(cause, scenario).replacen("from", by, 1)),
+        3,
+    );
     format!(
         "{causes} {}",
         between(scenario.pace(), deaths.iter().map(|(_, (round, _))| *round))
     )
 }
 
-/// The answer, in a sentence or two.
+/// The answer: first to the scenario's goals, and then what else changed most.
 pub fn headline(run: &Run) -> String {
+    let (has_cast, mut parts) = (cast(run).next().is_some(), Vec::new());
+    let mut lives = Some(who_lives(run)).filter(|_| has_cast);
+    let mut digs = news::digs(run);
+    let (mut tells_of_air, mut last) = (false, Vec::new());
+    for answer in news::goals(run) {
+        match answer {
+            Answer::WhoLives => parts.extend(lives.take().into_iter().chain(digs.drain(..))),
+            // That all is well somewhere is the answer only if it was the first question.
+            Answer::Air {
+                text,
+                is_news: false,
+            } if !parts.is_empty() => last.push(text),
+            Answer::Air { text, is_news } => {
+                tells_of_air |= is_news;
+                parts.push(text);
+            }
+        }
+    }
+    let is_fatal = run
+        .story
+        .fates
+        .iter()
+        .any(|fate| fate.died.or(fate.doomed).is_some());
+    parts.extend(lives.take_if(|_| is_fatal));
+    parts.extend(
+        digs.into_iter()
+            .chain(knocked_out(run))
+            .chain(coming_out(run)),
+    );
+    let air = news::air(run)
+        .into_iter()
+        .filter(|news| news.is_sudden || !tells_of_air);
+    parts.extend(air.take(if has_cast { 1 } else { 3 }).map(|news| news.text));
+    parts.extend(last.into_iter().chain(lives));
+    let plights: [(&str, fn(&CreatureState) -> bool); 2] = [
+        ("dying of poison", |state| state.poisoned.is_some()),
+        ("still trapped", |state| state.trapped),
+    ];
+    for (plight, suffers) in plights {
+        let (members, _) = those(run, |one, _| suffers(&run.end.creatures[one]).then_some(()));
+        parts.extend((!members.is_empty()).then(|| format!("{} {plight}.", who_is(run, &members))));
+    }
+    if parts.is_empty() {
+        parts.push(format!(
+            "The air stays good everywhere for {}.",
+            clock(run.scenario.pace(), run.end.round)
+        ));
+    }
+    parts.join(" ")
+}
+
+/// Who dies, and who is doomed.
+fn who_lives(run: &Run) -> String {
     let (scenario, pace) = (&run.scenario, run.scenario.pace());
     let states: Vec<_> = cast(run).map(|one| &run.end.creatures[one]).collect();
     let (dead, doomed) = (
@@ -54,7 +112,7 @@ pub fn headline(run: &Run) -> String {
             (some, all) if some == all => format!("All {} die", number(all as f64)),
             (some, all) => format!("{} of {} die", number(some as f64), number(all as f64)),
         };
-        parts.push(format!("{who} {}.", how_and_when(&dead, scenario)));
+        parts.push(format!("{who} {}.", how_and_when(&dead, "from", scenario)));
     }
     let alive = format!("Everyone is alive after {}", clock(pace, run.end.round));
     if !doomed.is_empty() {
@@ -72,154 +130,80 @@ pub fn headline(run: &Run) -> String {
         };
         parts.push(format!(
             "{lead}{who} doomed to die {} if nothing changes.",
-            how_and_when(&doomed, scenario)
+            how_and_when(&doomed, "from", scenario)
         ));
-    } else if dead.is_empty() && !states.is_empty() {
+    } else if dead.is_empty() {
         parts.push(format!("{alive}."));
-    }
-    parts.extend(coming_out(run));
-    let plights: [(&str, fn(&CreatureState) -> bool); 3] = [
-        ("dying of poison", |state| state.poisoned.is_some()),
-        ("unconscious", |state| {
-            state.present && state.condition == Condition::Unconscious && state.poisoned.is_none()
-        }),
-        ("still trapped", |state| state.trapped),
-    ];
-    for (plight, suffers) in plights {
-        if let some @ 1.. = states.iter().filter(|state| suffers(state)).count() {
-            parts.push(format!(
-                "{} {} {plight}.",
-                number(some as f64),
-                agree(some, "is", "are")
-            ));
-        }
-    }
-    parts.extend(
-        air_news(run)
-            .into_iter()
-            .take(if states.is_empty() { 3 } else { 1 })
-            .map(|news| sentence(&news)),
-    );
-    if parts.is_empty() {
-        parts.push(format!(
-            "The air stays good everywhere for {}.",
-            clock(pace, run.end.round)
-        ));
     }
     parts.join(" ")
 }
 
-/// Who is driven into the open, and when.
-fn coming_out(run: &Run) -> Option<String> {
-    let out: Vec<(usize, Round)> = cast(run)
-        .filter_map(|one| Some((one, run.story.fates[one].came_out?)))
-        .collect();
-    let who = match out[..] {
-        [] => return None,
-        [(one, _)] => format!("{} is", run.scenario.creatures[one].name),
-        _ => format!("{} are", number(out.len() as f64)),
+/// "Ann is", "Ann and Bob are", "12 are".
+fn who_is(run: &Run, members: &[usize]) -> String {
+    let groups = members
+        .chunk_by(|&a, &b| run.scenario.creatures[a].group == run.scenario.creatures[b].group);
+    let who = if groups.count() > 3 {
+        number(members.len() as f64)
+    } else {
+        timeline::creatures(&run.scenario, members)
     };
-    Some(format!(
-        "{who} driven into the open {}.",
-        between(run.scenario.pace(), out.iter().map(|out| out.1))
-    ))
+    format!("{who} {}", agree(members.len(), "is", "are"))
 }
 
-/// What went wrong with the air, worst first.
-fn air_news(run: &Run) -> Vec<String> {
-    let rooms = || {
-        run.scenario
-            .rooms
-            .iter()
-            .map(|room| room.name.as_str())
-            .zip(&run.story.rooms)
+/// Those of whom something can be told, and what.
+fn those<T>(run: &Run, of: impl Fn(usize, &Fate) -> Option<T>) -> (Vec<usize>, Vec<T>) {
+    cast(run)
+        .filter_map(|one| Some((one, of(one, &run.story.fates[one])?)))
+        .unzip()
+}
+
+/// Who is driven into the open, or else from their room, and when.
+fn coming_out(run: &Run) -> Option<String> {
+    let tell = |how: &str, (members, rounds): (Vec<usize>, Vec<Round>)| {
+        let when = between(run.scenario.pace(), rounds);
+        (!members.is_empty()).then(|| format!("{} driven {how} {when}.", who_is(run, &members)))
     };
-    let (mut news, pace) = (Vec::new(), run.scenario.pace());
-    if let Some((round, name)) = rooms()
-        .filter_map(|(name, room)| Some((*room.blasts.first()?, name)))
-        .min()
-    {
-        news.push(format!("gas explodes in {name} at {}", clock(pace, round)));
+    tell("into the open", those(run, |_, fate| fate.came_out)).or_else(|| {
+        tell(
+            "to another room",
+            those(run, |_, fate| fate.fled.filter(|_| fate.died.is_none())),
+        )
+    })
+}
+
+/// Who of those who live is struck down, and when they are up again.
+fn knocked_out(run: &Run) -> Option<String> {
+    let state = |one: usize| &run.end.creatures[one];
+    let lives = |one: usize, fate: &Fate| {
+        fate.died.or(fate.doomed).is_none() && state(one).poisoned.is_none()
+    };
+    let (members, falls) = those(run, |one, fate| {
+        Some((one, fate.fell?)).filter(|_| lives(one, fate))
+    });
+    if members.is_empty() {
+        return None;
     }
-    if let Some((round, name)) = rooms()
-        .filter_map(|(name, room)| Some((room.water[1]?, name)))
-        .min()
-    {
-        news.push(format!(
-            "water is over heads in {name} at {}",
-            clock(pace, round)
-        ));
-    }
-    if let Some((round, name)) = rooms()
-        .filter_map(|(name, room)| Some((room.spent?.arrived, name)))
-        .min()
-    {
-        news.push(format!(
-            "the air in {name} is spent at {}",
-            clock(pace, round)
-        ));
-    }
-    let any_chokes = rooms().any(|(_, room)| room.smoke.is_some());
-    let kinds: [(&str, fn(&RoomStory) -> Option<Stay>); 2] = [
-        ("gas fouls", |room| room.gas(false)),
-        if any_chokes {
-            ("smoke fouls", |room| {
-                Some(Stay {
-                    cleared: room.stings?.cleared,
-                    ..room.smoke?
-                })
-            })
-        } else {
-            ("smoke stings in", |room| room.stings)
-        },
-    ];
-    for (what, stay) in kinds {
-        let reached: Vec<_> = rooms()
-            .filter_map(|(name, room)| Some((name, stay(room)?)))
-            .collect();
-        let Some((name, first)) = reached.iter().min_by_key(|(_, stay)| stay.arrived) else {
-            continue;
-        };
-        let others = if reached.len() > 1 {
-            format!(", spreads to {}", count(reached.len() - 1, "more room"))
-        } else {
-            String::new()
-        };
-        let end = match reached
-            .iter()
-            .map(|(_, stay)| stay.cleared)
-            .collect::<Option<Vec<_>>>()
-        {
-            Some(rounds) => format!(
-                "is clear by {}",
-                clock(pace, rounds.into_iter().max().unwrap_or(0))
-            ),
-            None => "has not cleared by the end".to_owned(),
-        };
-        news.push(format!(
-            "{what} {name} at {}{others} and {end}",
-            clock(pace, first.arrived)
-        ));
-    }
-    if let Some((round, name, degrees)) = rooms()
-        .filter_map(|(name, room)| Some((room.hot?.arrived, name, room.first_heat?)))
-        .min()
-    {
-        news.push(format!(
-            "{name} is too hot to stay in from {}, at {} °F",
-            clock(pace, round),
-            number(degrees.into())
-        ));
-    }
-    let seen = rooms().filter_map(|(name, room)| Some((room.haze?, name)));
-    if let Some((round, name)) = seen
-        .min()
-        .filter(|_| rooms().all(|(_, room)| room.stings.is_none()))
-    {
-        news.push(format!(
-            "smoke is seen in {name} at {}, but never stings",
-            clock(pace, round)
-        ));
-    }
-    news
+    let (up, down): (Vec<usize>, Vec<usize>) = members
+        .iter()
+        .partition(|&&one| run.story.fates[one].recovered.is_some());
+    let end = match down.len() {
+        0 => format!(
+            "up again {}",
+            between(
+                run.scenario.pace(),
+                up.iter().filter_map(|&one| run.story.fates[one].recovered)
+            )
+        ),
+        _ if up.is_empty() => "still down at the end".to_owned(),
+        some => format!(
+            "{} {} still down at the end",
+            number(some as f64),
+            agree(some, "is", "are")
+        ),
+    };
+    Some(format!(
+        "{} struck down {}, and {end}.",
+        who_is(run, &members),
+        how_and_when(&falls, "by", &run.scenario)
+    ))
 }

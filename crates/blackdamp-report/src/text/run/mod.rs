@@ -2,6 +2,7 @@
 
 mod fates;
 mod headline;
+mod news;
 mod rooms;
 mod snapshot;
 
@@ -11,7 +12,7 @@ use blackdamp_sim::creature::Condition;
 use blackdamp_study::Run;
 
 use super::timeline;
-use super::words::{clock, count, number};
+use super::words::{clock, count};
 use super::{BAD, DIM, DOUBTFUL, GOOD, MOST_ROWS, Page, doubts, most};
 use snapshot::snapshot;
 
@@ -38,10 +39,11 @@ fn between(pace: Pace, rounds: impl IntoIterator<Item = Round>) -> String {
     }
 }
 
-/// The creatures that were there at any time. An `Add` event may never have happened.
+/// The creatures that were there at any time. An `Add` event may never have happened, and a `Remove` may be first.
 fn cast(run: &Run) -> impl Iterator<Item = usize> {
     (0..run.end.creatures.len())
         .filter(|&one| !run.scenario.creatures[one].added || run.story.fates[one].added.is_some())
+        .filter(|&one| run.story.fates[one].removed != Some(0))
 }
 
 /// `odds` is the command that would give the odds of this scenario.
@@ -93,19 +95,13 @@ pub fn report(run: &Run, all: bool, odds: &str) -> String {
         page.table(&[], fates(run), most(all, MOST_ROWS));
     }
     page.heading("Rooms");
-    page.table(&ROOM_HEADER, rooms(run), most(all, MOST_ROWS));
-    let untouched = run
-        .story
-        .rooms
-        .iter()
-        .filter(|room| room.haze.is_none() && room.gas(true).is_none())
-        .count();
-    if !all && scenario.rooms.len() > MOST_ROWS {
-        page.line(format!(
-            "  Smoke and gas never reach heads in {} of the {}.",
-            number(untouched as f64),
-            count(scenario.rooms.len(), "room")
-        ));
+    let (quiet, eventful): (Vec<_>, Vec<_>) =
+        (0..scenario.rooms.len()).partition(|&room| !all && rooms::is_quiet(run, room));
+    if !eventful.is_empty() {
+        page.table(&ROOM_HEADER, rooms(run, eventful), most(all, MOST_ROWS));
+    }
+    if !quiet.is_empty() {
+        page.line(format!("  {}", rooms::quiet(run, &quiet)));
     }
     run.snapshots
         .iter()
@@ -130,7 +126,14 @@ pub fn report(run: &Run, all: bool, odds: &str) -> String {
                 "haze_arrived",
                 "haze_cleared",
             ][..],
-            &["in_smoke", "in_gas", "suffocating", "lay_down", "digging"],
+            &[
+                "in_smoke",
+                "in_gas",
+                "suffocating",
+                "lay_down",
+                "stood_up",
+                "digging",
+            ],
         ] {
             if !whole && lines.len() > MOST_LINES {
                 lines.retain(|line| !minor.contains(&line.kind));

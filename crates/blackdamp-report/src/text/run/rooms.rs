@@ -3,7 +3,7 @@
 use blackdamp_scenario::{Pace, Round};
 use blackdamp_study::{RoomStory, Run, Stay};
 
-use crate::text::words::{clock, number};
+use crate::text::words::{air_left, clock, list, number};
 
 fn water(room: &blackdamp_sim::RoomState) -> String {
     if room.water_depth_ft >= 0.05 {
@@ -55,9 +55,35 @@ fn heat(story: &RoomStory, room: &blackdamp_sim::RoomState) -> String {
 
 pub const ROOM_HEADER: [&str; 5] = ["room", "air spent", "smoke at heads", "gas", "at the end"];
 
-/// A row for each room, those in which something happened first.
-pub fn rooms(run: &Run) -> impl Iterator<Item = Vec<String>> {
-    let mut order: Vec<usize> = (0..run.story.rooms.len()).collect();
+/// Whether there is nothing to tell of a room.
+pub(super) fn is_quiet(run: &Run, room: usize) -> bool {
+    let (story, state) = (&run.story.rooms[room], &run.end.rooms[room]);
+    let times = [story.stale, story.haze, story.water[0]];
+    times == [None; 3]
+        && story.spent.or(story.hot).is_none()
+        && story.gases.is_empty()
+        && state.present
+}
+
+/// One line for some quiet rooms.
+pub(super) fn quiet(run: &Run, rooms: &[usize]) -> String {
+    let names = list(rooms.iter().map(|&room| &run.scenario.rooms[room].name), 3);
+    let least = air_left(
+        rooms
+            .iter()
+            .map(|&room| run.end.rooms[room].oxygen)
+            .fold(1.0, f64::min),
+    );
+    let or_more = if rooms.len() > 1 && least != air_left(1.0) {
+        " or more"
+    } else {
+        ""
+    };
+    format!("The air stays good in {names}; air left {least}{or_more}.")
+}
+
+/// A row for each of some rooms, those in which something happened first.
+pub fn rooms(run: &Run, mut order: Vec<usize>) -> impl Iterator<Item = Vec<String>> {
     order.sort_by_cached_key(|&room| {
         let story = &run.story.rooms[room];
         let first = [story.spent, story.stings, story.hot, story.gas(false)]
@@ -93,8 +119,10 @@ pub fn rooms(run: &Run) -> impl Iterator<Item = Vec<String>> {
             smoke(pace, story),
             gases,
             match &run.end.rooms[room] {
+                state if state.is_flooded => "full of water".to_owned(),
                 state if state.present => {
-                    format!("oxygen {:.2}{}", state.oxygen, water(state)) + &heat(story, state)
+                    format!("air left {}{}", air_left(state.oxygen), water(state))
+                        + &heat(story, state)
                 }
                 _ => "not there".to_owned(),
             },

@@ -5,9 +5,9 @@ use blackdamp_sim::air::{Origin, Tracer};
 use blackdamp_sim::smoke::Thickness;
 use blackdamp_sim::{RoomState, Snapshot, Subject};
 
-use crate::text::timeline;
-use crate::text::words::{count, list, number};
+use crate::text::words::{air_left, count, list, number};
 use crate::text::{MOST_ROWS, Page, most};
+use crate::text::{aloud, timeline};
 
 /// A longer way is told by its ends.
 const MOST_VENTS: usize = 6;
@@ -93,7 +93,7 @@ pub(super) fn snapshot(page: &mut Page, scenario: &Scenario, now: &Snapshot, all
             vec![
                 room.name.clone(),
                 format!("{:?}", state.class),
-                format!("{:.3}", state.oxygen),
+                air_left(state.oxygen),
                 number(state.temperature.round()),
                 smoke(state),
                 gases.join(", "),
@@ -105,7 +105,7 @@ pub(super) fn snapshot(page: &mut Page, scenario: &Scenario, now: &Snapshot, all
         &[
             "room",
             "ventilation",
-            "oxygen",
+            "air left",
             "°F",
             "smoke",
             "gas strength",
@@ -115,6 +115,23 @@ pub(super) fn snapshot(page: &mut Page, scenario: &Scenario, now: &Snapshot, all
         rows,
         most(all, MOST_ROWS),
     );
+    page.heading(format!("To read aloud, at {time}"));
+    let mut alike: Vec<(String, Vec<&str>)> = Vec::new();
+    let mut numbers = std::collections::HashMap::new();
+    for (room, words) in scenario
+        .rooms
+        .iter()
+        .zip(aloud::rooms(scenario, now))
+        .filter(|room| !room.1.is_empty())
+    {
+        let at = *numbers.entry(words.clone()).or_insert(alike.len());
+        alike.resize(alike.len().max(at + 1), (words, Vec::new()));
+        alike[at].1.push(&room.name);
+    }
+    let rows = alike
+        .into_iter()
+        .map(|(words, names)| vec![list(names, most(all, 3) - 1), words]);
+    page.table(&[], rows, most(all, MOST_ROWS));
     if !now.origins.is_empty() {
         page.heading(format!("Where it came from, at {time}"));
         let rows = now.origins.iter().map(|found| {

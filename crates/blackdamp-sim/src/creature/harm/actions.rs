@@ -145,6 +145,7 @@ pub(crate) fn cure_disease(
 ) {
     treat_each(&mut cx, &mut patients, action.who, |patient| {
         patient.end_ailments(|_| true);
+        patient.creature.cured = Some(patient.cx.now);
         patient.cure(patient.caught(Family::Disease));
     });
 }

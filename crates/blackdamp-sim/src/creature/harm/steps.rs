@@ -63,6 +63,9 @@ impl Patient<'_, '_> {
             self.body.wounds = self.body.wounds.saturating_add(damage);
             self.body.tell(self.cx, What::Hurt { damage, cause });
             self.follow_blow(damage, cause);
+            if self.body.can_act() {
+                self.creature.wake(self.cx, self.id);
+            }
         }
     }
 

@@ -82,6 +82,7 @@ fn notice(
                 .any(|&(_, other)| other != party)
         };
         let reach = if !body.can_act()
+            || creature.asleep
             || !creature.breathes()
             || breathing.mask == Some(Mask::Working)
         {
@@ -182,7 +183,7 @@ fn sniff(
     let keen = creature.keen_nose;
     let heeded = match origin {
         Origin::Gas(gas) => gases.faint >> gas & 1 == 0 || creature.careful,
-        Origin::Fire(_) => !keen && !scent.owners.contains(&sniffer.party),
+        Origin::Fire(_) => !keen && !is_here && !scent.owners.contains(&sniffer.party),
         Origin::Party(_) => true,
     };
     let distance_ft = distance_ft / if keen { rules.keen_reach } else { 1.0 };

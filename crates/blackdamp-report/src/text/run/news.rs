@@ -1,0 +1,258 @@
+//! What a verdict can say of the rooms and of digging.
+
+use blackdamp_scenario::{Ref, Round, Test};
+use blackdamp_sim::{Subject, What};
+use blackdamp_study::{RoomStory, Run, Stay};
+
+use crate::text::timeline;
+use crate::text::words::{air_left, clock, count, list, number, sentence};
+
+/// A verdict answers no more goals than this, and tells of no more digs.
+const MOST_ANSWERS: usize = 3;
+const MOST_DIGS: usize = 2;
+
+pub(super) enum Answer {
+    WhoLives,
+    Air { text: String, is_news: bool },
+}
+
+/// Something that went wrong with the air.
+pub(super) struct News {
+    pub text: String,
+    /// It is a blast or a flood, which no goal can ask about.
+    pub is_sudden: bool,
+}
+
+/// What this run says to each of the scenario's goals, in their order. Of many, those with something to tell are kept.
+pub(super) fn goals(run: &Run) -> Vec<Answer> {
+    let mut answers: Vec<Answer> = Vec::new();
+    let mut asked = std::collections::HashSet::new();
+    for goal in &run.scenario.goals {
+        let (kind, room, tell): (u8, _, fn(&Run, &Ref) -> (bool, String)) = match &goal.test {
+            Test::Survives { .. } => {
+                answers.extend(asked.insert((0, 0)).then_some(Answer::WhoLives));
+                continue;
+            }
+            Test::AirLasts { room, .. } | Test::OxygenAbove { room, .. } => (1, room, air_in),
+            Test::GasClears { room, .. } | Test::NoGas { room } => (2, room, gas_in),
+            Test::SmokeClears { room, .. } | Test::NoSmoke { room } => (3, room, smoke_in),
+        };
+        let (is_news, text) = tell(run, room);
+        let is_of_this_run = goal
+            .variant
+            .as_ref()
+            .is_none_or(|of| Some(&of.name) == run.scenario.variant.as_ref());
+        if (is_news || is_of_this_run) && asked.insert((kind, room.index)) {
+            answers.push(Answer::Air {
+                text: sentence(&text),
+                is_news,
+            });
+        }
+    }
+    if answers.len() > MOST_ANSWERS {
+        answers.sort_by_key(|answer| matches!(answer, Answer::Air { is_news: false, .. }));
+    }
+    answers.truncate(MOST_ANSWERS);
+    answers
+}
+
+fn time(run: &Run, round: Round) -> String {
+    clock(run.scenario.pace(), round)
+}
+
+/// "from 5m to 2h", or "from 5m to the end".
+fn lasting(run: &Run, stay: Stay) -> String {
+    let end = stay
+        .cleared
+        .map_or("the end".to_owned(), |round| time(run, round));
+    format!("from {} to {end}", time(run, stay.arrived))
+}
+
+fn air_in(run: &Run, room: &Ref) -> (bool, String) {
+    let (story, name) = (&run.story.rooms[room.index], &room.name);
+    let text = match story.spent {
+        Some(spent) => format!("the air in {name} is spent at {}", time(run, spent.arrived)),
+        None => format!(
+            "the air in {name} lasts, with {} left at the end",
+            air_left(run.end.rooms[room.index].oxygen)
+        ),
+    };
+    (story.spent.is_some() || story.stale.is_some(), text)
+}
+
+fn gas_in(run: &Run, room: &Ref) -> (bool, String) {
+    let (story, name) = (&run.story.rooms[room.index], &room.name);
+    let gases = list(
+        story
+            .gases
+            .iter()
+            .map(|gas| &run.scenario.gases[gas.0].name),
+        2,
+    );
+    let text = match (story.gas(true), story.gas(false)) {
+        (Some(Stay { arrived, cleared }), _) => {
+            let end = cleared.map_or("it is not safe by the end".to_owned(), |round| {
+                format!("it is safe again at {}", time(run, round))
+            });
+            format!("{gases} fouls {name} at {}; {end}", time(run, arrived))
+        }
+        (None, Some(stay)) => format!(
+            "{gases} lies in {name} {}, clear of standing heads",
+            lasting(run, stay)
+        ),
+        (None, None) => format!("gas is never dangerous in {name}"),
+    };
+    (!story.gases.is_empty(), text)
+}
+
+fn smoke_in(run: &Run, room: &Ref) -> (bool, String) {
+    let (story, name) = (&run.story.rooms[room.index], &room.name);
+    let text = match (story.smoke, story.stings, story.haze) {
+        (Some(chokes), ..) => format!("smoke chokes in {name} {}", lasting(run, chokes)),
+        (None, Some(stings), _) => format!(
+            "smoke stings in {name} {}, but never chokes",
+            lasting(run, stings)
+        ),
+        (None, None, Some(seen)) => format!("only a haze reaches {name}, at {}", time(run, seen)),
+        (None, None, None) => format!("no smoke gets to head height in {name}"),
+    };
+    (story.stings.is_some(), text)
+}
+
+/// When each dig breaks through, or how far it has got.
+pub(super) fn digs(run: &Run) -> Vec<String> {
+    let mut begun: Vec<(usize, Option<Round>, Option<Round>)> = Vec::new();
+    for event in &run.events {
+        match (event.subject, event.what) {
+            (_, What::Digging { vent })
+                if begun.len() < MOST_DIGS && begun.iter().all(|dig| dig.0 != vent) =>
+            {
+                begun.push((vent, None, None));
+            }
+            (Subject::Vent(vent), What::Reopened | What::Widened) => {
+                for (_, opened, widened) in begun.iter_mut().filter(|dig| dig.0 == vent) {
+                    if event.what == What::Reopened {
+                        opened
+                    } else {
+                        widened
+                    }
+                    .get_or_insert(event.round);
+                }
+            }
+            _ => {}
+        }
+    }
+    let tell = |(vent, opened, widened): (usize, Option<Round>, Option<Round>)| {
+        let (name, state) = (&run.scenario.vents[vent].name, &run.end.vents[vent]);
+        let share = |done: f64, left: f64, unit: &str| {
+            format!("{} of {} {unit}", number(done), number(done + left))
+        };
+        let mined = share(state.dug.solid_ft3, state.solid_ft3, "ft³");
+        let text = match (
+            opened.map(|round| time(run, round)),
+            widened.map(|round| time(run, round)),
+        ) {
+            (Some(opened), Some(widened)) => {
+                format!("breaks through at {opened}, and clears it to its full size at {widened}")
+            }
+            (Some(opened), None) if state.crawlway && state.dug.solid_ft3 > 0.0 => {
+                format!("breaks through at {opened}, and has widened it by {mined} at the end")
+            }
+            (Some(opened), None) => format!("breaks through at {opened}"),
+            (None, Some(widened)) => format!("clears it to its full size at {widened}"),
+            (None, None) if state.rubble_ft > 0.0 => {
+                format!(
+                    "does not break through: it has cleared {}",
+                    share(state.dug.loose_ft, state.rubble_ft, "ft")
+                )
+            }
+            (None, None) => format!("is not finished: it has cut {mined}"),
+        };
+        format!("The dig at {name} {text}.")
+    };
+    begun.into_iter().map(tell).collect()
+}
+
+/// What went wrong with the air, worst first.
+pub(super) fn air(run: &Run) -> Vec<News> {
+    let names = run.scenario.rooms.iter().map(|room| room.name.as_str());
+    let rooms = || names.clone().zip(&run.story.rooms);
+    let first = |of: fn(&RoomStory) -> Option<Round>| {
+        let (round, name) = rooms()
+            .filter_map(|(name, room)| Some((of(room)?, name)))
+            .min()?;
+        Some((name, time(run, round)))
+    };
+    let blast = timeline::ignition(&run.events).map(|event| {
+        format!(
+            "gas explodes in {} at {}",
+            event.subject.name(&run.scenario),
+            time(run, event.round)
+        )
+    });
+    let flood = first(|room| room.water[1])
+        .map(|(name, at)| format!("water is over heads in {name} at {at}"));
+    let chokes = |room: &RoomStory| {
+        Some(Stay {
+            cleared: room.stings?.cleared,
+            ..room.smoke?
+        })
+    };
+    let hottest = rooms()
+        .filter_map(|(name, room)| Some((room.hot?.arrived, name, room.first_heat?)))
+        .min();
+    let slow = [
+        first(|room| Some(room.spent?.arrived))
+            .map(|(name, at)| format!("the air in {name} is spent at {at}")),
+        spreading(run, "gas fouls", |room| room.gas(false)),
+        spreading(run, "smoke fouls", chokes)
+            .or_else(|| spreading(run, "smoke stings in", |room| room.stings)),
+        hottest.map(|(round, name, degrees)| {
+            format!(
+                "{name} is too hot to stay in from {}, at {} °F",
+                time(run, round),
+                number(degrees.into())
+            )
+        }),
+        first(|room| room.haze)
+            .filter(|_| rooms().all(|(_, room)| room.stings.is_none()))
+            .map(|(name, at)| format!("smoke is seen in {name} at {at}, but never stings")),
+        first(|room| room.water[0])
+            .filter(|_| flood.is_none())
+            .map(|(name, at)| format!("there is water in {name} from {at}, but never over heads")),
+    ];
+    let all = [blast, flood]
+        .map(|text| (text, true))
+        .into_iter()
+        .chain(slow.map(|text| (text, false)));
+    all.filter_map(|(text, is_sudden)| {
+        Some(News {
+            text: sentence(&text?),
+            is_sudden,
+        })
+    })
+    .collect()
+}
+
+/// Where something first comes, how far it goes, and when the last of it has gone.
+fn spreading(run: &Run, what: &str, stay: impl Fn(&RoomStory) -> Option<Stay>) -> Option<String> {
+    let rooms = run.scenario.rooms.iter().zip(&run.story.rooms);
+    let reached: Vec<_> = rooms
+        .filter_map(|(room, story)| Some((&room.name, stay(story)?)))
+        .collect();
+    let (name, first) = reached.iter().min_by_key(|(_, stay)| stay.arrived)?;
+    let others = match reached.len() - 1 {
+        0 => String::new(),
+        more => format!(", spreads to {}", count(more, "more room")),
+    };
+    let last = reached
+        .iter()
+        .try_fold(0, |last, (_, stay)| Some(stay.cleared?.max(last)));
+    let end = last.map_or("has not cleared by the end".to_owned(), |round| {
+        format!("is clear by {}", time(run, round))
+    });
+    Some(format!(
+        "{what} {name} at {}{others} and {end}",
+        time(run, first.arrived)
+    ))
+}

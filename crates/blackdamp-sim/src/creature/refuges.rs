@@ -1,0 +1,295 @@
+//! Where a creature on the run can go (C3, C6).
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::SystemParam;
+
+use super::Creature;
+use super::walking::{Errand, Walker, Ways};
+use crate::air::{Air, Airflow, Airways, Gases, Tracer};
+use crate::engine::{Cause, Context, Kind, bits};
+use crate::place::{Layout, Route};
+use crate::smoke::{Smoke, Thickness};
+use crate::water::Water;
+
+/// A way round is taken, however long, rather than one through a place that would harm.
+const TOLL_FT: f64 = 1e9;
+
+/// What a creature on the run is looking for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Goal {
+    OpenAir,
+    Highest,
+    FreshAir,
+    /// Somewhere that does it no harm, though smoke may sting there.
+    Respite,
+}
+
+/// Judges places as a creature standing in them would.
+#[derive(SystemParam)]
+pub(crate) struct Refuges<'w, 's> {
+    places: Query<'w, 's, (&'static Air, &'static Smoke, &'static Water)>,
+    layout: Res<'w, Layout>,
+    gases: Res<'w, Gases>,
+    airways: Res<'w, Airways>,
+    pub(super) airflow: Res<'w, Airflow>,
+}
+
+/// The elevation of a floor, whether the room is fresh, and the elevation of its roof.
+type Height = (f64, bool, f64);
+
+impl Refuges<'_, '_> {
+    pub fn is_fresh(&self, cx: &Context, place: usize, creature: &Creature) -> bool {
+        self.is_clear_of(cx, place, creature, Thickness::Stings)
+            && self.of(cx, place).is_some_and(|(air, _, water)| {
+                !air.is_failing()
+                    && !creature.fears(water, cx.rules)
+                    && !creature.is_out_of_depth(water, cx.rules)
+            })
+    }
+
+    pub(super) fn is_bearable(&self, cx: &Context, place: usize, creature: &Creature) -> bool {
+        self.is_clear_of(cx, place, creature, Thickness::Chokes)
+            && self
+                .of(cx, place)
+                .is_some_and(|(.., water)| !creature.is_out_of_depth(water, cx.rules))
+    }
+
+    pub(super) fn of(&self, cx: &Context, place: usize) -> Option<(&Air, &Smoke, &Water)> {
+        self.places.get(cx.entity(Kind::Place, place)).ok()
+    }
+
+    /// Whether its air would do no harm, and its smoke is thinner than `too_thick`.
+    fn is_clear_of(
+        &self,
+        cx: &Context,
+        place: usize,
+        creature: &Creature,
+        too_thick: Thickness,
+    ) -> bool {
+        let Some((air, smoke, _)) = self.of(cx, place) else {
+            return false;
+        };
+        let height_ft = self.layout.height_ft(place);
+        let haze = self.airways.share(Tracer::Haze, place, air);
+        !air.spent
+            && !air.heat.drives_out
+            && air.airless(&self.gases).is_none()
+            && air.reaching(
+                &self.gases,
+                air.dangerous & self.gases.harmful,
+                creature.height_ft.min(height_ft),
+            ) == 0
+            && smoke.thickness(haze, creature.height_ft, height_ft, cx.rules) < too_thick
+    }
+
+    /// The air left in a place, if a crack of its door shows no smoke or water and lets out no smell of gas.
+    pub(super) fn air_that_seems_clean(&self, cx: &Context, place: usize) -> Option<f64> {
+        let (air, smoke, water) = self.of(cx, place)?;
+        let seems_clean = smoke.depth_ft == 0.0
+            && smoke.told == Thickness::Clear
+            && water.depth_ft < cx.rules.level_within
+            && air.dangerous & self.gases.strong == 0
+            && !air.heat.drives_out;
+        seems_clean.then(|| self.air_left(place, air))
+    }
+
+    pub(super) fn air_left(&self, place: usize, air: &Air) -> f64 {
+        self.airways.oxygen(place, air)
+    }
+
+    /// Whether what troubles a creature here runs downhill.
+    pub(super) fn is_sinking(&self, cx: &Context, place: usize, trouble: Cause) -> bool {
+        let is_heavy = |gas: usize| self.gases[gas].density > 1.0;
+        match trouble {
+            Cause::Drowning => true,
+            Cause::Gas(gas) => is_heavy(gas),
+            Cause::Suffocation => self
+                .of(cx, place)
+                .is_some_and(|(air, ..)| bits(air.dangerous).any(is_heavy)),
+            _ => false,
+        }
+    }
+
+    fn is_flooded(&self, cx: &Context, place: usize) -> bool {
+        self.of(cx, place)
+            .is_some_and(|(.., water)| water.fills(self.layout.height_ft(place), cx.rules))
+    }
+
+    fn height(&self, cx: &Context, place: usize, creature: &Creature) -> Height {
+        let floor_ft = self
+            .layout
+            .room(place)
+            .map_or(f64::INFINITY, |room| room.elevation_ft);
+        (
+            floor_ft,
+            self.is_fresh(cx, place, creature),
+            floor_ft + self.layout.height_ft(place),
+        )
+    }
+}
+
+/// What this round's searches have found, by place and height of creature, so that a crowd shares one search.
+#[derive(Default)]
+pub(super) struct Known {
+    routes: foldhash::HashMap<(usize, u64, Goal), Option<Route>>,
+    /// The highest that can be reached.
+    tops: foldhash::HashMap<(usize, u64), Height>,
+}
+
+impl Known {
+    pub fn clear(&mut self) {
+        self.routes.clear();
+        self.tops.clear();
+    }
+}
+
+/// One creature's look for somewhere better.
+pub(super) struct Search<'a, 'c, 'w, 's, 'x, 't> {
+    pub cx: &'a Context<'c>,
+    pub walker: Walker,
+    pub creature: &'a Creature,
+    pub ways: &'a mut Ways<'w, 's>,
+    pub refuges: &'a Refuges<'x, 't>,
+    pub known: &'a mut Known,
+}
+
+impl Search<'_, '_, '_, '_, '_, '_> {
+    /// The way to the place that it has `chosen`, or else to the first of its goals that it can reach, but not to
+    /// anywhere that it shuns.
+    pub fn way_to_safety(
+        &mut self,
+        errand: &Errand,
+        chosen: Option<usize>,
+        mut goals: impl Iterator<Item = Goal>,
+    ) -> Option<Route> {
+        let (cx, walker) = (self.cx, self.walker);
+        let shuns = |place: usize| {
+            let mut troubles = errand.troubles.iter().filter(|old| old.place == place);
+            troubles.any(|old| {
+                old.last + cx.rules.turn >= cx.now || old.times_fled > cx.rules.most_returns
+            })
+        };
+        let chosen = chosen.filter(|&to| to != walker.place && !shuns(to));
+        let route = chosen.and_then(|to| self.ways.way_to_nearest(cx, walker, |place| place == to));
+        route.or_else(|| {
+            goals.find_map(|goal| match (self.way_to(goal), goal) {
+                (Some(route), Goal::FreshAir | Goal::Respite) if shuns(route.to) => {
+                    self.nearest(goal, shuns)
+                }
+                (route, _) => route.filter(|route| !shuns(route.to)),
+            })
+        })
+    }
+
+    pub fn way_to(&mut self, goal: Goal) -> Option<Route> {
+        let key = (self.walker.place, self.walker.height_ft.to_bits(), goal);
+        if let Some(route) = self.known.routes.get(&key) {
+            return route.clone();
+        }
+        let route = match goal {
+            Goal::OpenAir => self.way_outside(),
+            Goal::Highest => self.way_to_highest(),
+            Goal::FreshAir | Goal::Respite => self.nearest(goal, |_| false),
+        };
+        self.known.routes.insert(key, route.clone());
+        route
+    }
+
+    fn nearest(&mut self, goal: Goal, shuns: impl Fn(usize) -> bool) -> Option<Route> {
+        let Self {
+            cx,
+            walker,
+            creature,
+            refuges,
+            ..
+        } = *self;
+        let offers = |place: usize| match goal {
+            Goal::OpenAir => place == refuges.layout.outside,
+            Goal::Respite => refuges.is_bearable(cx, place, creature),
+            Goal::FreshAir | Goal::Highest => refuges.is_fresh(cx, place, creature),
+        };
+        let (mut visited, mut any_offers) = (Vec::new(), false);
+        let route = self.ways.way_to_nearest(cx, walker, |place| {
+            visited.push(place);
+            let will_do = offers(place);
+            any_offers |= will_do;
+            will_do && place != walker.place && !shuns(place)
+        });
+        if !any_offers {
+            // Nowhere that it can reach will do, so the same holds from all of those places.
+            let size = walker.height_ft.to_bits();
+            self.known
+                .routes
+                .extend(visited.into_iter().map(|place| ((place, size, goal), None)));
+        }
+        route
+    }
+
+    /// It goes round whatever would harm it if it can, and never through a room that is full of water.
+    fn way_outside(&mut self) -> Option<Route> {
+        let Self {
+            cx,
+            walker,
+            creature,
+            refuges,
+            ..
+        } = *self;
+        let shortest = self.nearest(Goal::OpenAir, |_| false)?;
+        let is_bearable = |place: usize| refuges.is_bearable(cx, place, creature);
+        let mut on_the_way = shortest
+            .vents
+            .iter()
+            .rev()
+            .scan(walker.place, |place, &vent| {
+                *place = refuges.layout.beyond(vent, *place);
+                Some(*place)
+            });
+        if on_the_way.all(is_bearable) {
+            return Some(shortest);
+        }
+        let toll_ft = |place: usize| {
+            (!refuges.is_flooded(cx, place)).then(|| f64::from(!is_bearable(place)) * TOLL_FT)
+        };
+        self.ways
+            .way_with_tolls(cx, walker, toll_ft, |place| place == shortest.to)
+    }
+
+    fn way_to_highest(&mut self) -> Option<Route> {
+        let Self {
+            cx,
+            walker,
+            creature,
+            refuges,
+            ..
+        } = *self;
+        let (size, here) = (
+            walker.height_ft.to_bits(),
+            refuges.height(cx, walker.place, creature),
+        );
+        if self
+            .known
+            .tops
+            .get(&(walker.place, size))
+            .is_some_and(|&top| top <= here)
+        {
+            return None;
+        }
+        let toll_ft = |place: usize| (!refuges.is_flooded(cx, place)).then_some(0.0);
+        let (mut visited, mut top) = (Vec::new(), (walker.place, here));
+        self.ways.way_with_tolls(cx, walker, toll_ft, |place| {
+            visited.push(place);
+            let height = refuges.height(cx, place, creature);
+            if height > top.1 && refuges.is_clear_of(cx, place, creature, Thickness::Chokes) {
+                top = (place, height);
+            }
+            false
+        });
+        self.known
+            .tops
+            .extend(visited.into_iter().map(|place| ((place, size), top.1)));
+        (top.0 != walker.place).then(|| {
+            self.ways
+                .way_with_tolls(cx, walker, toll_ft, |place| place == top.0)
+        })?
+    }
+}

@@ -1,0 +1,183 @@
+//! C6, and digging by the round (C5).
+
+use super::{WAY_OUT, a, cube, release};
+use crate::support::*;
+
+fn off(habit: &str) -> String {
+    format!("rules: (habits_off: [{habit}])")
+}
+
+#[test]
+fn c6_they_open_a_door_to_stale_air_unless_an_order_shut_it() {
+    let cell = |rest: &str| play(&cube(1400, &format!("{WAY_OUT}, {}, {rest}", a(""))));
+    // Half of a day's air is gone in 720 minutes, and a tenth is left at 1,296.
+    let opened = cell("");
+    assert_eq!(
+        (opened.first("opened_door", "A"), opened.first("fled", "A")),
+        (Some(721), None)
+    );
+    for rest in [
+        &off("OpensDoors"),
+        r#"events: [(at: 0, action: Close(vent: "door"))]"#,
+    ] {
+        let shut = cell(rest);
+        assert_eq!(
+            (shut.first("opened", "door"), shut.first("fled", "A")),
+            (None, Some(1297))
+        );
+    }
+    assert_eq!(
+        cell(&off("OpensDoors, LeavesEarly")).first("fled", "A"),
+        None
+    );
+}
+
+#[test]
+fn c6_those_who_cannot_leave_put_out_their_torch() {
+    let tomb = |traits: &str| {
+        let torch = r#"fires: [(name: "t", carried_by: "A", kind: Torch)]"#;
+        play(&cube(100, &format!("{}, {torch}", a(traits))))
+    };
+    let played = tomb("");
+    assert_eq!(
+        played.first("fire_out", "t"),
+        Some(played.first("smoke_stings", "Cube").unwrap() + 1)
+    );
+    assert_eq!(
+        tomb("habits_off: [DousesFlames]").first("fire_out", "t"),
+        None
+    );
+}
+
+#[test]
+fn c6_one_who_leaves_wakes_sleepers_and_drags_the_fallen() {
+    let camp = |habits: &str, fallen: u32| {
+        let creatures = format!(
+            r#"creatures: [(name: "Watch", room: "Cube", hp: 99, wis: 30, habits_off: [{habits}]),
+            (name: "Sleeper", room: "Cube", asleep: true, hp: 99, species: "dog"), (name: "Hurt", count: {fallen}, room: "Cube", hp: 4)]"#
+        );
+        let events = r#"(at: 0, action: Damage(who: "Hurt", amount: 5)), (at: 5, action: Release(room: "Cube", gas: "high"))"#;
+        let rules =
+            r#"rules: (death_at: -10, gases: [(name: "high", effect: Irritant, spread: High(4))])"#;
+        play(&cube(
+            20,
+            &format!("{WAY_OUT}, {creatures}, events: [{events}], {rules}"),
+        ))
+    };
+    let rooms = |played: &Played| {
+        ["Watch", "Sleeper", "Hurt 1"].map(|name| played.creature(name)["room"].clone())
+    };
+    let played = camp("", 1);
+    assert_eq!(rooms(&played), ["outside"; 3]);
+    assert_eq!(
+        (
+            played.first("woke", "Sleeper"),
+            played.first("opened", "door")
+        ),
+        (played.first("fled", "Watch"), None)
+    );
+    assert_eq!(
+        rooms(&camp("WakesSleepers, DragsFallen", 1)),
+        ["outside", "Cube", "Cube"]
+    );
+    // It has hands for only one, and shuts no door on the other.
+    let played = camp("", 2);
+    assert!(
+        played.creature("Hurt 2")["room"] == "Cube"
+            && played.end()["vents"]["door"]["state"] == "Open"
+    );
+}
+
+#[test]
+fn c6_rising_water_sends_them_to_the_highest_place_once_it_is_past_their_knees() {
+    let flood = |rules: &str| {
+        play(&format!(
+            r#"(duration: 20, rooms: [{CUBE}, (name: "Closet", size: (5, 5, 10)), (name: "Loft", size: (90, 10, 10), elevation: 20)],
+            vents: [(name: "d", from: "Cube", to: "Closet", kind: Door(width: 3, height: 7), state: Closed, leak: 0),
+                (name: "s", from: "Cube", to: "Loft", kind: Passage(width: 3, height: 7), stairs: true)],
+            {}, events: [(at: 0, action: Flood(room: "Cube", cfm: 20))], {rules})"#,
+            a("")
+        ))
+    };
+    // 0.2 ft a minute is past a quarter of 6 ft in the eighth.
+    let played = flood("");
+    assert!(played.rounds("fled", "A") == [9] && played.creature("A")["room"] == "Loft");
+    assert_eq!(
+        flood(&off("MakesForOutside")).creature("A")["room"],
+        "Closet"
+    );
+}
+
+#[test]
+fn c6_trouble_that_follows_once_sends_them_outside() {
+    let chased = |rules: &str| {
+        let door = |name: &str, from: &str, to: &str| {
+            format!(
+                r#"(name: "{name}", from: "{from}", to: "{to}", kind: Door(width: 3, height: 7), state: Closed, leak: 0),"#
+            )
+        };
+        let doors = [
+            door("1", "Cube", "B"),
+            door("2", "B", "C"),
+            door("3", "C", "outside"),
+        ]
+        .concat();
+        let played = play(&format!(
+            r#"(duration: 60, rooms: [{CUBE}, (name: "B", size: (10, 10, 10)), (name: "C", size: (10, 10, 10))], vents: [{doors}], {},
+            events: [{}, (at: 30, action: Release(room: "B", gas: "ammonia"))], {rules})"#,
+            a("hp: 99"),
+            release("ammonia", 1.0)
+        ));
+        played
+            .all("fled", "A")
+            .iter()
+            .map(|event| event["to"].clone())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(chased(""), ["B", "outside"]);
+    assert_eq!(chased(&off("MakesForOutside")), ["B", "C"]);
+}
+
+#[test]
+fn c6_a_bird_is_carried_all_the_way() {
+    let played = play(&format!(
+        r#"(duration: 9, rooms: [{CUBE}, (name: "B", size: (10, 10, 10))],
+        vents: [(name: "1", from: "Cube", to: "B", kind: Door(width: 3, height: 7)), (name: "2", from: "B", to: "outside", kind: Door(width: 3, height: 7))],
+        creatures: [(name: "Man", room: "Cube"), (name: "Bird", room: "Cube", species: "bird")], events: [(at: 1, action: Move(who: "everyone", to: "outside"))])"#
+    ));
+    assert_eq!(played.creature("Bird")["room"], "outside");
+}
+
+#[test]
+fn c5_digging_goes_by_the_round_with_a_digger_for_each_two_and_a_half_feet() {
+    let dig = |feet: u32, width: u32| {
+        format!(
+            r#"(duration: 99, rooms: [{CUBE}], vents: [(name: "v", from: "Cube", to: "outside", kind: Passage(width: {width}, height: 7), rubble: {feet})],
+            creatures: [(name: "A", count: 9, room: "outside")], rules: (dig_per_turn: 2),
+            events: [(at: 0, action: Dig(who: "A", vent: "v")), (at: 60, action: Dig(who: "A", vent: "v"))])"#
+        )
+    };
+    // Each clears 0.2 ft a round.
+    for (feet, width, rounds) in [(1, 3, 3), (5, 3, 13), (20, 7, 50), (20, 10, 25)] {
+        let played = play(&dig(feet, width));
+        assert_eq!(
+            (
+                played.rounds("reopened", "v"),
+                played.rounds("digging", "A 1")
+            ),
+            (vec![rounds], vec![1])
+        );
+    }
+    near(
+        figure(
+            &play_at(&dig(20, 7), &[17]).snapshots()[0],
+            "/vents/v/rubble",
+        ),
+        20.0 - 17.0 * 0.4,
+        1e-9,
+    );
+    says(
+        play(&dig(100, 3)).0["verdict"].as_str().unwrap(),
+        &["The dig at v does not break through: it has cleared 39.6 of 100 ft."],
+    );
+}

@@ -12,7 +12,7 @@ fn the_cave_in_says_who_dies_when_and_why_in_plain_text() {
     let out = Desk::with(&[]).ok("run {root}/scenarios/cave-in.ron");
     let verdict = out.lines().next().unwrap();
     assert!(
-        verdict.contains("of 5 die from suffocation")
+        verdict.contains("4 of 5 die: Mirel, Odo and 2 Porters, from suffocation")
             && verdict.contains("spent at 23h 40m")
             && !out.contains('\x1b'),
         "{out}"

@@ -193,7 +193,7 @@ fn what_is_read_aloud_gives_away_no_odourless_gas_and_no_secret_door() {
             "up to your knees",
             "head aches",
             "burn low",
-            "smell of bleach",
+            "reek of bleach is overpowering",
             "from the grille, and flames lean",
         ],
     );
@@ -201,7 +201,10 @@ fn what_is_read_aloud_gives_away_no_odourless_gas_and_no_secret_door() {
     assert_eq!(
         hidden,
         plain
-            .replace("; there is a smell of bleach", "")
+            .replace(
+                "; the reek of bleach is overpowering, and your eyes and lungs burn",
+                ""
+            )
             .replace("the grille", "somewhere along the wall")
     );
 }

@@ -181,3 +181,31 @@ fn c5_digging_goes_by_the_round_with_a_digger_for_each_two_and_a_half_feet() {
         &["The dig at v does not break through: it has cleared 39.6 of 100 ft."],
     );
 }
+
+#[test]
+fn c5_ogres_fit_the_crawlway_that_they_dig() {
+    let played = play(&cube(
+        99,
+        r#"vents: [(name: "v", from: "Cube", to: "outside", kind: Passage(width: 8, height: 9), rubble: 5)],
+        creatures: [(name: "A", room: "Cube", species: "ogre")], events: [(at: 0, action: Dig(who: "A", vent: "v"))]"#,
+    ));
+    assert!(
+        played.end()["vents"]["v"]["crawlway"] == true && played.creature("A")["trapped"] == false
+    );
+}
+
+#[test]
+fn c6_one_who_digs_through_goes_in_to_the_buried() {
+    let ends_in = |habits: &str| {
+        let played = play(&cube(
+            300,
+            &format!(
+                r#"edition: "pf1", vents: [(name: "v", from: "Cube", to: "outside", kind: Passage(width: 6, height: 7))],
+            creatures: [(name: "Buried", room: "Cube", hp: 200), (name: "A", room: "outside", str: 18, habits_off: [{habits}])],
+            events: [(at: 1, action: CaveIn(target: "Cube", rubble: 5)), (at: 2, action: Dig(who: "A", vent: "v"))]"#
+            ),
+        ));
+        played.creature("A")["room"].clone()
+    };
+    assert_eq!(["", "DragsFallen"].map(ends_in), ["Cube", "outside"]);
+}

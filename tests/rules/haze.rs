@@ -179,3 +179,17 @@ fn s8_smoke_that_spills_into_an_aired_room_is_told_once_and_clears() {
         }
     }
 }
+
+#[test]
+fn s4_smoke_goes_up_a_stair_as_soon_as_it_lies_under_the_roof() {
+    let played = play(
+        r#"(duration: 3, rooms: [(name: "Low", size: (30, 25, 10)), (name: "High", size: (20, 5, 8), elevation: 11)],
+        vents: [(name: "s", from: "Low", to: "High", kind: Passage(width: 4, height: 7), stairs: true)],
+        fires: [(name: "f", room: "Low", kind: Wood(size: 10))])"#,
+    );
+    // A lintel would hold back the first 3 ft.
+    assert!(
+        played.room("Low", "smoke_depth") < 1.0
+            && played.room("High", "smoke_depth") + played.room("High", "haze") > 0.0
+    );
+}

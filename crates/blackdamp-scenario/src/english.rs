@@ -1,7 +1,7 @@
 //! Plurals of the names that users and tables give.
 
 /// Endings of the singular and the plural. The first that fits is used.
-const ENDINGS: [(&str, &str); 17] = [
+const ENDINGS: [(&str, &str); 18] = [
     ("human", "humans"),
     ("Human", "Humans"),
     ("haman", "hamans"),
@@ -12,6 +12,7 @@ const ENDINGS: [(&str, &str); 17] = [
     ("hief", "hieves"),
     ("arf", "arves"),
     ("lf", "lves"),
+    ("ero", "eroes"),
     ("ch", "ches"),
     ("sh", "shes"),
     ("ss", "sses"),

@@ -5,7 +5,7 @@ use blackdamp_sim::air::danger_share;
 use blackdamp_sim::smoke::Thickness;
 use blackdamp_sim::{RoomState, Snapshot};
 
-use super::words::{list, number, sentence};
+use super::words::{number, sentence};
 
 /// Speeds in an opening, in feet a minute, from which a draught is felt, is steady, and is strong: ½, 2 and 8 mph.
 const DRAUGHTS: [(f64, &str); 3] = [
@@ -28,6 +28,8 @@ const DEPTHS: [(f64, &str); 6] = [
 ];
 /// A strong smell is noticed at this share of the strength that is dangerous.
 const SMELT_AT: f64 = 0.1;
+/// One that harms is overpowering from this share of a full dose.
+const OVERPOWERS_AT: f64 = 0.1;
 
 /// What comes into a room from elsewhere, or burns in it.
 #[derive(Clone, Copy, Default)]
@@ -96,24 +98,37 @@ fn whence(vent: &Vent, state: VentState) -> String {
     format!("from {under}{}{name}", if is_proper { "" } else { "the " })
 }
 
-fn smells(scenario: &Scenario, room: &RoomState) -> Option<String> {
+/// The smell that is hardest to bear.
+fn smell(scenario: &Scenario, room: &RoomState) -> Option<String> {
     let smelt = room.gases().filter_map(|(gas, strength)| {
         let gas = &scenario.gases[gas];
         let dangerous = danger_share(gas, &scenario.rules).min(gas.dose) / gas.dose;
-        let is_smelt = match gas.odour {
-            Odour::Strong => strength >= SMELT_AT * dangerous,
-            Odour::Faint => strength >= dangerous,
-            _ => false,
+        let burns = matches!(
+            gas.effect,
+            GasEffect::Poison | GasEffect::Irritant | GasEffect::Noxious
+        );
+        let grade = match gas.odour {
+            Odour::Strong if burns && strength >= OVERPOWERS_AT => 3,
+            Odour::Strong if strength >= dangerous => 1 + u8::from(burns),
+            Odour::Strong if strength >= SMELT_AT * dangerous => 0,
+            Odour::Faint if strength >= dangerous => 0,
+            _ => return None,
         };
-        is_smelt.then_some(if gas.smells_of.is_empty() {
-            "something odd"
-        } else {
-            gas.smells_of.as_str()
-        })
+        Some((
+            grade,
+            if gas.smells_of.is_empty() {
+                "something odd"
+            } else {
+                gas.smells_of.as_str()
+            },
+        ))
     });
-    let mut smelt: Vec<&str> = smelt.collect();
-    smelt.dedup();
-    (!smelt.is_empty()).then(|| format!("there is a smell of {}", list(smelt, 2)))
+    smelt.max().map(|(grade, what)| match grade {
+        0 => format!("there is a faint smell of {what}"),
+        1 => format!("there is a strong smell of {what}"),
+        2 => format!("a reek of {what} catches in your throat"),
+        _ => format!("the reek of {what} is overpowering, and your eyes and lungs burn"),
+    })
 }
 
 fn describe(scenario: &Scenario, room: &RoomState, signs: Signs) -> String {
@@ -164,7 +179,7 @@ fn describe(scenario: &Scenario, room: &RoomState, signs: Signs) -> String {
         .sight_ft
         .map(|feet| format!("you can see only {} feet", number(feet)));
     let mut felt: Vec<String> = plain.into_iter().flatten().map(str::to_owned).collect();
-    felt.extend(smells(scenario, room).into_iter().chain(sight));
+    felt.extend(smell(scenario, room).into_iter().chain(sight));
     let draught = signs.draught.map(|(speed, vent, state)| {
         let leans = if signs.has_flame {
             ", and flames lean away from it"

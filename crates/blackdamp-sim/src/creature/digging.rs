@@ -1,15 +1,17 @@
 //! Digging through rubble and rock (C5).
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use blackdamp_scenario::harm::Value;
-use blackdamp_scenario::{Dice, Round, Rule, Rulebook, Scope, VentState};
+use blackdamp_scenario::{Dice, Habit, Round, Rule, Rulebook, Scope, VentState};
 
+use super::rescue::Rescue;
 use super::walking::{Errand, Task, Walker, Ways};
-use super::{Body, Creature};
+use super::{Body, Creature, Parties};
 use crate::engine::{Act, Change, Context, Kind, Location, Luck, RuleDef, SLACK, Subject, What};
-use crate::place::{Layout, Rubble, Spoil, Vent, Way};
+use crate::place::{Layout, Route, Rubble, Spoil, Vent, Way};
 
 /// A digger's task.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -178,7 +180,7 @@ fn dig(
     mut cx: Context,
     mut creatures: Query<(&mut Creature, &Body, &mut Errand, &mut Luck, Location)>,
     mut vents: Query<(&mut Vent, &mut Rubble)>,
-    layout: Res<Layout>,
+    (layout, parties): (Res<Layout>, Res<Parties>),
     mut faces: ResMut<Faces>,
     mut at_faces: Local<foldhash::HashMap<(usize, usize), u32>>,
 ) {
@@ -192,6 +194,8 @@ fn dig(
     faces.counted = now;
     at_faces.clear();
     let mut crew = Vec::new();
+    // Those who have broken through go in after any of their party who have fallen.
+    let mut mates: BTreeMap<Option<usize>, Arc<[usize]>> = BTreeMap::new();
     for (id, entity) in cx.due() {
         let Ok((mut creature, body, mut errand, _, location)) = creatures.get_mut(entity) else {
             continue;
@@ -202,6 +206,7 @@ fn dig(
                 .way(dig.vent)
                 .is_some_and(|way| is_walking || way.ends.contains(&place));
             let face = vents.get(cx.entity(Kind::Vent, dig.vent));
+            let is_through = face.is_ok_and(|(vent, _)| vent.state == VentState::Open);
             if creature.is_pinned(body) {
                 dig.is_at_face = false;
             } else if face.is_ok_and(|(vent, rubble)| dig.has_work(vent, rubble))
@@ -211,6 +216,21 @@ fn dig(
                 *at_faces.entry((dig.vent, place)).or_default() += u32::from(dig.is_at_face);
                 crew.extend((!is_walking).then_some((id, entity, dig.vent)));
                 cx.keep_running(id);
+            } else if is_through && body.can_act() && creature.has_habit(Habit::DragsFallen, rules)
+            {
+                let party = parties.of(id);
+                let members = mates.entry(party).or_insert_with(|| {
+                    party
+                        .into_iter()
+                        .flat_map(|party| parties.members(party))
+                        .collect()
+                });
+                errand.start(
+                    &mut cx,
+                    id,
+                    Task::Rescue(Rescue::of(members.clone())),
+                    Route::default(),
+                );
             } else {
                 errand.give_up();
             }
@@ -223,6 +243,7 @@ fn dig(
             cx.notify(Change::Creature, id);
         }
     }
+    let mut tallest: BTreeMap<usize, f64> = BTreeMap::new();
     for &(id, entity, face) in &crew {
         let (Ok((mut creature, body, mut errand, mut luck, location)), Ok((vent, rubble))) = (
             creatures.get_mut(entity),
@@ -244,6 +265,8 @@ fn dig(
         if !dig.is_at_face {
             continue;
         }
+        let tallest_ft = tallest.entry(face).or_default();
+        *tallest_ft = creature.height_ft.max(*tallest_ft);
         let rate = faces.rates.entry(face).or_default();
         if rubble.loose_ft > 0.0 {
             if dig.turn_ends < now {
@@ -280,6 +303,7 @@ fn dig(
             (rubble.solid_ft3, rate.solid_ft3)
         };
         if left == 0.0 {
+            vent.dug_for_ft = tallest[&face];
             break_through(&mut cx, face, way, &mut vent, &mut rubble);
             cx.wake_next_round(digger);
         } else {

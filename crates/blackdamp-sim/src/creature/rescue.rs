@@ -21,6 +21,17 @@ pub(crate) struct Rescue {
     victim: Option<usize>,
 }
 
+impl Rescue {
+    /// The task of bringing these to the nearest fresh air.
+    pub fn of(victims: Arc<[usize]>) -> Self {
+        Self {
+            victims,
+            to: None,
+            victim: None,
+        }
+    }
+}
+
 /// Sends some creatures to drag out those of some others who have fallen.
 #[derive(Clone, Debug)]
 pub struct StartRescue {
@@ -38,9 +49,8 @@ pub(crate) fn start(
 ) {
     let victims = cx.roster.ids(Kind::Creature, action.victims).into();
     let job = Rescue {
-        victims,
         to: action.to.and_then(|to| cx.roster.id(Kind::Place, to)),
-        victim: None,
+        ..Rescue::of(victims)
     };
     for (id, entity) in cx.roster.sorted(Kind::Creature, action.who) {
         let Ok((creature, body, mut errand)) = creatures.get_mut(entity) else {
@@ -103,7 +113,7 @@ fn rescue(
             goal.map_or_else(|| refuges.is_fresh(cx, place, &rescuer), |to| to == place)
         };
         // The first who needs help in each place.
-        let mut fallen = foldhash::HashMap::default();
+        let (mut fallen, mut buried) = (foldhash::HashMap::default(), Vec::new());
         for &victim in job
             .victims
             .iter()
@@ -113,7 +123,12 @@ fn rescue(
                 continue;
             };
             let is_down = matches!(body.condition, Condition::Helpless | Condition::Unconscious);
-            if is_down && creature.bearer == Bearer::Nobody && !is_safe(&cx, cx.place(location)) {
+            if creature.is_pinned(body) {
+                buried.push(cx.place(location));
+            } else if is_down
+                && creature.bearer == Bearer::Nobody
+                && !is_safe(&cx, cx.place(location))
+            {
                 fallen.entry(cx.place(location)).or_insert(victim);
             }
         }
@@ -131,6 +146,12 @@ fn rescue(
                     cx.notify(Change::Borne, victim);
                 }
             }
+        }
+        if route.is_none() && !buried.is_empty() {
+            // The buried cannot be dragged. Whoever is in their room digs for them, so its task ends on getting there.
+            route = ways
+                .way_to_nearest(&cx, walker, |place| buried.contains(&place))
+                .filter(|route| !route.vents.is_empty());
         }
         let Ok((_, _, mut errand, _)) = creatures.get_mut(entity(walker.id)) else {
             continue;

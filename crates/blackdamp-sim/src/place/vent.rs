@@ -43,6 +43,8 @@ pub struct Vent {
     pub rock: Option<Rock>,
     /// All that is open of it is what diggers made.
     pub crawlway: bool,
+    /// The height of the tallest of those diggers.
+    pub(crate) dug_for_ft: f64,
     /// Water covers it, so no air passes (U3).
     pub(crate) submerged: bool,
     /// An action shut it, so nobody leaves it open unbidden (C6).
@@ -109,6 +111,7 @@ impl Vent {
             facing: None,
             rock: None,
             crawlway: false,
+            dug_for_ft: 0.0,
             submerged: false,
             is_ordered_shut: false,
         }
@@ -149,9 +152,9 @@ impl Vent {
                 let fits =
                     |hole: Opening| hole.width_ft.min(hole.height_ft) >= height_ft * rules.squeeze;
                 let unbarred = is_open || (self.state == VentState::Closed && !self.locked);
-                // Anyone of human size can use a crawlway through an opening that they would fit.
-                let room_enough =
-                    self.opening(way, rules).is_some_and(fits) || height_ft <= rules.standing_head;
+                // Anyone of human size, or of its diggers', can use a crawlway through an opening that they would fit.
+                let room_enough = self.opening(way, rules).is_some_and(fits)
+                    || height_ft <= rules.standing_head.max(self.dug_for_ft);
                 (unbarred && room_enough && way.opening.is_some_and(fits)).into()
             }
         }

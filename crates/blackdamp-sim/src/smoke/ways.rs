@@ -58,7 +58,18 @@ impl SmokeWays {
             let ft3_per_ft = rules.spill_speed * opening.width_ft * driver.open_share;
             let [below, above] = way.ends;
             if !opening.is_shaft {
-                let top_ft = opening.sill_ft[0].min(opening.sill_ft[1]) + opening.height_ft;
+                let [low_ft, high_ft] = [f64::min, f64::max]
+                    .map(|pick| pick(opening.sill_ft[0], opening.sill_ft[1]) + opening.height_ft);
+                // A stair between rooms goes up through the lower one's roof, so no lintel holds smoke back.
+                let roofs = way.ends.map(|end| {
+                    layout
+                        .room(end)
+                        .map(|room| room.elevation_ft + room.shape.height_ft)
+                });
+                let top_ft = match roofs {
+                    [Some(a), Some(b)] if way.climb != 0.0 => a.min(b).min(high_ft).max(low_ft),
+                    _ => low_ft,
+                };
                 weirs.push(Weir {
                     ends: way.ends,
                     crest_ft: -top_ft,

@@ -26,8 +26,7 @@ pub fn fates(run: &Run) -> Vec<Vec<String>> {
         );
         let particulars = (
             spec.group,
-            state.hp,
-            state.full_hp,
+            (state.hp != state.full_hp).then_some((state.hp, state.full_hp)),
             state.place,
             (fate.died, fate.doomed),
             fate.fell,

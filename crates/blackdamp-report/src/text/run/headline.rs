@@ -64,15 +64,18 @@ pub fn headline(run: &Run) -> String {
         .iter()
         .any(|fate| fate.died.or(fate.doomed).is_some());
     parts.extend(lives.take_if(|_| is_fatal));
-    parts.extend(
-        digs.into_iter()
-            .chain(knocked_out(run))
-            .chain(coming_out(run)),
-    );
-    let air = news::air(run)
-        .into_iter()
-        .filter(|news| news.is_sudden || !tells_of_air);
-    parts.extend(air.take(if has_cast { 1 } else { 3 }).map(|news| news.text));
+    let (sudden, slow): (Vec<_>, Vec<_>) =
+        news::air(run).into_iter().partition(|news| news.is_sudden);
+    let most = if has_cast { 1 } else { 3 };
+    let slow_told = if tells_of_air {
+        0
+    } else {
+        most - sudden.len().min(most)
+    };
+    parts.extend(digs);
+    parts.extend(sudden.into_iter().take(most).map(|news| news.text));
+    parts.extend(knocked_out(run).into_iter().chain(coming_out(run)));
+    parts.extend(slow.into_iter().take(slow_told).map(|news| news.text));
     parts.extend(last.into_iter().chain(lives));
     let plights: [(&str, fn(&CreatureState) -> bool); 2] = [
         ("dying of poison", |state| state.poisoned.is_some()),
@@ -110,7 +113,11 @@ fn who_lives(run: &Run) -> String {
             ),
             (2, 2) => "Both die".to_owned(),
             (some, all) if some == all => format!("All {} die", number(all as f64)),
-            (some, all) => format!("{} of {} die", number(some as f64), number(all as f64)),
+            (some, all) => {
+                let members: Vec<usize> = dead.iter().map(|death| death.0).collect();
+                let who = names(run, &members).map_or(String::new(), |names| format!(": {names},"));
+                format!("{} of {} die{who}", number(some as f64), number(all as f64))
+            }
         };
         parts.push(format!("{who} {}.", how_and_when(&dead, "from", scenario)));
     }
@@ -138,15 +145,16 @@ fn who_lives(run: &Run) -> String {
     parts.join(" ")
 }
 
-/// "Ann is", "Ann and Bob are", "12 are".
-fn who_is(run: &Run, members: &[usize]) -> String {
+/// The names of some creatures, if they are few enough to list.
+fn names(run: &Run, members: &[usize]) -> Option<String> {
     let groups = members
         .chunk_by(|&a, &b| run.scenario.creatures[a].group == run.scenario.creatures[b].group);
-    let who = if groups.count() > 3 {
-        number(members.len() as f64)
-    } else {
-        timeline::creatures(&run.scenario, members)
-    };
+    (groups.count() <= 3).then(|| timeline::creatures(&run.scenario, members))
+}
+
+/// "Ann is", "Ann and Bob are", "12 are".
+fn who_is(run: &Run, members: &[usize]) -> String {
+    let who = names(run, members).unwrap_or_else(|| number(members.len() as f64));
     format!("{who} {}", agree(members.len(), "is", "are"))
 }
 

@@ -209,3 +209,18 @@ fn c6_one_who_digs_through_goes_in_to_the_buried() {
     };
     assert_eq!(["", "DragsFallen"].map(ends_in), ["Cube", "outside"]);
 }
+
+#[test]
+fn c3_with_no_fresh_air_to_be_had_it_runs_to_where_the_gas_is_much_thinner() {
+    let ends_in = |beyond: f64| {
+        let played = play(&format!(
+            r#"(duration: 5, rooms: [{CUBE}, (name: "B", size: (10, 10, 10))], {},
+            vents: [(name: "d", from: "Cube", to: "B", kind: Door(width: 3, height: 7), state: Closed, leak: 0)],
+            events: [{}, (at: 0, action: Release(room: "B", gas: "ammonia", strength: {beyond}))])"#,
+            a("hp: 999"),
+            release("ammonia", 1.0)
+        ));
+        played.creature("A")["room"].clone()
+    };
+    assert_eq!([0.4, 0.6].map(ends_in), ["B", "Cube"]);
+}

@@ -170,6 +170,10 @@ fn sentence(event: &Event, who: &str, many: bool, scenario: &Scenario) -> String
         What::WaterAtHeads => format!("the water is over heads in {who}"),
         What::Flooded => format!("{who} {is} flooded to the roof"),
         What::Drained => format!("the water has drained from {who}"),
+        // The air follows water a minute at a time, however short a round is.
+        What::Submerged if scenario.pace().minute() > 1 => {
+            format!("within the minute, water will cover {who}, and no air will pass")
+        }
         What::Submerged => format!("{who} {is} under water, and no air passes"),
         What::Surfaced => format!("{who} {is} above water again"),
         What::WaterLeaks => format!("water gets away under {who}"),

@@ -135,7 +135,7 @@ fn goals(
     errand: &Errand,
     is_stung: bool,
     has_own_flames: bool,
-) -> [Option<Goal>; 4] {
+) -> [Option<Goal>; 5] {
     let Search {
         cx,
         walker,
@@ -159,6 +159,7 @@ fn goals(
         (goes_far && refuges.is_sinking(cx, walker.place, trouble)).then_some(Goal::Highest),
         goes_near.then_some(Goal::FreshAir),
         (goes_near && !refuges.is_bearable(cx, walker.place, creature)).then_some(Goal::Respite),
+        matches!(trouble, Cause::Gas(_)).then_some(Goal::Thinnest),
     ]
 }
 

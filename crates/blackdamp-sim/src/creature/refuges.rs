@@ -22,6 +22,8 @@ pub(super) enum Goal {
     FreshAir,
     /// Somewhere that does it no harm, though smoke may sting there.
     Respite,
+    /// Somewhere that has much less of the gas that is here.
+    Thinnest,
 }
 
 /// Judges places as a creature standing in them would.
@@ -34,8 +36,8 @@ pub(crate) struct Refuges<'w, 's> {
     pub(super) airflow: Res<'w, Airflow>,
 }
 
-/// The elevation of a floor, whether the room is fresh, and the elevation of its roof.
-type Height = (f64, bool, f64);
+/// How good a place is, to be compared part by part.
+type Merit = (f64, bool, f64);
 
 impl Refuges<'_, '_> {
     pub fn is_fresh(&self, cx: &Context, place: usize, creature: &Creature) -> bool {
@@ -115,7 +117,21 @@ impl Refuges<'_, '_> {
             .is_some_and(|(.., water)| water.fills(self.layout.height_ft(place), cx.rules))
     }
 
-    fn height(&self, cx: &Context, place: usize, creature: &Creature) -> Height {
+    /// The strength of the harmful gases in a place, with a full dose as 1.
+    fn gas_strength(&self, cx: &Context, place: usize) -> f64 {
+        let strength = |air: &Air, gas: usize| {
+            (self.airways.share(Tracer::Gas(gas), place, air) / self.gases[gas].dose)
+                .max((air.clouds >> gas & 1) as f64)
+        };
+        self.of(cx, place).map_or(0.0, |(air, ..)| {
+            bits(air.dangerous & self.gases.harmful)
+                .map(|gas| strength(air, gas))
+                .sum()
+        })
+    }
+
+    /// The elevation of a floor, whether the room is fresh, and the elevation of its roof.
+    fn height(&self, cx: &Context, place: usize, creature: &Creature) -> Merit {
         let floor_ft = self
             .layout
             .room(place)
@@ -132,8 +148,8 @@ impl Refuges<'_, '_> {
 #[derive(Default)]
 pub(super) struct Known {
     routes: foldhash::HashMap<(usize, u64, Goal), Option<Route>>,
-    /// The highest that can be reached.
-    tops: foldhash::HashMap<(usize, u64), Height>,
+    /// Nowhere that can be reached is better than this.
+    tops: foldhash::HashMap<(usize, u64, Goal), Merit>,
 }
 
 impl Known {
@@ -189,6 +205,7 @@ impl Search<'_, '_, '_, '_, '_, '_> {
         let route = match goal {
             Goal::OpenAir => self.way_outside(),
             Goal::Highest => self.way_to_highest(),
+            Goal::Thinnest => self.way_to_thinnest(),
             Goal::FreshAir | Goal::Respite => self.nearest(goal, |_| false),
         };
         self.known.routes.insert(key, route.clone());
@@ -206,7 +223,7 @@ impl Search<'_, '_, '_, '_, '_, '_> {
         let offers = |place: usize| match goal {
             Goal::OpenAir => place == refuges.layout.outside,
             Goal::Respite => refuges.is_bearable(cx, place, creature),
-            Goal::FreshAir | Goal::Highest => refuges.is_fresh(cx, place, creature),
+            _ => refuges.is_fresh(cx, place, creature),
         };
         let (mut visited, mut any_offers) = (Vec::new(), false);
         let route = self.ways.way_to_nearest(cx, walker, |place| {
@@ -257,36 +274,64 @@ impl Search<'_, '_, '_, '_, '_, '_> {
     fn way_to_highest(&mut self) -> Option<Route> {
         let Self {
             cx,
-            walker,
             creature,
             refuges,
             ..
         } = *self;
-        let (size, here) = (
-            walker.height_ft.to_bits(),
-            refuges.height(cx, walker.place, creature),
+        let height = |place: usize| refuges.height(cx, place, creature);
+        let merit = |place: usize| {
+            refuges
+                .is_clear_of(cx, place, creature, Thickness::Chokes)
+                .then(|| height(place))
+        };
+        self.way_to_best(Goal::Highest, height(self.walker.place), merit)
+    }
+
+    fn way_to_thinnest(&mut self) -> Option<Route> {
+        let (cx, refuges) = (self.cx, self.refuges);
+        let merit = |place: usize| {
+            let has_air = refuges
+                .of(cx, place)
+                .is_some_and(|(air, ..)| !air.spent && !air.heat.drives_out);
+            has_air.then(|| (-refuges.gas_strength(cx, place), false, 0.0))
+        };
+        let half_as_much = (
+            -refuges.gas_strength(cx, self.walker.place) / 2.0,
+            false,
+            0.0,
         );
+        self.way_to_best(Goal::Thinnest, half_as_much, merit)
+    }
+
+    /// The way to the place of most merit, if that is over `least`. It never leads through a room full of water.
+    fn way_to_best(
+        &mut self,
+        goal: Goal,
+        least: Merit,
+        merit: impl Fn(usize) -> Option<Merit>,
+    ) -> Option<Route> {
+        let (cx, walker, refuges) = (self.cx, self.walker, self.refuges);
+        let key = |place: usize| (place, walker.height_ft.to_bits(), goal);
         if self
             .known
             .tops
-            .get(&(walker.place, size))
-            .is_some_and(|&top| top <= here)
+            .get(&key(walker.place))
+            .is_some_and(|&top| top <= least)
         {
             return None;
         }
         let toll_ft = |place: usize| (!refuges.is_flooded(cx, place)).then_some(0.0);
-        let (mut visited, mut top) = (Vec::new(), (walker.place, here));
+        let (mut visited, mut top) = (Vec::new(), (walker.place, least));
         self.ways.way_with_tolls(cx, walker, toll_ft, |place| {
             visited.push(place);
-            let height = refuges.height(cx, place, creature);
-            if height > top.1 && refuges.is_clear_of(cx, place, creature, Thickness::Chokes) {
-                top = (place, height);
+            if let Some(merit) = merit(place).filter(|&merit| merit > top.1) {
+                top = (place, merit);
             }
             false
         });
         self.known
             .tops
-            .extend(visited.into_iter().map(|place| ((place, size), top.1)));
+            .extend(visited.into_iter().map(|place| (key(place), top.1)));
         (top.0 != walker.place).then(|| {
             self.ways
                 .way_with_tolls(cx, walker, toll_ft, |place| place == top.0)

@@ -336,6 +336,7 @@ impl Scene<'_> {
                 full_hp: *body.full_hp,
                 con: body.score(Ability::Con),
                 condition: body.condition,
+                height_ft: creature.height_ft,
                 head_ft: creature.head_ft(body, layout.height_ft(place), rules),
                 air_cfm: creature.air_cfm(body, rules),
                 in_fresh_air: alive && (!creature.breathes() || breathing.is_fresh()),

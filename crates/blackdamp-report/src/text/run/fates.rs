@@ -7,7 +7,7 @@ use blackdamp_sim::CreatureState;
 use blackdamp_sim::creature::Condition;
 use blackdamp_study::{Fate, Run};
 
-use super::{between, cast};
+use super::{between, cast, has_exit};
 use crate::text::timeline::{self, in_place, of_cause};
 use crate::text::words::{agree, clock, list};
 
@@ -17,6 +17,7 @@ const FEW_CREATURES: usize = 12;
 /// Who, and what became of them.
 pub fn fates(run: &Run) -> Vec<Vec<String>> {
     let (scenario, crowd) = (&*run.scenario, run.end.creatures.len() > FEW_CREATURES);
+    let has_exit = has_exit(run);
     let mut alike: BTreeMap<_, Vec<usize>> = BTreeMap::new();
     for one in cast(run) {
         let (spec, state, fate) = (
@@ -26,7 +27,7 @@ pub fn fates(run: &Run) -> Vec<Vec<String>> {
         );
         let particulars = (
             spec.group,
-            (state.hp != state.full_hp).then_some((state.hp, state.full_hp)),
+            (state.hp != state.full_hp && state.is_alive()).then_some((state.hp, state.full_hp)),
             state.place,
             (fate.died, fate.doomed),
             fate.fell,
@@ -40,7 +41,7 @@ pub fn fates(run: &Run) -> Vec<Vec<String>> {
         let is_untouched = state.present
             && state.condition == Condition::Awake
             && state.hp == state.full_hp
-            && !state.trapped
+            && !(state.trapped && has_exit)
             && fate
                 .fled
                 .or(fate.fell.or(fate.doomed).map(|blow| blow.0))
@@ -68,11 +69,16 @@ pub fn fates(run: &Run) -> Vec<Vec<String>> {
     });
     groups
         .iter()
-        .map(|members| vec![timeline::creatures(scenario, members), fate(run, members)])
+        .map(|members| {
+            vec![
+                timeline::creatures(scenario, members),
+                fate(run, members, has_exit),
+            ]
+        })
         .collect()
 }
 
-fn fate(run: &Run, members: &[usize]) -> String {
+fn fate(run: &Run, members: &[usize], has_exit: bool) -> String {
     let (scenario, states, fates) = (&*run.scenario, &run.end.creatures, &run.story.fates);
     let (state, first, alone) = (&states[members[0]], &fates[members[0]], members.len() == 1);
     let mut places: Vec<usize> = members
@@ -113,7 +119,11 @@ fn fate(run: &Run, members: &[usize]) -> String {
             };
             format!(
                 "{lot}, {}{place}",
-                if state.trapped { "trapped " } else { "" }
+                if state.trapped && has_exit {
+                    "trapped "
+                } else {
+                    ""
+                }
             )
         }
     }];

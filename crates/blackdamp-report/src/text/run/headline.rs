@@ -1,11 +1,11 @@
 //! The verdict of one run.
 
-use blackdamp_scenario::{Round, Scenario};
-use blackdamp_sim::{Cause, CreatureState};
+use blackdamp_scenario::{Reaction, Round, Scenario};
+use blackdamp_sim::Cause;
 use blackdamp_study::{Fate, Run};
 
 use super::news::{self, Answer};
-use super::{between, cast};
+use super::{between, cast, has_exit};
 use crate::text::timeline::{self, of_cause};
 use crate::text::words::{agree, clock, list, number};
 
@@ -58,11 +58,9 @@ pub fn headline(run: &Run) -> String {
             }
         }
     }
-    let is_fatal = run
-        .story
-        .fates
-        .iter()
-        .any(|fate| fate.died.or(fate.doomed).is_some());
+    let is_lost =
+        |one: usize, fate: &Fate| fate.died.or(fate.doomed.filter(|_| !stays_put(run, one)));
+    let is_fatal = !those(run, is_lost).0.is_empty();
     parts.extend(lives.take_if(|_| is_fatal));
     let (sudden, slow): (Vec<_>, Vec<_>) =
         news::air(run).into_iter().partition(|news| news.is_sudden);
@@ -77,14 +75,11 @@ pub fn headline(run: &Run) -> String {
     parts.extend(knocked_out(run).into_iter().chain(coming_out(run)));
     parts.extend(slow.into_iter().take(slow_told).map(|news| news.text));
     parts.extend(last.into_iter().chain(lives));
-    let plights: [(&str, fn(&CreatureState) -> bool); 2] = [
-        ("dying of poison", |state| state.poisoned.is_some()),
-        ("still trapped", |state| state.trapped),
-    ];
-    for (plight, suffers) in plights {
-        let (members, _) = those(run, |one, _| suffers(&run.end.creatures[one]).then_some(()));
-        parts.extend((!members.is_empty()).then(|| format!("{} {plight}.", who_is(run, &members))));
-    }
+    let (poisoned, _) = those(run, |one, _| run.end.creatures[one].poisoned);
+    parts.extend(
+        (!poisoned.is_empty()).then(|| format!("{} dying of poison.", who_is(run, &poisoned))),
+    );
+    parts.extend(trapped(run));
     if parts.is_empty() {
         parts.push(format!(
             "The air stays good everywhere for {}.",
@@ -92,6 +87,31 @@ pub fn headline(run: &Run) -> String {
         ));
     }
     parts.join(" ")
+}
+
+/// Whether a creature has a way out, but has been told to stay.
+fn stays_put(run: &Run, one: usize) -> bool {
+    let state = &run.end.creatures[one];
+    run.scenario.creatures[one].reaction == Reaction::Stay
+        && !state.trapped
+        && state.in_fresh_air
+        && state.poisoned.is_none()
+        && !state.is_ailing
+}
+
+/// Who has no way out at the end.
+fn trapped(run: &Run) -> Option<String> {
+    let (members, _) = those(run, |one, _| run.end.creatures[one].trapped.then_some(()));
+    let is_large =
+        |&one: &usize| run.end.creatures[one].height_ft > run.scenario.rules.standing_head;
+    let is_crawlway = run.end.vents.iter().any(|vent| vent.crawlway);
+    let why = if is_crawlway && members.iter().all(is_large) {
+        ": a crawlway is too small"
+    } else {
+        ""
+    };
+    (!members.is_empty() && has_exit(run))
+        .then(|| format!("{} still trapped{why}.", who_is(run, &members)))
 }
 
 /// Who dies, and who is doomed.
@@ -130,13 +150,19 @@ fn who_lives(run: &Run) -> String {
             _ if dead.is_empty() => format!("{} are", number(doomed.len() as f64)),
             _ => format!("{} more are", number(doomed.len() as f64)),
         };
+        let could_leave = doomed.iter().all(|doom| stays_put(run, doom.0));
+        let unless = if could_leave {
+            "they never leave"
+        } else {
+            "nothing changes"
+        };
         let lead = if dead.is_empty() {
             format!("{alive}, but ")
         } else {
             String::new()
         };
         parts.push(format!(
-            "{lead}{who} doomed to die {} if nothing changes.",
+            "{lead}{who} doomed to die {} if {unless}.",
             how_and_when(&doomed, "from", scenario)
         ));
     } else if dead.is_empty() {

@@ -46,11 +46,25 @@ fn cast(run: &Run) -> impl Iterator<Item = usize> {
         .filter(|&one| run.story.fates[one].removed != Some(0))
 }
 
+/// Whether the map has any way outside to be cut off from. Many draw only the rooms that matter.
+fn has_exit(run: &Run) -> bool {
+    let outside = run.scenario.outside();
+    run.scenario.vents.iter().any(|vent| {
+        [vent.from.index, vent.to.index].contains(&outside)
+            && vent
+                .opening
+                .is_some_and(|hole| !hole.is_shaft || vent.climbable)
+    })
+}
+
 /// `odds` is the command that would give the odds of this scenario.
 pub fn report(run: &Run, all: bool, odds: &str) -> String {
     let (mut page, scenario, states) = (Page::default(), &*run.scenario, &run.end.creatures);
+    let has_exit = has_exit(run);
     let grave = states.iter().any(|state| {
-        state.trapped || state.poisoned.is_some() || state.condition != Condition::Awake
+        (state.trapped && has_exit)
+            || state.poisoned.is_some()
+            || state.condition != Condition::Awake
     });
     let style = if run
         .story

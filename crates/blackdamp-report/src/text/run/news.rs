@@ -251,6 +251,27 @@ fn spreading(run: &Run, what: &str, stay: impl Fn(&RoomStory) -> Option<Stay>) -
     let end = last.map_or("has not cleared by the end".to_owned(), |round| {
         format!("is clear by {}", time(run, round))
     });
+    let homes: std::collections::HashSet<&str> = run
+        .scenario
+        .creatures
+        .iter()
+        .map(|one| run.scenario.place_name(one.place()))
+        .collect();
+    let lived_in = reached
+        .iter()
+        .filter(|room| homes.contains(room.0.as_str()))
+        .min_by_key(|room| room.1.arrived);
+    let others = match lived_in.filter(|room| room.0 != *name) {
+        Some((home, stay)) if reached.len() == 2 => {
+            format!(", reaches {home} at {}", time(run, stay.arrived))
+        }
+        Some((home, stay)) => format!(
+            ", reaches {home} at {}, spreads to {} in all",
+            time(run, stay.arrived),
+            count(reached.len(), "room")
+        ),
+        None => others,
+    };
     Some(format!(
         "{what} {name} at {}{others} and {end}",
         time(run, first.arrived)

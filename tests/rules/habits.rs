@@ -201,7 +201,7 @@ fn c6_one_who_digs_through_goes_in_to_the_buried() {
             300,
             &format!(
                 r#"edition: "pf1", vents: [(name: "v", from: "Cube", to: "outside", kind: Passage(width: 6, height: 7))],
-            creatures: [(name: "Buried", room: "Cube", hp: 200), (name: "A", room: "outside", str: 18, habits_off: [{habits}])],
+            creatures: [(name: "Buried", room: "Cube", hp: 200), (name: "A", party: "crew", room: "outside", str: 18, habits_off: [{habits}])],
             events: [(at: 1, action: CaveIn(target: "Cube", rubble: 5)), (at: 2, action: Dig(who: "A", vent: "v"))]"#
             ),
         ));
@@ -223,4 +223,23 @@ fn c3_with_no_fresh_air_to_be_had_it_runs_to_where_the_gas_is_much_thinner() {
         played.creature("A")["room"].clone()
     };
     assert_eq!([0.4, 0.6].map(ends_in), ["B", "Cube"]);
+}
+
+#[test]
+fn c5_the_strongest_dig_and_all_leave_spent_air_as_soon_as_they_are_through() {
+    let played = play(
+        r#"(duration: 30, rooms: [(name: "Cave", size: (90, 90, 10), oxygen: 0.01)], rules: (dig_per_turn: 2),
+        vents: [(name: "v", from: "Cave", to: "outside", kind: Passage(width: 3, height: 7), rubble: 2)],
+        creatures: [(name: "A", room: "Cave", str: 8), (name: "B", count: 2, room: "Cave", str: 16)],
+        events: [(at: 0, action: Dig(who: "everyone", vent: "v"))])"#,
+    );
+    // 0.4 ft a round opens it in the fifth. They put down their tools in the sixth.
+    assert_eq!(
+        (played.first("digging", "A"), played.first("reopened", "v")),
+        (None, Some(5))
+    );
+    assert_eq!(
+        ["A", "B 1"].map(|name| played.first("fled", name)),
+        [Some(7); 2]
+    );
 }

@@ -140,7 +140,7 @@ fn describe(scenario: &Scenario, room: &RoomState, signs: Signs) -> String {
         (Thickness::Chokes, _) => Some("thick smoke chokes you"),
         (Thickness::Stings, true) => Some("smoke rolls under the roof and stings your eyes"),
         (Thickness::Stings, false) => Some("smoke stings your eyes"),
-        (_, true) => Some("smoke hangs under the roof"),
+        (_, true) => Some("smoke hangs under the roof, and you can smell it"),
         (Thickness::Seen, false) => Some("a haze of smoke hangs in the air"),
         (Thickness::Clear, false) => None,
     };

@@ -180,8 +180,8 @@ impl Breathing {
         harms_from <= cx.now
     }
 
-    /// Smoke that stings, great heat and failing air give a creature reason to leave when it meets them in a place.
-    /// Smoke and heat do so again once a turn.
+    /// Smoke that stings, great heat, a gas that it knows and failing air give a creature reason to leave when it meets them in a place.
+    /// All but the air do so again once a turn.
     fn urge(&mut self, cx: &mut Context, id: usize, creature: &Creature, around: Surroundings) {
         let place = around.place;
         // Where there is no air at all and no flame has shown it, a creature falls before it knows.
@@ -195,6 +195,10 @@ impl Breathing {
             .heat
             .drives_out
             .then_some(Cause::Heat)
+            .or(bits(self.in_gases & self.wary)
+                .next()
+                .filter(|_| self.mask.is_none() && !creature.asleep)
+                .map(Cause::Gas))
             .or(is_stung.then_some(Cause::Smoke))
             .or(
                 (around.is_failing && !creature.asleep && !self.is_sealed_in && is_warned)
@@ -354,9 +358,9 @@ fn sense(
         breathing.is_sealed_in = !layout.has_openings;
         breathing.heat = around.heat;
         breathing.in_smoke = in_smoke;
+        breathing.in_gases = in_gases;
         breathing.urge(&mut cx, id, creature, around);
         breathing.inhales_smoke = in_smoke;
-        breathing.in_gases = in_gases;
         breathing.inhales = in_gases;
         let smothered = around.spent && layout.room(place).is_some_and(|room| room.smothers);
         let plain = creature

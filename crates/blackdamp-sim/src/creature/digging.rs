@@ -1,6 +1,7 @@
 //! Digging through rubble and rock (C5).
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
@@ -9,8 +10,10 @@ use blackdamp_scenario::{Dice, Habit, Round, Rule, Rulebook, Scope, VentState};
 
 use super::rescue::Rescue;
 use super::walking::{Errand, Task, Walker, Ways};
-use super::{Body, Creature, Parties};
-use crate::engine::{Act, Change, Context, Kind, Location, Luck, RuleDef, SLACK, Subject, What};
+use super::{Ability, Body, Creature, Parties};
+use crate::engine::{
+    Act, Change, Context, Kind, Location, Luck, RuleDef, SLACK, Subject, What, Whereabouts,
+};
 use crate::place::{Layout, Route, Rubble, Spoil, Vent, Way};
 
 /// A digger's task.
@@ -181,6 +184,7 @@ fn dig(
     mut creatures: Query<(&mut Creature, &Body, &mut Errand, &mut Luck, Location)>,
     mut vents: Query<(&mut Vent, &mut Rubble)>,
     (layout, parties): (Res<Layout>, Res<Parties>),
+    whereabouts: Whereabouts,
     mut faces: ResMut<Faces>,
     mut at_faces: Local<foldhash::HashMap<(usize, usize), u32>>,
 ) {
@@ -194,8 +198,8 @@ fn dig(
     faces.counted = now;
     at_faces.clear();
     let mut crew = Vec::new();
-    // Those who have broken through go in after any of their party who have fallen.
-    let mut mates: BTreeMap<Option<usize>, Arc<[usize]>> = BTreeMap::new();
+    // Those who have broken through go in after any who have fallen, just beyond or of their own party.
+    let mut mates: BTreeMap<(Option<usize>, usize), Arc<[usize]>> = BTreeMap::new();
     for (id, entity) in cx.due() {
         let Ok((mut creature, body, mut errand, _, location)) = creatures.get_mut(entity) else {
             continue;
@@ -218,11 +222,17 @@ fn dig(
                 cx.keep_running(id);
             } else if is_through && body.can_act() && creature.has_habit(Habit::DragsFallen, rules)
             {
-                let party = parties.of(id);
-                let members = mates.entry(party).or_insert_with(|| {
-                    party
+                let (party, vent) = (parties.of(id), dig.vent);
+                let members = mates.entry((party, vent)).or_insert_with(|| {
+                    let ends = layout.way(vent).into_iter().flat_map(|way| way.ends);
+                    let near = whereabouts
+                        .within(&cx, Kind::Creature, ends)
                         .into_iter()
-                        .flat_map(|party| parties.members(party))
+                        .map(|(id, _)| id);
+                    let own = party.into_iter().flat_map(|party| parties.members(party));
+                    near.chain(own)
+                        .collect::<BTreeSet<_>>()
+                        .into_iter()
                         .collect()
                 });
                 errand.start(
@@ -243,6 +253,14 @@ fn dig(
             cx.notify(Change::Creature, id);
         }
     }
+    crew.sort_by_cached_key(|&(_, entity, _)| {
+        Reverse(
+            creatures
+                .get(entity)
+                .ok()
+                .map(|(creature, body, ..)| (creature.picks, body.score(Ability::Str))),
+        )
+    });
     let mut tallest: BTreeMap<usize, f64> = BTreeMap::new();
     for &(id, entity, face) in &crew {
         let (Ok((mut creature, body, mut errand, mut luck, location)), Ok((vent, rubble))) = (
@@ -254,7 +272,7 @@ fn dig(
         let Task::Dig(dig) = &mut errand.task else {
             continue;
         };
-        // Those who are waiting step up, in order, while there is room.
+        // Those who are waiting step up, the best first, while there is room.
         let at_face = at_faces.entry((face, cx.place(location))).or_default();
         if !dig.is_at_face && *at_face < room_for(layout.way(face), rules) {
             *at_face += 1;

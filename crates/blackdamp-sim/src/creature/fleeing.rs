@@ -41,7 +41,7 @@ impl Creature {
     }
 }
 
-/// Starts a creature running. One that is not yet choking takes a breath first.
+/// Starts a creature running. One that is not yet choking takes a breath first, and it will know a gas again.
 pub(super) fn set_off(
     cx: &mut Context,
     walker: Walker,
@@ -50,8 +50,13 @@ pub(super) fn set_off(
     errand: &mut Errand,
     route: Route,
 ) {
-    if !breathing.in_smoke && creature.has_habit(Habit::LeavesEarly, cx.rules) {
-        breathing.dashes_until = cx.now + cx.rules.smoke_dash;
+    if creature.has_habit(Habit::LeavesEarly, cx.rules) {
+        if !breathing.in_smoke {
+            breathing.dashes_until = cx.now + cx.rules.smoke_dash;
+        }
+        if let Some(Cause::Gas(gas)) = errand.troubled_by {
+            breathing.wary |= 1 << gas;
+        }
     }
     errand.remember_trouble(walker.place, cx.now).times_fled += 1;
     cx.tell(Subject::Creature(walker.id), What::Fled { to: route.to });
@@ -249,11 +254,6 @@ fn flee(
                 flames.douse(&mut cx, &own_flames);
             }
             if let Some(route) = route {
-                if let Some(Cause::Gas(gas)) =
-                    trouble.filter(|_| creature.has_habit(Habit::LeavesEarly, rules))
-                {
-                    breathing.wary |= 1 << gas;
-                }
                 set_off(
                     &mut cx,
                     walker,

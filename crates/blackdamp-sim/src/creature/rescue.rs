@@ -158,7 +158,7 @@ fn rescue(
         };
         match route {
             Some(route) => errand.start(&mut cx, walker.id, Task::Rescue(job), route),
-            None => errand.give_up(),
+            None => errand.finish(&mut cx, walker.id),
         }
     }
 }

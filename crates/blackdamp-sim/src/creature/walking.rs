@@ -70,6 +70,14 @@ impl Errand {
         self.route.vents.clear();
     }
 
+    /// Ends the task of the creature with this id. If it put up with trouble for that, it now looks for a way out.
+    pub fn finish(&mut self, cx: &mut Context, id: usize) {
+        self.give_up();
+        if self.troubled_by.is_some() {
+            self.start(cx, id, Task::Trapped { epoch: None }, Route::default());
+        }
+    }
+
     pub fn remember_trouble(&mut self, place: usize, now: Round) -> &mut Trouble {
         let at = self
             .troubles

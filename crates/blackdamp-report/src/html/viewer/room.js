@@ -36,9 +36,9 @@ function quantities(dungeon, play) {
   /** @type {Quantity} */
   const oxygen = {
     name: "air left",
-    value: (frame, room) => frame.oxygen[room] / 1000,
+    value: (frame, room) => frame.oxygen[room] / 10,
     badness: (frame, room) => 1 - frame.oxygen[room] / 1000,
-    show: (share) => `${Math.round(share * 100)}%`,
+    show: (percent) => `${Math.round(percent)}%`,
     ends: ["fresh", "spent"],
   };
   /** @type {Quantity} */

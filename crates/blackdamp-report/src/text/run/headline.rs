@@ -1,13 +1,17 @@
 //! The verdict of one run.
 
 use blackdamp_scenario::{Reaction, Round, Scenario};
-use blackdamp_sim::Cause;
+use blackdamp_sim::creature::Condition;
+use blackdamp_sim::{Cause, Subject, What};
 use blackdamp_study::{Fate, Run};
 
 use super::news::{self, Answer};
 use super::{between, cast, has_exit};
 use crate::text::timeline::{self, of_cause};
 use crate::text::words::{agree, clock, list, number};
+
+/// A doom that is more than this many durations away is not what the scenario was asking about.
+const FAR_OFF: Round = 10;
 
 /// A creature, and when and of what it dies.
 type Death = (usize, (Round, Cause));
@@ -58,8 +62,12 @@ pub fn headline(run: &Run) -> String {
             }
         }
     }
-    let is_lost =
-        |one: usize, fate: &Fate| fate.died.or(fate.doomed.filter(|_| !stays_put(run, one)));
+    let is_lost = |one: usize, fate: &Fate| {
+        fate.died.or(fate
+            .doomed
+            .filter(|_| !stays_put(run, one))
+            .filter(|doom| doom.0 / FAR_OFF <= run.end.round))
+    };
     let is_fatal = !those(run, is_lost).0.is_empty();
     parts.extend(lives.take_if(|_| is_fatal));
     let (sudden, slow): (Vec<_>, Vec<_>) =
@@ -72,7 +80,12 @@ pub fn headline(run: &Run) -> String {
     };
     parts.extend(digs);
     parts.extend(sudden.into_iter().take(most).map(|news| news.text));
-    parts.extend(knocked_out(run).into_iter().chain(coming_out(run)));
+    parts.extend(
+        knocked_out(run)
+            .or_else(|| afflicted(run))
+            .into_iter()
+            .chain(coming_out(run)),
+    );
     parts.extend(slow.into_iter().take(slow_told).map(|news| news.text));
     parts.extend(last.into_iter().chain(lives));
     let (poisoned, _) = those(run, |one, _| run.end.creatures[one].poisoned);
@@ -94,7 +107,7 @@ fn stays_put(run: &Run, one: usize) -> bool {
     let state = &run.end.creatures[one];
     run.scenario.creatures[one].reaction == Reaction::Stay
         && !state.trapped
-        && state.in_fresh_air
+        && state.condition == Condition::Awake
         && state.poisoned.is_none()
         && !state.is_ailing
 }
@@ -203,6 +216,41 @@ fn coming_out(run: &Run) -> Option<String> {
             those(run, |_, fate| fate.fled.filter(|_| fate.died.is_none())),
         )
     })
+}
+
+/// The first condition that comes on any who live, and whom it comes on.
+fn afflicted(run: &Run) -> Option<String> {
+    let mut suffered = run
+        .events
+        .iter()
+        .filter_map(|event| match (event.subject, event.what) {
+            (Subject::Creature(one), What::Became | What::Afflicted)
+                if run.story.fates[one].died.is_none() =>
+            {
+                Some((one, event))
+            }
+            _ => None,
+        });
+    let (one, first) = suffered.next()?;
+    let alike =
+        suffered.filter(|(_, event)| (event.what, &event.text) == (first.what, &first.text));
+    let mut members: Vec<usize> = alike.map(|(one, _)| one).chain([one]).collect();
+    members.sort_unstable();
+    members.dedup();
+    let (verb, condition) = (
+        if first.what == What::Became {
+            ""
+        } else {
+            "suffering "
+        },
+        first.text.as_deref()?,
+    );
+    let at = agree(members.len(), " at", ", the first at");
+    Some(format!(
+        "{} {verb}{condition}{at} {}.",
+        who_is(run, &members),
+        clock(run.scenario.pace(), first.round)
+    ))
 }
 
 /// Who of those who live is struck down, and when they are up again.

@@ -190,8 +190,9 @@ pub(super) fn air(run: &Run) -> Vec<News> {
             time(run, event.round)
         )
     });
-    let flood = first(|room| room.water[1])
+    let flood = first(|room| room.water[1].filter(|&round| round > 0))
         .map(|(name, at)| format!("water is over heads in {name} at {at}"));
+    let flood = flood.or_else(|| deepest_water(run));
     let chokes = |room: &RoomStory| {
         Some(Stay {
             cleared: room.stings?.cleared,
@@ -217,9 +218,6 @@ pub(super) fn air(run: &Run) -> Vec<News> {
         first(|room| room.haze)
             .filter(|_| rooms().all(|(_, room)| room.stings.is_none()))
             .map(|(name, at)| format!("smoke is seen in {name} at {at}, but never stings")),
-        first(|room| room.water[0])
-            .filter(|_| flood.is_none())
-            .map(|(name, at)| format!("there is water in {name} from {at}, but never over heads")),
     ];
     let all = [blast, flood]
         .map(|text| (text, true))
@@ -232,6 +230,31 @@ pub(super) fn air(run: &Run) -> Vec<News> {
         })
     })
     .collect()
+}
+
+/// Of the rooms that began dry, the one that has most water at the end.
+fn deepest_water(run: &Run) -> Option<String> {
+    let rooms = run
+        .scenario
+        .rooms
+        .iter()
+        .zip(&run.story.rooms)
+        .zip(&run.end.rooms);
+    let wet = rooms.filter_map(|((room, story), state)| {
+        Some((
+            &room.name,
+            story.water[0].filter(|&round| round > 0)?,
+            state.water_depth_ft,
+        ))
+    });
+    let (name, round, depth_ft) = wet
+        .filter(|room| room.2 >= run.scenario.rules.drowns_in)
+        .max_by(|a, b| a.2.total_cmp(&b.2))?;
+    Some(format!(
+        "water comes into {name} at {}, and is {} ft deep at the end",
+        time(run, round),
+        number(depth_ft)
+    ))
 }
 
 /// Where something first comes, how far it goes, and when the last of it has gone.

@@ -243,3 +243,19 @@ fn c5_the_strongest_dig_and_all_leave_spent_air_as_soon_as_they_are_through() {
         [Some(7); 2]
     );
 }
+
+#[test]
+fn c6_nobody_stands_in_a_reek_for_more_than_a_round() {
+    let played = play(&cube(
+        30,
+        &format!(
+            r#"edition: "5e", {WAY_OUT}, {}, events: [{}]"#,
+            a("hp: 99, wis: 0"),
+            release("ammonia", 1.0)
+        ),
+    ));
+    assert_eq!(
+        (played.first("noticed_gas", "A"), played.first("fled", "A")),
+        (None, Some(2))
+    );
+}

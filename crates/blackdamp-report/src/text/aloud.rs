@@ -38,6 +38,9 @@ struct Signs<'a> {
     draught: Option<(f64, &'a Vent, VentState)>,
     hears_water: bool,
     has_flame: bool,
+    /// A smoky wood fire burns in it, or next door.
+    has_blaze: bool,
+    smells_blaze: bool,
 }
 
 /// The last of some words whose level has been reached.
@@ -50,7 +53,13 @@ fn reached<'a>(levels: &[(f64, &'a str)], value: f64) -> Option<&'a str> {
 
 fn signs<'a>(scenario: &'a Scenario, now: &Snapshot) -> Vec<Signs<'a>> {
     let mut signs = vec![Signs::default(); scenario.outside() + 1];
-    for fire in now.fires.iter().filter(|fire| fire.lit) {
+    for (spec, fire) in scenario
+        .fires
+        .iter()
+        .zip(&now.fires)
+        .filter(|fire| fire.1.lit)
+    {
+        signs[fire.place].has_blaze |= spec.smoky && spec.kind.wood_size(&scenario.rules).is_some();
         signs[fire.place].has_flame = true;
     }
     let runs = |place: usize| now.rooms.get(place).is_some_and(|room| room.water_moves);
@@ -61,8 +70,13 @@ fn signs<'a>(scenario: &'a Scenario, now: &Snapshot) -> Vec<Signs<'a>> {
         .filter(|vent| vent.1.present)
     {
         let (from, to, cfm) = (vent.from.index, vent.to.index, state.cfm.abs());
-        signs[from].hears_water |= runs(to) && state.state != VentState::Blocked;
-        signs[to].hears_water |= runs(from) && state.state != VentState::Blocked;
+        for (here, there) in [(from, to), (to, from)]
+            .into_iter()
+            .filter(|_| state.state != VentState::Blocked)
+        {
+            signs[here].hears_water |= runs(there);
+            signs[here].smells_blaze |= signs[there].has_blaze && cfm + state.mixing_cfm > 0.0;
+        }
         let (wide, high) = scenario.rules.crawlway;
         let speed = match vent.opening.filter(|_| state.state == VentState::Open) {
             Some(_) if state.crawlway => cfm / (wide.0 * high.0),
@@ -90,7 +104,7 @@ fn whence(vent: &Vent, state: VentState) -> String {
     let is_proper = name.starts_with(char::is_uppercase)
         || name.starts_with("the ")
         || name.ends_with(char::is_numeric);
-    let under = if state == VentState::Closed {
+    let under = if state == VentState::Closed && vent.leak.is_none_or(|leak| leak < 0.5) {
         "round the edges of "
     } else {
         ""
@@ -173,6 +187,8 @@ fn describe(scenario: &Scenario, room: &RoomState, signs: Signs) -> String {
         breath,
         reached(&warmths, room.temperature).filter(|warmth| !warmth.is_empty()),
         is_dim.then_some("flames burn low"),
+        signs.has_blaze.then_some("a fire is burning"),
+        (signs.smells_blaze && !signs.has_blaze && smoke.is_none()).then_some("you smell burning"),
         (signs.hears_water || room.water_moves).then_some("you hear water running"),
     ];
     let sight = room

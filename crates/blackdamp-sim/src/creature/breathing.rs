@@ -60,6 +60,8 @@ pub struct Breathing {
     pub(crate) casters_dcs: Vec<(usize, i32)>,
     /// Strong gases that it has smelt, and will hold its breath against (N3).
     pub(crate) wary: u64,
+    /// When a harmful gas with a strong odour reached its head, if one is still there.
+    reeks_since: Option<Round>,
     /// What harmed, tested or alarmed it in the last round (C3).
     pub(crate) troubled: Option<Cause>,
 }
@@ -182,7 +184,14 @@ impl Breathing {
 
     /// Smoke that stings, great heat, a gas that it knows and failing air give a creature reason to leave when it meets them in a place.
     /// All but the air do so again once a turn.
-    fn urge(&mut self, cx: &mut Context, id: usize, creature: &Creature, around: Surroundings) {
+    fn urge(
+        &mut self,
+        cx: &mut Context,
+        id: usize,
+        creature: &Creature,
+        around: Surroundings,
+        known_gases: u64,
+    ) {
         let place = around.place;
         // Where there is no air at all and no flame has shown it, a creature falls before it knows.
         let is_warned = around.airless.is_none_or(|(_, is_known)| is_known);
@@ -195,7 +204,7 @@ impl Breathing {
             .heat
             .drives_out
             .then_some(Cause::Heat)
-            .or(bits(self.in_gases & self.wary)
+            .or(bits(known_gases)
                 .next()
                 .filter(|_| self.mask.is_none() && !creature.asleep)
                 .map(Cause::Gas))
@@ -359,7 +368,22 @@ fn sense(
         breathing.heat = around.heat;
         breathing.in_smoke = in_smoke;
         breathing.in_gases = in_gases;
-        breathing.urge(&mut cx, id, creature, around);
+        // It may miss a reek for a round, but no longer.
+        let reeks = in_gases & gases.strong;
+        breathing.reeks_since = breathing
+            .reeks_since
+            .or(Some(cx.now))
+            .filter(|_| reeks != 0);
+        if breathing.reeks_since == Some(cx.now) {
+            cx.wake_next_round(id);
+        }
+        let known = breathing.wary
+            | if breathing.reeks_since < Some(cx.now) {
+                reeks
+            } else {
+                0
+            };
+        breathing.urge(&mut cx, id, creature, around, in_gases & known);
         breathing.inhales_smoke = in_smoke;
         breathing.inhales = in_gases;
         let smothered = around.spent && layout.room(place).is_some_and(|room| room.smothers);

@@ -66,7 +66,7 @@ const reaches = (page, time) => page.locator("output").getByText(time, { exact: 
 
 test("a report scrubs, plays, and shows a chosen room with its name as text", async (t) => {
   const page = await report(t, "run", "--variant", "fall");
-  assert.match(await page.locator("h1").textContent(), /^Ada dies from suffocation/);
+  assert.match(await page.locator("h1").textContent(), /is spent at 24h\. Ada dies from suffocation/);
   assert.equal(await page.locator("aside h2").textContent(), NASTY);
   assert.equal(await page.locator("img").count(), 0);
   await page.getByRole("button", { name: /is stale/ }).click();
@@ -87,7 +87,7 @@ for (const [words, shows] of [
   [["odds", "--variant", "fall", "--trials", "50"], "Percent alive over time"],
   [["whatif", "--trials", "50"], "Compared on the same dice"],
   [["whatif", "--cave-in", "each"], "darker vents are worse to lose"],
-  [["sweep", "--over", "arch.width=1..4:4"], "✗ goal missed"],
+  [["sweep", "--over", "arch.width=0.1..4:4"], "✗ goal missed"],
   [["sweep", "--over", "arch.width=1,4", "--over", "arch.height=2,7"], "arch.height →"],
   [["tune"], "Goals, before and after"],
 ]) {

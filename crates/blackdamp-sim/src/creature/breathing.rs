@@ -182,8 +182,8 @@ impl Breathing {
         harms_from <= cx.now
     }
 
-    /// Smoke that stings, great heat, a gas that it knows and failing air give a creature reason to leave when it meets them in a place.
-    /// All but the air do so again once a turn.
+    /// Smoke that stings, great heat, a gas that it knows and failing air give a creature reason to leave when it
+    /// meets them in a place. All but the air do so again once a turn.
     fn urge(
         &mut self,
         cx: &mut Context,

@@ -11,7 +11,7 @@ use super::{Bearer, Body, Creature};
 use crate::engine::{
     Act, Cause, Change, Context, InRoom, Kind, Location, RuleDef, SLACK, Subject, What,
 };
-use crate::place::{Layout, Onward, Passer, Paths, Reached, Route, Vent, Way};
+use crate::place::{Layout, Passer, Paths, Route, Vent, Way};
 
 /// The map does not say how far it is from one mouth to another, so any way underground counts as shorter.
 const OVERLAND_FT: f64 = 1e7;
@@ -173,7 +173,7 @@ impl Ways<'_, '_> {
         cx: &Context,
         walker: Walker,
         toll_ft: impl Fn(usize) -> Option<f64>,
-        mut wanted: impl FnMut(usize) -> bool,
+        wanted: impl FnMut(usize) -> bool,
     ) -> Option<Route> {
         let Self {
             layout,
@@ -190,16 +190,7 @@ impl Ways<'_, '_> {
                 )
             })?
         };
-        let visit = |reached: Reached| {
-            if wanted(reached.place) {
-                Onward::Stop
-            } else {
-                Onward::Through
-            }
-        };
-        paths
-            .search_by(layout, &[walker.place], length, visit)
-            .map(|place| paths.route(layout, place))
+        paths.way_to_nearest_by(layout, walker.place, length, wanted)
     }
 
     /// The shortest way outside, if blocked vents that are `diggable` were open.
@@ -247,16 +238,7 @@ impl Ways<'_, '_> {
             (layout.rises_from(id, layout.beyond(id, to)) && vent.passes(who, way, cx.rules) > 0.0)
                 .then_some(1.0)
         };
-        let visit = |reached: Reached| {
-            if has_air(reached.place) {
-                Onward::Stop
-            } else {
-                Onward::Through
-            }
-        };
-        paths
-            .search_by(layout, &[swimmer.place], length, visit)
-            .map(|place| paths.route(layout, place))
+        paths.way_to_nearest_by(layout, swimmer.place, length, has_air)
     }
 
     /// Whether openings join two places, whatever their size or state.

@@ -115,6 +115,18 @@ impl Paths {
         layout: &Layout,
         from: usize,
         open: impl Fn(usize) -> bool,
+        wanted: impl FnMut(usize) -> bool,
+    ) -> Option<Route> {
+        let length = |vent: usize, _| open(vent).then(|| layout.crossing_ft(vent));
+        self.way_to_nearest_by(layout, from, length, wanted)
+    }
+
+    /// The same by another measure, as in [`Self::search_by`].
+    pub fn way_to_nearest_by(
+        &mut self,
+        layout: &Layout,
+        from: usize,
+        length: impl Fn(usize, usize) -> Option<f64>,
         mut wanted: impl FnMut(usize) -> bool,
     ) -> Option<Route> {
         let visit = |reached: Reached| {
@@ -124,7 +136,7 @@ impl Paths {
                 Onward::Through
             }
         };
-        self.search(layout, &[from], open, visit)
+        self.search_by(layout, &[from], length, visit)
             .map(|place| self.route(layout, place))
     }
 }

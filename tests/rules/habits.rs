@@ -259,3 +259,82 @@ fn c6_nobody_stands_in_a_reek_for_more_than_a_round() {
         (None, Some(2))
     );
 }
+
+/// Rooms 0 to 5 in a row, 20 ft from middle to middle, with A in the first and more of the scenario.
+fn row(rest: &str) -> Played {
+    let rooms: String = (0..6)
+        .map(|n| format!(r#"(name: "{n}", size: (20, 10, 10)),"#))
+        .collect();
+    let door = |n: u32| {
+        format!(
+            r#"(name: "d{n}", from: "{n}", to: "{}", kind: Door(width: 3, height: 7), state: Closed, leak: 0),"#,
+            n + 1
+        )
+    };
+    let vents: String = (0..5).map(door).collect();
+    play(&format!(
+        r#"Scenario(duration: 9, rooms: [{rooms}], vents: [{vents}], {rest})"#
+    ))
+}
+
+#[test]
+fn c3_a_walk_goes_as_far_as_its_speed_allows_but_stops_for_company() {
+    let walk = |others: &str| {
+        let played = row(&format!(
+            r#"creatures: [(name: "A", room: "0"), {others}], events: [(at: 1, action: Move(who: "A", to: "5"))]"#
+        ));
+        played.rounds("moved", "A")
+    };
+    // Five steps of under 20 ft are within a round's 120.
+    assert_eq!(walk(""), [1; 5]);
+    assert_eq!(walk(r#"(name: "B", room: "2")"#), [1, 1, 2, 2, 2]);
+}
+
+#[test]
+fn f4_nobody_leaves_a_bearable_room_to_cross_one_that_burns_and_whoever_is_sent_is_burnt() {
+    let oven = |den: &str| {
+        play(&format!(
+            r#"Scenario(edition: "5e", duration: "30s",
+            rooms: [(name: "Den", size: (10, 10, 10), {den}), (name: "Oven", size: (10, 10, 10), temperature: 450)],
+            vents: [(name: "in", from: "Den", to: "Oven", kind: Door(width: 3, height: 7), state: Closed, leak: 0),
+                    (name: "out", from: "Oven", to: "outside", kind: Door(width: 3, height: 7), state: Closed, leak: 0)],
+            creatures: [(name: "A", room: "Den", hp: 99)])"#
+        ))
+    };
+    let stays = oven("oxygen: 0.05");
+    assert_eq!(stays.first("moved", "A"), None);
+    let driven = oven("temperature: 130");
+    assert_eq!(driven.creature("A")["room"], "outside");
+    // 450 °F is two dice.
+    assert!((87..=97).contains(&driven.creature("A")["hp"].as_i64().unwrap()));
+}
+
+#[test]
+fn c6_each_who_is_clear_of_the_water_holds_up_one_who_is_not() {
+    let pool = |traits: &str| {
+        play(&format!(
+            r#"Scenario(duration: 60, rooms: [(name: "Pool", size: (20, 20, 20), water: 4)],
+            creatures: [(name: "Tall", room: "Pool", swims: false, {traits}),
+                        (name: "Short", count: 2, room: "Pool", species: "halfling", swims: false)])"#
+        ))
+    };
+    let alive =
+        |played: Played| ["Short 1", "Short 2"].map(|name| played.creature(name)["alive"] == true);
+    assert_eq!(alive(pool("")), [true, false]);
+    assert_eq!(alive(pool("habits_off: [DragsFallen]")), [false, false]);
+}
+
+#[test]
+fn c5_a_crawlway_admits_a_dog_but_no_mule() {
+    let played = play(&cube(
+        600,
+        &format!(
+            r#"{WAY_OUT}, creatures: [(name: "A", room: "Cube"), (name: "Dog", room: "Cube", species: "dog"), (name: "Mule", room: "Cube", species: "mule")],
+            events: [(at: 0, action: CaveIn(target: "door", rubble: 1)), (at: 1, action: Dig(who: "A", vent: "door"))]"#
+        ),
+    ));
+    assert_eq!(
+        ["Dog", "Mule"].map(|name| played.creature(name)["trapped"] == true),
+        [false, true]
+    );
+}

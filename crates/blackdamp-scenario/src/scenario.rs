@@ -99,6 +99,16 @@ impl Scenario {
         self.rooms.len()
     }
 
+    /// Whether the map has any way outside to be cut off from. Many draw only the rooms that matter.
+    pub fn has_exit(&self) -> bool {
+        self.vents.iter().any(|vent| {
+            vent.ends().contains(&self.outside())
+                && vent
+                    .opening
+                    .is_some_and(|hole| !hole.is_shaft || vent.climbable)
+        })
+    }
+
     /// The name of a room, or `outside`.
     pub fn place_name(&self, place: usize) -> &str {
         self.rooms.get(place).map_or("outside", |room| &room.name)

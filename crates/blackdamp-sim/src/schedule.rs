@@ -2,8 +2,8 @@
 
 use crate::air::{airflow, heat, levels, promise, transport, weight};
 use crate::creature::{
-    self, alarm, body, breathing, canary, carrying, digging, doors, fleeing, harm, leaving, odours,
-    party, rescue, swimming, walking,
+    self, alarm, body, breathing, canary, carrying, digging, doors, fleeing, harm, holding_up,
+    leaving, odours, party, rescue, swimming, walking,
 };
 use crate::engine::{Phase, Timetable};
 use crate::hazard::{clouds, corrosion, explosion, springs, tables};
@@ -73,6 +73,7 @@ pub(crate) const TIMETABLE: Timetable = Timetable {
         ]),
         (Phase::Burn, &[
             swimming::float_rule,
+            holding_up::rule,
             swimming::soak_rule,
             swimming::drown_flames_rule,
             fire::go_out_rule,
@@ -105,6 +106,7 @@ pub(crate) const TIMETABLE: Timetable = Timetable {
         water::judge_rule,
         water::displace::cover_rule,
         water::displace::rule,
+        holding_up::rule,
         swimming::soak_rule,
         swimming::drown_flames_rule,
         fire::draw_rule,

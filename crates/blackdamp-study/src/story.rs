@@ -25,8 +25,8 @@ pub struct RoomStory {
     pub first_heat: Option<i32>,
     /// Each gas that was ever dangerous, and whether it reached a standing human's head.
     pub gases: Vec<(usize, bool, Stay)>,
-    /// When water came in, and when it was over heads.
-    pub water: [Option<Round>; 2],
+    /// When water came in, when it was over heads, and when it reached the roof.
+    pub water: [Option<Round>; 3],
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -114,9 +114,9 @@ impl RoomStory {
                     .filter(|known| known.0 == gas)
                     .for_each(|known| known.2.cleared = Some(round));
             }
-            What::Flooding | What::WaterAtHeads => {
-                _ = self.water[usize::from(what == What::WaterAtHeads)].get_or_insert(round)
-            }
+            What::Flooding => _ = self.water[0].get_or_insert(round),
+            What::WaterAtHeads => _ = self.water[1].get_or_insert(round),
+            What::Flooded => _ = self.water[2].get_or_insert(round),
             // Whatever fouled the room has gone with it.
             What::Removed => {
                 let gases = self.gases.iter_mut().map(|known| &mut known.2);

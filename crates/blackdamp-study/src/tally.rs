@@ -260,6 +260,7 @@ impl Tally {
         spent_at.inspect(|round| self.air_lasts.add(round - collapsed, times));
         self.gave_up_at = self.gave_up_at.into_iter().chain(*gave_up_at).min();
 
+        let has_exit = states.iter().any(|state| state.trapped) && scenario.has_exit();
         let mut is_doomed = vec![false; states.len()];
         for doom in doomed {
             is_doomed[doom.creature] = true;
@@ -272,7 +273,7 @@ impl Tally {
             for one in members {
                 any.bereaved |= u64::from(!states[one].is_alive()) * times;
                 any.doomed |= u64::from(is_doomed[one]) * times;
-                any.trapped |= u64::from(states[one].trapped) * times;
+                any.trapped |= u64::from(states[one].trapped && has_exit) * times;
             }
             GroupTally {
                 lost: any.bereaved | any.doomed,
@@ -284,7 +285,7 @@ impl Tally {
         }
         self.everyone.merge(group(&mut (0..states.len())));
         for (creature, state) in self.creatures.iter_mut().zip(&states) {
-            creature.trapped += u64::from(state.trapped) * times;
+            creature.trapped += u64::from(state.trapped && has_exit) * times;
         }
 
         let lost = (0..states.len()).filter(|&one| is_doomed[one] || !states[one].is_alive());

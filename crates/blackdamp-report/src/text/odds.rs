@@ -19,7 +19,7 @@ pub(super) fn causes(causes: &Named<f64>) -> String {
 pub(super) fn doom(odds: &Odds) -> Option<String> {
     let when = clock(odds.edition.pace, odds.doom_round?.p50);
     Some(format!(
-        "doomed: if nothing changes, they die from {} at about {when}",
+        "doomed if they stay and nothing changes: they die from {} at about {when}",
         causes(&odds.doom_causes)
     ))
 }
@@ -34,6 +34,12 @@ pub fn headline(odds: &Odds) -> String {
     }
     let everyone_is_lost = odds.lost() >= all * (1.0 - 1e-12);
     let mut text = match odds.all_survive.p {
+        share if share > 0.0 && odds.all_safe.p == 0.0 => {
+            format!(
+                "Everyone is alive at {end} in {}, but never safe.",
+                in_trials(share)
+            )
+        }
         _ if everyone_is_lost && odds.doomed > 0.0 => {
             "Everyone dies in every trial, sooner or later.".to_owned()
         }

@@ -167,7 +167,7 @@ fn sentence(event: &Event, who: &str, many: bool, scenario: &Scenario) -> String
         What::Buried => format!("{who} {is} buried"),
         What::Flooding if event.round == 0 => format!("water stands in {who}"),
         What::Flooding => format!("water comes into {who}"),
-        What::WaterAtHeads => format!("the water is over heads in {who}"),
+        What::WaterAtHeads => format!("the water in {who} is over a standing human's head"),
         What::Flooded => format!("{who} {is} flooded to the roof"),
         What::Drained => format!("the water has drained from {who}"),
         // The air follows water a minute at a time, however short a round is.
@@ -200,6 +200,10 @@ fn sentence(event: &Event, who: &str, many: bool, scenario: &Scenario) -> String
         What::Barred { to } => format!("{who} cannot get {}", to_place(to, scenario)),
         What::Woke => format!("{who} wake{s}"),
         What::Dragged { by } => format!("{} takes {who} along", scenario.creatures[by].name),
+        What::HeldUp { by } => format!(
+            "{} holds {who} above the water",
+            scenario.creatures[by].name
+        ),
         What::OpenedDoor { vent: index } => {
             format!("{who} open{s} {}, and leave{s} it open", vent(index))
         }
@@ -267,6 +271,15 @@ fn sentence(event: &Event, who: &str, many: bool, scenario: &Scenario) -> String
     }
 }
 
+/// Whether a thing's name reads as several, as "the pews" and "stairs" do. A person's or a room's name may end in s too.
+fn is_plural(subject: Subject, name: &str) -> bool {
+    matches!(subject, Subject::Fire(_) | Subject::Vent(_))
+        && name.ends_with('s')
+        && !["ss", "us", "is", "as", "'s"]
+            .iter()
+            .any(|end| name.ends_with(end))
+}
+
 /// The first blast of some events, which is where the flame was.
 pub(crate) fn ignition(events: &[Event]) -> Option<&Event> {
     events
@@ -300,6 +313,9 @@ fn gathered(events: &[Event], ignited: Option<Subject>) -> Vec<(&Event, Vec<Subj
             | (What::SmokeStings, Some(What::SmokeArrived)) => true,
             (What::GasArrived { .. } | What::GasCleared { .. }, _) => {
                 clouded.contains(&events[at].subject)
+            }
+            (What::Ceased, Some(What::Became | What::Died { .. })) => {
+                matches!(events[at].text.as_deref(), Some("dying" | "stable"))
             }
             (What::Opened, _) => at > 0 && matches!(events[at - 1].what, What::OpenedDoor { .. }),
             _ => false,
@@ -368,7 +384,12 @@ pub fn lines<'a>(
                                 blast_dice(dice, scenario)
                             )
                         }
-                        _ => sentence(first, &who, subjects.len() > 1, scenario),
+                        _ => sentence(
+                            first,
+                            &who,
+                            subjects.len() > 1 || is_plural(first.subject, &who),
+                            scenario,
+                        ),
                     };
                     Line {
                         round: round[0].round,

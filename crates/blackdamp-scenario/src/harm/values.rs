@@ -28,6 +28,8 @@ pub enum Value {
     Unconscious,
     Strenuous,
     Rescuing,
+    /// It came into its room in this round.
+    JustArrived,
     /// The others in its room who can act.
     Helpers,
 
@@ -105,6 +107,7 @@ pub(super) const NAMES: &[(&str, Value)] = &[
     ("unconscious", Value::Unconscious),
     ("strenuous", Value::Strenuous),
     ("rescuing", Value::Rescuing),
+    ("just arrived", Value::JustArrived),
     ("helpers", Value::Helpers),
     ("no air", Value::NoAir),
     ("in smoke", Value::InSmoke),

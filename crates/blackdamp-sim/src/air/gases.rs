@@ -75,6 +75,11 @@ impl Index<usize> for Gases {
 }
 
 impl Gases {
+    /// A gas's strength at this share of the air. It is never under a full dose if it has a bit in `clouds`.
+    pub(crate) fn strength(&self, gas: usize, share: f64, clouds: u64) -> f64 {
+        (share / self[gas].dose).max((clouds >> gas & 1) as f64)
+    }
+
     /// How many are in play.
     pub fn count(&self) -> usize {
         self.list.len()

@@ -137,7 +137,7 @@ pub(super) fn solve_with_draughts(
 
 /// The rooms that are too hot, in order.
 #[derive(Resource, Clone, Default)]
-struct HotRooms(Vec<usize>);
+pub(crate) struct HotRooms(pub Vec<usize>);
 
 pub(crate) fn rule() -> RuleDef {
     RuleDef::new(Kind::World, judge)

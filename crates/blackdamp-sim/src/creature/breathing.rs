@@ -121,9 +121,7 @@ impl Breathing {
         self.whiffs = air.whiffs(gases, at_head);
         self.fumes.extend(bits(at_head).filter_map(|gas| {
             let (row, affliction) = gases.harm(gas)?;
-            // A magical cloud is never weaker than a full dose.
-            let strength =
-                (air.highest_share(gas) / gases[gas].dose).max((self.clouds >> gas & 1) as f64);
+            let strength = gases.strength(gas, air.highest_share(gas), self.clouds);
             let casters_dc = self
                 .casters_dcs
                 .iter()

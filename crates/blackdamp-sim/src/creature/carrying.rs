@@ -2,7 +2,8 @@
 
 use bevy_ecs::prelude::*;
 
-use super::walking::{Errand, Task, Walker, enter};
+use super::walking::{Errand, Task, enter};
+use super::ways::Walker;
 use super::{Bearer, Body, Creature};
 use crate::engine::{CarriedBy, Carrying, Change, Context, InRoom, Kind, Location, RuleDef};
 

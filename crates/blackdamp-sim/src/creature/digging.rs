@@ -9,7 +9,8 @@ use blackdamp_scenario::harm::Value;
 use blackdamp_scenario::{Dice, Habit, Round, Rule, Rulebook, Scope, VentState};
 
 use super::rescue::Rescue;
-use super::walking::{Errand, Task, Walker, Ways};
+use super::walking::{Errand, Task};
+use super::ways::{Walker, Ways};
 use super::{Ability, Body, Creature, Parties};
 use crate::engine::{
     Act, Change, Context, Kind, Location, Luck, RuleDef, SLACK, Subject, What, Whereabouts,

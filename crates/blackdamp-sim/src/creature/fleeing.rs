@@ -5,7 +5,8 @@ use bevy_ecs::system::SystemParam;
 use blackdamp_scenario::{FireKind, Habit, Reaction, Round};
 
 use super::refuges::{Goal, Known, Refuges, Search};
-use super::walking::{Errand, Task, Walker, Ways};
+use super::walking::{Errand, Task};
+use super::ways::{Walker, Ways};
 use super::{Body, Breathing, Creature, Parties};
 use crate::engine::{
     CarriedBy, Cause, Change, Context, Kind, Location, RuleDef, Snuffed, Subject, What,
@@ -240,10 +241,18 @@ fn flee(
                 ways: &mut ways,
                 refuges: &refuges,
                 known: &mut known,
+                is_desperate: false,
             };
             let goals = goals(&search, &errand, is_stung, !own_flames.is_empty());
             let chosen = flees_to.and_then(|to| cx.roster.id(Kind::Place, to.0));
-            let route = search.way_to_safety(&errand, chosen, goals.into_iter().flatten());
+            let mut route = search.way_to_safety(&errand, chosen, goals.into_iter().flatten());
+            if route.is_none()
+                && refuges.is_any_too_hot()
+                && (is_stung || !refuges.is_bearable(&cx, walker.place, &creature))
+            {
+                search.is_desperate = true;
+                route = search.way_to_safety(&errand, chosen, goals.into_iter().flatten());
+            }
             let would_douse = trouble.is_some()
                 && creature.has_hands()
                 && creature.has_habit(Habit::DousesFlames, rules);

@@ -4,7 +4,8 @@ use bevy_ecs::prelude::*;
 use blackdamp_scenario::Habit;
 
 use super::fleeing::{FleesTo, set_off};
-use super::walking::{Errand, Task, Walker, Ways};
+use super::walking::{Errand, Task};
+use super::ways::{Walker, Ways};
 use super::{Bearer, Body, Breathing, Creature, Parties};
 use crate::engine::{Change, Context, Kind, Location, RuleDef, What, Whereabouts};
 
@@ -149,7 +150,7 @@ fn take_the_fallen(
     let mut is_anyone_left = false;
     for (victim, entity, is_caged) in fallen {
         let can_take = |&(_, runner, height_ft): &(usize, Entity, f64)| {
-            victim.height_ft <= height_ft * cx.rules.drags_up_to
+            victim.bulk_ft <= height_ft * cx.rules.drags_up_to
                 && members
                     .get(runner)
                     .is_ok_and(|(_, _, _, errand, ..)| ways.admit(cx, victim, &errand.route.vents))

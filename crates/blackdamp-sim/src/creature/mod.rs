@@ -13,6 +13,7 @@ pub(crate) mod harm;
 #[cfg(test)]
 #[expect(dead_code)]
 mod headache;
+pub(crate) mod holding_up;
 pub(crate) mod leaving;
 pub(crate) mod odours;
 pub(crate) mod party;
@@ -20,6 +21,7 @@ pub(crate) mod refuges;
 pub(crate) mod rescue;
 pub(crate) mod swimming;
 pub(crate) mod walking;
+pub(crate) mod ways;
 
 use bevy_ecs::prelude::*;
 use blackdamp_scenario::{
@@ -87,6 +89,8 @@ pub struct Creature {
     pub(crate) under_water: bool,
     /// It has stood up to keep its head out of water, whatever its posture (U3).
     pub(crate) wades: bool,
+    /// A companion holds its head above water (C6).
+    pub(crate) is_held_up: bool,
     /// When it last came into another place.
     pub(crate) arrived: Round,
     /// When it was last cured of disease.
@@ -162,6 +166,7 @@ impl Creature {
             afloat_ft: 0.0,
             under_water: false,
             wades: false,
+            is_held_up: false,
             arrived: 0,
             cured: None,
             slowed: 0.0,
@@ -232,6 +237,12 @@ impl Creature {
     /// Whether it can dig, drag and work a latch.
     pub(crate) fn has_hands(&self) -> bool {
         self.mining_ft3[0] > 0.0
+    }
+
+    /// The height by which openings judge it. A beast is longer than it is tall, and cannot crawl on its belly.
+    pub(crate) fn bulk_ft(&self) -> f64 {
+        const BEAST: f64 = 1.5;
+        self.height_ft * if self.has_hands() { 1.0 } else { BEAST }
     }
 
     /// Wakes the creature with this id, if it sleeps.

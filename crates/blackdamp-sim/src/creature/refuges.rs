@@ -4,7 +4,9 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 
 use super::Creature;
-use super::walking::{Errand, Walker, Ways};
+use super::walking::Errand;
+use super::ways::{Walker, Ways};
+use crate::air::heat::HotRooms;
 use crate::air::{Air, Airflow, Airways, Gases, Tracer};
 use crate::engine::{Cause, Context, Kind, bits};
 use crate::place::{Layout, Route};
@@ -33,6 +35,7 @@ pub(crate) struct Refuges<'w, 's> {
     layout: Res<'w, Layout>,
     gases: Res<'w, Gases>,
     airways: Res<'w, Airways>,
+    hot_rooms: Res<'w, HotRooms>,
     pub(super) airflow: Res<'w, Airflow>,
 }
 
@@ -54,6 +57,23 @@ impl Refuges<'_, '_> {
             && self
                 .of(cx, place)
                 .is_some_and(|(.., water)| !creature.is_out_of_depth(water, cx.rules))
+    }
+
+    /// Whether nothing there would happen to one who ran straight through.
+    pub(super) fn is_uneventful(&self, cx: &Context, place: usize, creature: &Creature) -> bool {
+        self.is_bearable(cx, place, creature)
+            && self
+                .of(cx, place)
+                .is_some_and(|(air, ..)| air.dangerous | air.clouds == 0)
+    }
+
+    pub(super) fn is_any_too_hot(&self) -> bool {
+        !self.hot_rooms.0.is_empty()
+    }
+
+    fn scorches(&self, cx: &Context, place: usize) -> bool {
+        self.of(cx, place)
+            .is_some_and(|(air, ..)| air.heat.steps > 0)
     }
 
     pub(super) fn of(&self, cx: &Context, place: usize) -> Option<(&Air, &Smoke, &Water)> {
@@ -120,8 +140,8 @@ impl Refuges<'_, '_> {
     /// The strength of the harmful gases in a place, with a full dose as 1.
     fn gas_strength(&self, cx: &Context, place: usize) -> f64 {
         let strength = |air: &Air, gas: usize| {
-            (self.airways.share(Tracer::Gas(gas), place, air) / self.gases[gas].dose)
-                .max((air.clouds >> gas & 1) as f64)
+            let share = self.airways.share(Tracer::Gas(gas), place, air);
+            self.gases.strength(gas, share, air.clouds)
         };
         self.of(cx, place).map_or(0.0, |(air, ..)| {
             bits(air.dangerous & self.gases.harmful)
@@ -144,12 +164,16 @@ impl Refuges<'_, '_> {
     }
 }
 
-/// What this round's searches have found, by place and height of creature, so that a crowd shares one search.
+/// A place, and all else that a search from it depends on: the creature's height and bulk, whether it is desperate,
+/// and the goal.
+type Key = (usize, [u64; 2], bool, Goal);
+
+/// What this round's searches have found, so that a crowd shares one search.
 #[derive(Default)]
 pub(super) struct Known {
-    routes: foldhash::HashMap<(usize, u64, Goal), Option<Route>>,
+    routes: foldhash::HashMap<Key, Option<Route>>,
     /// Nowhere that can be reached is better than this.
-    tops: foldhash::HashMap<(usize, u64, Goal), Merit>,
+    tops: foldhash::HashMap<Key, Merit>,
 }
 
 impl Known {
@@ -167,9 +191,32 @@ pub(super) struct Search<'a, 'c, 'w, 's, 'x, 't> {
     pub ways: &'a mut Ways<'w, 's>,
     pub refuges: &'a Refuges<'x, 't>,
     pub known: &'a mut Known,
+    /// It has no other refuge, and will cross a room that burns.
+    pub is_desperate: bool,
 }
 
 impl Search<'_, '_, '_, '_, '_, '_> {
+    fn key(&self, place: usize, goal: Goal) -> Key {
+        let size = [self.creature.height_ft, self.walker.bulk_ft].map(f64::to_bits);
+        (place, size, self.is_desperate, goal)
+    }
+
+    /// [`Ways::way_with_tolls`], but through no room that burns unless it is desperate.
+    fn way(
+        &mut self,
+        toll_ft: impl Fn(usize) -> Option<f64>,
+        wanted: impl FnMut(usize) -> bool,
+    ) -> Option<Route> {
+        let (cx, refuges, is_desperate) = (self.cx, self.refuges, self.is_desperate);
+        let toll_ft = |place: usize| match refuges.scorches(cx, place) {
+            true => toll_ft(place)
+                .filter(|_| is_desperate)
+                .map(|toll| toll + 2.0 * TOLL_FT),
+            false => toll_ft(place),
+        };
+        self.ways.way_with_tolls(cx, self.walker, toll_ft, wanted)
+    }
+
     /// The way to the place that it has `chosen`, or else to the first of its goals that it can reach, but not to
     /// anywhere that it shuns.
     pub fn way_to_safety(
@@ -186,7 +233,7 @@ impl Search<'_, '_, '_, '_, '_, '_> {
             })
         };
         let chosen = chosen.filter(|&to| to != walker.place && !shuns(to));
-        let route = chosen.and_then(|to| self.ways.way_to_nearest(cx, walker, |place| place == to));
+        let route = chosen.and_then(|to| self.way(|_| Some(0.0), |place| place == to));
         route.or_else(|| {
             goals.find_map(|goal| match (self.way_to(goal), goal) {
                 (Some(route), Goal::FreshAir | Goal::Respite) if shuns(route.to) => {
@@ -198,7 +245,7 @@ impl Search<'_, '_, '_, '_, '_, '_> {
     }
 
     pub fn way_to(&mut self, goal: Goal) -> Option<Route> {
-        let key = (self.walker.place, self.walker.height_ft.to_bits(), goal);
+        let key = self.key(self.walker.place, goal);
         if let Some(route) = self.known.routes.get(&key) {
             return route.clone();
         }
@@ -226,18 +273,20 @@ impl Search<'_, '_, '_, '_, '_, '_> {
             _ => refuges.is_fresh(cx, place, creature),
         };
         let (mut visited, mut any_offers) = (Vec::new(), false);
-        let route = self.ways.way_to_nearest(cx, walker, |place| {
-            visited.push(place);
-            let will_do = offers(place);
-            any_offers |= will_do;
-            will_do && place != walker.place && !shuns(place)
-        });
+        let route = self.way(
+            |_| Some(0.0),
+            |place| {
+                visited.push(place);
+                let will_do = offers(place);
+                any_offers |= will_do;
+                will_do && place != walker.place && !shuns(place)
+            },
+        );
         if !any_offers {
             // Nowhere that it can reach will do, so the same holds from all of those places.
-            let size = walker.height_ft.to_bits();
-            self.known
-                .routes
-                .extend(visited.into_iter().map(|place| ((place, size, goal), None)));
+            for place in visited {
+                self.known.routes.insert(self.key(place, goal), None);
+            }
         }
         route
     }
@@ -267,8 +316,7 @@ impl Search<'_, '_, '_, '_, '_, '_> {
         let toll_ft = |place: usize| {
             (!refuges.is_flooded(cx, place)).then(|| f64::from(!is_bearable(place)) * TOLL_FT)
         };
-        self.ways
-            .way_with_tolls(cx, walker, toll_ft, |place| place == shortest.to)
+        self.way(toll_ft, |place| place == shortest.to)
     }
 
     fn way_to_highest(&mut self) -> Option<Route> {
@@ -311,30 +359,26 @@ impl Search<'_, '_, '_, '_, '_, '_> {
         merit: impl Fn(usize) -> Option<Merit>,
     ) -> Option<Route> {
         let (cx, walker, refuges) = (self.cx, self.walker, self.refuges);
-        let key = |place: usize| (place, walker.height_ft.to_bits(), goal);
         if self
             .known
             .tops
-            .get(&key(walker.place))
+            .get(&self.key(walker.place, goal))
             .is_some_and(|&top| top <= least)
         {
             return None;
         }
         let toll_ft = |place: usize| (!refuges.is_flooded(cx, place)).then_some(0.0);
         let (mut visited, mut top) = (Vec::new(), (walker.place, least));
-        self.ways.way_with_tolls(cx, walker, toll_ft, |place| {
+        self.way(toll_ft, |place| {
             visited.push(place);
             if let Some(merit) = merit(place).filter(|&merit| merit > top.1) {
                 top = (place, merit);
             }
             false
         });
-        self.known
-            .tops
-            .extend(visited.into_iter().map(|place| (key(place), top.1)));
-        (top.0 != walker.place).then(|| {
-            self.ways
-                .way_with_tolls(cx, walker, toll_ft, |place| place == top.0)
-        })?
+        for place in visited {
+            self.known.tops.insert(self.key(place, goal), top.1);
+        }
+        (top.0 != walker.place).then(|| self.way(toll_ft, |place| place == top.0))?
     }
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use bevy_ecs::prelude::*;
 
 use super::refuges::Refuges;
-use super::walking::{Errand, Task, Walker, Ways};
+use super::walking::{Errand, Task};
+use super::ways::{Walker, Ways};
 use super::{Bearer, Body, Condition, Creature};
 use crate::engine::{Act, Change, Context, Kind, Location, RuleDef, What};
 use crate::place::Route;

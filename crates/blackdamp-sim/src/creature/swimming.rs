@@ -3,7 +3,8 @@
 use bevy_ecs::prelude::*;
 use blackdamp_scenario::{Habit, Posture, Rulebook};
 
-use super::walking::{Errand, Walker, Ways, enter};
+use super::walking::{Errand, enter};
+use super::ways::{Walker, Ways};
 use super::{Body, Breathing, Creature};
 use crate::engine::{
     CarriedBy, Carrying, Cause, Change, Context, Kind, Location, RuleDef, SLACK, Snuffed, What,
@@ -15,6 +16,22 @@ use crate::water::Water;
 impl Creature {
     pub(crate) fn is_out_of_depth(&self, water: &Water, rules: &Rulebook) -> bool {
         water.depth_ft >= self.height_ft * rules.wading
+    }
+
+    fn would_stand(&self, body: &Body, rules: &Rulebook) -> bool {
+        body.can_act() && self.breathes() && self.has_habit(Habit::StandsUp, rules)
+    }
+
+    /// Whether water would cover its head, for all that it could do by swimming or standing.
+    pub(super) fn sinks(&self, body: &Body, water: &Water, roof_ft: f64, rules: &Rulebook) -> bool {
+        let best = Self {
+            wades: self.would_stand(body, rules),
+            afloat_ft: 0.0,
+            ..self.clone()
+        };
+        water.depth_ft >= rules.drowns_in
+            && !(body.can_act() && self.swims)
+            && water.depth_ft >= best.head_ft(body, roof_ft, rules) - SLACK
     }
 
     /// Whether water gives it reason to leave, or not to come.
@@ -110,20 +127,17 @@ fn soak(
             water.depth_ft >= rules.drowns_in,
             water.fills(height_ft, rules),
         );
-        let floats = deep && !full && body.can_act() && creature.swims;
+        let floats = deep && !full && (creature.is_held_up || body.can_act() && creature.swims);
         creature.afloat_ft = if floats { water.depth_ft } else { 0.0 };
-        let is_covered = |creature: &Creature| {
-            deep && !floats && water.depth_ft >= creature.head_ft(body, height_ft, rules) - SLACK
-        };
         creature.wades = false;
+        let is_covered =
+            deep && !floats && water.depth_ft >= creature.head_ft(body, height_ft, rules) - SLACK;
         let is_low = creature.ducking || creature.posture != Posture::Standing;
-        let would_stand =
-            body.can_act() && creature.breathes() && creature.has_habit(Habit::StandsUp, rules);
-        creature.wades = is_low && would_stand && is_covered(&creature);
+        creature.wades = is_low && creature.would_stand(body, rules) && is_covered;
         if creature.wades && !waded {
             body.tell(&mut cx, What::StoodUp);
         }
-        let under = full || is_covered(&creature);
+        let under = full || (!floats && creature.sinks(body, water, height_ft, rules));
         creature.under_water = under;
         if under != was_under {
             if body.is_alive() && under {

@@ -2,19 +2,18 @@
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
-use blackdamp_scenario::{Round, VentState};
+use blackdamp_scenario::Round;
 use smallvec::SmallVec;
 
 use super::digging::Dig;
+use super::refuges::Refuges;
 use super::rescue::Rescue;
+use super::ways::{Walker, Ways};
 use super::{Bearer, Body, Creature};
 use crate::engine::{
-    Act, Cause, Change, Context, InRoom, Kind, Location, RuleDef, SLACK, Subject, What,
+    Act, Cause, Change, Context, InRoom, Kind, Location, RuleDef, SLACK, Subject, What, Whereabouts,
 };
-use crate::place::{Layout, Passer, Paths, Route, Vent, Way};
-
-/// The map does not say how far it is from one mouth to another, so any way underground counts as shorter.
-const OVERLAND_FT: f64 = 1e7;
+use crate::place::Route;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) enum Task {
@@ -96,213 +95,87 @@ impl Errand {
     }
 }
 
-/// Someone who wants a route.
-#[derive(Clone, Copy)]
-pub(crate) struct Walker {
-    pub id: usize,
-    pub place: usize,
-    pub height_ft: f64,
-}
-
-impl Walker {
-    pub fn new(cx: &Context, id: usize, creature: &Creature, location: Option<&InRoom>) -> Self {
-        Self {
-            id,
-            place: cx.place(location),
-            height_ft: creature.height_ft,
-        }
-    }
-}
-
-/// Finds routes that a creature can take.
+/// Takes creatures along their routes.
 #[derive(SystemParam)]
-pub(crate) struct Ways<'w, 's> {
-    pub layout: Res<'w, Layout>,
-    vents: Query<'w, 's, &'static Vent>,
-    paths: Local<'s, Paths>,
+pub(crate) struct Legs<'w, 's> {
+    ways: Ways<'w, 's>,
+    refuges: Refuges<'w, 's>,
+    whereabouts: Whereabouts<'w, 's>,
+    commands: Commands<'w, 's>,
 }
 
-/// A vent and its geometry, if it is there and joins two places.
-fn way_through<'a>(
-    cx: &Context,
-    layout: &'a Layout,
-    vents: &'a Query<&Vent>,
-    id: usize,
-) -> Option<(&'a Way, &'a Vent)> {
-    layout
-        .way(id)
-        .zip(vents.get(cx.entity(Kind::Vent, id)).ok())
-}
-
-fn admits(
-    cx: &Context,
-    layout: &Layout,
-    vents: &Query<&Vent>,
-    vent: usize,
-    walker: Walker,
-) -> bool {
-    way_through(cx, layout, vents, vent)
-        .is_some_and(|(way, vent)| vent.admits(way, cx.rules, walker.height_ft))
-}
-
-impl Ways<'_, '_> {
-    pub fn vent(&self, cx: &Context, id: usize) -> Option<&Vent> {
-        self.vents.get(cx.entity(Kind::Vent, id)).ok()
-    }
-
-    pub fn way_to_nearest(
-        &mut self,
-        cx: &Context,
-        walker: Walker,
-        wanted: impl FnMut(usize) -> bool,
-    ) -> Option<Route> {
-        self.way_with_tolls(cx, walker, |_| Some(0.0), wanted)
-    }
-
-    /// Whether someone could pass all of these vents.
-    pub fn admit(&self, cx: &Context, walker: Walker, vents: &[usize]) -> bool {
-        vents
-            .iter()
-            .all(|&vent| admits(cx, &self.layout, &self.vents, vent, walker))
-    }
-
-    /// The way to the first place that is `wanted`, where `toll_ft` says how much further each place counts as, if it
-    /// can be entered at all.
-    pub fn way_with_tolls(
-        &mut self,
-        cx: &Context,
-        walker: Walker,
-        toll_ft: impl Fn(usize) -> Option<f64>,
-        wanted: impl FnMut(usize) -> bool,
-    ) -> Option<Route> {
-        let Self {
-            layout,
-            vents,
-            paths,
-        } = self;
-        let length = |vent: usize, to: usize| {
-            let goes_overland = layout.beyond(vent, to) == layout.outside;
-            admits(cx, layout, vents, vent, walker).then(|| {
-                Some(
-                    layout.crossing_ft(vent)
-                        + toll_ft(to)?
-                        + f64::from(goes_overland) * OVERLAND_FT,
-                )
-            })?
-        };
-        paths.way_to_nearest_by(layout, walker.place, length, wanted)
-    }
-
-    /// The shortest way outside, if blocked vents that are `diggable` were open.
-    pub fn way_out_by_digging(
-        &mut self,
-        cx: &Context,
-        walker: Walker,
-        diggable: impl Fn(usize) -> bool,
-    ) -> Option<Route> {
-        let Self {
-            layout,
-            vents,
-            paths,
-        } = self;
-        let open = |id: usize| {
-            let Some((way, vent)) = way_through(cx, layout, vents, id) else {
-                return false;
-            };
-            let mut vent = vent.clone();
-            if vent.state == VentState::Blocked && diggable(id) {
-                vent.state = VentState::Open;
-            }
-            vent.admits(way, cx.rules, walker.height_ft)
-        };
-        paths.way_to_nearest(layout, walker.place, open, |place| place == layout.outside)
-    }
-
-    /// The way up through flooded rooms, by stairs and shafts, to the nearest place that `has_air`.
-    pub fn way_up(
-        &mut self,
-        cx: &Context,
-        swimmer: Walker,
-        has_air: impl Fn(usize) -> bool,
-    ) -> Option<Route> {
-        let Self {
-            layout,
-            vents,
-            paths,
-        } = self;
-        let who = Passer::Swimmer {
-            height_ft: swimmer.height_ft,
-        };
-        let length = |id: usize, to: usize| {
-            let (way, vent) = way_through(cx, layout, vents, id)?;
-            (layout.rises_from(id, layout.beyond(id, to)) && vent.passes(who, way, cx.rules) > 0.0)
-                .then_some(1.0)
-        };
-        paths.way_to_nearest_by(layout, swimmer.place, length, has_air)
-    }
-
-    /// Whether openings join two places, whatever their size or state.
-    fn are_joined(&mut self, from: usize, to: usize) -> bool {
-        let is_opening = |vent: usize| {
-            self.layout
-                .way(vent)
-                .is_some_and(|way| way.opening.is_some())
-        };
-        self.paths
-            .way_to_nearest(&self.layout, from, is_opening, |place| place == to)
-            .is_some()
-    }
-
-    /// One round's walk, which passes at most one vent. Returns the place that it leads into, if it does.
-    fn step(
+impl Legs<'_, '_> {
+    /// One round's walk. It ends in the first place that has company, or air that could matter, so that neither is missed.
+    fn walk(
         &mut self,
         cx: &mut Context,
-        walker: Walker,
-        pace_ft: f64,
+        mut walker: Walker,
+        creature: &mut Creature,
         errand: &mut Errand,
-    ) -> Option<usize> {
-        let &next = errand.route.vents.last()?;
-        let is_ahead = self
-            .layout
-            .way(next)
-            .is_some_and(|way| way.ends.contains(&walker.place));
-        if !is_ahead || !admits(cx, &self.layout, &self.vents, next, walker) {
-            let to = errand.route.to;
-            match self.way_to_nearest(cx, walker, |place| place == to) {
-                Some(route)
-                    if route.vents.is_empty() && matches!(errand.task, Task::Flee | Task::Go) =>
-                {
-                    errand.give_up()
-                }
-                Some(route) => errand.start(cx, walker.id, errand.task.clone(), route),
-                None if errand.task == Task::Flee => errand.start(
-                    cx,
-                    walker.id,
-                    Task::Trapped { epoch: None },
-                    Route::default(),
-                ),
-                None => {
-                    errand.give_up();
-                    cx.tell(Subject::Creature(walker.id), What::Barred { to });
-                }
+    ) {
+        if !errand.is_walking() || !self.keep_to_route(cx, walker, errand) {
+            return;
+        }
+        let haste = if errand.task == Task::Flee {
+            cx.rules.fleeing_speed
+        } else {
+            1.0
+        };
+        let pace_ft = creature.pace_ft(cx.rules) * haste;
+        errand.walked_ft += pace_ft;
+        while let Some(&next) = errand.route.vents.last() {
+            let beyond_ft = errand.walked_ft - self.ways.layout.crossing_ft(next);
+            if pace_ft == 0.0 || beyond_ft < -SLACK || !self.ways.admit(cx, walker, &[next]) {
+                return;
             }
-            return None;
+            errand.route.vents.pop();
+            let to = self.ways.layout.beyond(next, walker.place);
+            enter(cx, &mut self.commands, walker, creature, to);
+            walker.place = to;
+            let goes_on = errand.is_walking()
+                && to != cx.roster.outside
+                && self.refuges.is_uneventful(cx, to, creature)
+                && self.whereabouts.within(cx, Kind::Creature, [to]).is_empty();
+            errand.walked_ft = if goes_on { beyond_ft.max(0.0) } else { 0.0 };
+            if !goes_on {
+                break;
+            }
         }
-        errand.walked_ft += pace_ft
-            * if errand.task == Task::Flee {
-                cx.rules.fleeing_speed
-            } else {
-                1.0
-            };
-        if pace_ft == 0.0 || errand.walked_ft < self.layout.crossing_ft(next) - SLACK {
-            return None;
-        }
-        errand.route.vents.pop();
-        errand.walked_ft = 0.0;
         if !errand.is_walking() && matches!(errand.task, Task::Flee | Task::Go) {
             errand.task = Task::Idle;
         }
-        Some(self.layout.beyond(next, walker.place))
+    }
+
+    /// Whether the next vent of a route can still be passed. If not, this round goes on finding another way.
+    fn keep_to_route(&mut self, cx: &mut Context, walker: Walker, errand: &mut Errand) -> bool {
+        let is_ahead = |&next: &usize| {
+            let way = self.ways.layout.way(next);
+            way.is_some_and(|way| way.ends.contains(&walker.place))
+                && self.ways.admit(cx, walker, &[next])
+        };
+        if errand.route.vents.last().is_some_and(is_ahead) {
+            return true;
+        }
+        let to = errand.route.to;
+        match self.ways.way_to_nearest(cx, walker, |place| place == to) {
+            Some(route)
+                if route.vents.is_empty() && matches!(errand.task, Task::Flee | Task::Go) =>
+            {
+                errand.give_up()
+            }
+            Some(route) => errand.start(cx, walker.id, errand.task.clone(), route),
+            None if errand.task == Task::Flee => errand.start(
+                cx,
+                walker.id,
+                Task::Trapped { epoch: None },
+                Route::default(),
+            ),
+            None => {
+                errand.give_up();
+                cx.tell(Subject::Creature(walker.id), What::Barred { to });
+            }
+        }
+        false
     }
 }
 
@@ -336,8 +209,7 @@ pub(crate) fn rule() -> RuleDef {
 fn walk(
     mut cx: Context,
     mut creatures: Query<(&mut Creature, &Body, &mut Errand, Location)>,
-    mut ways: Ways,
-    mut commands: Commands,
+    mut legs: Legs,
 ) {
     for (id, entity) in cx.due() {
         let Ok((mut creature, body, mut errand, location)) = creatures.get_mut(entity) else {
@@ -354,10 +226,7 @@ fn walk(
             creature.wake(&mut cx, id);
         }
         let walker = Walker::new(&cx, id, &creature, location);
-        let pace_ft = creature.pace_ft(cx.rules);
-        if let Some(to) = ways.step(&mut cx, walker, pace_ft, &mut errand) {
-            enter(&mut cx, &mut commands, walker, &mut creature, to);
-        }
+        legs.walk(&mut cx, walker, &mut creature, &mut errand);
         if errand.is_walking() {
             cx.wake_next_round(id);
         }
@@ -381,8 +250,7 @@ pub struct Move {
 pub(crate) fn send(
     Act(mut cx, action): Act<Move>,
     mut creatures: Query<(&mut Creature, &Body, &mut Errand, Location)>,
-    mut ways: Ways,
-    mut commands: Commands,
+    mut legs: Legs,
 ) {
     let Some(to) = cx.roster.id(Kind::Place, action.to) else {
         return;
@@ -404,18 +272,18 @@ pub(crate) fn send(
         if action.at_once
             || !*joined
                 .entry(walker.place)
-                .or_insert_with(|| ways.are_joined(walker.place, to))
+                .or_insert_with(|| legs.ways.are_joined(walker.place, to))
         {
             creature.bearer = Bearer::Nobody;
             cx.notify(Change::Freed, id);
-            enter(&mut cx, &mut commands, walker, &mut creature, to);
+            enter(&mut cx, &mut legs.commands, walker, &mut creature, to);
         } else if !creature.is_mobile(body) {
             fallen.push((walker, entity));
         } else {
             creature.wake(&mut cx, id);
-            let search = || ways.way_to_nearest(&cx, walker, |place| place == to);
+            let search = || legs.ways.way_to_nearest(&cx, walker, |place| place == to);
             match routes
-                .entry((walker.place, walker.height_ft.to_bits()))
+                .entry((walker.place, walker.bulk_ft.to_bits()))
                 .or_insert_with(search)
                 .clone()
             {
@@ -423,10 +291,7 @@ pub(crate) fn send(
                 Some(route) => {
                     leaders.entry(walker.place).or_insert(id);
                     errand.start(&mut cx, id, Task::Go, route);
-                    let pace_ft = creature.pace_ft(cx.rules);
-                    if let Some(next) = ways.step(&mut cx, walker, pace_ft, &mut errand) {
-                        enter(&mut cx, &mut commands, walker, &mut creature, next);
-                    }
+                    legs.walk(&mut cx, walker, &mut creature, &mut errand);
                 }
                 None => body.tell(&mut cx, What::Barred { to }),
             }

@@ -200,6 +200,8 @@ kinds! {
     Woke "woke",
     /// Another has picked it up, on the way out.
     Dragged "dragged" { by: usize as creature },
+    /// Another keeps its head above water.
+    HeldUp "held_up" { by: usize as creature },
     /// It did so unbidden. The vent's own `Opened` follows.
     OpenedDoor "opened_door" { vent: usize as vent },
     LayDown "lay_down",
@@ -275,7 +277,9 @@ impl What {
             Self::Digging { vent } | Self::OpenedDoor { vent } | Self::CannotDig { vent } => {
                 Some(Subject::Vent(vent))
             }
-            Self::Rescued { by } | Self::Dragged { by } => Some(Subject::Creature(by)),
+            Self::Rescued { by } | Self::Dragged { by } | Self::HeldUp { by } => {
+                Some(Subject::Creature(by))
+            }
             Self::NoticedFire { fire } => Some(Subject::Fire(fire)),
             _ => None,
         }

@@ -6,7 +6,8 @@ use blackdamp_scenario::{Dice, Round, Rule, Rulebook};
 
 use super::tables::{Hazards, Strike};
 use crate::creature::harm::{Patient, PatientParts};
-use crate::creature::walking::{Walker, enter};
+use crate::creature::walking::enter;
+use crate::creature::ways::Walker;
 use crate::creature::{Ability, Creature};
 use crate::engine::{Act, Cause, Luck, Subject, What, Whereabouts};
 
@@ -185,7 +186,7 @@ fn strike_one(
                 let walker = Walker {
                     id: patient.id,
                     place: order.place,
-                    height_ft: patient.creature.height_ft,
+                    bulk_ft: patient.creature.bulk_ft(),
                 };
                 enter(patient.cx, commands, walker, patient.creature, room);
             }

@@ -233,8 +233,7 @@ impl Scene<'_> {
                 };
             };
             let strength = |gas: usize| {
-                (airways.share(Tracer::Gas(gas), place, air) / gases[gas].dose)
-                    .max((air.clouds >> gas & 1) as f64)
+                gases.strength(gas, airways.share(Tracer::Gas(gas), place, air), air.clouds)
             };
             let through_smoke = (smoke.told == Thickness::Chokes).then_some(rules.smoke_sight);
             let haze = airways.share(Tracer::Haze, place, air);
@@ -326,8 +325,8 @@ impl Scene<'_> {
                 bearer.map_or((creature, body), |(bearer, body, ..)| (bearer, body));
             let alive = body.is_alive();
             let mut can_leave = || {
-                free.entry(walker.height_ft.to_bits())
-                    .or_insert_with(|| self.ways_out(walker.height_ft))[place]
+                free.entry(walker.bulk_ft().to_bits())
+                    .or_insert_with(|| self.ways_out(walker.bulk_ft()))[place]
             };
             CreatureState {
                 present: true,
@@ -336,7 +335,7 @@ impl Scene<'_> {
                 full_hp: *body.full_hp,
                 con: body.score(Ability::Con),
                 condition: body.condition,
-                height_ft: creature.height_ft,
+                bulk_ft: creature.bulk_ft(),
                 head_ft: creature.head_ft(body, layout.height_ft(place), rules),
                 air_cfm: creature.air_cfm(body, rules),
                 in_fresh_air: alive && (!creature.breathes() || breathing.is_fresh()),

@@ -143,8 +143,8 @@ pub struct CreatureState {
     pub con: i32,
     /// Whether it can act.
     pub condition: Condition,
-    /// When it stands.
-    pub height_ft: f64,
+    /// The height by which openings judge it: its own, or half as much again for a beast.
+    pub bulk_ft: f64,
     /// Above the floor.
     pub head_ft: f64,
     /// The fresh air that it is using.

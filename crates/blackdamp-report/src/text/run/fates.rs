@@ -7,7 +7,8 @@ use blackdamp_sim::CreatureState;
 use blackdamp_sim::creature::Condition;
 use blackdamp_study::{Fate, Run};
 
-use super::{between, cast, has_exit};
+use super::headline::is_doomed;
+use super::{between, cast};
 use crate::text::timeline::{self, in_place, of_cause};
 use crate::text::words::{agree, clock, list};
 
@@ -17,7 +18,7 @@ const FEW_CREATURES: usize = 12;
 /// Who, and what became of them.
 pub fn fates(run: &Run) -> Vec<Vec<String>> {
     let (scenario, crowd) = (&*run.scenario, run.end.creatures.len() > FEW_CREATURES);
-    let has_exit = has_exit(run);
+    let has_exit = run.scenario.has_exit();
     let mut alike: BTreeMap<_, Vec<usize>> = BTreeMap::new();
     for one in cast(run) {
         let (spec, state, fate) = (
@@ -112,8 +113,10 @@ fn fate(run: &Run, members: &[usize], has_exit: bool) -> String {
             format!("{is} gone {}, last seen {place}", when(|fate| fate.removed))
         }
         None => {
-            let lot = if first.doomed.is_some() {
+            let lot = if is_doomed(run, members[0]) {
                 format!("{is} doomed")
+            } else if state.air_cfm == 0.0 {
+                format!("remain{s}")
             } else {
                 format!("live{s}")
             };
@@ -188,8 +191,13 @@ fn fate(run: &Run, members: &[usize], has_exit: bool) -> String {
         parts.extend(after_effects(state, members.len()));
     }
     if let Some((_, cause)) = first.doomed {
+        let will = if is_doomed(run, members[0]) {
+            "will"
+        } else {
+            "left there for good, would"
+        };
         parts.push(format!(
-            "will die {} {}",
+            "{will} die {} {}",
             of_cause(cause, scenario),
             when(|fate| Some(fate.doomed?.0))
         ));

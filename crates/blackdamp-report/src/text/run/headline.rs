@@ -1,12 +1,14 @@
 //! The verdict of one run.
 
+use std::collections::BTreeMap;
+
 use blackdamp_scenario::{Reaction, Round, Scenario};
 use blackdamp_sim::creature::Condition;
 use blackdamp_sim::{Cause, Subject, What};
 use blackdamp_study::{Fate, Run};
 
 use super::news::{self, Answer};
-use super::{between, cast, has_exit};
+use super::{between, cast};
 use crate::text::timeline::{self, of_cause};
 use crate::text::words::{agree, clock, list, number};
 
@@ -62,13 +64,7 @@ pub fn headline(run: &Run) -> String {
             }
         }
     }
-    let is_lost = |one: usize, fate: &Fate| {
-        fate.died.or(fate
-            .doomed
-            .filter(|_| !stays_put(run, one))
-            .filter(|doom| doom.0 / FAR_OFF <= run.end.round))
-    };
-    let is_fatal = !those(run, is_lost).0.is_empty();
+    let is_fatal = cast(run).any(|one| run.story.fates[one].died.is_some() || is_doomed(run, one));
     parts.extend(lives.take_if(|_| is_fatal));
     let (sudden, slow): (Vec<_>, Vec<_>) =
         news::air(run).into_iter().partition(|news| news.is_sudden);
@@ -83,6 +79,7 @@ pub fn headline(run: &Run) -> String {
     parts.extend(
         knocked_out(run)
             .or_else(|| afflicted(run))
+            .or_else(|| hurt(run))
             .into_iter()
             .chain(coming_out(run)),
     );
@@ -112,18 +109,23 @@ fn stays_put(run: &Run, one: usize) -> bool {
         && !state.is_ailing
 }
 
+/// Whether a death after the end is one to warn of: it comes soon, and is not of the creature's own choosing.
+pub(super) fn is_doomed(run: &Run, one: usize) -> bool {
+    let doom = run.story.fates[one].doomed;
+    doom.is_some_and(|(round, _)| round / FAR_OFF <= run.end.round) && !stays_put(run, one)
+}
+
 /// Who has no way out at the end.
 fn trapped(run: &Run) -> Option<String> {
     let (members, _) = those(run, |one, _| run.end.creatures[one].trapped.then_some(()));
-    let is_large =
-        |&one: &usize| run.end.creatures[one].height_ft > run.scenario.rules.standing_head;
+    let is_large = |&one: &usize| run.end.creatures[one].bulk_ft > run.scenario.rules.standing_head;
     let is_crawlway = run.end.vents.iter().any(|vent| vent.crawlway);
     let why = if is_crawlway && members.iter().all(is_large) {
         ": a crawlway is too small"
     } else {
         ""
     };
-    (!members.is_empty() && has_exit(run))
+    (!members.is_empty() && run.scenario.has_exit())
         .then(|| format!("{} still trapped{why}.", who_is(run, &members)))
 }
 
@@ -155,7 +157,15 @@ fn who_lives(run: &Run) -> String {
         parts.push(format!("{who} {}.", how_and_when(&dead, "from", scenario)));
     }
     let alive = format!("Everyone is alive after {}", clock(pace, run.end.round));
-    if !doomed.is_empty() {
+    if !doomed.is_empty() && !doomed.iter().any(|doom| is_doomed(run, doom.0)) {
+        let members: Vec<usize> = doomed.iter().map(|doom| doom.0).collect();
+        let who = names(run, &members).unwrap_or_else(|| number(members.len() as f64));
+        parts.extend(dead.is_empty().then(|| format!("{alive}.")));
+        parts.push(format!(
+            "Left there for good, {who} would die {}.",
+            how_and_when(&doomed, "from", scenario)
+        ));
+    } else if !doomed.is_empty() {
         let who = match doomed[..] {
             [(one, _)] => format!("{} is", scenario.creatures[one].name),
             [_, _] if states.len() == 2 => "both are".to_owned(),
@@ -163,19 +173,13 @@ fn who_lives(run: &Run) -> String {
             _ if dead.is_empty() => format!("{} are", number(doomed.len() as f64)),
             _ => format!("{} more are", number(doomed.len() as f64)),
         };
-        let could_leave = doomed.iter().all(|doom| stays_put(run, doom.0));
-        let unless = if could_leave {
-            "they never leave"
-        } else {
-            "nothing changes"
-        };
         let lead = if dead.is_empty() {
             format!("{alive}, but ")
         } else {
             String::new()
         };
         parts.push(format!(
-            "{lead}{who} doomed to die {} if {unless}.",
+            "{lead}{who} doomed to die {} if nothing changes.",
             how_and_when(&doomed, "from", scenario)
         ));
     } else if dead.is_empty() {
@@ -216,6 +220,33 @@ fn coming_out(run: &Run) -> Option<String> {
             those(run, |_, fate| fate.fled.filter(|_| fate.died.is_none())),
         )
     })
+}
+
+/// The hit points lost by those who live, to whatever took the most.
+fn hurt(run: &Run) -> Option<String> {
+    let mut losses: BTreeMap<Cause, BTreeMap<usize, u64>> = BTreeMap::new();
+    for event in &run.events {
+        if let (Subject::Creature(one), What::Hurt { damage, cause }) = (event.subject, event.what)
+            && run.story.fates[one].died.is_none()
+            && cause != Cause::Wounds
+        {
+            *losses.entry(cause).or_default().entry(one).or_default() += damage as u64;
+        }
+    }
+    let (cause, lost) = losses
+        .into_iter()
+        .max_by_key(|(_, lost)| lost.values().sum::<u64>())?;
+    let members: Vec<usize> = lost.keys().copied().collect();
+    let amount = match (lost.values().min()?, lost.values().max()?) {
+        (least, most) if least == most => most.to_string(),
+        (least, most) => format!("{least} to {most}"),
+    };
+    Some(format!(
+        "{} hurt {}, for {amount} hp{}.",
+        who_is(run, &members),
+        of_cause(cause, &run.scenario).replacen("from", "by", 1),
+        agree(members.len(), "", " each")
+    ))
 }
 
 /// The first condition that comes on any who live, and whom it comes on.

@@ -6,9 +6,9 @@ mod news;
 mod rooms;
 mod snapshot;
 
-use blackdamp_scenario::{Pace, Round};
-use blackdamp_sim::What;
+use blackdamp_scenario::{Pace, Round, Smell};
 use blackdamp_sim::creature::Condition;
+use blackdamp_sim::{Event, Subject, What};
 use blackdamp_study::Run;
 
 use super::timeline;
@@ -46,21 +46,22 @@ fn cast(run: &Run) -> impl Iterator<Item = usize> {
         .filter(|&one| run.story.fates[one].removed != Some(0))
 }
 
-/// Whether the map has any way outside to be cut off from. Many draw only the rooms that matter.
-fn has_exit(run: &Run) -> bool {
-    let outside = run.scenario.outside();
-    run.scenario.vents.iter().any(|vent| {
-        [vent.from.index, vent.to.index].contains(&outside)
-            && vent
-                .opening
-                .is_some_and(|hole| !hole.is_shaft || vent.climbable)
-    })
+/// Whether an event is only that someone with an ordinary nose smells people who have no smell to speak of.
+fn is_idle_sniff(run: &Run, event: &Event) -> bool {
+    let (Subject::Creature(one), What::NoticedParty { party }) = (event.subject, event.what) else {
+        return false;
+    };
+    let (scenario, creatures) = (&run.scenario, &run.scenario.creatures);
+    let species = |one: usize| &scenario.rules.species[creatures[one].species.index];
+    let has_smell =
+        |&other: &usize| creatures[other].smell.unwrap_or(species(other).smell) != Smell::default();
+    !species(one).keen_nose && !scenario.parties[party].1.iter().any(has_smell)
 }
 
 /// `odds` is the command that would give the odds of this scenario.
 pub fn report(run: &Run, all: bool, odds: &str) -> String {
     let (mut page, scenario, states) = (Page::default(), &*run.scenario, &run.end.creatures);
-    let has_exit = has_exit(run);
+    let has_exit = run.scenario.has_exit();
     let grave = states.iter().any(|state| {
         (state.trapped && has_exit)
             || state.poisoned.is_some()
@@ -127,7 +128,13 @@ pub fn report(run: &Run, all: bool, odds: &str) -> String {
                 .events
                 .iter()
                 .any(|event| matches!(event.what, What::Roll { .. }));
-        let mut lines: Vec<_> = timeline::lines(scenario, &run.events, most(all, 5) - 1).collect();
+        let events: Vec<_> = run
+            .events
+            .iter()
+            .filter(|event| whole || !is_idle_sniff(run, event))
+            .cloned()
+            .collect();
+        let mut lines: Vec<_> = timeline::lines(scenario, &events, most(all, 5) - 1).collect();
         let before = lines.len();
         // A long timeline loses its small news before it loses its end.
         for minor in [

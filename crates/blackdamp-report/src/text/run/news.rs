@@ -148,17 +148,21 @@ pub(super) fn digs(run: &Run) -> Vec<String> {
             format!("{} of {} {unit}", number(done), number(done + left))
         };
         let mined = share(state.dug.solid_ft3, state.solid_ft3, "ft³");
+        let through = match state.dug.loose_ft {
+            feet if feet > 0.0 => format!("through {} ft of rubble", number(feet)),
+            _ => "through".to_owned(),
+        };
         let text = match (
             opened.map(|round| time(run, round)),
             widened.map(|round| time(run, round)),
         ) {
             (Some(opened), Some(widened)) => {
-                format!("breaks through at {opened}, and clears it to its full size at {widened}")
+                format!("breaks {through} at {opened}, and clears it to its full size at {widened}")
             }
             (Some(opened), None) if state.crawlway && state.dug.solid_ft3 > 0.0 => {
-                format!("breaks through at {opened}, and has widened it by {mined} at the end")
+                format!("breaks {through} at {opened}, and has widened it by {mined} at the end")
             }
-            (Some(opened), None) => format!("breaks through at {opened}"),
+            (Some(opened), None) => format!("breaks {through} at {opened}"),
             (None, Some(widened)) => format!("clears it to its full size at {widened}"),
             (None, None) if state.rubble_ft > 0.0 => {
                 format!(
@@ -190,9 +194,7 @@ pub(super) fn air(run: &Run) -> Vec<News> {
             time(run, event.round)
         )
     });
-    let flood = first(|room| room.water[1].filter(|&round| round > 0))
-        .map(|(name, at)| format!("water is over heads in {name} at {at}"));
-    let flood = flood.or_else(|| deepest_water(run));
+    let flood = first_flood(run).or_else(|| deepest_water(run));
     let chokes = |room: &RoomStory| {
         Some(Stay {
             cleared: room.stings?.cleared,
@@ -205,7 +207,9 @@ pub(super) fn air(run: &Run) -> Vec<News> {
     let slow = [
         first(|room| Some(room.spent?.arrived))
             .map(|(name, at)| format!("the air in {name} is spent at {at}")),
-        spreading(run, "gas fouls", |room| room.gas(false)),
+        spreading(run, &format!("{} fouls", gases_met(run)), |room| {
+            room.gas(false)
+        }),
         spreading(run, "smoke fouls", chokes)
             .or_else(|| spreading(run, "smoke stings in", |room| room.stings)),
         hottest.map(|(round, name, degrees)| {
@@ -230,6 +234,42 @@ pub(super) fn air(run: &Run) -> Vec<News> {
         })
     })
     .collect()
+}
+
+/// The name of the gas that was dangerous, if there was only one.
+fn gases_met(run: &Run) -> &str {
+    let mut gases = run
+        .story
+        .rooms
+        .iter()
+        .flat_map(|room| &room.gases)
+        .map(|gas| gas.0);
+    match gases.next() {
+        Some(first) if gases.all(|gas| gas == first) => &run.scenario.gases[first].name,
+        _ => "gas",
+    }
+}
+
+/// The first room in which water rises over heads, and where it ends.
+fn first_flood(run: &Run) -> Option<String> {
+    let rooms = run.story.rooms.iter().enumerate();
+    let (deep, room) = rooms
+        .filter_map(|(room, story)| Some((story.water[1].filter(|&round| round > 0)?, room)))
+        .min()?;
+    let (name, at) = (&run.scenario.rooms[room].name, time(run, deep));
+    let then = match run.story.rooms[room].water[2] {
+        Some(full) if full == deep => {
+            return Some(format!("water fills {name} to the roof at {at}"));
+        }
+        Some(full) => format!("reaches the roof at {}", time(run, full)),
+        None => format!(
+            "is {} ft deep at the end",
+            number(run.end.rooms[room].water_depth_ft)
+        ),
+    };
+    Some(format!(
+        "water in {name} is over a human's head at {at}, and {then}"
+    ))
 }
 
 /// Of the rooms that began dry, the one that has most water at the end.

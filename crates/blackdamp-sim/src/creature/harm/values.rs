@@ -158,6 +158,7 @@ impl<'c> Patient<'_, 'c> {
             Value::Unconscious => body.condition == Condition::Unconscious,
             Value::Strenuous => self.creature.exertion(body) == Activity::Strenuous,
             Value::Rescuing => matches!(self.errand.task, Task::Rescue(_)),
+            Value::JustArrived => self.cx.now > 0 && self.creature.arrived == self.cx.now,
             Value::NoAir => self.breathing.airless.is_some(),
             Value::InSmoke => self.breathing.inhales_smoke,
             Value::Exposed => self

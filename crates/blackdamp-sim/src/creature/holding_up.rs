@@ -1,0 +1,94 @@
+//! Keeping a companion's head above water (C6).
+
+use std::collections::BTreeMap;
+
+use bevy_ecs::prelude::*;
+use blackdamp_scenario::{Habit, Rulebook};
+
+use super::{Body, Creature, Parties};
+use crate::engine::{Change, Context, Kind, Location, RuleDef, What, Whereabouts};
+use crate::place::Layout;
+use crate::water::Water;
+
+pub(crate) fn rule() -> RuleDef {
+    RuleDef::new(Kind::Creature, hold_up)
+        .on(&[Change::Water, Change::Moved])
+        .hears(&[Change::Creature, Change::Condition])
+}
+
+/// Whether water would cover the head of one who needs air.
+fn is_sinking(
+    creature: &Creature,
+    body: &Body,
+    water: &Water,
+    roof_ft: f64,
+    rules: &Rulebook,
+) -> bool {
+    body.is_alive() && creature.breathes() && creature.sinks(body, water, roof_ft, rules)
+}
+
+/// Each member of a party who is clear of the water takes one who would drown in it. Those who need that are visited in
+/// every round, since a helper may come, go or fall.
+fn hold_up(
+    mut cx: Context,
+    mut creatures: Query<(&mut Creature, &Body, Location)>,
+    places: Query<&Water>,
+    (layout, parties): (Res<Layout>, Res<Parties>),
+    whereabouts: Whereabouts,
+) {
+    let rules = cx.rules;
+    let mut concerned = BTreeMap::new();
+    for (id, entity) in cx.due() {
+        let Ok((creature, body, location)) = creatures.get(entity) else {
+            continue;
+        };
+        let place = cx.place(location);
+        let water = places.get(cx.entity(Kind::Place, place)).ok();
+        let Some(water) = water.filter(|water| water.depth_ft > 0.0 || creature.is_held_up) else {
+            continue;
+        };
+        cx.listen(id);
+        if creature.is_held_up || is_sinking(creature, body, water, layout.height_ft(place), rules)
+        {
+            cx.wake_next_round(id);
+            concerned.insert(place, water);
+        }
+    }
+    for (place, water) in concerned {
+        let roof_ft = layout.height_ft(place);
+        let mut there = whereabouts.within(&cx, Kind::Creature, [place]);
+        there.sort_by_key(|&(id, _)| parties.of(id));
+        for party in there.chunk_by(|a, b| parties.of(a.0) == parties.of(b.0)) {
+            let able = party.iter().rev().filter_map(|&(id, entity)| {
+                let (creature, body, _) = creatures.get(entity).ok()?;
+                (creature.is_mobile(body)
+                    && body.can_act()
+                    && creature.has_hands()
+                    && creature.has_habit(Habit::DragsFallen, rules)
+                    && !creature.sinks(body, water, roof_ft, rules)
+                    && !water.fills(roof_ft, rules))
+                .then_some((id, creature.height_ft * rules.drags_up_to))
+            });
+            let mut free: Vec<_> = able.collect();
+            for &(id, entity) in party {
+                let Ok((mut creature, body, _)) = creatures.get_mut(entity) else {
+                    continue;
+                };
+                let needs_help =
+                    is_sinking(&creature, body, water, roof_ft, rules) && !creature.is_pinned(body);
+                let helper = needs_help
+                    .then(|| {
+                        free.iter()
+                            .rposition(|&(_, most_ft)| creature.bulk_ft() <= most_ft)
+                    })
+                    .flatten()
+                    .map(|at| free.remove(at).0);
+                if creature.is_held_up != helper.is_some() {
+                    creature.is_held_up = helper.is_some();
+                    helper.inspect(|&by| body.tell(&mut cx, What::HeldUp { by }));
+                    cx.notify(Change::Creature, id);
+                }
+            }
+        }
+    }
+}

@@ -338,3 +338,24 @@ fn c5_a_crawlway_admits_a_dog_but_no_mule() {
         [false, true]
     );
 }
+
+#[test]
+fn c6_a_swimmer_holds_up_a_halfling_who_cannot_swim_but_not_a_man() {
+    let lives = |species: &str| {
+        let played = play(&format!(
+            r#"Scenario(duration: 60, rooms: [(name: "Pool", size: (20, 20, 20), water: 9)],
+            creatures: [(name: "Swimmer", room: "Pool"), (name: "Other", room: "Pool", species: "{species}", swims: false)])"#
+        ));
+        played.creature("Other")["alive"] == true
+    };
+    assert_eq!(["halfling", "human"].map(lives), [true, false]);
+}
+
+#[test]
+fn g1_an_ordered_rescue_brings_out_a_captive_who_is_awake() {
+    let played = row(
+        r#"creatures: [(name: "A", room: "0"), (name: "Bound", room: "2", reaction: Stay)],
+        events: [(at: 1, action: Rescue(who: "A", victim: "Bound", to: "0"))]"#,
+    );
+    assert_eq!(played.creature("Bound")["room"], "0");
+}

@@ -126,7 +126,7 @@ fn s8_stinging_smoke_drives_creatures_out_unharmed() {
         played.0["verdict"]
             .as_str()
             .unwrap()
-            .contains("A is driven into the open at 13m")
+            .contains("A is driven into the open by smoke at 13m")
     );
 }
 

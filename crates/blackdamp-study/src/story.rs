@@ -43,6 +43,10 @@ pub struct Fate {
     /// When it first reached the open air after fleeing.
     pub came_out: Option<Round>,
     pub rescued: Option<(Round, usize)>,
+    /// When another first held it above water, and who.
+    pub held_up: Option<(Round, usize)>,
+    /// When it was brought to safety by a rescuer who had been sent for it or had dug through to it.
+    pub brought_out: Option<Round>,
     /// Where it last was alive, if it has moved.
     pub last_place: Option<usize>,
     pub last_moved: Option<Round>,
@@ -173,7 +177,11 @@ impl Story {
                 What::Removed => fate.removed = Some(round),
                 What::Recovered => fate.recovered = Some(round),
                 What::Fled { .. } => fate.fled = fate.fled.or(Some(round)),
-                What::Rescued { by } | What::Dragged { by } => fate.rescued = Some((round, by)),
+                What::Dragged { by } => fate.rescued = Some((round, by)),
+                What::Rescued { by } => {
+                    (fate.rescued, fate.brought_out) = (Some((round, by)), Some(round))
+                }
+                What::HeldUp { by } => _ = fate.held_up.get_or_insert((round, by)),
                 What::Moved { to } => {
                     fate.last_moved = Some(round);
                     if fate.died.is_some() {

@@ -45,7 +45,12 @@ pub fn report(supply: &AirSupply) -> String {
                 clock(pace, smoke)
             ),
             (None, None) => "The air does not run out.".to_owned(),
-        },
+        } + &supply.first_fall.map_or(String::new(), |round| {
+            format!(
+                " The first to fall does so at about {}.",
+                clock(pace, round)
+            )
+        }),
     );
     page.styled(
         DIM,

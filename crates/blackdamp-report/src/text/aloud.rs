@@ -17,6 +17,8 @@ const DRAUGHTS: [(f64, &str); 3] = [
 const LEAST_CFM: f64 = 20.0;
 /// Of draughts that are much alike, the first is told.
 const CLEARLY_FASTER: f64 = 1.01;
+/// A longer passage may bend.
+const SEEN_THROUGH_FT: f64 = 30.0;
 /// Depths of water in feet, by a standing human.
 const DEPTHS: [(f64, &str); 6] = [
     (0.02, "the floor is wet"),
@@ -41,6 +43,7 @@ struct Signs<'a> {
     /// A smoky wood fire burns in it, or next door.
     has_blaze: bool,
     smells_blaze: bool,
+    sees_blaze: bool,
 }
 
 /// The last of some words whose level has been reached.
@@ -74,6 +77,12 @@ fn signs<'a>(scenario: &'a Scenario, now: &Snapshot) -> Vec<Signs<'a>> {
             .into_iter()
             .filter(|_| state.state != VentState::Blocked)
         {
+            signs[here].sees_blaze |= signs[there].has_blaze
+                && state.state == VentState::Open
+                && vent
+                    .opening
+                    .is_some_and(|hole| !hole.is_shaft && hole.length_ft <= SEEN_THROUGH_FT)
+                && !is_secret(vent);
             signs[here].hears_water |= runs(there);
             signs[here].smells_blaze |= signs[there].has_blaze && cfm + state.mixing_cfm > 0.0;
         }
@@ -91,13 +100,16 @@ fn signs<'a>(scenario: &'a Scenario, now: &Snapshot) -> Vec<Signs<'a>> {
     signs
 }
 
-/// "from the mouth", "from under door 12".
-fn whence(vent: &Vent, state: VentState) -> String {
+fn is_secret(vent: &Vent) -> bool {
     let told = fold(&format!("{} {}", vent.name, vent.note)).into_owned();
-    if ["secret", "hidden", "concealed"]
+    ["secret", "hidden", "concealed"]
         .iter()
         .any(|word| told.contains(word))
-    {
+}
+
+/// "from the mouth", "from under door 12".
+fn whence(vent: &Vent, state: VentState) -> String {
+    if is_secret(vent) {
         return "from somewhere along the wall".to_owned();
     }
     let name = &vent.name;
@@ -188,6 +200,7 @@ fn describe(scenario: &Scenario, room: &RoomState, signs: Signs) -> String {
         reached(&warmths, room.temperature).filter(|warmth| !warmth.is_empty()),
         is_dim.then_some("flames burn low"),
         signs.has_blaze.then_some("a fire is burning"),
+        (signs.sees_blaze && !signs.has_blaze).then_some("you can see flames beyond"),
         (signs.smells_blaze && !signs.has_blaze && smoke.is_none()).then_some("you smell burning"),
         (signs.hears_water || room.water_moves).then_some("you hear water running"),
     ];

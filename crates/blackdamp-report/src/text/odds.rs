@@ -57,9 +57,15 @@ pub fn headline(odds: &Odds) -> String {
         } else {
             String::new()
         };
-        let (deaths, when) = (number(odds.deaths), clock(odds.edition.pace, first.p50));
+        let (deaths, when) = (
+            number((odds.deaths * 10.0).round() / 10.0),
+            clock(odds.edition.pace, first.p50),
+        );
         text += &match &odds.creatures.0[..] {
             [(name, _)] => format!(" When {name} dies{by_end}, it is at about {when}."),
+            _ if odds.deaths < 0.5 => {
+                format!(" When anyone dies{by_end}, the first does so at about {when}.")
+            }
             _ => format!(
                 " On average {deaths} of {} die{by_end}, the first at about {when}.",
                 number(all)

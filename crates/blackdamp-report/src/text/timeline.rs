@@ -89,6 +89,13 @@ fn sentence(event: &Event, who: &str, many: bool, scenario: &Scenario) -> String
         ("s", "is", "its")
     };
     let gas = |gas: usize| &scenario.gases[gas].name;
+    let verb = |index: usize, one, several| {
+        if words::is_plural(gas(index)) {
+            several
+        } else {
+            one
+        }
+    };
     let cloud = |cloud: usize| &scenario.rules.clouds[cloud].name;
     let vent = |vent: usize| &scenario.vents[vent].name;
     match what {
@@ -108,18 +115,34 @@ fn sentence(event: &Event, who: &str, many: bool, scenario: &Scenario) -> String
         ),
         What::Cooled => format!("{who} {is} cool enough to enter"),
         What::SmokeCleared => format!("smoke clears from {who}"),
-        What::GasReleased { gas: index } => format!("{} is released in {who}", gas(index)),
+        What::GasReleased { gas: index } => format!(
+            "{} {} released in {who}",
+            gas(index),
+            verb(index, "is", "are")
+        ),
         What::GasArrived {
             gas: index,
             at_heads: true,
         } => {
-            format!("{} reaches a dangerous strength in {who}", gas(index))
+            format!(
+                "{} {} a dangerous strength in {who}",
+                gas(index),
+                verb(index, "reaches", "reach")
+            )
         }
         What::GasArrived { gas: index, .. } => {
-            format!("{} gathers in {who}, clear of standing heads", gas(index))
+            format!(
+                "{} {} in {who}, clear of standing heads",
+                gas(index),
+                verb(index, "gathers", "gather")
+            )
         }
         What::GasCleared { gas: index } => {
-            format!("{} falls to a safe strength in {who}", gas(index))
+            format!(
+                "{} {} to a safe strength in {who}",
+                gas(index),
+                verb(index, "falls", "fall")
+            )
         }
         What::Exploded { dice } => format!("gas explodes in {who}{}", blast_dice(dice, scenario)),
         What::Corroded => {
@@ -271,13 +294,9 @@ fn sentence(event: &Event, who: &str, many: bool, scenario: &Scenario) -> String
     }
 }
 
-/// Whether a thing's name reads as several, as "the pews" and "stairs" do. A person's or a room's name may end in s too.
+/// A person's or a room's name may end in s and be one.
 fn is_plural(subject: Subject, name: &str) -> bool {
-    matches!(subject, Subject::Fire(_) | Subject::Vent(_))
-        && name.ends_with('s')
-        && !["ss", "us", "is", "as", "'s"]
-            .iter()
-            .any(|end| name.ends_with(end))
+    matches!(subject, Subject::Fire(_) | Subject::Vent(_)) && words::is_plural(name)
 }
 
 /// The first blast of some events, which is where the flame was.

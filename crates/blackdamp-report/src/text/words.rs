@@ -139,6 +139,19 @@ pub fn agree<'a>(count: usize, one: &'a str, several: &'a str) -> &'a str {
     if count == 1 { one } else { several }
 }
 
+/// Whether the name of a thing reads as several, as "pews" and "fumes" do.
+pub fn is_plural(name: &str) -> bool {
+    name.ends_with('s')
+        && !["ss", "us", "is", "as", "'s"]
+            .iter()
+            .any(|end| name.ends_with(end))
+}
+
+/// A depth, to a tenth of a foot.
+pub fn depth(feet: f64) -> String {
+    number((feet * 10.0).round() / 10.0)
+}
+
 pub fn party(name: &str) -> &str {
     if name.is_empty() { "the party" } else { name }
 }

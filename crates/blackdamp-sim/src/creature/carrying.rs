@@ -67,7 +67,7 @@ fn move_creatures(
             cx.wake_next_round(id);
         }
         if creature.bearer == Bearer::Drags(bearer)
-            && ((body.can_act() && creature.speed_ft > 0.0) || !is_going)
+            && ((body.can_act() && creature.leaves_by_itself()) || !is_going)
         {
             creature.bearer = Bearer::Nobody;
             cx.notify(Change::Creature, id);

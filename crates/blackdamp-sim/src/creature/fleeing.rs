@@ -59,6 +59,7 @@ pub(super) fn set_off(
             breathing.wary |= 1 << gas;
         }
     }
+    errand.first_fled = errand.first_fled.or(errand.troubled_by);
     errand.remember_trouble(walker.place, cx.now).times_fled += 1;
     cx.tell(Subject::Creature(walker.id), What::Fled { to: route.to });
     errand.start(cx, walker.id, Task::Flee, route);

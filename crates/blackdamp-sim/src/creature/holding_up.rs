@@ -10,6 +10,9 @@ use crate::engine::{Change, Context, Kind, Location, RuleDef, What, Whereabouts}
 use crate::place::Layout;
 use crate::water::Water;
 
+/// One who cannot swim, as in armour, is dead weight. A swimmer can hold one of only this share of its own height.
+const AFLOAT_HOLDS: f64 = 0.7;
+
 pub(crate) fn rule() -> RuleDef {
     RuleDef::new(Kind::Creature, hold_up)
         .on(&[Change::Water, Change::Moved])
@@ -67,7 +70,11 @@ fn hold_up(
                     && creature.has_habit(Habit::DragsFallen, rules)
                     && !creature.sinks(body, water, roof_ft, rules)
                     && !water.fills(roof_ft, rules))
-                .then_some((id, creature.height_ft * rules.drags_up_to))
+                .then_some((
+                    id,
+                    creature.height_ft,
+                    creature.is_out_of_depth(water, rules),
+                ))
             });
             let mut free: Vec<_> = able.collect();
             for &(id, entity) in party {
@@ -76,11 +83,16 @@ fn hold_up(
                 };
                 let needs_help =
                     is_sinking(&creature, body, water, roof_ft, rules) && !creature.is_pinned(body);
+                let can_hold = |&(_, height_ft, is_afloat): &(usize, f64, bool)| {
+                    let most = if is_afloat && !creature.swims {
+                        AFLOAT_HOLDS
+                    } else {
+                        rules.drags_up_to
+                    };
+                    creature.bulk_ft() <= height_ft * most
+                };
                 let helper = needs_help
-                    .then(|| {
-                        free.iter()
-                            .rposition(|&(_, most_ft)| creature.bulk_ft() <= most_ft)
-                    })
+                    .then(|| free.iter().rposition(can_hold))
                     .flatten()
                     .map(|at| free.remove(at).0);
                 if creature.is_held_up != helper.is_some() {

@@ -227,6 +227,11 @@ impl Creature {
         body.can_walk() && self.bearer == Bearer::Nobody && self.speed_ft > 0.0 && self.slowed < 1.0
     }
 
+    /// Whether, awake, it would walk out of danger.
+    pub(crate) fn leaves_by_itself(&self) -> bool {
+        self.reaction == Reaction::Flee && self.speed_ft > 0.0
+    }
+
     /// Whether it does something unbidden. One that stays put only keeps its head out of water.
     pub(crate) fn has_habit(&self, habit: Habit, rules: &Rulebook) -> bool {
         (self.reaction == Reaction::Flee || habit == Habit::StandsUp)

@@ -8,7 +8,7 @@ use super::refuges::Refuges;
 use super::walking::{Errand, Task};
 use super::ways::{Walker, Ways};
 use super::{Bearer, Body, Condition, Creature};
-use crate::engine::{Act, Change, Context, Kind, Location, RuleDef, What};
+use crate::engine::{Act, Change, Context, Kind, Location, RuleDef, Subject, What};
 use crate::place::Route;
 
 /// A rescuer's task.
@@ -20,6 +20,8 @@ pub(crate) struct Rescue {
     to: Option<usize>,
     /// The one that it is after or is dragging.
     victim: Option<usize>,
+    /// It was ordered, so it also brings out those who are awake but will not move, as the bound do not.
+    is_ordered: bool,
 }
 
 impl Rescue {
@@ -29,6 +31,7 @@ impl Rescue {
             victims,
             to: None,
             victim: None,
+            is_ordered: false,
         }
     }
 }
@@ -51,6 +54,7 @@ pub(crate) fn start(
     let victims = cx.roster.ids(Kind::Creature, action.victims).into();
     let job = Rescue {
         to: action.to.and_then(|to| cx.roster.id(Kind::Place, to)),
+        is_ordered: true,
         ..Rescue::of(victims)
     };
     for (id, entity) in cx.roster.sorted(Kind::Creature, action.who) {
@@ -123,7 +127,11 @@ fn rescue(
             let Ok((creature, body, _, location)) = creatures.get(entity(victim)) else {
                 continue;
             };
-            let is_down = matches!(body.condition, Condition::Helpless | Condition::Unconscious);
+            let is_down = matches!(body.condition, Condition::Helpless | Condition::Unconscious)
+                || (job.is_ordered
+                    && victim != walker.id
+                    && body.is_alive()
+                    && !creature.leaves_by_itself());
             if creature.is_pinned(body) {
                 buried.push(cx.place(location));
             } else if is_down
@@ -147,6 +155,13 @@ fn rescue(
                     cx.notify(Change::Borne, victim);
                 }
             }
+        }
+        if let Some(&to) = fallen
+            .keys()
+            .min()
+            .filter(|_| job.is_ordered && job.victim.is_none())
+        {
+            cx.tell(Subject::Creature(walker.id), What::Barred { to });
         }
         if route.is_none() && !buried.is_empty() {
             // The buried cannot be dragged. Whoever is in their room digs for them, so its task ends on getting there.

@@ -47,6 +47,8 @@ pub(crate) struct Errand {
     pub troubles: SmallVec<[Trouble; 1]>,
     /// What last gave it reason to run.
     pub troubled_by: Option<Cause>,
+    /// What it first ran from.
+    pub first_fled: Option<Cause>,
     /// A door that it means to leave open, for someone who is still behind it.
     pub door_to_open: Option<usize>,
 }

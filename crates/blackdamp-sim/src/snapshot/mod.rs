@@ -10,6 +10,7 @@ use blackdamp_scenario::{Round, Rulebook, VentState};
 use crate::air::{Air, Airflow, Airways, Gases, Tracer};
 use crate::creature::digging::Faces;
 use crate::creature::harm::Cases;
+use crate::creature::walking::Errand;
 use crate::creature::{Ability, Body, Breathing, Creature};
 use crate::engine::{Clock, Kind, Location, Roster, Rules, SLACK};
 use crate::fire::Fire;
@@ -69,6 +70,7 @@ type CreatureParts = (
     &'static Body,
     &'static Breathing,
     &'static Cases,
+    &'static Errand,
     Location,
 );
 
@@ -308,7 +310,8 @@ impl Scene<'_> {
         );
         let mut free: foldhash::HashMap<u64, Vec<bool>> = foldhash::HashMap::default();
         let state = |(id, &entity): (usize, &Entity)| {
-            let Ok((creature, body, breathing, cases, location)) = creatures.get(entity) else {
+            let Ok((creature, body, breathing, cases, errand, location)) = creatures.get(entity)
+            else {
                 return world
                     .resource::<Departed>()
                     .0
@@ -340,6 +343,7 @@ impl Scene<'_> {
                 air_cfm: creature.air_cfm(body, rules),
                 in_fresh_air: alive && (!creature.breathes() || breathing.is_fresh()),
                 trapped: alive && !can_leave(),
+                fled_from: errand.first_fled,
                 can_flee: alive && walker.may_flee(walkers_body),
                 afflictions: body.conditions(Telling::Suffers, rules),
                 states: body.conditions(Telling::Is, rules),

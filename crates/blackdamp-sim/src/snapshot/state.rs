@@ -4,6 +4,7 @@ use blackdamp_scenario::{AirClass, Round, VentState};
 
 use crate::air::{Origin, Weather};
 use crate::creature::Condition;
+use crate::engine::Cause;
 use crate::place::Spoil;
 use crate::smoke::Thickness;
 
@@ -153,6 +154,8 @@ pub struct CreatureState {
     pub in_fresh_air: bool,
     /// It is alive, and no way that it could take leads outside.
     pub trapped: bool,
+    /// What it first ran from, if it has run.
+    pub fled_from: Option<Cause>,
     /// It, or whoever carries it, is able and willing to run from bad air.
     pub can_flee: bool,
     /// It is alive but poisoned: by this gas, and it will die at this time.

@@ -81,6 +81,7 @@ pub fn headline(run: &Run) -> String {
             .or_else(|| afflicted(run))
             .or_else(|| hurt(run))
             .into_iter()
+            .chain(helped(run))
             .chain(coming_out(run)),
     );
     parts.extend(slow.into_iter().take(slow_told).map(|news| news.text));
@@ -197,7 +198,17 @@ fn names(run: &Run, members: &[usize]) -> Option<String> {
 
 /// "Ann is", "Ann and Bob are", "12 are".
 fn who_is(run: &Run, members: &[usize]) -> String {
-    let who = names(run, members).unwrap_or_else(|| number(members.len() as f64));
+    let (some, all) = (
+        number(members.len() as f64),
+        number(cast(run).count() as f64),
+    );
+    let who = names(run, members).unwrap_or_else(|| {
+        if some == all {
+            format!("All {all}")
+        } else {
+            format!("{some} of the {all}")
+        }
+    });
     format!("{who} {}", agree(members.len(), "is", "are"))
 }
 
@@ -208,11 +219,55 @@ fn those<T>(run: &Run, of: impl Fn(usize, &Fate) -> Option<T>) -> (Vec<usize>, V
         .unzip()
 }
 
+/// Who owes their life to another.
+fn helped(run: &Run) -> impl Iterator<Item = String> {
+    let pace = run.scenario.pace();
+    let (held, holds) = those(run, |_, fate| fate.held_up.filter(|_| fate.died.is_none()));
+    let held = holds.iter().min().map(|&(round, by)| {
+        let by = if holds.len() == 1 {
+            &run.scenario.creatures[by].name
+        } else {
+            "others"
+        };
+        format!(
+            "{} held above the water by {by} from {}.",
+            who_is(run, &held),
+            clock(pace, round)
+        )
+    });
+    let (saved, rounds) = those(run, |_, fate| fate.brought_out);
+    let saved = (!saved.is_empty()).then(|| {
+        format!(
+            "{} dragged clear {}.",
+            who_is(run, &saved),
+            between(pace, rounds)
+        )
+    });
+    held.into_iter().chain(saved)
+}
+
 /// Who is driven into the open, or else from their room, and when.
 fn coming_out(run: &Run) -> Option<String> {
     let tell = |how: &str, (members, rounds): (Vec<usize>, Vec<Round>)| {
         let when = between(run.scenario.pace(), rounds);
-        (!members.is_empty()).then(|| format!("{} driven {how} {when}.", who_is(run, &members)))
+        let mut causes: Vec<Cause> = members
+            .iter()
+            .filter_map(|&one| run.end.creatures[one].fled_from)
+            .collect();
+        causes.sort_unstable();
+        causes.dedup();
+        let causes = causes.into_iter().map(|cause| match cause {
+            Cause::Drowning => "water",
+            Cause::Suffocation | Cause::Smothering => "bad air",
+            _ => cause.name(&run.scenario),
+        });
+        let causes = list(causes, 2);
+        let by = if causes.is_empty() {
+            causes
+        } else {
+            format!(" by {causes}")
+        };
+        (!members.is_empty()).then(|| format!("{} driven {how}{by} {when}.", who_is(run, &members)))
     };
     tell("into the open", those(run, |_, fate| fate.came_out)).or_else(|| {
         tell(

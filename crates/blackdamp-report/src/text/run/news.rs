@@ -5,7 +5,7 @@ use blackdamp_sim::{Subject, What};
 use blackdamp_study::{RoomStory, Run, Stay};
 
 use crate::text::timeline;
-use crate::text::words::{air_left, clock, count, list, number, sentence};
+use crate::text::words::{air_left, clock, count, depth, is_plural, list, number, sentence};
 
 /// A verdict answers no more goals than this, and tells of no more digs.
 const MOST_ANSWERS: usize = 3;
@@ -86,7 +86,7 @@ fn gas_in(run: &Run, room: &Ref) -> (bool, String) {
         story
             .gases
             .iter()
-            .map(|gas| &run.scenario.gases[gas.0].name),
+            .map(|gas| as_one(&run.scenario.gases[gas.0].name)),
         2,
     );
     let text = match (story.gas(true), story.gas(false)) {
@@ -210,7 +210,7 @@ pub(super) fn air(run: &Run) -> Vec<News> {
         spreading(run, &format!("{} fouls", gases_met(run)), |room| {
             room.gas(false)
         }),
-        spreading(run, "smoke fouls", chokes)
+        spreading(run, "smoke is choking in", chokes)
             .or_else(|| spreading(run, "smoke stings in", |room| room.stings)),
         hottest.map(|(round, name, degrees)| {
             format!(
@@ -236,8 +236,17 @@ pub(super) fn air(run: &Run) -> Vec<News> {
     .collect()
 }
 
+/// A gas's name as the subject of a singular verb.
+fn as_one(name: &str) -> String {
+    if is_plural(name) {
+        format!("a cloud of {name}")
+    } else {
+        name.to_owned()
+    }
+}
+
 /// The name of the gas that was dangerous, if there was only one.
-fn gases_met(run: &Run) -> &str {
+fn gases_met(run: &Run) -> String {
     let mut gases = run
         .story
         .rooms
@@ -245,8 +254,8 @@ fn gases_met(run: &Run) -> &str {
         .flat_map(|room| &room.gases)
         .map(|gas| gas.0);
     match gases.next() {
-        Some(first) if gases.all(|gas| gas == first) => &run.scenario.gases[first].name,
-        _ => "gas",
+        Some(first) if gases.all(|gas| gas == first) => as_one(&run.scenario.gases[first].name),
+        _ => "gas".to_owned(),
     }
 }
 
@@ -264,7 +273,7 @@ fn first_flood(run: &Run) -> Option<String> {
         Some(full) => format!("reaches the roof at {}", time(run, full)),
         None => format!(
             "is {} ft deep at the end",
-            number(run.end.rooms[room].water_depth_ft)
+            depth(run.end.rooms[room].water_depth_ft)
         ),
     };
     Some(format!(
@@ -293,7 +302,7 @@ fn deepest_water(run: &Run) -> Option<String> {
     Some(format!(
         "water comes into {name} at {}, and is {} ft deep at the end",
         time(run, round),
-        number(depth_ft)
+        depth(depth_ft)
     ))
 }
 

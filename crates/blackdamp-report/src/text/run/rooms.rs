@@ -3,11 +3,11 @@
 use blackdamp_scenario::{Pace, Round};
 use blackdamp_study::{RoomStory, Run, Stay};
 
-use crate::text::words::{air_left, clock, list, number};
+use crate::text::words::{air_left, clock, depth, list, number};
 
 fn water(room: &blackdamp_sim::RoomState) -> String {
     if room.water_depth_ft >= 0.05 {
-        format!(", {} ft of water", number(room.water_depth_ft))
+        format!(", {} ft of water", depth(room.water_depth_ft))
     } else {
         String::new()
     }

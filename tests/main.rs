@@ -20,6 +20,7 @@ mod pages;
 mod properties;
 mod rules;
 mod sense;
+mod shafts;
 mod skipping;
 mod stored;
 mod support;

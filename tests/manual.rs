@@ -27,6 +27,14 @@ fn blocks<'a>(text: &'a str, language: &'a str) -> impl Iterator<Item = &'a str>
 fn commands_run_and_scenarios_check() {
     for (_, text) in pages() {
         let desk = Desk::with(&[]);
+        // A scenario that opens with a comment of its file's name is there for the commands to use.
+        let name_of = |scenario: &str| {
+            Some(scenario.lines().next()?.strip_prefix("// ")?.to_owned())
+                .filter(|name| name.ends_with(".ron"))
+        };
+        for scenario in blocks(&text, "ron") {
+            name_of(scenario).inspect(|name| desk.write(name, scenario));
+        }
         for line in blocks(&text, "sh").flat_map(str::lines) {
             let command = line
                 .strip_prefix("blackdamp ")

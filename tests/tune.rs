@@ -234,3 +234,119 @@ fn check_gives_steady_oxygen_head_count_and_what_is_lacking() {
         279
     );
 }
+
+/// Cells `c0`, `c1` and so on, in a row with wide arches between them, each with one resting human and a flue that is shut off.
+fn cells(count: usize, rest: &str) -> String {
+    let each = |item: fn(usize) -> String, from: usize| (from..count).map(item).collect::<String>();
+    format!(
+        r#"Scenario(duration: "10h", rooms: [(name: "closet", size: (5, 5, 5), oxygen: 0.1), {}], vents: [{}{}], creatures: [{}], {rest})"#,
+        each(|n| format!(r#"(name: "c{n}", size: (10, 10, 10)),"#), 0),
+        each(
+            |n| format!(r#"(name: "f{n}", from: "c{n}", to: "outside", kind: Exchange(cfm: 0)),"#),
+            0
+        ),
+        each(
+            |n| format!(
+                r#"(name: "a{n}", from: "c{}", to: "c{n}", kind: Passage(width: 500, height: 9)),"#,
+                n - 1
+            ),
+            1
+        ),
+        each(
+            |n| format!(r#"(name: "m{n}", room: "c{n}", reaction: Stay),"#),
+            0
+        ),
+    )
+}
+
+/// What one resting human needs to keep half its air for good.
+const HALF_CFM: f64 = 2.0 * 1000.0 / 1440.0;
+
+#[test]
+fn a_goal_can_name_several_rooms_or_the_inhabited_and_ask_for_the_steady_state() {
+    let goals = r#"goals: [OxygenAbove(room: "inhabited", level: 0.5), OxygenAbove(room: ["c0", "Closet"], level: 0.5),
+        OxygenAbove(room: "inhabited", level: 0.5, steady: true)]"#;
+    let desk = Desk::with(&[
+        ("a.ron", &cells(2, goals)),
+        ("b.ron", &cells(2, r#"goals: [NoGas(room: ["c0", "c9"])]"#)),
+    ]);
+    let out = desk.run("batch a.ron --json").out;
+    let found: serde_json::Value = serde_json::from_str(&out).unwrap();
+    let goals = found["scenarios"][0]["goals"].as_array().unwrap();
+    // Ten hours use 42% of each cell's air.
+    assert_eq!(
+        goals
+            .iter()
+            .map(|goal| goal["passed"] == true)
+            .collect::<Vec<_>>(),
+        [true, false, false]
+    );
+    says(
+        &out,
+        &[
+            "least air left 10.0% in closet",
+            "oxygen in inhabited rooms stays above 0.5 for good",
+            "air left settles at 0.0%",
+        ],
+    );
+    desk.refuses("check b.ron", &["c9"]);
+}
+
+#[test]
+fn a_design_that_fails_just_after_the_end_is_told_with_one_that_holds_for_good() {
+    let rest = r#"goals: [OxygenAbove(room: "c0", level: 0.5)], vary: [(field: "f0.cfm", from: 0, to: 10)]"#;
+    let desk = Desk::with(&[("a.ron", &cells(1, rest))]);
+    let found = desk.json("tune a.ron");
+    assert_eq!(number(&found["cost"]), 0.0);
+    near(number(&found["for_good"]["cost"]), HALF_CFM, 0.01);
+    says(
+        &desk.ok("tune a.ron"),
+        &[
+            "only because the clock stops",
+            "To hold for good takes f0.cfm = 1.3",
+        ],
+    );
+}
+
+#[test]
+fn a_fixed_cost_gathers_many_values_into_one() {
+    for count in [3, 30] {
+        let vary: String = (0..count)
+            .map(|n| format!(r#"(field: "f{n}.cfm", from: 0, to: 100, fixed_cost: 50),"#))
+            .collect();
+        let rest = format!(
+            r#"goals: [OxygenAbove(room: "inhabited", level: 0.5, steady: true)], vary: [{vary}]"#
+        );
+        let found = Desk::with(&[("a.ron", &cells(count, &rest))]).json("tune a.ron");
+        let least = 50.0 + count as f64 * HALF_CFM;
+        assert!(
+            (least..least * 1.03).contains(&number(&found["cost"])),
+            "{}",
+            found["values"]
+        );
+    }
+}
+
+#[test]
+fn a_sweep_of_a_variant_keeps_units_and_lists_the_settings_that_do() {
+    let rest = r#"variants: [(name: "toil", set: ["m0.activity=Moderate"]), (name: "other")],
+        goals: [OxygenAbove(room: "c0", level: 0.5, steady: true), NoGas(room: "c0", variant: "other")]"#;
+    let desk = Desk::with(&[("a.ron", &cells(1, rest))]);
+    says(
+        &desk.ok("sweep a.ron --over f0.cfm=1..4:4"),
+        &["with f0.cfm from 2 cfm to 4 cfm"],
+    );
+    let both = desk.ok("sweep a.ron --variant toil --over duration=1h,2h --over f0.cfm=1..4:4");
+    says(
+        &both,
+        &[
+            "starting at duration 1h with f0.cfm from 3 cfm to 4 cfm",
+            "Settings that meet every goal",
+        ],
+    );
+    assert!(!both.contains("no gas"));
+    let dig = desk.ok(
+        "sweep {root}/scenarios/dig-or-wait.ron --variant dig --over duration=1h,2d --trials 20",
+    );
+    says(&dig, &["the dig breaks through (median)"]);
+}

@@ -102,6 +102,26 @@ fn plan(kind: &str, size: usize, draw: &mut Draw) -> Option<Plan> {
         }
         "creatures" => crowd(100, size / 100, draw),
         "party" => party(size, draw),
+        "warren" => Plan::warren(size, 8, draw),
+        "flues" => {
+            let mut plan = Plan::warren(size, 1, draw);
+            let flue = |room: usize| {
+                format!(
+                    r#"(name: "flue {room}", from: "r{room}", to: "outside", kind: Exchange(cfm: 0))"#
+                )
+            };
+            let vary: String = (0..size)
+                .map(|room| {
+                    format!(r#"(field: "flue {room}.cfm", from: 0, to: 200, fixed_cost: 20),"#)
+                })
+                .collect();
+            plan.vents.extend((0..size).map(flue));
+            plan.fires.clear();
+            plan.rest = format!(
+                r#"vary: [{vary}], goals: [OxygenAbove(room: "inhabited", level: 0.5, steady: true)]"#
+            );
+            plan
+        }
         "busy" => {
             // The last vent of a small grid is its one way out.
             let plan = party(10, draw);

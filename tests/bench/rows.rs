@@ -148,6 +148,21 @@ pub const ROWS: &[Row] = &[
         "tune {root}/designs/dwarven-hold.ron",
     ),
     Row(
+        "tune: # fields with fixed costs",
+        &[20, 200],
+        "tune flues@.ron",
+    ),
+    Row(
+        "tune --shafts: # rooms, with orcs in one of eight",
+        &[25, 250, 2000],
+        "tune warren@.ron --shafts",
+    ),
+    Row(
+        "tune --shafts --spare: # such rooms",
+        &[25, 250],
+        "tune warren@.ron --shafts --spare",
+    ),
+    Row(
         "batch --record: # small scenarios",
         &[100, 1000],
         "batch small@ --record recordings@",

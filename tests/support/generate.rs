@@ -132,6 +132,44 @@ impl Plan {
         plan
     }
 
+    /// A grid with one way out and half its ways shut, in which every `nth` room has a band of orcs. A quarter of the
+    /// bands have a fire, and it may be a cold, windy day.
+    pub fn warren(rooms: usize, nth: usize, draw: &mut Draw) -> Self {
+        let mut plan = Self::grid(rooms, draw);
+        plan.gas_sources.clear();
+        plan.vents
+            .truncate(plan.vents.len() - 2 * rooms.div_ceil(100));
+        for vent in plan
+            .vents
+            .iter_mut()
+            .filter(|vent| vent.contains("state: Open"))
+        {
+            *vent = vent.replace("state: Open", "state: Closed");
+        }
+        plan.join("r0", "outside", "Door(width: 3, height: 7), state: Closed");
+        for room in (nth - 1..rooms).step_by(nth) {
+            if plan.rooms[room].contains("(3, 3, 7)") {
+                continue;
+            }
+            let count = draw.between(4, 24);
+            plan.creatures.push(format!(r#"(name: "orc of r{room}", count: {count}, room: "r{room}", species: "orc", reaction: Stay)"#));
+            if draw.percent(25) {
+                let smoky = draw.percent(50);
+                plan.fires.push(format!(
+                    r#"(name: "f{room}", room: "r{room}", kind: Wood(size: 1), smoky: {smoky})"#
+                ));
+            }
+        }
+        if draw.percent(60) {
+            plan.rest = format!(
+                "surface: (wind_mph: {}, temperature: {}),",
+                draw.between(0, 12),
+                draw.between(30, 56)
+            );
+        }
+        plan
+    }
+
     pub fn join(&mut self, from: &str, to: &str, kind: &str) {
         self.vents.push(format!(
             r#"(name: "v{}", from: "{from}", to: "{to}", kind: {kind})"#,

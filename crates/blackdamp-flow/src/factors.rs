@@ -79,6 +79,21 @@ impl Factors {
         self.shape.places.iter().map(|&place| x[place][0]).collect()
     }
 
+    /// For each node, how much a source there adds to the steady state's sum with these `weights`: the adjoint solution.
+    pub fn solve_adjoint(&self, weights: &[f64]) -> Vec<f64> {
+        let [inward, outward] = &self.packed;
+        let mut x: Vec<f64> = self.shape.nodes.iter().map(|&node| weights[node]).collect();
+        for (place, (ties, inverse)) in inward.rows().zip(&self.inverse_pivots).enumerate() {
+            let own = x[place];
+            ties.for_each(|(far, share)| x[far] += share * own);
+            x[place] = own * inverse;
+        }
+        for (place, ties) in outward.rows().enumerate().rev() {
+            x[place] = ties.fold(x[place], |sum, (far, share)| sum + share * x[far]);
+        }
+        self.shape.places.iter().map(|&place| x[place]).collect()
+    }
+
     pub(crate) fn solve_by_place(&self, x: &mut [Pair]) {
         let [inward, outward] = &self.packed;
         for (place, (ties, inverse)) in outward.rows().zip(&self.inverse_pivots).enumerate() {

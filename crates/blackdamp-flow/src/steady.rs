@@ -52,6 +52,8 @@ mod tests {
         );
         let factors = Factors::new(&rates);
         let purging = factors.purging_rates();
+        let only_7: Vec<f64> = (0..count).map(|node| f64::from(node == 7)).collect();
+        let felt_at_7 = factors.solve_adjoint(&only_7);
         for source in 0..count {
             let sources: Vec<f64> = (0..count).map(|node| f64::from(node == source)).collect();
             let x = factors.solve(&sources);
@@ -59,6 +61,7 @@ mod tests {
                 (rates.slope(node, x[node], |from| x[from]) + sources[node]).abs() < 1e-10
             }));
             assert!((x[source] * purging[source] - 1.0).abs() < 1e-10);
+            assert!((felt_at_7[source] / x[7] - 1.0).abs() < 1e-10);
         }
     }
 

@@ -60,6 +60,8 @@ pub mod creature;
 
 mod hazard;
 
+pub mod steady;
+
 mod snapshot;
 
 mod script;

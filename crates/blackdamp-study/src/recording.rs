@@ -256,6 +256,7 @@ impl Study {
         let judging = Judging {
             first_trial: 0,
             stages: old.goal_trials.as_slice(),
+            horizon: crate::goals::Horizon::AsWritten,
             late_deaths: Deaths::Ignored,
         };
         let goals = if old.goal_trials.is_some() {

@@ -72,14 +72,17 @@ fn mark(stay: &mut Option<Stay>, present: bool, round: Round) {
 }
 
 impl RoomStory {
-    /// The story of one room.
-    pub fn of(room: usize, events: &[Event]) -> Self {
-        let mut story = Self::default();
-        events
-            .iter()
-            .filter(|event| event.subject == Subject::Room(room))
-            .for_each(|event| story.add(event));
-        story
+    /// The stories of some rooms, which are in order.
+    pub fn of_each(rooms: &[usize], events: &[Event]) -> Vec<Self> {
+        let mut stories = vec![Self::default(); rooms.len()];
+        for event in events {
+            if let Subject::Room(room) = event.subject
+                && let Ok(at) = rooms.binary_search(&room)
+            {
+                stories[at].add(event);
+            }
+        }
+        stories
     }
 
     fn add(&mut self, &Event { round, what, .. }: &Event) {

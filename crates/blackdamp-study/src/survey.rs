@@ -8,6 +8,7 @@ use blackdamp_scenario::{AirClass, Round, Scenario, SealedSmoke, VentState, Vent
 use blackdamp_sim::{SLACK, Simulation};
 use serde::Serialize;
 
+use crate::shortage::{Shortage, shortages};
 use crate::{Error, Named, Study};
 
 /// A vent that holds more than this share of a room's air should be a room itself.
@@ -20,6 +21,7 @@ pub struct Survey {
     /// Worst first.
     pub rooms: Named<RoomSurvey>,
     pub vents: Named<VentSurvey>,
+    pub shortages: Vec<Shortage>,
     /// Dice decide some of it, such as the supply of a `Connected` room, so another seed gives other figures.
     pub by_chance: bool,
 }
@@ -42,7 +44,7 @@ pub struct RoomSurvey {
     pub sustains: u64,
     /// Its air goes stale, and someone or something in it needs air.
     pub failing: bool,
-    /// The exchange with the outside that would stop that.
+    /// The exchange with the outside that would alone stop that, however much its neighbours spend.
     pub lacks_cfm: f64,
     pub gas_clears: Option<Round>,
     /// At the latest.
@@ -70,7 +72,13 @@ impl Study {
     pub fn survey(&self, scenario: Arc<Scenario>) -> Result<Survey, Error> {
         let mut simulation = Simulation::new(scenario.clone(), self.options);
         simulation.start(0)?;
-        let (outlook, now, rules) = (simulation.outlook(), simulation.snapshot(), &scenario.rules);
+        let blueprint = simulation.blueprint();
+        let settled = blueprint.settle(&[], None)?;
+        let (outlook, now, rules) = (
+            simulation.outlook(&settled),
+            simulation.snapshot(),
+            &scenario.rules,
+        );
         let (airflow, free) = (
             simulation.airflow(),
             simulation.ways_out(rules.standing_head),
@@ -81,6 +89,7 @@ impl Study {
             .filter(|creature| creature.present)
             .for_each(|creature| residents[creature.place] += 1);
 
+        let mut failing_rooms = Vec::new();
         let rooms = outlook.into_iter().map(|(index, outlook)| {
             let (room, flow) = (&scenario.rooms[index], &airflow.rooms[index]);
             let thins = (flow.changes > 0.0)
@@ -92,8 +101,9 @@ impl Study {
             let free_cfm = flow
                 .connected_group
                 .map_or(0.0, |_| rules.free_breath_cfm());
-            let failing =
-                outlook.demand_cfm > 0.0 && outlook.steady_oxygen <= rules.stale_at + SLACK;
+            let demand_cfm = blueprint.demand_cfm(index);
+            let failing = demand_cfm > 0.0 && outlook.steady_oxygen <= rules.stale_at + SLACK;
+            failing_rooms.extend(failing.then_some(index));
             let survey = RoomSurvey {
                 volume: room.shape.volume_ft3,
                 floor_area: room.shape.floor_ft2,
@@ -101,7 +111,7 @@ impl Study {
                 supply_cfm: flow.supply_cfm,
                 air_changes: flow.changes * 60.0,
                 residents: residents[index],
-                demand_cfm: outlook.demand_cfm,
+                demand_cfm,
                 steady_oxygen: outlook.steady_oxygen,
                 sustains: ((outlook.purging_cfm + free_cfm) / rules.human_cfm() + SLACK) as u64,
                 failing,
@@ -162,7 +172,9 @@ impl Study {
                 };
                 (vent.name.clone(), survey)
             });
+        let states: Vec<VentState> = now.vents.iter().map(|vent| vent.state).collect();
         Ok(Survey {
+            shortages: shortages(&scenario, &settled, &failing_rooms, &residents, &states),
             edition: scenario.rules.label(),
             rooms: Named(rooms),
             vents: vents.collect(),

@@ -4,21 +4,64 @@ use blackdamp_scenario::Edition;
 use blackdamp_scenario::Pace;
 
 use blackdamp_scenario::{Diagnostic, Problems, Project, Round, Time};
+use blackdamp_sim::What;
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::tally::{Questions, Tally};
 use crate::trials::Trials;
-use crate::{Chance, Error, GoalResult, Odds, Study};
+use crate::{Chance, Error, GoalResult, Named, Odds, Study};
 
 const USUAL_STEPS: usize = 9;
 const MOST_POINTS: usize = 10_000;
+
+/// Something that may happen, in words, and the test for its event.
+type Milestone = (&'static str, fn(What) -> bool);
+
+/// What a scenario may be about, besides lives and oxygen. A sweep finds when each first comes.
+pub const MILESTONES: [Milestone; 7] = [
+    ("the dig breaks through", |what| what == What::Reopened),
+    ("gas explodes", |what| matches!(what, What::Exploded { .. })),
+    ("water is over heads", |what| what == What::WaterAtHeads),
+    ("gas is dangerous", |what| {
+        matches!(what, What::GasArrived { .. })
+    }),
+    ("smoke stings", |what| what == What::SmokeStings),
+    ("smoke chokes", |what| what == What::SmokeArrived),
+    ("the first runs", |what| matches!(what, What::Fled { .. })),
+];
+
+/// What a field is measured in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Unit {
+    Rounds,
+    Feet,
+    Cfm,
+    Mph,
+    Fahrenheit,
+}
+
+impl Unit {
+    fn of(field: &str) -> Option<Self> {
+        Some(match field.rsplit('.').next()?.trim() {
+            "at" | "every" | "duration" | "burns_for" | "air" => Self::Rounds,
+            "width" | "height" | "length" | "diameter" | "elevation" | "sill" | "water"
+            | "rubble" | "above_floor" | "speed" => Self::Feet,
+            "cfm" => Self::Cfm,
+            "wind_mph" => Self::Mph,
+            "temperature" | "rock_temperature" => Self::Fahrenheit,
+            _ => return None,
+        })
+    }
+}
 
 /// A field and its values, written `name.field=from..to:steps` or `name.field=a,b,c`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Axis {
     pub field: String,
     pub values: Vec<f64>,
+    pub unit: Option<Unit>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -49,6 +92,8 @@ pub struct Point {
     /// When air is first spent, and when smoke or gas last clears: the medians. `None` if it does not in most trials.
     pub air_spent: Option<Round>,
     pub all_clear: Option<Round>,
+    /// The same for each of [`MILESTONES`].
+    pub milestones: Named<Option<Round>>,
     pub goals: Vec<GoalResult>,
 }
 
@@ -86,7 +131,10 @@ impl Axis {
                     .collect()
             }
         };
+        let has_time =
+            range.contains(|letter: char| letter.is_alphabetic() && !matches!(letter, 'e' | 'E'));
         Ok(Self {
+            unit: has_time.then_some(Unit::Rounds).or(Unit::of(field)),
             field: field.trim().to_owned(),
             values,
         })
@@ -121,9 +169,11 @@ pub(crate) fn takes_only_whole(project: &Project, field: &String, low: f64, high
 
 impl Study {
     /// Runs `trials` trials at each point. By default it runs 400, and as many more as its goals need.
+    /// With a `variant`, every goal is judged in that, but for those of other variants, which are left out.
     pub fn sweep(
         &self,
         project: &Project,
+        variant: Option<&str>,
         mut over: Vec<Axis>,
         trials: Option<u64>,
     ) -> Result<Sweep, Error> {
@@ -134,6 +184,8 @@ impl Study {
                 format!("give `--over` once or twice, with at most {MOST_POINTS} points in all");
             return Err(Diagnostic::new("this sweep is too large").hint(hint).into());
         }
+        // The variant comes first, so that the values that are swept outrank its own.
+        let project = &variant.map_or(Ok(project.clone()), |name| project.variant(name))?;
         project.scenario()?;
         for axis in &mut over {
             let (low, high) = axis
@@ -186,7 +238,12 @@ impl Study {
                 least_oxygen: run.gathered.least_oxygen,
                 air_spent: odds.anywhere.air_spent.median,
                 all_clear: run.gathered.all_clear.median(run.done),
-                goals: self.goals(&project, trials)?,
+                milestones: MILESTONES
+                    .iter()
+                    .zip(&run.gathered.milestones)
+                    .map(|((name, _), rounds)| (name.to_string(), rounds.median(run.done)))
+                    .collect(),
+                goals: self.goals_of(&project, variant, trials)?,
             };
             self.progress.advance(1);
             Ok(point)

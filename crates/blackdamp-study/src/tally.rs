@@ -9,6 +9,7 @@ use blackdamp_sim::{Cause, Event, Fault, Simulation, Subject, What};
 use crate::doom::Aftermath;
 use crate::goals::{self, Deaths};
 use crate::stats::{Histogram, coarse};
+use crate::sweep::MILESTONES;
 use crate::trials::{Dice, Gather};
 use crate::{Chance, Story};
 
@@ -24,7 +25,7 @@ pub(crate) struct Questions {
     pub goals: Vec<usize>,
     /// The time of a collapse: who is trapped then, and how long their air lasts.
     pub collapse_at: Option<Round>,
-    /// The least oxygen anywhere, and when all is clear.
+    /// The least oxygen anywhere, when all is clear, and a sweep's milestones.
     pub extremes: bool,
 }
 
@@ -125,6 +126,8 @@ pub(crate) struct Tally {
     pub least_oxygen: f64,
     /// When the last smoke or gas cleared, in the trials in which it all did.
     pub all_clear: Histogram,
+    /// When each of the sweep's milestones first came.
+    pub milestones: [Histogram; MILESTONES.len()],
     /// Room to note what one trial has already counted.
     seen: foldhash::HashSet<(usize, usize)>,
 }
@@ -175,6 +178,10 @@ impl Gather for Tally {
         self.air_lasts.merge(&other.air_lasts);
         self.least_oxygen = self.least_oxygen.min(other.least_oxygen);
         self.all_clear.merge(&other.all_clear);
+        self.milestones
+            .iter_mut()
+            .zip(&other.milestones)
+            .for_each(|(ours, theirs)| ours.merge(theirs));
     }
 }
 
@@ -363,6 +370,10 @@ impl Tally {
     }
 
     fn count_extremes(&mut self, simulation: &Simulation, times: u64) {
+        for (histogram, (_, is_it)) in self.milestones.iter_mut().zip(MILESTONES) {
+            let first = simulation.events().iter().find(|event| is_it(event.what));
+            first.inspect(|event| histogram.add(event.round, times));
+        }
         let rooms = Story::of(simulation.scenario(), simulation.events()).rooms;
         let least = (0..rooms.len()).map(|room| simulation.extremes(room).least_oxygen);
         self.least_oxygen = least.fold(self.least_oxygen, f64::min);

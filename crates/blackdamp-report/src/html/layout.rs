@@ -40,6 +40,8 @@ pub(super) struct Way {
     at: Option<Point>,
     /// How bad its loss is, from 0 to 1, and the same in words.
     pub loss: Option<(f64, String)>,
+    /// It is a shaft that the report says to dig.
+    pub is_new: bool,
 }
 
 /// A room's outline, and whether that is already where it belongs.
@@ -236,6 +238,7 @@ impl Map {
                 ends: vent.ends(),
                 at,
                 loss: None,
+                is_new: false,
             }
         });
         let parties = scenario

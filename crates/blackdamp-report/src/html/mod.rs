@@ -60,6 +60,8 @@ pub struct Section {
     curves: Vec<(String, Vec<(f64, f64)>)>,
     /// What a chart's horizontal axis is, if it is not time.
     across: Option<String>,
+    /// Whether its vertical axis is time.
+    gives_times: bool,
     /// Values on that axis at which a goal is not met.
     misses: Vec<f64>,
     /// Lines under it.

@@ -1,12 +1,12 @@
 //! The pages of the studies.
 
 use blackdamp_scenario::{Round, Scenario};
-use blackdamp_study::{Collapses, Odds, Outcome, Sweep, Tuned, WhatIf};
+use blackdamp_study::{Collapses, Odds, Outcome, Shafts, Sweep, Tuned, Unit, WhatIf};
 
 use super::{Page, Play, Section};
 use crate::text::doubts::Note;
 use crate::text::words::{count, number, party};
-use crate::text::{cave_in, odds, sweep, tune, whatif};
+use crate::text::{cave_in, odds, shafts, sweep, tune, whatif};
 
 /// More lines than this cannot be told apart.
 const MOST_CURVES: usize = 6;
@@ -161,6 +161,49 @@ impl Page {
         }
     }
 
+    pub fn shafts(scenario: &Scenario, found: &Shafts, plays: Vec<Play>) -> Self {
+        let above = vec![
+            Section::table("To dig", &shafts::DIG_HEADER, shafts::digs(found)),
+            Section::table(
+                shafts::UNSAVED,
+                &shafts::UNSAVED_HEADER,
+                shafts::unsaved(found),
+            ),
+        ];
+        let below = vec![
+            Section::table(
+                shafts::HELPED,
+                &shafts::HELPED_HEADER,
+                shafts::helped(found),
+            ),
+            Section::table(
+                "Goals, before and after",
+                &shafts::GOAL_HEADER,
+                shafts::goals(found),
+            ),
+        ];
+        let mut page = Self {
+            above,
+            below,
+            ..Self::new(
+                scenario,
+                shafts::headline(found),
+                shafts::notes(found),
+                plays,
+            )
+        };
+        let new: std::collections::HashSet<&str> = found
+            .shafts
+            .iter()
+            .map(|shaft| shaft.name.as_str())
+            .collect();
+        page.map
+            .vents
+            .iter_mut()
+            .for_each(|vent| vent.is_new = new.contains(vent.name.as_str()));
+        page
+    }
+
     pub fn sweep(scenario: &Scenario, found: &Sweep, plays: Vec<Play>) -> Self {
         let first = &found.over[0];
         let section = |measure: sweep::Measure| {
@@ -183,10 +226,15 @@ impl Page {
                     .values
                     .iter()
                     .enumerate()
-                    .map(|(at, value)| vec![value.to_string(), measure.cell(at)]);
+                    .map(|(at, value)| vec![sweep::label(found, 0, *value), measure.cell(at)]);
                 return Section {
                     curves: vec![(String::new(), points)],
-                    across: Some(first.field.clone()),
+                    across: match first.unit {
+                        Some(Unit::Rounds) => None,
+                        Some(unit) => Some(format!("{} ({})", first.field, sweep::symbol(unit))),
+                        None => Some(first.field.clone()),
+                    },
+                    gives_times: measure.is_time,
                     misses,
                     ..Section::table(&title, &[&first.field, ""], rows)
                 };
@@ -196,14 +244,19 @@ impl Page {
                 title,
                 header: [format!("{} ↓  {} →", first.field, second.field)]
                     .into_iter()
-                    .chain(second.values.iter().map(f64::to_string))
+                    .chain(
+                        second
+                            .values
+                            .iter()
+                            .map(|&value| sweep::label(found, 1, value)),
+                    )
                     .collect(),
                 rows: first
                     .values
                     .iter()
                     .enumerate()
                     .map(|(at, value)| {
-                        [value.to_string()]
+                        [sweep::label(found, 0, *value)]
                             .into_iter()
                             .chain(row(at).map(|at| measure.brief(at)))
                             .collect()
@@ -215,8 +268,14 @@ impl Page {
                 ..Section::default()
             }
         };
+        let fields: Vec<&str> = found.over.iter().map(|axis| axis.field.as_str()).collect();
+        let met = Section::table(sweep::MET, &fields, sweep::settings_met(found));
         Self {
-            above: sweep::measures(found).into_iter().map(section).collect(),
+            above: [met]
+                .into_iter()
+                .filter(|met| !met.rows.is_empty())
+                .chain(sweep::measures(found).into_iter().map(section))
+                .collect(),
             ..Self::new(scenario, sweep::headline(found), sweep::notes(found), plays)
         }
     }

@@ -17,6 +17,8 @@ const DRAUGHTS: [(f64, &str); 3] = [
 const LEAST_CFM: f64 = 20.0;
 /// Of draughts that are much alike, the first is told.
 const CLEARLY_FASTER: f64 = 1.01;
+/// A wood fire is smelt next door, and by open ways up to this many rooms away.
+const SMELT_ROOMS_AWAY: usize = 3;
 /// A longer passage may bend.
 const SEEN_THROUGH_FT: f64 = 30.0;
 /// Depths of water in feet, by a standing human.
@@ -40,7 +42,7 @@ struct Signs<'a> {
     draught: Option<(f64, &'a Vent, VentState)>,
     hears_water: bool,
     has_flame: bool,
-    /// A smoky wood fire burns in it, or next door.
+    /// A smoky wood fire burns in it, or near enough to be smelt or seen.
     has_blaze: bool,
     smells_blaze: bool,
     sees_blaze: bool,
@@ -84,7 +86,6 @@ fn signs<'a>(scenario: &'a Scenario, now: &Snapshot) -> Vec<Signs<'a>> {
                     .is_some_and(|hole| !hole.is_shaft && hole.length_ft <= SEEN_THROUGH_FT)
                 && !is_secret(vent);
             signs[here].hears_water |= runs(there);
-            signs[here].smells_blaze |= signs[there].has_blaze && cfm + state.mixing_cfm > 0.0;
         }
         let (wide, high) = scenario.rules.crawlway;
         let speed = match vent.opening.filter(|_| state.state == VentState::Open) {
@@ -97,6 +98,23 @@ fn signs<'a>(scenario: &'a Scenario, now: &Snapshot) -> Vec<Signs<'a>> {
             *draught = Some((speed, vent, state.state));
         }
     }
+    let mut smelt: Vec<bool> = signs.iter().map(|signs| signs.has_blaze).collect();
+    for step in 0..SMELT_ROOMS_AWAY {
+        let nearer = smelt.clone();
+        for (vent, state) in scenario.vents.iter().zip(&now.vents) {
+            let passes = state.cfm.abs() + state.mixing_cfm > 0.0
+                && (step == 0 || state.state == VentState::Open);
+            let ends = vent.ends();
+            if passes && !ends.contains(&scenario.outside()) && ends.iter().any(|&end| nearer[end])
+            {
+                ends.iter().for_each(|&end| smelt[end] = true);
+            }
+        }
+    }
+    signs
+        .iter_mut()
+        .zip(smelt)
+        .for_each(|(signs, is_smelt)| signs.smells_blaze = is_smelt);
     signs
 }
 

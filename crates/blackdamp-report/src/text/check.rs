@@ -1,10 +1,39 @@
 //! The designer's survey.
 
-use blackdamp_scenario::AirClass;
-use blackdamp_study::Survey;
+use blackdamp_scenario::{AirClass, VentState};
+use blackdamp_study::{Shortage, Survey};
 
-use super::words::{clock_or, count, list, number};
-use super::{BAD, DOUBTFUL, GOOD, MOST_ROWS, Page, doubts, most};
+use super::words::{air_left, clock_or, count, list, number};
+use super::{BAD, DIM, DOUBTFUL, GOOD, MOST_ROWS, Page, doubts, most};
+
+fn shortage(short: &Shortage) -> Vec<String> {
+    let idle =
+        (short.idle_rooms > 0).then(|| format!(", with {}", count(short.idle_rooms, "other room")));
+    let bottleneck = match &short.bottleneck {
+        Some(neck) => {
+            let shut = if neck.state == VentState::Closed {
+                " (shut)"
+            } else {
+                ""
+            };
+            let stale = match neck.oxygen {
+                _ if neck.fresh_cfm == 0.0 => ", which is stale too".to_owned(),
+                left if left < 0.995 => format!(", which has {} air left", air_left(left)),
+                _ => String::new(),
+            };
+            format!("{}{shut}, from {}{stale}", neck.vent, neck.from)
+        }
+        None if short.gets_cfm > 0.0 => "their own ventilation".to_owned(),
+        None => "no air reaches them".to_owned(),
+    };
+    vec![
+        list(&short.rooms, 3) + &idle.unwrap_or_default(),
+        number(short.residents as f64),
+        number(short.needs_cfm),
+        number(short.gets_cfm),
+        bottleneck,
+    ]
+}
 
 pub fn report(survey: &Survey, all: bool) -> String {
     let (mut page, rooms, vents) = (Page::default(), &survey.rooms.0, &survey.vents.0);
@@ -35,18 +64,21 @@ pub fn report(survey: &Survey, all: bool) -> String {
             "Dice decide some of these figures, so another `--seed` gives others.",
         );
     }
-    let lacks = failing.iter().map(|(name, room)| {
-        vec![
-            name.clone(),
-            format!(
-                "lacks {} cfm of fresh air, for a demand of {} cfm",
-                number(room.lacks_cfm),
-                number(room.demand_cfm)
-            ),
-        ]
-    });
-    if !failing.is_empty() {
-        page.table(&[], lacks, most(all, MOST_ROWS));
+    if !survey.shortages.is_empty() {
+        page.heading("Short of air");
+        let header = [
+            "rooms that share their air",
+            "residents",
+            "need, cfm",
+            "get, as fresh air",
+            "the bottleneck",
+        ];
+        page.table(
+            &header,
+            survey.shortages.iter().map(shortage),
+            most(all, MOST_ROWS),
+        );
+        page.styled(DIM, "  Give each group what it needs from outside, or widen its bottleneck. `blackdamp tune --shafts` finds where to dig.");
     }
 
     page.heading("Rooms, worst first");
@@ -81,7 +113,7 @@ pub fn report(survey: &Survey, all: bool) -> String {
             changes,
             residents,
             sustains,
-            super::words::air_left(room.steady_oxygen),
+            air_left(room.steady_oxygen),
             gas,
             smoke,
         ]

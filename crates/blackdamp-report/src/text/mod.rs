@@ -13,6 +13,7 @@ pub mod odds;
 pub mod problems;
 pub mod roll;
 pub mod run;
+pub mod shafts;
 pub mod sweep;
 pub mod timeline;
 pub mod tune;

@@ -19,7 +19,7 @@ pub(super) fn causes(causes: &Named<f64>) -> String {
 pub(super) fn doom(odds: &Odds) -> Option<String> {
     let when = clock(odds.edition.pace, odds.doom_round?.p50);
     Some(format!(
-        "doomed if they stay and nothing changes: they die from {} at about {when}",
+        "doomed: left there, they die from {} at about {when}",
         causes(&odds.doom_causes)
     ))
 }

@@ -1,11 +1,14 @@
 //! A sweep as a table with bars, or as heat maps.
 
-use blackdamp_scenario::Pace;
-use blackdamp_study::{GoalResult, Point, Sweep};
+use blackdamp_scenario::{Pace, Round};
+use blackdamp_study::{GoalResult, MILESTONES, Point, Sweep, Unit};
 
 use super::doubts::{self, Note};
 use super::words::{clock, clock_or, list, number, percent};
 use super::{BOLD, DIM, Page, batch, chart};
+
+const LEAST_AIR: &str = "least air left";
+const AMPLE_AIR: f64 = 0.5;
 
 /// One thing measured at every point.
 #[derive(Clone, Debug)]
@@ -13,6 +16,8 @@ pub struct Measure {
     pub name: String,
     /// At each point: a value to draw, if there is one, and the same in words.
     pub values: Vec<(Option<f64>, String)>,
+    /// Whether the values are rounds.
+    pub is_time: bool,
     /// For a goal, whether it is met at each point.
     pub met: Option<Vec<bool>>,
     /// For a goal, its margin at each point.
@@ -21,6 +26,55 @@ pub struct Measure {
     shares: Vec<f64>,
     lowest_share: f64,
 }
+
+/// One of an axis's values, with its unit.
+pub fn label(sweep: &Sweep, axis: usize, value: f64) -> String {
+    match sweep.over[axis].unit {
+        Some(Unit::Rounds) => sweep.edition.pace.exact(value as Round).to_string(),
+        Some(unit) => format!("{value} {}", symbol(unit)),
+        None => value.to_string(),
+    }
+}
+
+pub fn symbol(unit: Unit) -> &'static str {
+    match unit {
+        Unit::Rounds => "rounds",
+        Unit::Feet => "ft",
+        Unit::Cfm => "cfm",
+        Unit::Mph => "mph",
+        Unit::Fahrenheit => "°F",
+    }
+}
+
+/// Where in a row of points, along the last axis, every goal is met: "from 2 ft to 4 ft".
+fn met_along(sweep: &Sweep, row: &[Point]) -> String {
+    let meets = |point: &Point| point.goals.iter().all(|goal| goal.passed);
+    let axis = sweep.over.len() - 1;
+    let at = |point: &Point| label(sweep, axis, point.values[axis]);
+    let runs = row
+        .chunk_by(|a, b| meets(a) == meets(b))
+        .filter(|run| meets(&run[0]));
+    let runs = runs.map(|run| match run {
+        [first, .., last] => format!("from {} to {}", at(first), at(last)),
+        _ => format!("at {}", at(&run[0])),
+    });
+    list(runs, 4)
+}
+
+/// For a sweep of two fields, each value of the first at which every goal can be met, and the second's values that do it.
+pub fn settings_met(sweep: &Sweep) -> Vec<Vec<String>> {
+    let [_, second] = &sweep.over[..] else {
+        return Vec::new();
+    };
+    let rows = sweep
+        .points
+        .chunks(second.values.len())
+        .filter(|row| !row[0].goals.is_empty());
+    let rows = rows.map(|row| vec![label(sweep, 0, row[0].values[0]), met_along(sweep, row)]);
+    rows.filter(|row| !row[1].is_empty()).collect()
+}
+
+pub const MET: &str = "Settings that meet every goal";
 
 /// The goals, and then whatever else changes along the sweep.
 pub fn measures(sweep: &Sweep) -> Vec<Measure> {
@@ -52,6 +106,7 @@ pub fn measures(sweep: &Sweep) -> Vec<Measure> {
             format!("{} in {}", goal.goal, batch::wanted(goal))
         };
         Measure {
+            is_time: !by_share && goal.is_time,
             margins: sweep
                 .points
                 .iter()
@@ -74,28 +129,51 @@ pub fn measures(sweep: &Sweep) -> Vec<Measure> {
             clock_or(pace, round, "never"),
         )
     };
-    let others = [
-        measure("all live", &|point| {
-            (Some(point.all_safe.p), lives(point, pace))
-        }),
+    let lives = measure("all live", &|point| {
+        (Some(point.all_safe.p), lives(point, pace))
+    });
+    let milestones = MILESTONES.iter().enumerate().map(|(at, (name, _))| {
+        measure(&format!("{name} (median)"), &|point| {
+            time(point.milestones.0[at].1)
+        })
+    });
+    let of_air = [
         measure("air spent (median)", &|point| time(point.air_spent)),
         measure("all clear (median)", &|point| time(point.all_clear)),
-        measure("least air left", &|point| {
+        measure(LEAST_AIR, &|point| {
             (
                 Some(point.least_oxygen),
                 format!("{:.1}%", point.least_oxygen * 100.0),
             )
         }),
     ];
-    let changing = others.iter().filter(|measure| {
+    let others: Vec<_> = [lives]
+        .into_iter()
+        .chain(milestones)
+        .chain(of_air)
+        .collect();
+    let changes = |measure: &&Measure| {
         measure
             .values
             .iter()
             .any(|value| value.1 != measure.values[0].1)
-    });
-    let measures: Vec<_> = goals.chain(changing.cloned()).collect();
+    };
+    let mut changing: Vec<_> = others.iter().filter(changes).cloned().collect();
+    // Oxygen changes a little with nearly everything, so it is shown only where it matters or nothing else changes.
+    if changing.len() > 1
+        && sweep
+            .points
+            .iter()
+            .all(|point| point.least_oxygen > AMPLE_AIR)
+    {
+        changing.retain(|measure| measure.name != LEAST_AIR);
+    }
+    let measures: Vec<_> = goals.chain(changing).collect();
     if measures.is_empty() {
-        others.into()
+        others
+            .into_iter()
+            .filter(|measure| measure.values[0].0.is_some())
+            .collect()
     } else {
         measures
     }
@@ -150,7 +228,8 @@ pub fn notes(sweep: &Sweep) -> Vec<Note> {
             point
                 .values
                 .iter()
-                .map(f64::to_string)
+                .enumerate()
+                .map(|(axis, &value)| label(sweep, axis, value))
                 .collect::<Vec<_>>()
                 .join(" by ")
         }),
@@ -167,26 +246,43 @@ pub fn notes(sweep: &Sweep) -> Vec<Note> {
 pub fn headline(sweep: &Sweep) -> String {
     let fields = list(sweep.over.iter().map(|axis| &axis.field), 2);
     if sweep.points[0].goals.is_empty() {
+        let (ends, measures) = ([0, sweep.points.len() - 1], measures(sweep));
+        let change = measures
+            .first()
+            .filter(|_| sweep.over.len() == 1)
+            .map(|measure| {
+                let [first, last] = ends.map(|at| {
+                    format!(
+                        "{} at {}",
+                        measure.values[at].1,
+                        label(sweep, 0, sweep.points[at].values[0])
+                    )
+                });
+                format!(" \"{}\" goes from {first} to {last}.", measure.name)
+            });
         return format!(
-            "There are no goals to meet; this is how the outcome changes with {fields}."
+            "There are no goals to meet; this is how the outcome changes with {fields}.{}",
+            change.unwrap_or_default()
         );
     }
-    let meets = |point: &Point| point.goals.iter().all(|goal| goal.passed);
-    let met = sweep.points.iter().filter(|point| meets(point)).count();
-    let runs = sweep
+    let met = sweep
         .points
-        .chunk_by(|a, b| meets(a) == meets(b))
-        .filter(|run| meets(&run[0]))
-        .map(|run| match run {
-            [first, .., last] => format!("from {} to {}", first.values[0], last.values[0]),
-            _ => format!("at {}", run[0].values[0]),
-        });
-    match (met, sweep.over.len()) {
-        (0, _) => format!("No value of {fields} that was tried meets every goal."),
-        (_, 1) => format!("Every goal is met with {fields} {}.", list(runs, 4)),
+        .iter()
+        .filter(|point| point.goals.iter().all(|goal| goal.passed))
+        .count();
+    match (&sweep.over[..], settings_met(sweep).first()) {
+        _ if met == 0 => format!("No value of {fields} that was tried meets every goal."),
+        ([first, second], Some(row)) => format!(
+            "Every goal is met at {met} of {} settings of {fields}, starting at {} {} with {} {}.",
+            number(sweep.points.len() as f64),
+            first.field,
+            row[0],
+            second.field,
+            row[1]
+        ),
         _ => format!(
-            "Every goal is met at {met} of {} settings of {fields}.",
-            number(sweep.points.len() as f64)
+            "Every goal is met with {fields} {}.",
+            met_along(sweep, &sweep.points)
         ),
     }
 }
@@ -203,12 +299,13 @@ impl Measure {
             .collect();
         let lowest_share = shares.iter().copied().fold(1.0, f64::min);
         Self {
-            name,
             values,
+            is_time: name.ends_with("(median)"),
             met: None,
             margins: Vec::new(),
             shares,
             lowest_share,
+            name,
         }
     }
 
@@ -244,6 +341,14 @@ pub fn report(sweep: &Sweep) -> String {
     page.styled(BOLD, headline(sweep));
     page.notes(notes(sweep));
     let (first, measures) = (&sweep.over[0], measures(sweep));
+    if let (rows @ [_, ..], Some(second)) = (&settings_met(sweep)[..], sweep.over.get(1)) {
+        page.heading(MET);
+        page.table(
+            &[&first.field, &second.field],
+            rows.iter().cloned(),
+            usize::MAX,
+        );
+    }
     for measure in &measures {
         page.heading(&measure.name);
         let turns = |at: usize, step: usize| {
@@ -260,7 +365,7 @@ pub fn report(sweep: &Sweep) -> String {
                     ""
                 };
                 vec![
-                    value.to_string(),
+                    label(sweep, 0, *value),
                     measure.cell(at),
                     chart::bar(measure.shares[at]),
                     turn.to_owned(),
@@ -269,7 +374,11 @@ pub fn report(sweep: &Sweep) -> String {
             page.table(&[&first.field, "", "", ""], rows, usize::MAX);
             continue;
         };
-        let columns: Vec<String> = second.values.iter().map(f64::to_string).collect();
+        let columns: Vec<String> = second
+            .values
+            .iter()
+            .map(|&value| label(sweep, 1, value))
+            .collect();
         let corner = format!("{} \\ {}", first.field, second.field);
         let rows = first.values.iter().enumerate().map(|(row, value)| {
             let cells = (row * columns.len()..(row + 1) * columns.len()).map(|at| {
@@ -279,7 +388,7 @@ pub fn report(sweep: &Sweep) -> String {
                     measure.brief(at)
                 )
             });
-            [value.to_string()].into_iter().chain(cells).collect()
+            [label(sweep, 0, *value)].into_iter().chain(cells).collect()
         });
         page.table(
             &[&corner]

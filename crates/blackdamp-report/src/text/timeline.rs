@@ -253,7 +253,9 @@ fn sentence(event: &Event, who: &str, many: bool, scenario: &Scenario) -> String
             "" => format!("{who} smell{s} {}", gas(index)),
             smell => format!("{who} smell{s} {smell} ({})", gas(index)),
         },
-        What::NoticedFire { fire } => format!("{who} smell{s} {}", scenario.fires[fire].name),
+        What::NoticedFire { fire } => {
+            format!("{who} smell{s} burning ({})", scenario.fires[fire].name)
+        }
         What::NoticedParty { party } if scenario.parties[party].0.is_empty() => {
             format!("{who} smell{s} strangers")
         }

@@ -1,17 +1,18 @@
 //! The values that tuning chose, and the goals that hold them there.
 
-use blackdamp_study::Tuned;
+use blackdamp_study::{GoalResult, Tuned};
 
 use super::doubts::{self, Note};
 use super::words::{count, list, number};
 use super::{BAD, DIM, GOOD, Page, batch};
 
 fn settings(tuned: &Tuned) -> String {
+    // Of a long list, those that are in use come first.
+    let mut values: Vec<_> = tuned.values.0.iter().collect();
+    values.sort_by_key(|(_, value)| *value == 0.0);
     list(
-        tuned
-            .values
-            .0
-            .iter()
+        values
+            .into_iter()
             .map(|(field, value)| format!("{field} = {value}")),
         3,
     )
@@ -24,22 +25,35 @@ pub fn headline(tuned: &Tuned) -> String {
         number(tuned.cost)
     );
     if let Some(for_good) = &tuned.for_good {
-        let doom = tuned
+        let doomed = tuned
             .goals
             .iter()
-            .find(|goal| goal.is_met_only_by_the_clock())
-            .and_then(batch::doom)
-            .unwrap_or_default();
+            .find(|goal| goal.is_met_only_by_the_clock());
+        let (flaw, [cure, no_cure]) = match (doomed.and_then(batch::doom), tuned.fail_later.first())
+        {
+            (None, Some(goal)) => (
+                format!(
+                    "by twice the duration \"{}\" fails ({})",
+                    goal.goal,
+                    batch::found(goal)
+                ),
+                ["To hold for good", "hold for good"],
+            ),
+            (doom, _) => (
+                format!("they are {}", doom.unwrap_or_default()),
+                ["To save them", "save them"],
+            ),
+        };
         let cure = if for_good.met {
             format!(
-                "To save them takes {}, at a cost of {}.",
+                "{cure} takes {}, at a cost of {}.",
                 settings(for_good),
                 number(for_good.cost)
             )
         } else {
-            "No values that were tried save them.".to_owned()
+            format!("No values that were tried {no_cure}.")
         };
-        return format!("{met}, but only because the clock stops: they are {doom}. {cure}");
+        return format!("{met}, but only because the clock stops: {flaw}. {cure}");
     }
     if tuned.met {
         return format!("{met}.");
@@ -80,6 +94,9 @@ pub fn notes(tuned: &Tuned) -> Vec<Note> {
         .into_iter()
         .chain(precision)
         .chain([Note::plain(search)])
+        .chain((!tuned.fail_later.is_empty()).then(|| {
+            Note::warning("Give a goal `steady: true` to have it tuned, and written, for good.")
+        }))
         .collect()
 }
 
@@ -99,6 +116,18 @@ pub fn values(tuned: &Tuned) -> Vec<Vec<String>> {
 
 pub const GOAL_HEADER: [&str; 5] = ["goal", "wanted in", "before", "after", ""];
 
+/// A goal, and how it stood before and after.
+pub(super) fn goal(before: &GoalResult, after: &GoalResult) -> Vec<String> {
+    let [was, is] = [before, after].map(|goal| {
+        format!(
+            "{} {}",
+            if goal.passed { "✓" } else { "✗" },
+            batch::found(goal)
+        )
+    });
+    vec![after.goal.clone(), batch::wanted(after), was, is]
+}
+
 pub fn goals(tuned: &Tuned) -> Vec<Vec<String>> {
     let rows =
         tuned
@@ -107,19 +136,12 @@ pub fn goals(tuned: &Tuned) -> Vec<Vec<String>> {
             .zip(&tuned.before)
             .zip(&tuned.binds)
             .map(|((after, before), binds)| {
-                let [was, is] = [before, after].map(|goal| {
-                    format!(
-                        "{} {}",
-                        if goal.passed { "✓" } else { "✗" },
-                        batch::found(goal)
-                    )
-                });
                 let standing = match (after.passed, binds) {
                     (false, _) => "not met".to_owned(),
                     (true, true) => "binds".to_owned(),
                     (true, false) => format!("margin {:.2}", after.margin.max(0.0)),
                 };
-                vec![after.goal.clone(), batch::wanted(after), was, is, standing]
+                [goal(before, after), vec![standing]].concat()
             });
     rows.collect()
 }

@@ -167,7 +167,17 @@ pub(crate) fn scenario(project: &Project) -> Result<Scenario, Problems> {
         names.whereabouts(*origin, &mut fire.room, &mut fire.carried_by, false);
     }
     names.creatures(&mut creatures);
-    let script = script::check(project, &mut names);
+    let homes = creatures
+        .iter()
+        .map(|(_, one)| one)
+        .filter(|one| !one.added && one.breathes != Some(false));
+    let mut inhabited: Vec<usize> = homes
+        .filter_map(|one| Some(one.room.as_ref()?.index))
+        .filter(|&room| room < rooms.len())
+        .collect();
+    inhabited.sort_unstable();
+    inhabited.dedup();
+    let script = script::check(project, &mut names, &inhabited);
     // Gases are numbered as they are met. One that is added later comes last, so that it reorders nothing before then.
     for (origin, source) in sources.iter_mut().filter(|(_, source)| source.added) {
         names.resolve(*origin, &[Field("gas")], Kind::Gas, &mut source.gas);

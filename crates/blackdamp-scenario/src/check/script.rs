@@ -6,8 +6,8 @@ use super::{Origin, Resolver, dice_key, gather, plain};
 use crate::format::List;
 use crate::syntax::Step::{self, Field, Item};
 use crate::{
-    Action, Diagnostic, Event, FixedRoll, Goal, Kind, Pace, Project, Ref, Room, Terrain, Test,
-    Vary, Vent, did_you_mean, fold,
+    Action, Diagnostic, Event, FixedRoll, Goal, Kind, Pace, Project, Ref, Room, Rooms, Terrain,
+    Test, Vary, Vent, did_you_mean, fold,
 };
 
 pub(super) struct Script {
@@ -51,7 +51,39 @@ pub(super) fn found_cave(project: &Project) -> Option<(Origin, Room, Vent)> {
     matches!(terrain, Terrain::Mountains | Terrain::Volcano).then_some(cave)
 }
 
-pub(super) fn check(project: &Project, names: &mut Resolver<'_>) -> Script {
+fn check_rooms(names: &mut Resolver<'_>, origin: Origin, rooms: &mut Rooms, inhabited: &[usize]) {
+    let is_alone = rooms.named.len() == 1;
+    if is_alone
+        && fold(&rooms.named[0].name) == Rooms::INHABITED
+        && !names.is_declared(Rooms::INHABITED)
+    {
+        *rooms = Rooms {
+            named: Vec::new(),
+            places: inhabited.to_vec(),
+        };
+        if inhabited.is_empty() {
+            let problem = Diagnostic::new("no room is inhabited")
+                .hint("add `creatures` that breathe, or name the rooms");
+            names.blame.item(origin, &[Field("room")], problem);
+        }
+        return;
+    }
+    for (at, room) in rooms.named.iter_mut().enumerate() {
+        let path = [Field("room"), Item(at)];
+        names.resolve(
+            origin,
+            &path[..if is_alone { 1 } else { 2 }],
+            Kind::Room,
+            room,
+        );
+        rooms.places.push(room.index);
+    }
+    rooms.places.sort_unstable();
+    rooms.places.dedup();
+}
+
+/// `inhabited` is the rooms in which something that breathes starts, in order.
+pub(super) fn check(project: &Project, names: &mut Resolver<'_>, inhabited: &[usize]) -> Script {
     let mut events = gather(project, List::Events, |file| &file.events);
     // Gases are numbered as they are met, and that must not depend on the order of the file.
     events.sort_by_cached_key(|(_, event)| gas_named(&event.action));
@@ -67,17 +99,15 @@ pub(super) fn check(project: &Project, names: &mut Resolver<'_>) -> Script {
 
     let mut goals = gather(project, List::Goals, |file| &file.goals);
     for (origin, goal) in &mut goals {
-        let (field, kind, subject) = match &mut goal.test {
-            Test::Survives { who } => ("who", Kind::Who, who),
-            Test::AirLasts { room, .. } | Test::OxygenAbove { room, .. } => {
-                ("room", Kind::Room, room)
-            }
-            Test::GasClears { room, .. } | Test::SmokeClears { room, .. } => {
-                ("room", Kind::Room, room)
-            }
-            Test::NoGas { room } | Test::NoSmoke { room } => ("room", Kind::Room, room),
-        };
-        names.resolve(*origin, &[Field(field)], kind, subject);
+        match &mut goal.test {
+            Test::Survives { who } => _ = names.resolve(*origin, &[Field("who")], Kind::Who, who),
+            Test::AirLasts { room, .. }
+            | Test::OxygenAbove { room, .. }
+            | Test::GasClears { room, .. }
+            | Test::SmokeClears { room, .. }
+            | Test::NoGas { room, .. }
+            | Test::NoSmoke { room, .. } => check_rooms(names, *origin, room, inhabited),
+        }
         if let Some(variant) = &mut goal.variant {
             names.resolve(*origin, &[Field("variant")], Kind::Variant, variant);
         }

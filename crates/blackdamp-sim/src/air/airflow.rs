@@ -213,6 +213,28 @@ impl Deref for Airflow {
 }
 
 impl Airflow {
+    /// Sorts the rooms into classes, given the flows and temperatures that `drivers` lead to.
+    pub(crate) fn new(
+        drivers: Drivers,
+        vents: Vec<VentFlow>,
+        temperatures: Vec<f64>,
+        rules: &Rulebook,
+    ) -> Self {
+        let mut rooms = classes::classify(&drivers, &vents, rules);
+        promise::mark_groups(&drivers, &mut rooms, rules);
+        rooms
+            .iter_mut()
+            .zip(temperatures)
+            .for_each(|(room, degrees)| room.temperature = degrees);
+        Self(Arc::new(Flows {
+            has_hearth: drivers.rooms.iter().any(|room| room.watts > 0.0),
+            any_connected: rooms.iter().any(|room| room.connected_group.is_some()),
+            vents,
+            rooms,
+            drivers,
+        }))
+    }
+
     /// Whether two are the very same solution.
     pub(crate) fn is_same(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
@@ -353,19 +375,7 @@ fn solve(
             largest_cfm = vents.iter().map(|flow| flow.cfm.abs()).fold(0.0, f64::max),
             "solved"
         );
-        let mut rooms = classes::classify(&drivers, &vents, cx.rules);
-        promise::mark_groups(&drivers, &mut rooms, cx.rules);
-        rooms
-            .iter_mut()
-            .zip(temperatures)
-            .for_each(|(room, degrees)| room.temperature = degrees);
-        solutions.add(Airflow(Arc::new(Flows {
-            has_hearth: drivers.rooms.iter().any(|room| room.watts > 0.0),
-            any_connected: rooms.iter().any(|room| room.connected_group.is_some()),
-            vents,
-            rooms,
-            drivers,
-        })));
+        solutions.add(Airflow::new(drivers, vents, temperatures, cx.rules));
     }
     *airflow = solutions
         .0

@@ -7,7 +7,7 @@ use crate::place::Way;
 
 /// One well-mixed volume.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Cell {
+pub(crate) enum Cell {
     Room(usize),
     /// Counting from the vent's `from` end.
     Stretch {
@@ -18,7 +18,7 @@ pub(super) enum Cell {
 
 /// Some cells, numbered as the nodes of a transport. Any node past the last stands for the outside.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Cells {
+pub(crate) struct Cells {
     pub list: Vec<Cell>,
     /// The rooms among them.
     pub places: Vec<usize>,

@@ -10,7 +10,7 @@ use crate::engine::SLACK;
 const FT_PER_MIN_PER_MPH: f64 = 88.0;
 
 /// The air changes a minute at which gas clears in the longest time that a `Connected` room can take.
-pub(super) fn least_connected_changes(rules: &Rulebook) -> f64 {
+pub(crate) fn least_connected_changes(rules: &Rulebook) -> f64 {
     rules.clearing_rate(rules.connected_clears.most(rules.round))
 }
 

@@ -53,7 +53,7 @@ fn rock_ft2(shape: &Shape) -> f64 {
 }
 
 /// Each vent's flows and each place's temperature, found by turns.
-pub(super) fn solve_with_draughts(
+pub(crate) fn solve_with_draughts(
     drivers: &Drivers,
     rules: &Rulebook,
 ) -> Result<(Vec<VentFlow>, Vec<f64>), Unsettled> {

@@ -21,7 +21,7 @@ pub(crate) struct Load {
 
 /// A sum in fixed point. Taking a term away undoes adding it exactly, so neither order nor history leaves a trace.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Sum(i128);
+pub(crate) struct Sum(i128);
 
 impl Sum {
     const ONE: f64 = (1_u128 << 64) as f64;
@@ -45,7 +45,7 @@ impl Sum {
 
 /// The loads on one place.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Totals {
+pub(crate) struct Totals {
     pub oxygen_cfm: Sum,
     pub breath_cfm: Sum,
     pub displaced_cfm: Sum,
@@ -55,7 +55,7 @@ pub(super) struct Totals {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Loads {
+pub(crate) struct Loads {
     /// Of the fires, the sources and the creatures, by id.
     each: [Vec<Load>; 3],
     totals: Vec<Totals>,
@@ -114,6 +114,11 @@ impl Loads {
 
     pub fn on(&self, place: usize) -> Totals {
         self.totals.get(place).copied().unwrap_or_default()
+    }
+
+    /// The load of each fire or of each source, by id.
+    pub fn of(&self, kind: Kind) -> &[Load] {
+        &self.each[kind as usize - Kind::Fire as usize]
     }
 
     pub fn gas_cfm(&self, gas: usize, place: usize) -> f64 {

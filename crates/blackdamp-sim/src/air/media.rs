@@ -30,13 +30,30 @@ pub(super) struct Cargo {
 
 /// How something is lost, other than by the flows.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Losses {
+pub(crate) struct Losses {
     /// Haze settles everywhere (S7).
     pub settles: bool,
     /// Poison reacts away in a sealed room (G6).
     pub reacts: bool,
     /// Harmful gas leaves connected rooms at no less than this rate (V6).
     pub promised_changes: f64,
+}
+
+impl Losses {
+    pub fn of_gas(
+        gas: usize,
+        gases: &Gases,
+        flows: &Flows,
+        promised_changes: f64,
+        rules: &Rulebook,
+    ) -> Self {
+        let is_promised = flows.any_connected && gases.harmful >> gas & 1 == 1;
+        Self {
+            settles: false,
+            reacts: rules.sealed_poison == SealedPoison::Reacts && gases.poison >> gas & 1 == 1,
+            promised_changes: if is_promised { promised_changes } else { 0.0 },
+        }
+    }
 }
 
 impl Media {
@@ -53,16 +70,13 @@ impl Media {
                 .iter()
                 .any(|&place| flows.rooms[place].class == AirClass::Sealed)
         };
-        let reacts =
-            gases.poison != 0 && rules.sealed_poison == SealedPoison::Reacts && any_sealed();
-        let of_gas = |gas: usize| Losses {
-            settles: false,
-            reacts: reacts && gases.poison >> gas & 1 == 1,
-            promised_changes: if flows.any_connected && gases.harmful >> gas & 1 == 1 {
-                cargo.promised_changes
-            } else {
-                0.0
-            },
+        let may_react = gases.poison != 0 && any_sealed();
+        let of_gas = |gas: usize| {
+            let losses = Losses::of_gas(gas, gases, flows, cargo.promised_changes, rules);
+            Losses {
+                reacts: losses.reacts && may_react,
+                ..losses
+            }
         };
         let of_haze = Losses {
             settles: cargo.has_haze,
@@ -96,7 +110,7 @@ impl Media {
 }
 
 /// The equations over `cells`, for so many steps a minute. They must hold every room that air joins to any of them.
-pub(super) fn rates(
+pub(crate) fn rates(
     flows: &Flows,
     cells: &Cells,
     losses: Losses,

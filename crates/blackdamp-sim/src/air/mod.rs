@@ -2,16 +2,15 @@
 
 pub(crate) mod airflow;
 pub(crate) mod atmosphere;
-mod cells;
-mod classes;
+pub(crate) mod cells;
+pub(crate) mod classes;
 mod draughts;
 mod gases;
 pub(crate) mod heat;
 pub(crate) mod levels;
-mod loads;
-mod media;
+pub(crate) mod loads;
+pub(crate) mod media;
 pub(crate) mod origins;
-pub(crate) mod outlook;
 pub(crate) mod promise;
 mod shove;
 pub(crate) mod transport;
@@ -24,7 +23,6 @@ pub(crate) use atmosphere::{Atmosphere, RoomAir};
 pub use gases::{Gases, danger_share, reaches};
 pub(crate) use loads::Load;
 pub use origins::Origin;
-pub use outlook::Outlook;
 pub use transport::{Airways, Tracer};
 pub use weather::Weather;
 

@@ -93,7 +93,7 @@ pub(super) fn mark_groups(drivers: &Drivers, rooms: &mut [RoomFlow], rules: &Rul
 
 /// The breathing in each connected group of rooms.
 #[derive(Clone, Default)]
-pub(super) struct Crowds(foldhash::HashMap<u32, Sum>);
+pub(crate) struct Crowds(foldhash::HashMap<u32, Sum>);
 
 impl Crowds {
     /// `places` must hold all in which anything breathes.

@@ -95,12 +95,17 @@ fn weigh(
     }
 }
 
+/// The share of the air from which a heavy gas stops `Stagnant` ventilation.
+pub(crate) fn pools_from(gas: usize, gases: &Gases, rules: &Rulebook) -> f64 {
+    rules.heavy_gas_pools.min(gases.danger[gas])
+}
+
 /// Whether enough heavy gas lies in a room to stop `Stagnant` ventilation, which the books say does not clear it.
 ///
 /// It stops for everything, since oxygen that came back while the gas stayed would add up to more than a roomful.
 fn is_pooled(air: &mut RoomAir, gases: &Gases, rules: &Rulebook) -> bool {
     bits(gases.heavy).fold(false, |any, gas| {
-        let level = rules.heavy_gas_pools.min(gases.danger[gas]);
+        let level = pools_from(gas, gases, rules);
         air.watch_level(gas, level);
         any || air.share(gas) > level
     })

@@ -201,19 +201,34 @@ fn dig(
     let mut crew = Vec::new();
     // Those who have broken through go in after any who have fallen, just beyond or of their own party.
     let mut mates: BTreeMap<(Option<usize>, usize), Arc<[usize]>> = BTreeMap::new();
+    let mut has_buried = foldhash::HashMap::default();
     for (id, entity) in cx.due() {
-        let Ok((mut creature, body, mut errand, _, location)) = creatures.get_mut(entity) else {
+        let Ok((_, _, errand, _, location)) = creatures.get(entity) else {
             continue;
         };
         let (place, is_walking) = (cx.place(location), errand.is_walking());
+        // Whoever is in a room with the buried digs for them first.
+        let is_needed = matches!(errand.task, Task::Dig(_))
+            && !is_walking
+            && *has_buried.entry(place).or_insert_with(|| {
+                let there = whereabouts.within(&cx, Kind::Creature, [place]);
+                there
+                    .into_iter()
+                    .filter_map(|(_, entity)| creatures.get(entity).ok())
+                    .any(|(creature, body, ..)| creature.is_pinned(body))
+            });
+        let Ok((mut creature, body, mut errand, ..)) = creatures.get_mut(entity) else {
+            continue;
+        };
         if let Task::Dig(dig) = &mut errand.task {
             let in_reach = layout
                 .way(dig.vent)
                 .is_some_and(|way| is_walking || way.ends.contains(&place));
             let face = vents.get(cx.entity(Kind::Vent, dig.vent));
             let is_through = face.is_ok_and(|(vent, _)| vent.state == VentState::Open);
-            if creature.is_pinned(body) {
+            if creature.is_pinned(body) || (is_needed && !is_through && body.can_act()) {
                 dig.is_at_face = false;
+                cx.wake_next_round(id);
             } else if face.is_ok_and(|(vent, rubble)| dig.has_work(vent, rubble))
                 && in_reach
                 && body.can_act()

@@ -60,7 +60,9 @@ fn hold_up(
     for (place, water) in concerned {
         let roof_ft = layout.height_ft(place);
         let mut there = whereabouts.within(&cx, Kind::Creature, [place]);
-        there.sort_by_key(|&(id, _)| parties.of(id));
+        // Nobody is let go of to take up another.
+        let is_held = |entity: Entity| creatures.get(entity).is_ok_and(|found| found.0.is_held_up);
+        there.sort_by_key(|&(id, entity)| (parties.of(id), !is_held(entity)));
         for party in there.chunk_by(|a, b| parties.of(a.0) == parties.of(b.0)) {
             let able = party.iter().rev().filter_map(|&(id, entity)| {
                 let (creature, body, _) = creatures.get(entity).ok()?;

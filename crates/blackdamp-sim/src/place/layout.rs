@@ -77,7 +77,46 @@ impl PartialEq for Layout {
     }
 }
 
+impl Layout {
+    /// The same with more vents, numbered after the last, each from a room to the outside.
+    pub fn with_outlets(&self, outlets: impl Iterator<Item = (usize, VentKind)>) -> Self {
+        let more = outlets
+            .map(|(room, kind)| Way::new([room, self.outside], &Vent::new(kind), &self.rooms));
+        let ways = self.ways.iter().copied().chain(more).collect();
+        Self(Geometry::new(self.outside, self.rooms.clone(), ways).into())
+    }
+}
+
 impl Geometry {
+    fn new(outside: usize, rooms: Vec<Option<Space>>, ways: Vec<Option<Way>>) -> Self {
+        let half_ft = |end: usize| rooms[end].map_or(0.0, |room| room.shape.length_ft / 2.0);
+        let crossing = |&Way {
+                            ends: [from, to],
+                            opening,
+                            ..
+                        }: &Way| Crossing {
+            sum_of_ends: from + to,
+            length_ft: half_ft(from)
+                + half_ft(to)
+                + opening.map_or(0.0, |opening| opening.length_ft),
+        };
+        let ends = ways
+            .iter()
+            .enumerate()
+            .filter_map(|(vent, way)| Some(way.as_ref()?.ends.map(|end| (end, vent))));
+        Self {
+            outside,
+            has_openings: ways.iter().flatten().any(|way| way.opening.is_some()),
+            vents_of: Lists::new(rooms.len(), ends.flatten()),
+            crossings: ways
+                .iter()
+                .map(|way| way.as_ref().map(crossing).unwrap_or_default())
+                .collect(),
+            rooms,
+            ways,
+        }
+    }
+
     /// How many ids places have.
     pub fn place_count(&self) -> usize {
         self.rooms.len()
@@ -152,6 +191,44 @@ impl Geometry {
 }
 
 impl Way {
+    fn new(ends: [usize; 2], vent: &Vent, rooms: &[Option<Space>]) -> Option<Self> {
+        let levels = ends.map(|end| {
+            rooms[end].map(|room| (room.elevation_ft, room.elevation_ft + room.shape.height_ft))
+        });
+        let opening = Opening::clipped(vent.kind, vent.sill_ft, vent.stairs, levels);
+        let opening = opening
+            .filter(|hole| hole.width_ft > 0.0 && hole.height_ft > 0.0 && hole.length_ft >= 0.0);
+        // A stair to the outside climbs.
+        let [from_ft, to_ft] = levels.map(|level| level.map_or(f64::MAX, |level| level.0));
+        let (joins_at_ft, climb) = match opening {
+            Some(hole) if hole.is_shaft => (hole.sill_ft[1], 1.0),
+            Some(hole) => (
+                (hole.sill_ft[0] + hole.sill_ft[1] + hole.height_ft) / 2.0,
+                if vent.stairs && from_ft != to_ft {
+                    (to_ft - from_ft).signum()
+                } else {
+                    0.0
+                },
+            ),
+            None => (
+                levels
+                    .iter()
+                    .flatten()
+                    .map(|level| level.0)
+                    .fold(f64::MIN, f64::max),
+                0.0,
+            ),
+        };
+        (ends[0] != ends[1]).then_some(Self {
+            ends,
+            kind: vent.kind,
+            facing: vent.facing,
+            opening,
+            joins_at_ft,
+            climb,
+        })
+    }
+
     pub fn is_shaft(&self) -> bool {
         self.opening.is_some_and(|opening| opening.is_shaft)
     }
@@ -223,67 +300,10 @@ fn lay_out(
             roster.id(Kind::Place, from.0)?,
             roster.id(Kind::Place, to.0)?,
         ];
-        let levels = ends.map(|end| {
-            rooms[end].map(|room| (room.elevation_ft, room.elevation_ft + room.shape.height_ft))
-        });
-        let opening = Opening::clipped(vent.kind, vent.sill_ft, vent.stairs, levels);
-        let opening = opening
-            .filter(|hole| hole.width_ft > 0.0 && hole.height_ft > 0.0 && hole.length_ft >= 0.0);
-        // A stair to the outside climbs.
-        let [from_ft, to_ft] = levels.map(|level| level.map_or(f64::MAX, |level| level.0));
-        let (joins_at_ft, climb) = match opening {
-            Some(hole) if hole.is_shaft => (hole.sill_ft[1], 1.0),
-            Some(hole) => (
-                (hole.sill_ft[0] + hole.sill_ft[1] + hole.height_ft) / 2.0,
-                if vent.stairs && from_ft != to_ft {
-                    (to_ft - from_ft).signum()
-                } else {
-                    0.0
-                },
-            ),
-            None => (
-                levels
-                    .iter()
-                    .flatten()
-                    .map(|level| level.0)
-                    .fold(f64::MIN, f64::max),
-                0.0,
-            ),
-        };
-        (ends[0] != ends[1]).then_some(Way {
-            ends,
-            kind: vent.kind,
-            facing: vent.facing,
-            opening,
-            joins_at_ft,
-            climb,
-        })
+        Way::new(ends, vent, &rooms)
     };
     let ways: Vec<Option<Way>> = roster.all(Kind::Vent).iter().map(way).collect();
-    let half_ft = |end: usize| rooms[end].map_or(0.0, |room| room.shape.length_ft / 2.0);
-    let crossing = |&Way {
-                        ends: [from, to],
-                        opening,
-                        ..
-                    }: &Way| Crossing {
-        sum_of_ends: from + to,
-        length_ft: half_ft(from) + half_ft(to) + opening.map_or(0.0, |opening| opening.length_ft),
-    };
-    let ends = ways
-        .iter()
-        .enumerate()
-        .filter_map(|(vent, way)| Some(way.as_ref()?.ends.map(|end| (end, vent))));
-    let geometry = Geometry {
-        outside: roster.outside,
-        has_openings: ways.iter().flatten().any(|way| way.opening.is_some()),
-        vents_of: Lists::new(rooms.len(), ends.flatten()),
-        crossings: ways
-            .iter()
-            .map(|way| way.as_ref().map(crossing).unwrap_or_default())
-            .collect(),
-        rooms,
-        ways,
-    };
+    let geometry = Geometry::new(roster.outside, rooms, ways);
     if geometry != **layout {
         *layout = Layout(geometry.into());
         cx.notify_all(Change::Layout);

@@ -93,12 +93,16 @@ pub(crate) fn load(runner: &mut Runner, world: &mut World, scenario: &Arc<Scenar
     let mut peaks = world.resource_mut::<FollowedPeaks>();
     for goal in &scenario.goals {
         match &goal.test {
-            Test::OxygenAbove { room, .. } | Test::AirLasts { room, .. } => {
-                peaks.oxygen.insert(room.index)
-            }
-            Test::NoGas { room } | Test::GasClears { room, .. } | Test::NoSmoke { room } => {
-                peaks.gases.insert(room.index)
-            }
+            Test::OxygenAbove { room, .. } | Test::AirLasts { room, .. } => room
+                .places
+                .iter()
+                .for_each(|&room| peaks.oxygen.insert(room)),
+            Test::NoGas { room, .. }
+            | Test::GasClears { room, .. }
+            | Test::NoSmoke { room, .. } => room
+                .places
+                .iter()
+                .for_each(|&room| peaks.gases.insert(room)),
             _ => {}
         }
     }

@@ -7,11 +7,12 @@ use std::sync::Arc;
 use blackdamp_scenario::{Round, Scenario};
 
 use crate::air::transport::FollowedPeaks;
-use crate::air::{Air, Airflow, Airways, Outlook, Tracer, outlook};
+use crate::air::{Air, Airflow, Airways, Tracer};
 use crate::engine::{Event, Fault, Kind, SavedState, trial_key};
 use crate::script::{self, Agenda, level};
 use crate::smoke::Smoke;
 use crate::snapshot::{CreatureState, Snapshot};
+use crate::steady::{Blueprint, Outlook, Steady, outlook};
 use stage::Stage;
 
 /// How trials are run.
@@ -473,11 +474,16 @@ impl Simulation {
         }
     }
 
-    /// Where the air of each room that is there would end up if nothing changed, with the room's place in the scenario.
-    /// It is meant for the start of a trial, since it does not count those who fell in the last round.
-    pub fn outlook(&self) -> Vec<(usize, Outlook)> {
+    /// What the steady state of its [`Self::blueprint`] means for each room that is there, with the room's place in the scenario.
+    pub fn outlook(&self, settled: &Steady) -> Vec<(usize, Outlook)> {
         let Stage { world, runner, .. } = self.stage();
-        outlook::outlook(world, &runner.roster, &runner.rules)
+        outlook::outlook(world, &runner.roster, &runner.rules, settled)
+    }
+
+    /// The dungeon as it now is, for working out steady states. It does not count those who fell in the last round.
+    pub fn blueprint(&self) -> Blueprint {
+        let Stage { world, runner, .. } = self.stage();
+        Blueprint::of(world, &runner.roster, &runner.rules)
     }
 
     /// Whether dice have had any influence so far. If not, every trial has gone just as this one has.

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use bevy_ecs::prelude::*;
+use blackdamp_scenario::Rulebook;
 
-use super::ways::KnownWays;
+use super::ways::{KnownWays, SmokeWays};
 use super::{Smoke, layered_share};
-use crate::air::{Airflow, Airways};
+use crate::air::{Airflow, Airways, Flows};
 use crate::engine::{Change, Context, Kind, Location, RuleDef};
 use crate::fire::Fire;
 use crate::place::Place;
@@ -14,6 +15,47 @@ use crate::place::Place;
 /// The rooms in which smoke is being made.
 #[derive(Resource, Clone, Default)]
 struct Hearths(Vec<usize>);
+
+/// Where the smoke that is made in one room goes.
+pub(super) struct Plume {
+    /// The share of its flues that it fills.
+    pub flues_taken: f64,
+    pub layer_cfm: f64,
+    pub haze_cfm: f64,
+}
+
+impl Plume {
+    pub fn of(
+        ways: &SmokeWays,
+        flows: &Flows,
+        place: usize,
+        [small_cfm, large_cfm]: [f64; 2],
+        rules: &Rulebook,
+    ) -> Self {
+        let (cfm, most_cfm) = (
+            small_cfm + large_cfm,
+            ways.flues_from(place)
+                .map(|flue| flue.most_ft3)
+                .sum::<f64>(),
+        );
+        let rest = if cfm > most_cfm {
+            1.0 - most_cfm / cfm
+        } else {
+            0.0
+        };
+        let [small, large] =
+            [false, true].map(|is_large| layered_share(flows.rooms[place].class, is_large, rules));
+        Self {
+            flues_taken: if most_cfm > 0.0 {
+                (cfm / most_cfm).min(1.0)
+            } else {
+                0.0
+            },
+            layer_cfm: rest * (small * small_cfm + large * large_cfm),
+            haze_cfm: rest * ((1.0 - small) * small_cfm + (1.0 - large) * large_cfm),
+        }
+    }
+}
 
 pub(crate) fn rule() -> RuleDef {
     RuleDef::new(Kind::World, feed)
@@ -56,28 +98,19 @@ fn feed(
         };
         let (ways, cfm) = (ways.under(&airflow, rules), small_cfm + large_cfm);
         hearths.0.extend((cfm > 0.0).then_some(place));
-        let flues = || ways.flues_of.of(place).iter().map(|&at| &ways.flues[at]);
-        let most_cfm: f64 = flues().map(|flue| flue.most_ft3).sum();
-        let flues_taken = if most_cfm > 0.0 {
-            (cfm / most_cfm).min(1.0)
-        } else {
-            0.0
-        };
-        let rest = if cfm > most_cfm {
-            1.0 - most_cfm / cfm
-        } else {
-            0.0
-        };
+        let Plume {
+            flues_taken,
+            layer_cfm,
+            haze_cfm,
+        } = Plume::of(ways, &airflow, place, [small_cfm, large_cfm], rules);
         // Smoke on its way up to another room joins the layer for a moment, so that it can back up if that room is full.
-        let passing_cfm: f64 = flues()
+        let passing_cfm: f64 = ways
+            .flues_from(place)
             .filter(|flue| flue.above != layout.outside)
             .map(|flue| flue.most_ft3 * flues_taken)
             .sum();
-        let [small, large] = [false, true]
-            .map(|is_large| layered_share(airflow.rooms[place].class, is_large, rules));
-        let feed_ft =
-            (passing_cfm + rest * (small * small_cfm + large * large_cfm)) / room.shape.floor_ft2;
-        smoke.haze_cfm.made = rest * ((1.0 - small) * small_cfm + (1.0 - large) * large_cfm);
+        let feed_ft = (passing_cfm + layer_cfm) / room.shape.floor_ft2;
+        smoke.haze_cfm.made = haze_cfm;
         airways.set_haze(&mut cx, place, smoke.haze_cfm.total());
         let fed = (feed_ft, flues_taken, large_cfm > 0.0);
         if fed != (smoke.feed_ft, smoke.flues_taken, smoke.has_large_fire) {

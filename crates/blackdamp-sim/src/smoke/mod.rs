@@ -4,6 +4,7 @@ pub(crate) mod breath;
 pub(crate) mod feed;
 pub(crate) mod layer;
 pub(crate) mod spill;
+pub(crate) mod steady;
 mod ways;
 
 use bevy_ecs::prelude::*;

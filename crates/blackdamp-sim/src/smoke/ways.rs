@@ -46,7 +46,11 @@ impl KnownWays {
 }
 
 impl SmokeWays {
-    fn new(flows: &Flows, rules: &Rulebook) -> Self {
+    pub fn flues_from(&self, place: usize) -> impl Iterator<Item = &Flue> {
+        self.flues_of.of(place).iter().map(|&at| &self.flues[at])
+    }
+
+    pub fn new(flows: &Flows, rules: &Rulebook) -> Self {
         let layout = flows.layout();
         let (places, outside) = (layout.place_count(), layout.outside);
         let (mut weirs, mut flues) = (Vec::new(), Vec::new());

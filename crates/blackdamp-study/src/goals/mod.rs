@@ -49,6 +49,12 @@ pub struct GoalResult {
     pub detail: String,
     /// The same as a number: rounds, an oxygen level or a count of deaths. `None` for never.
     pub figure: Option<f64>,
+    /// Whether that is in rounds.
+    #[serde(skip)]
+    pub is_time: bool,
+    /// The room that it showed it in, by its place in the scenario or variant.
+    #[serde(skip)]
+    pub(crate) room: Option<usize>,
     /// Which trial that is.
     pub trial: u64,
     /// The share of the first stage's trials in which it held. A recording keeps this, which no later stage changes.
@@ -73,6 +79,39 @@ pub(crate) struct Judging<'a> {
     /// It stops at the first of these counts of trials that decides every goal, or at the last.
     pub stages: &'a [u64],
     pub late_deaths: Deaths,
+    pub horizon: Horizon,
+}
+
+impl<'a> Judging<'a> {
+    fn usual(trials: &'a Option<u64>) -> Self {
+        Self {
+            first_trial: 0,
+            stages: stages(trials),
+            late_deaths: Deaths::Reported,
+            horizon: Horizon::AsWritten,
+        }
+    }
+
+    /// On exactly so many trials, with no look past the end.
+    pub fn quick(trials: &'a u64) -> Self {
+        Self {
+            first_trial: 0,
+            stages: std::slice::from_ref(trials),
+            late_deaths: Deaths::Ignored,
+            horizon: Horizon::AsWritten,
+        }
+    }
+}
+
+/// How long goals that set no time of their own must hold for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Horizon {
+    #[default]
+    AsWritten,
+    /// Every trial lasts twice its duration.
+    Twice,
+    /// Each that asks for a good state, and can ask for the steady one, does.
+    ForGood,
 }
 
 /// The stages for exactly so many trials, or else the usual ones.
@@ -98,6 +137,7 @@ struct Samples<'a> {
     tests: Vec<&'a Test>,
     samples: Vec<Vec<Sample>>,
     late_deaths: Deaths,
+    horizon: Horizon,
 }
 
 impl Gather for Samples<'_> {
@@ -114,13 +154,16 @@ impl Gather for Samples<'_> {
         let mut any_open = |events: &[Event]| {
             for event in events.iter().filter(|event| event.what == What::AirSpent) {
                 open.retain(
-                    |test| !matches!(test, Test::AirLasts { room, .. } if event.subject == Subject::Room(room.index)),
+                    |test| !matches!(test, Test::AirLasts { room, .. } if room.places.iter().any(|&room| event.subject == Subject::Room(room))),
                 );
             }
             !open.is_empty()
         };
         if any_open(simulation.events()) {
             simulation.run_while(simulation.duration(), any_open)?;
+        }
+        if self.horizon == Horizon::Twice {
+            simulation.run_to(2 * simulation.duration())?;
         }
         let readings = read_all(&self.tests, simulation, trial, self.late_deaths, |_| {})?;
         for (samples, reading) in self.samples.iter_mut().zip(readings.goals) {
@@ -165,11 +208,12 @@ fn is_decided((least, most): (f64, f64), held: u64, trials: u64) -> bool {
 /// `certain` is whether every trial gives the goal the same reading, and `dice` is of the trials as a whole.
 fn judge(
     goal: &Goal,
-    edition: Edition,
+    scenario: &Scenario,
     samples: &mut [Sample],
     certain: bool,
     dice: Dice,
 ) -> GoalResult {
+    let edition = scenario.rules.label();
     // Margins that differ only by rounding are ties, or rounding would choose the trial to show.
     samples.sort_by_key(|sample| {
         Reverse((
@@ -233,7 +277,9 @@ fn judge(
         trials,
         doomed: (dooms.count > 0).then(|| dooms.timing(trials, dice == Dice::Never)),
         margin,
-        detail: words::detail(&goal.test, deciding.reading.figure, edition.pace),
+        detail: words::detail(&goal.test, deciding.reading, scenario),
+        is_time: !matches!(goal.test, Test::Survives { .. } | Test::OxygenAbove { .. }),
+        room: deciding.reading.room,
         figure: deciding.reading.figure,
         trial: deciding.trial,
         first_stage: found.p,
@@ -247,14 +293,28 @@ impl Study {
 
     /// Judges each of a project's goals in the variant that it names: on so many trials, or else until it is decided.
     pub fn goals(&self, project: &Project, trials: Option<u64>) -> Result<Vec<GoalResult>, Error> {
-        self.judge(
-            project,
-            Judging {
-                first_trial: 0,
-                stages: stages(&trials),
-                late_deaths: Deaths::Reported,
-            },
-        )
+        self.judge(project, Judging::usual(&trials))
+    }
+
+    /// The same for a project that has a `variant` in force already. The goals of other variants are left out.
+    pub(crate) fn goals_of(
+        &self,
+        project: &Project,
+        variant: Option<&str>,
+        trials: Option<u64>,
+    ) -> Result<Vec<GoalResult>, Error> {
+        if variant.is_none() {
+            return self.goals(project, trials);
+        }
+        let scenario = Arc::new(project.scenario()?);
+        let is_ours = |&goal: &usize| {
+            scenario.goals[goal]
+                .variant
+                .as_ref()
+                .is_none_or(|of| Some(&of.name) == scenario.variant.as_ref())
+        };
+        let ours: Vec<usize> = (0..scenario.goals.len()).filter(is_ours).collect();
+        Ok(self.judge_together(scenario, &ours, Judging::usual(&trials))?)
     }
 
     pub(crate) fn judge(
@@ -302,7 +362,18 @@ impl Study {
         } else {
             Deaths::Ignored
         };
-        let tests = goals.iter().map(|goal| &goal.test).collect();
+        let asked = goals.iter().map(|goal| {
+            let mut test = goal.test.clone();
+            if let Test::OxygenAbove { steady, .. }
+            | Test::NoGas { steady, .. }
+            | Test::NoSmoke { steady, .. } = &mut test
+            {
+                *steady |= judging.horizon == Horizon::ForGood && wanted(goal).0 > 0.0;
+            }
+            test
+        });
+        let asked: Vec<Test> = asked.collect();
+        let tests = asked.iter().collect();
         let mut trials = Trials::new(
             self,
             &scenarios,
@@ -310,6 +381,7 @@ impl Study {
                 tests,
                 samples: vec![Vec::new(); goals.len()],
                 late_deaths,
+                horizon: judging.horizon,
             },
         );
         let mut results: Vec<GoalResult> = Vec::new();
@@ -323,7 +395,7 @@ impl Study {
                 .zip(&mut trials.gathered.samples)
                 .enumerate()
                 .map(|(at, (goal, samples))| {
-                    let result = judge(goal, scenarios[0].rules.label(), samples, certain, dice);
+                    let result = judge(goal, &scenarios[0], samples, certain, dice);
                     GoalResult {
                         first_stage: results.get(at).unwrap_or(&result).first_stage,
                         ..result

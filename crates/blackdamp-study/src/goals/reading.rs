@@ -3,7 +3,9 @@
 //! Each trial gives each goal a margin: zero or more if it holds, and further from zero the more clearly.
 //! Margins are on a scale where 1 is a long way, so that a search can weigh one goal against another.
 
-use blackdamp_scenario::{Round, Test};
+use blackdamp_scenario::{Round, Scenario, Test};
+use blackdamp_sim::air::Tracer;
+use blackdamp_sim::steady::Steady;
 use blackdamp_sim::{Fault, Simulation, Subject, What, air, smoke};
 
 use crate::doom::Aftermath;
@@ -29,6 +31,9 @@ pub(crate) enum Deaths {
 pub(crate) struct Reading {
     pub margin: f64,
     pub figure: Option<f64>,
+    /// The room that the figure is of, and whether it is of the steady state.
+    pub room: Option<usize>,
+    pub is_steady: bool,
     /// For `Survives`, when the first of them dies, if all are alive at the end but some are doomed.
     pub doomed_at: Option<Round>,
 }
@@ -41,17 +46,48 @@ pub(crate) struct Readings {
 }
 
 impl Reading {
-    fn of(test: &Test, simulation: &Simulation) -> Self {
-        let (holds, margin, figure) = measure(test, simulation);
+    fn new((holds, margin, figure): Measured, room: Option<usize>, is_steady: bool) -> Self {
+        let margin = if holds {
+            margin.max(0.0)
+        } else {
+            margin.min(-BARELY)
+        };
         Self {
-            margin: if holds {
-                margin.max(0.0)
-            } else {
-                margin.min(-BARELY)
-            },
+            margin,
             figure,
+            room,
+            is_steady,
             doomed_at: None,
         }
+    }
+
+    /// It is that of the worst of the test's rooms, during the trial or in the `settled` state if that is given.
+    fn of(test: &Test, simulation: &Simulation, settled: Option<&Steady>) -> Self {
+        let Some(rooms) = test.rooms() else {
+            return Self::new(
+                measure(test, 0, &RoomStory::default(), simulation),
+                None,
+                false,
+            );
+        };
+        let stories = RoomStory::of_each(&rooms.places, simulation.events());
+        let during = rooms.places.iter().zip(&stories).map(|(&room, story)| {
+            Self::new(measure(test, room, story, simulation), Some(room), false)
+        });
+        let worst = |readings: &mut dyn Iterator<Item = Self>| {
+            readings.min_by(|a, b| a.margin.total_cmp(&b.margin))
+        };
+        let during = worst(&mut { during }).expect("checking leaves a goal with some rooms");
+        // A failure during the trial is the one to tell of, since the dead and the fled leave the air to recover.
+        let after = rooms
+            .places
+            .iter()
+            .filter(|_| during.holds())
+            .filter_map(|&room| {
+                let measured = measure_settled(test, room, settled?, simulation.scenario())?;
+                Some(Self::new(measured, Some(room), true))
+            });
+        worst(&mut [during].into_iter().chain(after)).unwrap_or(during)
     }
 
     pub fn holds(self) -> bool {
@@ -70,9 +106,24 @@ pub(crate) fn read_all(
 ) -> Result<Readings, Fault> {
     let (end, mut by_chance) = (simulation.now(), simulation.by_chance());
     let pace = simulation.scenario().pace();
+    let is_steady = |test: &Test| test.steady() == Some(true);
+    let blueprint = tests
+        .iter()
+        .any(|test| is_steady(test))
+        .then(|| simulation.blueprint());
+    let settled = blueprint
+        .as_ref()
+        .map(|blueprint| blueprint.settle(&[], None))
+        .transpose()?;
     let mut goals: Vec<Reading> = tests
         .iter()
-        .map(|test| Reading::of(test, simulation))
+        .map(|test| {
+            Reading::of(
+                test,
+                simulation,
+                settled.as_ref().filter(|_| is_steady(test)),
+            )
+        })
         .collect();
     let mut aftermath = Aftermath::default();
     if late_deaths != Deaths::Ignored {
@@ -89,7 +140,7 @@ pub(crate) fn read_all(
                     simulation.resume(trial)?;
                 }
                 simulation.run_to(at_least.least(pace))?;
-                *reading = Reading::of(test, simulation);
+                *reading = Reading::of(test, simulation, None);
                 by_chance |= simulation.by_chance();
             }
             Test::Survives { who } => {
@@ -119,22 +170,73 @@ pub(crate) fn read_all(
     })
 }
 
-/// Whether a test holds in a trial as far as it has been run, by what margin, and the figure behind it.
-fn measure(test: &Test, simulation: &Simulation) -> (bool, f64, Option<f64>) {
+/// Whether a test holds, by what margin, and the figure behind it.
+type Measured = (bool, f64, Option<f64>);
+
+/// How far the worst gas is from dangerous, in tenfolds, given each gas's share.
+fn gas_margin(scenario: &Scenario, shares: &[f64], head_ft: Option<f64>) -> f64 {
+    let gases = scenario.gases.iter().zip(shares);
+    let gases = gases.filter(|(gas, _)| head_ft.is_none_or(|head| air::reaches(gas.spread, head)));
+    gases
+        .map(|(gas, share)| libm::log10(air::danger_share(gas, &scenario.rules) / share))
+        .fold(3.0, f64::min)
+        / 3.0
+}
+
+fn head_ft(scenario: &Scenario, room: usize) -> f64 {
+    scenario
+        .rules
+        .standing_head
+        .min(scenario.rooms[room].shape.height_ft)
+}
+
+/// A test of one room's steady state, if it is of a kind that has one.
+fn measure_settled(
+    test: &Test,
+    room: usize,
+    settled: &Steady,
+    scenario: &Scenario,
+) -> Option<Measured> {
+    let (margin, figure) = match test {
+        Test::OxygenAbove { level, .. } => {
+            let left = 1.0 - settled.share(Tracer::OxygenUsed, room);
+            // Past 0 it still tells worse from bad, but slowly, since a sealed room's figure has no bound.
+            (
+                left.max(0.0) - level - libm::log1p((-left).max(0.0)) / 40.0,
+                Some(left.max(0.0)),
+            )
+        }
+        Test::NoGas { .. } => {
+            let shares: Vec<f64> = (0..scenario.gases.len())
+                .map(|gas| settled.share(Tracer::Gas(gas), room))
+                .collect();
+            (
+                gas_margin(scenario, &shares, Some(head_ft(scenario, room))).max(-3.0),
+                None,
+            )
+        }
+        Test::NoSmoke { .. } => {
+            let clear = 1.0 - settled.share(Tracer::Haze, room) / scenario.rules.smoke_bearable;
+            let trapped = settled.trapped_smoke(room);
+            (
+                if trapped > 0.0 {
+                    clear.min(-trapped)
+                } else {
+                    clear
+                }
+                .max(-1.0),
+                None,
+            )
+        }
+        _ => return None,
+    };
+    Some((margin >= 0.0, margin, figure))
+}
+
+/// A test in a trial as far as it has been run. `story` is that of `room`, which `Survives` has no use for.
+fn measure(test: &Test, room: usize, story: &RoomStory, simulation: &Simulation) -> Measured {
     let (scenario, events, end) = (simulation.scenario(), simulation.events(), simulation.now());
     let share_of = |rounds: f64, whole: Round| rounds / whole.max(1) as f64;
-    // How far the worst gas is from dangerous, in tenfolds, given each gas's share.
-    let gas_margin = |shares: &[f64], head_ft: Option<f64>| {
-        let gases = scenario
-            .gases
-            .iter()
-            .zip(shares)
-            .filter(|(gas, _)| head_ft.is_none_or(|head| air::reaches(gas.spread, head)));
-        gases
-            .map(|(gas, share)| libm::log10(air::danger_share(gas, &scenario.rules) / share))
-            .fold(3.0, f64::min)
-            / 3.0
-    };
     let clears = |stay: Option<Stay>, within: Round, still: &dyn Fn() -> f64| match stay {
         None => (true, 1.0, Some(0.0)),
         Some(Stay {
@@ -179,15 +281,13 @@ fn measure(test: &Test, simulation: &Simulation) -> (bool, f64, Option<f64>) {
             };
             (count == 0, margin, Some(f64::from(count)))
         }
-        Test::AirLasts { room, at_least } => {
+        Test::AirLasts { at_least, .. } => {
             let at_least = at_least.least(scenario.pace());
-            let spent = RoomStory::of(room.index, events)
-                .spent
-                .map(|stay| stay.arrived);
+            let spent = story.spent.map(|stay| stay.arrived);
             let left = if spent.is_some() {
                 0.0
             } else {
-                simulation.extremes(room.index).least_oxygen
+                simulation.extremes(room).least_oxygen
             };
             let margin = share_of(spent.unwrap_or(end) as f64 - at_least as f64, at_least) + left;
             (
@@ -196,12 +296,10 @@ fn measure(test: &Test, simulation: &Simulation) -> (bool, f64, Option<f64>) {
                 spent.map(|round| round as f64),
             )
         }
-        Test::OxygenAbove { room, level } => {
-            let least = simulation.extremes(room.index).least_oxygen;
+        Test::OxygenAbove { level, .. } => {
+            let least = simulation.extremes(room).least_oxygen;
             // Oxygen stops at 0, so past that it is how soon it got there that tells better from worse.
-            let spent = RoomStory::of(room.index, events)
-                .spent
-                .filter(|_| least < *level);
+            let spent = story.spent.filter(|_| least < *level);
             let early = spent.map_or(0.0, |stay| share_of((end - stay.arrived) as f64, end));
             (
                 least >= level - blackdamp_sim::SLACK,
@@ -209,12 +307,11 @@ fn measure(test: &Test, simulation: &Simulation) -> (bool, f64, Option<f64>) {
                 Some(least),
             )
         }
-        Test::GasClears { room, within } => clears(
-            RoomStory::of(room.index, events).gas(false),
-            within.least(scenario.pace()),
-            &|| {
-                let strengths = &simulation.snapshot().rooms[room.index].strengths;
+        Test::GasClears { within, .. } => {
+            clears(story.gas(false), within.least(scenario.pace()), &|| {
+                let strengths = &simulation.snapshot().rooms[room].strengths;
                 gas_margin(
+                    scenario,
                     &strengths
                         .iter()
                         .zip(&scenario.gases)
@@ -222,41 +319,35 @@ fn measure(test: &Test, simulation: &Simulation) -> (bool, f64, Option<f64>) {
                         .collect::<Vec<_>>(),
                     None,
                 )
-            },
-        ),
-        Test::SmokeClears { room, within } => clears(
-            RoomStory::of(room.index, events).smoke,
-            within.least(scenario.pace()),
-            &|| {
-                let now = &simulation.snapshot().rooms[room.index];
+            })
+        }
+        Test::SmokeClears { within, .. } => {
+            clears(story.smoke, within.least(scenario.pace()), &|| {
+                let now = &simulation.snapshot().rooms[room];
                 -now.smoke_density.max(now.haze)
-            },
-        ),
-        Test::NoGas { room } => {
-            let arrived = RoomStory::of(room.index, events)
-                .gas(true)
-                .map(|stay| stay.arrived as f64);
-            let head_ft = scenario
-                .rules
-                .standing_head
-                .min(scenario.rooms[room.index].shape.height_ft);
+            })
+        }
+        Test::NoGas { .. } => {
+            let arrived = story.gas(true).map(|stay| stay.arrived as f64);
             (
                 arrived.is_none(),
-                gas_margin(&simulation.extremes(room.index).most_share, Some(head_ft)),
+                gas_margin(
+                    scenario,
+                    &simulation.extremes(room).most_share,
+                    Some(head_ft(scenario, room)),
+                ),
                 arrived,
             )
         }
-        Test::NoSmoke { room } => {
-            let arrived = RoomStory::of(room.index, events)
-                .smoke
-                .map(|stay| stay.arrived as f64);
+        Test::NoSmoke { .. } => {
+            let arrived = story.smoke.map(|stay| stay.arrived as f64);
             let headroom_ft = smoke::depth_at(
                 scenario.rules.standing_head,
-                scenario.rooms[room.index].shape.height_ft,
+                scenario.rooms[room].shape.height_ft,
                 &scenario.rules,
             );
             let clear = || {
-                let worst = simulation.extremes(room.index);
+                let worst = simulation.extremes(room);
                 1.0 - (worst.deepest_smoke_ft / headroom_ft.max(BARELY))
                     .max(worst.most_haze / scenario.rules.smoke_bearable)
             };

@@ -1,6 +1,8 @@
 //! Goals in words. Recordings name a goal by these, so its description may not change.
 
-use blackdamp_scenario::{Goal, Pace, Round, Test};
+use blackdamp_scenario::{Goal, Pace, Round, Scenario, Test};
+
+use super::reading::Reading;
 
 /// A goal in words.
 pub fn describe(goal: &Goal, pace: Pace) -> String {
@@ -12,32 +14,33 @@ pub fn describe(goal: &Goal, pace: Pace) -> String {
 
 /// What it is for a test to hold.
 pub(crate) fn describe_test(test: &Test, pace: Pace) -> String {
-    match test {
+    let what = match test {
         Test::Survives { who } => format!("no deaths among {}", who.name),
         Test::AirLasts { room, at_least } => {
-            format!(
-                "air in {} lasts {}",
-                room.name,
-                pace.exact(at_least.least(pace))
-            )
+            format!("air in {} lasts {}", room, pace.exact(at_least.least(pace)))
         }
-        Test::OxygenAbove { room, level } => format!("oxygen in {} stays above {level}", room.name),
+        Test::OxygenAbove { room, level, .. } => format!("oxygen in {room} stays above {level}"),
         Test::GasClears { room, within } => {
             format!(
                 "gas clears from {} within {}",
-                room.name,
+                room,
                 pace.exact(within.least(pace))
             )
         }
         Test::SmokeClears { room, within } => {
             format!(
                 "smoke clears from {} within {}",
-                room.name,
+                room,
                 pace.exact(within.least(pace))
             )
         }
-        Test::NoGas { room } => format!("no gas in {}", room.name),
-        Test::NoSmoke { room } => format!("no smoke in {}", room.name),
+        Test::NoGas { room, .. } => format!("no gas in {room}"),
+        Test::NoSmoke { room, .. } => format!("no smoke in {room}"),
+    };
+    what + if test.steady() == Some(true) {
+        " for good"
+    } else {
+        ""
     }
 }
 
@@ -48,32 +51,50 @@ pub(crate) fn describe_failure(test: &Test, pace: Pace) -> String {
         Test::AirLasts { room, at_least } => {
             format!(
                 "air in {} spent within {}",
-                room.name,
+                room,
                 pace.exact(at_least.least(pace))
             )
         }
-        Test::OxygenAbove { room, level } => format!("oxygen in {} below {level}", room.name),
+        Test::OxygenAbove { room, level, .. } => format!("oxygen in {room} below {level}"),
         Test::GasClears { room, within } => {
             format!(
                 "gas in {} for over {}",
-                room.name,
+                room,
                 pace.exact(within.least(pace))
             )
         }
         Test::SmokeClears { room, within } => {
             format!(
                 "smoke in {} for over {}",
-                room.name,
+                room,
                 pace.exact(within.least(pace))
             )
         }
-        Test::NoGas { room } => format!("gas in {}", room.name),
-        Test::NoSmoke { room } => format!("smoke in {}", room.name),
+        Test::NoGas { room, .. } => format!("gas in {room}"),
+        Test::NoSmoke { room, .. } => format!("smoke in {room}"),
     }
 }
 
-/// What one trial showed.
-pub(super) fn detail(test: &Test, figure: Option<f64>, pace: Pace) -> String {
+/// What one trial showed, and where if it could have been in several rooms.
+pub(super) fn detail(test: &Test, reading: Reading, scenario: &Scenario) -> String {
+    let what = match (test, reading.figure) {
+        (Test::OxygenAbove { .. }, Some(level)) if reading.is_steady => {
+            format!("air left settles at {:.1}%", level * 100.0)
+        }
+        _ if reading.is_steady && !reading.holds() => "arrives after the end".to_owned(),
+        _ => finding(test, reading.figure, scenario.pace()),
+    };
+    let has_choice = test.rooms().is_some_and(|rooms| rooms.named.len() != 1);
+    match reading
+        .room
+        .filter(|_| has_choice && (reading.figure.is_some() || !reading.holds()))
+    {
+        Some(room) => format!("{what} in {}", scenario.place_name(room)),
+        None => what,
+    }
+}
+
+fn finding(test: &Test, figure: Option<f64>, pace: Pace) -> String {
     let time = |rounds: f64| pace.clock(rounds as Round);
     match (test, figure) {
         (Test::Survives { .. }, Some(0.0) | None) => "alive at the end".into(),

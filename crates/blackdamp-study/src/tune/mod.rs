@@ -2,17 +2,19 @@
 
 mod search;
 mod space;
+mod sparing;
 
 use blackdamp_scenario::Edition;
-use blackdamp_scenario::{Diagnostic, Project, Test};
+use blackdamp_scenario::{Diagnostic, Goal, Project, Test};
 use serde::Serialize;
 
-use crate::goals::{self, Deaths, Judging};
+use crate::goals::{self, Deaths, Horizon, Judging};
+use crate::sweep::with_values;
 use crate::{Error, GoalResult, Named, Study};
 use search::Search;
 use space::Space;
 
-const MOST_FIELDS: usize = 20;
+const MOST_FIELDS: usize = 200;
 /// Fresh dice are trials from here on, which no search or batch reaches.
 const FRESH: u64 = 1 << 40;
 /// The most trials on which a design is confirmed. One that they cannot decide is too near the edge.
@@ -37,9 +39,23 @@ pub struct Tuned {
     /// With the scenario's own values.
     pub before: Vec<GoalResult>,
     pub evaluations: usize,
-    /// Where those values only put deaths past the end: the cheapest that leave nobody doomed, or the nearest to that.
+    /// The goals that those values meet, but that fail by twice the duration, as they then stand.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub fail_later: Vec<GoalResult>,
+    /// Where those values only put deaths or failures past the end: the cheapest that hold for good, or the nearest to that.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub for_good: Option<Box<Tuned>>,
+}
+
+impl Horizon {
+    /// A search that counts the doomed as dead is the one for good.
+    fn of(late_deaths: Deaths) -> Self {
+        if late_deaths == Deaths::Counted {
+            Self::ForGood
+        } else {
+            Self::AsWritten
+        }
+    }
 }
 
 impl Tuned {
@@ -58,10 +74,41 @@ impl Study {
     /// until every goal is decided.
     pub fn tune(&self, project: &Project, trials: Option<u64>) -> Result<Tuned, Error> {
         let mut tuned = self.tune_for(project, trials, Deaths::Reported)?;
-        if tuned.met && tuned.goals.iter().any(GoalResult::is_met_only_by_the_clock) {
+        if !tuned.met {
+            return Ok(tuned);
+        }
+        let values = tuned.values.0.iter().map(|(field, value)| (field, *value));
+        tuned.fail_later = self.failing_later(&with_values(project, values)?, trials)?;
+        if !tuned.fail_later.is_empty()
+            || tuned.goals.iter().any(GoalResult::is_met_only_by_the_clock)
+        {
             tuned.for_good = Some(Box::new(self.tune_for(project, trials, Deaths::Counted)?));
         }
         Ok(tuned)
+    }
+
+    /// The goals that set no time of their own and ask for a good state, but fail in trials of twice the duration.
+    fn failing_later(
+        &self,
+        project: &Project,
+        trials: Option<u64>,
+    ) -> Result<Vec<GoalResult>, Error> {
+        let is_open =
+            |goal: &Goal| goal.test.steady() == Some(false) && goals::wanted(goal).0 > 0.0;
+        let goals = project.scenario()?.goals;
+        if !goals.iter().any(is_open) {
+            return Ok(Vec::new());
+        }
+        let trials = trials.unwrap_or(Self::GOAL_TRIALS);
+        let judging = Judging {
+            horizon: Horizon::Twice,
+            ..Judging::quick(&trials)
+        };
+        let results = self.judge(project, judging)?.into_iter().zip(&goals);
+        Ok(results
+            .filter(|(result, goal)| is_open(goal) && !result.passed)
+            .map(|found| found.0)
+            .collect())
     }
 
     fn tune_for(
@@ -79,6 +126,7 @@ impl Study {
                 first_trial: 0,
                 stages,
                 late_deaths,
+                horizon: Horizon::of(late_deaths),
             },
             stages[0],
         );
@@ -97,7 +145,7 @@ impl Study {
             (0, _) => {
                 return lack(
                     "nothing to `vary`",
-                    "add some, as in `vary: [(field: \"flue.cfm\", from: 0, to: 200)]`",
+                    "give `--shafts` to find where to dig, or add some, as in `vary: [(field: \"flue.cfm\", from: 0, to: 200)]`",
                 );
             }
             (_, 0) => {
@@ -107,7 +155,7 @@ impl Study {
                 );
             }
             (fields, _) if fields > MOST_FIELDS => {
-                return lack("too much to `vary`", "the limit is 20 values");
+                return lack("too much to `vary`", "the limit is 200 values");
             }
             _ => {}
         }
@@ -173,6 +221,7 @@ impl Study {
             binds,
             before,
             evaluations: search.evaluations(),
+            fail_later: Vec::new(),
             for_good: None,
         })
     }

@@ -7,7 +7,7 @@ use basin::{Cobyla, ConstraintSet, ConstraintSolveError, EvaluationKind, Executo
 use rayon::prelude::*;
 
 use super::space::Space;
-use crate::goals::{Deaths, Judging};
+use crate::goals::{Deaths, Horizon, Judging};
 use crate::{Error, Study};
 
 /// The margin of values that make no valid scenario.
@@ -18,10 +18,12 @@ const SCAN: u32 = 16;
 const BUDGET: usize = 400;
 /// With no more values than this, every pair is traded and a grid is tried.
 const FEW: usize = 4;
+/// With more than this, COBYLA would take too many steps.
+const MANY: usize = 20;
 
 pub(super) struct Search<'a> {
-    study: &'a Study,
-    space: &'a Space<'a>,
+    pub study: &'a Study,
+    pub space: &'a Space<'a>,
     pub trials: u64,
     late_deaths: Deaths,
     /// Each point tried, by its bits, with its margins. Empty margins mean an invalid scenario.
@@ -53,13 +55,14 @@ impl<'a> Search<'a> {
         self.tried.len()
     }
 
-    fn try_all(&mut self, mut points: Vec<Vec<f64>>) -> Result<(), Error> {
+    pub fn try_all(&mut self, mut points: Vec<Vec<f64>>) -> Result<(), Error> {
         points.retain(|values| !self.tried.contains_key(&key(values)));
         points.dedup();
         let judging = Judging {
             first_trial: 0,
             stages: &[self.trials],
             late_deaths: self.late_deaths,
+            horizon: Horizon::of(self.late_deaths),
         };
         let evaluate = |values: Vec<f64>| {
             let results = self
@@ -97,7 +100,7 @@ impl<'a> Search<'a> {
     }
 
     /// The cheapest point that meets the goals, or if there is none, the one that falls least short.
-    fn best(&self) -> Vec<f64> {
+    pub fn best(&self) -> Vec<f64> {
         let rank = |(values, margins): &(Vec<f64>, Vec<f64>)| {
             let shortfall = if margins.is_empty() {
                 f64::MAX
@@ -137,6 +140,9 @@ impl<'a> Search<'a> {
         self.study
             .progress
             .expect(if count == 1 { 30 } else { 70 * count as u64 });
+        if self.is_feasible(&cheapest)? {
+            return Ok(cheapest);
+        }
         self.try_all(
             (0..=SCAN)
                 .map(|step| space.between(&cheapest, &dearest, f64::from(step) / f64::from(SCAN)))
@@ -160,7 +166,10 @@ impl<'a> Search<'a> {
         if self.is_feasible(&start)? {
             self.descend(&start, &cheapest)?;
         }
-        if count > 1 || !self.is_feasible(&start)? {
+        if count > MANY || space.fields.iter().any(|vary| vary.fixed_cost > 0.0) {
+            self.spare_values()?;
+        }
+        if count <= MANY && (count > 1 || !self.is_feasible(&start)?) {
             for radius in [0.25, 0.05] {
                 self.cobyla(&self.best(), radius)?;
             }
@@ -170,7 +179,7 @@ impl<'a> Search<'a> {
     }
 
     /// Bisects from a point that meets the goals toward one that may not. Returns the last that does.
-    fn descend(&mut self, good: &[f64], toward: &[f64]) -> Result<Vec<f64>, Error> {
+    pub fn descend(&mut self, good: &[f64], toward: &[f64]) -> Result<Vec<f64>, Error> {
         if self.is_feasible(toward)? {
             return Ok(toward.to_vec());
         }
@@ -190,7 +199,7 @@ impl<'a> Search<'a> {
     }
 
     /// The point with one value as cheap as the goals allow.
-    fn trim(&mut self, values: &[f64], field: usize) -> Result<Vec<f64>, Error> {
+    pub fn trim(&mut self, values: &[f64], field: usize) -> Result<Vec<f64>, Error> {
         let mut end = values.to_vec();
         end[field] = self.space.corner(false)[field];
         let nudged = self.space.cheaper(values, field, 0.002);

@@ -89,11 +89,22 @@ impl<'a> Space<'a> {
         values
     }
 
+    pub fn cost_of(&self, field: usize, value: f64) -> f64 {
+        let vary = &self.fields[field];
+        let unused = if vary.cost >= 0.0 { vary.from } else { vary.to };
+        vary.cost * value
+            + if value == unused {
+                0.0
+            } else {
+                vary.fixed_cost
+            }
+    }
+
     pub fn cost(&self, values: &[f64]) -> f64 {
-        self.fields
+        values
             .iter()
-            .zip(values)
-            .map(|(vary, value)| vary.cost * value)
+            .enumerate()
+            .map(|(field, &value)| self.cost_of(field, value))
             .sum()
     }
 

@@ -19,6 +19,9 @@ pub struct Args {
     /// A field and its values, as in flue.cfm=0..200:9 or flue.cfm=5,10,50; give it twice for a heat map
     #[arg(long, value_name = "NAME.FIELD=FROM..TO:STEPS", required = true)]
     over: Vec<String>,
+    /// Sweep this variant
+    #[arg(long, value_name = "NAME")]
+    variant: Option<String>,
     /// Write a row for each point
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
@@ -54,7 +57,7 @@ pub fn run(args: &Args) -> Result {
     let study = args.setup.study(&project);
     args.threads.start()?;
     let sweep = terminal::with_progress(&study.progress, "points", || {
-        study.sweep(&project, over, args.goals.trials)
+        study.sweep(&project, args.variant.as_deref(), over, args.goals.trials)
     })?;
     if let Some(path) = &args.csv {
         output::write(path, |out| Ok(csv::sweep(out, &sweep)?))?;
@@ -62,7 +65,7 @@ pub fn run(args: &Args) -> Result {
     let as_written = || {
         Ok(vec![(
             "As written".to_owned(),
-            project.scenario()?.into(),
+            args::scenario(&project, args.variant.as_ref())?.into(),
             0,
         )])
     };

@@ -19,21 +19,22 @@ function ticks(low, high, time) {
 /**
  * @param {string} title
  * @param {Section["curves"]} curves
- * @param {{ width: number, height: number, across?: string | null, now?: number, misses?: number[] }} options
+ * @param {{ width: number, height: number, across?: string | null, now?: number, misses?: number[], times?: boolean }} options
  */
-function chart(title, curves, { width, height, across, now, misses = [] }) {
+function chart(title, curves, { width, height, across, now, misses = [], times = false }) {
   const points = curves.flatMap((curve) => curve[1]);
   const xs = [...points.map((point) => point[0]), ...misses];
   const left = across ? Math.min(...xs) : 0;
   const right = Math.max(left + 1e-9, across ? left : 1, ...xs);
   const top = Math.max(...points.map((point) => point[1])) > 0 ? Math.max(...points.map((point) => point[1])) : 1;
-  const x = (/** @type {number} */ value) => 46 + ((value - left) / (right - left)) * (width - 70);
+  const margin = times ? 76 : 46;
+  const x = (/** @type {number} */ value) => margin + ((value - left) / (right - left)) * (width - margin - 24);
   const y = (/** @type {number} */ value) => height - 24 - (value / top) * (height - 34);
-  const marks = ticks(0, top, false).filter((_, index) => height > 150 || index % 2 === 0);
+  const marks = ticks(0, top, times).filter((_, index) => height > 150 || index % 2 === 0);
   const picture = svg("svg", { class: "chart", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": title }, [
     ...marks.flatMap((value) => [
       svg("path", { class: "grid", d: `M${x(left)} ${y(value)}H${x(right)}` }),
-      svg("text", { x: 40, y: y(value) + 4, "text-anchor": "end" }, [figure(value)]),
+      svg("text", { x: margin - 6, y: y(value) + 4, "text-anchor": "end" }, [times ? clock(value) : figure(value)]),
     ]),
     ...ticks(left, right, !across).map((value) =>
       svg("text", { x: x(value), y: height - 6, "text-anchor": "middle" }, [across ? figure(value) : clock(value)]),

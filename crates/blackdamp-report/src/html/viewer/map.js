@@ -62,12 +62,12 @@ class DungeonMap {
     });
     const links = svg("g", { class: "links", "stroke-width": this.unit / 4 });
     this.vents = this.placeVents().map(({ at, from, to, drawn }, vent) => {
-      const { name, loss } = dungeon.vents[vent];
+      const { name, loss, is_new: isNew } = dungeon.vents[vent];
       const link = svg("polyline", { points: [from, at, to].join(" ") });
       if (drawn) links.append(link);
       const [disc, sign] = [svg("circle", { r: 6 }), svg("path")];
-      const transform = `translate(${at}) rotate(${(Math.atan2(to[1] - from[1], to[0] - from[0]) * 180) / Math.PI}) scale(${this.unit / (loss ? 7 : 10)})`;
-      const mark = svg("g", { class: "vent", transform, ...choosable(name, { vent }) }, [
+      const transform = `translate(${at}) rotate(${(Math.atan2(to[1] - from[1], to[0] - from[0]) * 180) / Math.PI}) scale(${this.unit / (loss || isNew ? 7 : 10)})`;
+      const mark = svg("g", { class: isNew ? "vent new" : "vent", transform, ...choosable(name, { vent }) }, [
         disc,
         sign,
         svg("title", {}, [loss ? `${name}: ${loss[1]}` : name]),
@@ -111,7 +111,7 @@ class DungeonMap {
     const seen = new Map();
     const outside = this.hearts.length;
     const middle = (this.whole[0][0] + this.whole[1][0]) / 2;
-    return this.dungeon.vents.map(({ ends, at }) => {
+    return this.dungeon.vents.map(({ ends, at, kind }) => {
       const [low, high] = [Math.min(...ends), Math.max(...ends)];
       const nth = seen.get(`${low} ${high}`) ?? 0;
       seen.set(`${low} ${high}`, nth + 1);
@@ -119,7 +119,11 @@ class DungeonMap {
       const { x, y, height, length } = this.hearts[low];
       /** @type {Point[]} */
       let line;
-      if (high === outside) {
+      if (high === outside && kind === "Shaft" && !at) {
+        // A shaft goes up through the roof, so its mark is inside its room, clear of the name.
+        const under = y - Math.min(height / 2, this.unit * 1.8);
+        line = [[x + aside, under + this.unit / 2], [x + aside, under], [x + aside, under - this.unit / 2]];
+      } else if (high === outside) {
         const along = x + aside + (x < middle ? -1 : 1) * Math.min(length / 4, this.unit * 3);
         const mouth = at ?? [along, y - height / 2 - this.unit * 1.4];
         line = at ? [[x, y], at, [2 * at[0] - x, 2 * at[1] - y]] : [[along, y], mouth, [along, mouth[1] - this.unit]];

@@ -6,7 +6,7 @@ function noteOf({ text, warns }) {
 }
 
 /** @param {Section} section */
-function sectionOf({ title, header, rows, shades, curves, across, misses, notes }) {
+function sectionOf({ title, header, rows, shades, curves, across, gives_times: times, misses, notes }) {
   const drawn = curves.some((curve) => curve[1].length > 0);
   if (rows.length === 0 && !drawn) return null;
   const cell = (/** @type {string} */ text, /** @type {number | undefined} */ badness) => {
@@ -39,7 +39,7 @@ function sectionOf({ title, header, rows, shades, curves, across, misses, notes 
   return html("section", { class: "card" }, [
     html("h2", {}, [title]),
     html("div", { class: drawn && rows.length > 0 ? "split" : "" }, [
-      drawn && chart(title, curves, { width: rows.length > 0 ? 700 : 1000, height: 240, across, misses }),
+      drawn && chart(title, curves, { width: rows.length > 0 ? 700 : 1000, height: 240, across, misses, times }),
       rows.length > 0 && html("div", { class: "scroll", tabindex: 0 }, [table]),
     ]),
     ...notes.map(noteOf),

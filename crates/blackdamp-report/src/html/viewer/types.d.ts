@@ -5,7 +5,7 @@ type Child = Node | string | false | null | undefined;
 
 interface Dungeon {
   rooms: { name: string; outline: Point[]; height: number; note: string }[];
-  vents: { name: string; kind: string; ends: [number, number]; at: Point | null; loss: [number, string] | null }[];
+  vents: { name: string; kind: string; ends: [number, number]; at: Point | null; loss: [number, string] | null; is_new: boolean }[];
   levels: [string, [Point, Point]][];
   parties: string[];
   gases: string[];
@@ -54,6 +54,7 @@ interface Section {
   shades: number[][];
   curves: [string, Point[]][];
   across: string | null;
+  gives_times: boolean;
   misses: number[];
   notes: Note[];
 }

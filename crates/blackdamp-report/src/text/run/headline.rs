@@ -84,7 +84,13 @@ pub fn headline(run: &Run) -> String {
             .chain(helped(run))
             .chain(coming_out(run)),
     );
-    parts.extend(slow.into_iter().take(slow_told).map(|news| news.text));
+    let is_told = |(at, news): &(usize, news::News)| *at < slow_told || news.is_heat;
+    parts.extend(
+        slow.into_iter()
+            .enumerate()
+            .filter(is_told)
+            .map(|(_, news)| news.text),
+    );
     parts.extend(last.into_iter().chain(lives));
     let (poisoned, _) = those(run, |one, _| run.end.creatures[one].poisoned);
     parts.extend(

@@ -46,7 +46,7 @@ fn cast(run: &Run) -> impl Iterator<Item = usize> {
         .filter(|&one| run.story.fates[one].removed != Some(0))
 }
 
-/// Whether an event is only that someone with an ordinary nose smells people who have no smell to speak of.
+/// Whether an event is only that someone with an ordinary nose smells people who do not stink.
 fn is_idle_sniff(run: &Run, event: &Event) -> bool {
     let (Subject::Creature(one), What::NoticedParty { party }) = (event.subject, event.what) else {
         return false;
@@ -54,7 +54,7 @@ fn is_idle_sniff(run: &Run, event: &Event) -> bool {
     let (scenario, creatures) = (&run.scenario, &run.scenario.creatures);
     let species = |one: usize| &scenario.rules.species[creatures[one].species.index];
     let has_smell =
-        |&other: &usize| creatures[other].smell.unwrap_or(species(other).smell) != Smell::default();
+        |&other: &usize| creatures[other].smell.unwrap_or(species(other).smell) == Smell::Strong;
     !species(one).keen_nose && !scenario.parties[party].1.iter().any(has_smell)
 }
 

@@ -1,6 +1,6 @@
 //! What a verdict can say of the rooms and of digging.
 
-use blackdamp_scenario::{Ref, Round, Test};
+use blackdamp_scenario::{Round, Test};
 use blackdamp_sim::{Subject, What};
 use blackdamp_study::{RoomStory, Run, Stay};
 
@@ -21,6 +21,8 @@ pub(super) struct News {
     pub text: String,
     /// It is a blast or a flood, which no goal can ask about.
     pub is_sudden: bool,
+    /// It is of great heat, which is told whatever else is.
+    pub is_heat: bool,
 }
 
 /// What this run says to each of the scenario's goals, in their order. Of many, those with something to tell are kept.
@@ -28,21 +30,25 @@ pub(super) fn goals(run: &Run) -> Vec<Answer> {
     let mut answers: Vec<Answer> = Vec::new();
     let mut asked = std::collections::HashSet::new();
     for goal in &run.scenario.goals {
-        let (kind, room, tell): (u8, _, fn(&Run, &Ref) -> (bool, String)) = match &goal.test {
+        let (kind, rooms, tell): (u8, _, fn(&Run, usize) -> (bool, String)) = match &goal.test {
             Test::Survives { .. } => {
                 answers.extend(asked.insert((0, 0)).then_some(Answer::WhoLives));
                 continue;
             }
             Test::AirLasts { room, .. } | Test::OxygenAbove { room, .. } => (1, room, air_in),
-            Test::GasClears { room, .. } | Test::NoGas { room } => (2, room, gas_in),
-            Test::SmokeClears { room, .. } | Test::NoSmoke { room } => (3, room, smoke_in),
+            Test::GasClears { room, .. } | Test::NoGas { room, .. } => (2, room, gas_in),
+            Test::SmokeClears { room, .. } | Test::NoSmoke { room, .. } => (3, room, smoke_in),
         };
-        let (is_news, text) = tell(run, room);
+        let room = worst_of(run, &goal.test, &rooms.places);
+        let (is_news, mut text) = tell(run, room);
+        if rooms.places.len() > 1 {
+            text += &format!(" (the worst of {})", count(rooms.places.len(), "room"));
+        }
         let is_of_this_run = goal
             .variant
             .as_ref()
             .is_none_or(|of| Some(&of.name) == run.scenario.variant.as_ref());
-        if (is_news || is_of_this_run) && asked.insert((kind, room.index)) {
+        if (is_news || is_of_this_run) && asked.insert((kind, room)) {
             answers.push(Answer::Air {
                 text: sentence(&text),
                 is_news,
@@ -54,6 +60,27 @@ pub(super) fn goals(run: &Run) -> Vec<Answer> {
     }
     answers.truncate(MOST_ANSWERS);
     answers
+}
+
+/// The one of a goal's rooms in which what it asks about goes wrong first, or else that has least air left.
+fn worst_of(run: &Run, test: &Test, rooms: &[usize]) -> usize {
+    let badness = |&&room: &&usize| {
+        let story = &run.story.rooms[room];
+        let stays = match test {
+            Test::GasClears { .. } | Test::NoGas { .. } => [story.gas(true), story.gas(false)],
+            Test::SmokeClears { .. } | Test::NoSmoke { .. } => [story.smoke, story.stings],
+            _ => [story.spent, None],
+        };
+        (
+            stays.map(|stay| stay.map_or(Round::MAX, |stay| stay.arrived)),
+            (run.end.rooms[room].oxygen * 1e6) as u64,
+        )
+    };
+    rooms
+        .iter()
+        .min_by_key(badness)
+        .copied()
+        .unwrap_or_default()
 }
 
 fn time(run: &Run, round: Round) -> String {
@@ -68,20 +95,20 @@ fn lasting(run: &Run, stay: Stay) -> String {
     format!("from {} to {end}", time(run, stay.arrived))
 }
 
-fn air_in(run: &Run, room: &Ref) -> (bool, String) {
-    let (story, name) = (&run.story.rooms[room.index], &room.name);
+fn air_in(run: &Run, room: usize) -> (bool, String) {
+    let (story, name) = (&run.story.rooms[room], &run.scenario.rooms[room].name);
     let text = match story.spent {
         Some(spent) => format!("the air in {name} is spent at {}", time(run, spent.arrived)),
         None => format!(
             "the air in {name} lasts, with {} left at the end",
-            air_left(run.end.rooms[room.index].oxygen)
+            air_left(run.end.rooms[room].oxygen)
         ),
     };
     (story.spent.is_some() || story.stale.is_some(), text)
 }
 
-fn gas_in(run: &Run, room: &Ref) -> (bool, String) {
-    let (story, name) = (&run.story.rooms[room.index], &room.name);
+fn gas_in(run: &Run, room: usize) -> (bool, String) {
+    let (story, name) = (&run.story.rooms[room], &run.scenario.rooms[room].name);
     let gases = list(
         story
             .gases
@@ -105,8 +132,8 @@ fn gas_in(run: &Run, room: &Ref) -> (bool, String) {
     (!story.gases.is_empty(), text)
 }
 
-fn smoke_in(run: &Run, room: &Ref) -> (bool, String) {
-    let (story, name) = (&run.story.rooms[room.index], &room.name);
+fn smoke_in(run: &Run, room: usize) -> (bool, String) {
+    let (story, name) = (&run.story.rooms[room], &run.scenario.rooms[room].name);
     let text = match (story.smoke, story.stings, story.haze) {
         (Some(chokes), ..) => format!("smoke chokes in {name} {}", lasting(run, chokes)),
         (None, Some(stings), _) => format!(
@@ -204,6 +231,13 @@ pub(super) fn air(run: &Run) -> Vec<News> {
     let hottest = rooms()
         .filter_map(|(name, room)| Some((room.hot?.arrived, name, room.first_heat?)))
         .min();
+    let heat = hottest.map(|(round, name, degrees)| {
+        format!(
+            "{name} is too hot to stay in from {}, at {} °F",
+            time(run, round),
+            number(degrees.into())
+        )
+    });
     let slow = [
         first(|room| Some(room.spent?.arrived))
             .map(|(name, at)| format!("the air in {name} is spent at {at}")),
@@ -212,13 +246,7 @@ pub(super) fn air(run: &Run) -> Vec<News> {
         }),
         spreading(run, "smoke is choking in", chokes)
             .or_else(|| spreading(run, "smoke stings in", |room| room.stings)),
-        hottest.map(|(round, name, degrees)| {
-            format!(
-                "{name} is too hot to stay in from {}, at {} °F",
-                time(run, round),
-                number(degrees.into())
-            )
-        }),
+        heat.clone(),
         first(|room| room.haze)
             .filter(|_| rooms().all(|(_, room)| room.stings.is_none()))
             .map(|(name, at)| format!("smoke is seen in {name} at {at}, but never stings")),
@@ -229,6 +257,7 @@ pub(super) fn air(run: &Run) -> Vec<News> {
         .chain(slow.map(|text| (text, false)));
     all.filter_map(|(text, is_sudden)| {
         Some(News {
+            is_heat: text.is_some() && text == heat,
             text: sentence(&text?),
             is_sudden,
         })

@@ -121,6 +121,11 @@ impl<'a> Resolver<'a> {
         self.blame.item(origin, &[Field("name")], problem);
     }
 
+    /// Whether anything has this name, which must be folded.
+    pub fn is_declared(&self, name: &str) -> bool {
+        self.names.contains_key(name)
+    }
+
     /// Points `reference` at its target, or blames the text at `path`. Returns whether it was found.
     pub fn resolve(
         &mut self,

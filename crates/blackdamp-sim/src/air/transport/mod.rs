@@ -70,7 +70,7 @@ pub struct Airways {
     advances: u64,
     /// That count when a game's `Air` components were last brought up to date.
     published: u64,
-    pub(super) loads: Loads,
+    pub(crate) loads: Loads,
     /// The places whose `Air` has been altered, and so is newer than the transport's values.
     altered: IdSet,
     /// If water has changed the rooms' volumes since the last step, the airflow before that and how air got past it.

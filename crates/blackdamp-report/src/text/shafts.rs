@@ -1,0 +1,241 @@
+//! The shafts to dig.
+
+use blackdamp_scenario::Rock;
+use blackdamp_study::{Ail, Shaft, Shafts, Unsaved};
+
+use super::doubts::{self, Note};
+use super::words::{air_left, clock, count, list, number, percent, sentence};
+use super::{BAD, DIM, GOOD, MOST_ROWS, Page, batch, most};
+
+/// Past this many times its limit, the figure means only that there is no air to speak of.
+const FAR_OVER: f64 = 1000.0;
+
+fn by_room(found: &Shafts) -> impl Iterator<Item = &[Shaft]> {
+    found.shafts.chunk_by(|a, b| a.room == b.room)
+}
+
+/// "3 shafts, for 12 miner-days: 2 ft wide over Hall and Forge; 1 ft wide over Cell".
+fn dig_list(found: &Shafts) -> String {
+    let mut rooms: Vec<&[Shaft]> = by_room(found).collect();
+    rooms.sort_by(|a, b| b[0].width.total_cmp(&a[0].width));
+    let widths = rooms
+        .chunk_by(|a, b| a[0].width == b[0].width)
+        .map(|alike| {
+            let names = alike.iter().map(|shafts| match shafts.len() {
+                1 => shafts[0].room.clone(),
+                several => format!("{} ({several})", shafts[0].room),
+            });
+            format!(
+                "{} ft wide over {}",
+                number(alike[0][0].width),
+                list(names, 3)
+            )
+        });
+    let widths: Vec<String> = widths.collect();
+    format!(
+        "{}, for {} miner-days: {}",
+        count(found.shafts.len(), "shaft"),
+        number(found.cost),
+        widths.join("; ")
+    )
+}
+
+fn ail(ail: &Ail) -> String {
+    match ail {
+        Ail::StaleAir => "stale air".to_owned(),
+        Ail::Haze => "stinging smoke".to_owned(),
+        Ail::NoDraw => "a fire that does not draw".to_owned(),
+        Ail::Gas(gas) => gas.clone(),
+        Ail::InRun => "air that is foul in a run".to_owned(),
+    }
+}
+
+/// What would save a room.
+fn cure(lost: &Unsaved) -> String {
+    let cures = [
+        lost.needs_piercing
+            .then(|| "shafts of its own, which `--keep` forbids".to_owned()),
+        lost.lacks_cfm
+            .map(|cfm| format!("bellows that bring in {} cfm", number(cfm.ceil()))),
+        lost.seep_share
+            .filter(|&share| share >= 1.0 / FAR_OVER)
+            .map(|share| format!("cutting the seep to {}", percent(share))),
+        lost.seep_share
+            .map(|_| "walling the seep off".to_owned())
+            .filter(|_| lost.seep_share < Some(1.0 / FAR_OVER)),
+    ];
+    let cures: Vec<String> = cures.into_iter().flatten().collect();
+    match (&lost.ail, cures.is_empty()) {
+        (_, false) => cures.join(", or "),
+        _ if lost.only_after_loss => {
+            "a second way for its air, since it fails only after a loss".to_owned()
+        }
+        (Ail::NoDraw, _) => "a smaller or smokeless fire, or a wider flue".to_owned(),
+        _ => "bellows, or wider shafts; `blackdamp run` shows what goes wrong".to_owned(),
+    }
+}
+
+pub fn headline(found: &Shafts) -> String {
+    if found.met && found.shafts.is_empty() {
+        return "No shaft is needed: the air stays good as it is.".to_owned();
+    }
+    if found.met {
+        return format!("Dig {}.", dig_list(found));
+    }
+    let mut rooms: Vec<&str> = Vec::new();
+    let mut seen = std::collections::HashSet::new();
+    rooms.extend(
+        found
+            .unsaved
+            .iter()
+            .map(|lost| lost.room.as_str())
+            .filter(|room| seen.insert(*room)),
+    );
+    let lost = found.unsaved.first().map(|worst| {
+        let which = if rooms.len() > 1 { &worst.room } else { "it" };
+        format!(
+            "No shafts can save {}. Against {}, {which} needs {}.",
+            list(&rooms, 3),
+            ail(&worst.ail),
+            cure(worst)
+        )
+    });
+    let missed = found.goals.iter().filter(|goal| !goal.passed);
+    let missed = list(
+        missed.map(|goal| format!("\"{}\" ({})", goal.goal, batch::found(goal))),
+        2,
+    );
+    let missed = (!missed.is_empty()).then(|| format!("No shafts that were tried meet {missed}."));
+    let rest =
+        (!found.shafts.is_empty()).then(|| format!("For the rest, dig {}.", dig_list(found)));
+    [lost, missed, rest]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+/// What the answer rests on.
+pub fn notes(found: &Shafts) -> Vec<Note> {
+    let mining = &found.mining;
+    let rock = match mining.rock {
+        Rock::VerySoft => "very soft",
+        Rock::Soft => "soft",
+        Rock::Hard => "hard",
+    };
+    let holds = format!(
+        "it holds for good on a calm, mild day{}{}, and was run for {}",
+        if found.has_weather {
+            " and in the scenario's weather"
+        } else {
+            ""
+        },
+        if mining.spare {
+            ", also with any one vent or shaft lost"
+        } else {
+            ""
+        },
+        clock(found.edition.pace, found.confirmed_rounds)
+    );
+    let terms = format!(
+        "Shafts are square and at most {} ft wide, through {} ft of {rock} rock over the highest roof. Each takes {} miner-days to start, and then a day for each {} ft³.",
+        number(mining.widest),
+        number(mining.depth),
+        number(mining.start_cost),
+        number(found.ft3_a_day)
+    );
+    let holds = found.met.then(|| Note::plain(sentence(&holds)));
+    holds
+        .into_iter()
+        .chain([Note::plain(terms), doubts::editions([&found.edition])])
+        .collect()
+}
+
+pub const DIG_HEADER: [&str; 5] = ["over", "shafts", "width", "length", "miner-days"];
+
+pub fn digs(found: &Shafts) -> Vec<Vec<String>> {
+    let rows = by_room(found).map(|shafts| {
+        let [width, length] =
+            [shafts[0].width, shafts[0].length].map(|feet| format!("{} ft", number(feet)));
+        vec![
+            shafts[0].room.clone(),
+            shafts.len().to_string(),
+            width,
+            length,
+            number(shafts.iter().map(|shaft| shaft.cost).sum()),
+        ]
+    });
+    rows.collect()
+}
+
+pub const UNSAVED: &str = "Rooms that shafts cannot save";
+pub const UNSAVED_HEADER: [&str; 3] = ["room", "from", "what would"];
+
+pub fn unsaved(found: &Shafts) -> Vec<Vec<String>> {
+    found
+        .unsaved
+        .iter()
+        .map(|lost| vec![lost.room.clone(), ail(&lost.ail), cure(lost)])
+        .collect()
+}
+
+pub const HELPED: &str = "Where the air settles, in the worse weather";
+pub const HELPED_HEADER: [&str; 4] = ["room", "trouble", "before", "after"];
+
+pub fn helped(found: &Shafts) -> Vec<Vec<String>> {
+    let rows = found.ailing.iter().map(|room| {
+        let [before, after] = [room.before, room.after].map(|figure| match room.ail {
+            Ail::StaleAir => format!("air left {}", air_left(figure)),
+            Ail::NoDraw if figure == 0.0 => "it draws".to_owned(),
+            Ail::NoDraw => format!("{} of the smoke stays", percent(figure)),
+            _ if figure > FAR_OVER => "far over the limit".to_owned(),
+            _ if figure > 1.0 => format!("{} times the limit", number(figure)),
+            _ => format!("{:.0}% of the limit", (figure * 100.0).floor()),
+        });
+        vec![room.room.clone(), ail(&room.ail), before, after]
+    });
+    rows.collect()
+}
+
+pub const GOAL_HEADER: [&str; 4] = ["goal", "wanted in", "before", "after"];
+
+pub fn goals(found: &Shafts) -> Vec<Vec<String>> {
+    found
+        .goals
+        .iter()
+        .zip(&found.before)
+        .map(|(after, before)| super::tune::goal(before, after))
+        .collect()
+}
+
+/// `written` is where the scenario with the shafts went, if anywhere.
+pub fn report(found: &Shafts, written: Option<&str>, all: bool) -> String {
+    let mut page = Page::default();
+    page.styled(if found.met { GOOD } else { BAD }, headline(found));
+    page.notes(notes(found));
+    let tables: [(&str, &[&str], _, _); 4] = [
+        ("To dig", &DIG_HEADER, digs(found), usize::MAX),
+        (
+            UNSAVED,
+            &UNSAVED_HEADER,
+            unsaved(found),
+            most(all, MOST_ROWS),
+        ),
+        (HELPED, &HELPED_HEADER, helped(found), most(all, MOST_ROWS)),
+        ("Goals", &GOAL_HEADER, goals(found), usize::MAX),
+    ];
+    for (title, header, rows, most) in tables.into_iter().filter(|table| !table.2.is_empty()) {
+        page.heading(title);
+        page.table(header, rows, most);
+    }
+    let last = match written {
+        Some(path) => format!("Wrote {path}, which includes the scenario and adds the shafts."),
+        None if found.met && !found.shafts.is_empty() => {
+            "`--out FILE` writes a scenario that adds them.".to_owned()
+        }
+        None => return page.0,
+    };
+    page.gap();
+    page.styled(DIM, last);
+    page.0
+}

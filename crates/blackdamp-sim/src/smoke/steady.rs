@@ -1,0 +1,68 @@
+//! Where the smoke of fires that burn for ever goes.
+
+use std::collections::BTreeMap;
+
+use blackdamp_scenario::Rulebook;
+
+use super::feed::Plume;
+use super::ways::SmokeWays;
+use crate::air::Flows;
+
+/// The smoke that one room is left with.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Leftover {
+    pub place: usize,
+    /// All that ends in the air. That includes a layer with no way out, since it grows until it overflows.
+    pub haze_cfm: f64,
+    /// The share of the room's smoke that makes such a layer.
+    pub trapped: f64,
+}
+
+/// `made` is what small fires and large ones make in each room.
+pub(crate) fn leftovers(
+    flows: &Flows,
+    made: &BTreeMap<usize, [f64; 2]>,
+    rules: &Rulebook,
+) -> Vec<Leftover> {
+    if made.is_empty() {
+        return Vec::new();
+    }
+    let (layout, ways) = (flows.layout(), SmokeWays::new(flows, rules));
+    let (mut waiting, mut found) = (made.clone(), Vec::<Leftover>::new());
+    let floor_ft = |place: usize| layout.room(place).map_or(0.0, |room| room.elevation_ft);
+    // Lowest first, so that what comes up a flue is known before the room above is reached.
+    while let Some(&place) = waiting
+        .keys()
+        .min_by(|&&a, &&b| floor_ft(a).total_cmp(&floor_ft(b)))
+    {
+        let cfms = waiting.remove(&place).unwrap_or_default();
+        let (plume, cfm) = (
+            Plume::of(&ways, flows, place, cfms, rules),
+            cfms[0] + cfms[1],
+        );
+        let has_mouth = layout.ways_of(place).any(|(vent, way)| {
+            way.ends.contains(&layout.outside)
+                && way.opening.is_some_and(|hole| !hole.is_shaft)
+                && flows.drivers.vents[vent].open_share == 1.0
+        });
+        let trapped_cfm = if has_mouth { 0.0 } else { plume.layer_cfm };
+        found.push(Leftover {
+            place,
+            haze_cfm: plume.haze_cfm + trapped_cfm,
+            trapped: trapped_cfm / cfm,
+        });
+        for flue in ways.flues_from(place) {
+            if flue.above != layout.outside && found.iter().all(|done| done.place != flue.above) {
+                let (above, share) = (
+                    waiting.entry(flue.above).or_default(),
+                    flue.most_ft3 * plume.flues_taken / cfm,
+                );
+                above
+                    .iter_mut()
+                    .zip(cfms)
+                    .for_each(|(sum, cfm)| *sum += share * cfm);
+            }
+        }
+    }
+    found
+}

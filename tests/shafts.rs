@@ -268,7 +268,7 @@ fn check_names_the_rooms_that_share_their_air_and_the_door_that_starves_them() {
     )]);
     let short = &desk.json("check a.ron")["shortages"][0];
     assert_eq!(
-        (&short["rooms"], &short["bottleneck"]["vent"]),
+        (&short["rooms"], &short["bottlenecks"][0]["vent"]),
         (&serde_json::json!(["Den", "Hall"]), &"gate".into())
     );
     // Twelve use 1,000 ft³ a day each, and need twice that. A shut door mixes 4 ft/min over 5% of its area.

@@ -239,7 +239,8 @@ fn check_gives_steady_oxygen_head_count_and_what_is_lacking() {
 fn cells(count: usize, rest: &str) -> String {
     let each = |item: fn(usize) -> String, from: usize| (from..count).map(item).collect::<String>();
     format!(
-        r#"Scenario(duration: "10h", rooms: [(name: "closet", size: (5, 5, 5), oxygen: 0.1), {}], vents: [{}{}], creatures: [{}], {rest})"#,
+        r#"Scenario(duration: "10h", rooms: [(name: "closet", size: (5, 5, 5), oxygen: 0.1), {}], vents: [{}{}], creatures: [{}],
+        rules: (connected_promise: false), {rest})"#,
         each(|n| format!(r#"(name: "c{n}", size: (10, 10, 10)),"#), 0),
         each(
             |n| format!(r#"(name: "f{n}", from: "c{n}", to: "outside", kind: Exchange(cfm: 0)),"#),

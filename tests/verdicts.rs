@@ -287,3 +287,30 @@ fn a_misspelt_rule_in_a_roll_is_refused_by_the_library_and_so_by_every_command()
         Desk::with(&[("s.ron", &text)]).refuses(&format!("{command} s.ron"), &["poisen"]);
     }
 }
+
+#[test]
+fn a_verdict_says_who_is_buried_and_who_sleeps_on() {
+    let fall = |others: &str| {
+        format!(
+            r#"Scenario(edition: "3.5", duration: "1h", rooms: [(name: "Hall", size: (20, 20, 10)), (name: "Den", size: (20, 20, 10))],
+            creatures: [(name: "Ann", room: "Hall", hp: 30), (name: "Bo", room: "Hall", hp: 30), {others}],
+            events: [(at: "1m", action: CaveIn(target: "Hall", damage: 2))])"#
+        )
+    };
+    let desk = Desk::with(&[
+        ("a.ron", &fall("")),
+        ("b.ron", &fall(r#"(name: "Cy", room: "Den", asleep: true)"#)),
+    ]);
+    says(
+        &desk.ok("run a.ron"),
+        &["Ann and Bo are buried at 1m, with nobody left to dig."],
+    );
+    says(
+        &desk.ok("odds a.ron --trials 50"),
+        &["In every trial they are all buried"],
+    );
+    says(
+        &desk.ok("run b.ron"),
+        &["and never dug out.", "Cy is still asleep at the end."],
+    );
+}

@@ -323,3 +323,24 @@ fn g10_a_mask_stops_gas_but_gives_no_air_and_half_of_new_ones_fail() {
         played.rolls("A", "poison").is_empty()
     });
 }
+
+#[test]
+fn g1_slow_poison_puts_off_the_fall_of_one_who_is_still_well() {
+    let fall_and_death = |spell: &str| {
+        let rest = format!(
+            r#"{}, rules: (gases: [(name: "slow", effect: Poison, acts_in: 60)]),
+            events: [(at: 0, action: Release(room: "Cube", gas: "slow")), {spell}]"#,
+            a("save: 99")
+        );
+        let played = play(&cube(400, &rest));
+        [
+            played
+                .first("helpless", "A")
+                .or(played.first("unconscious", "A")),
+            played.first("died", "A"),
+        ]
+        .map(Option::unwrap)
+    };
+    let slowed = fall_and_death(r#"(at: 30, action: SlowPoison(who: "A", level: 2))"#);
+    assert_eq!(slowed, fall_and_death("").map(|round| round + 120));
+}

@@ -89,19 +89,19 @@ fn c6_one_who_leaves_wakes_sleepers_and_drags_the_fallen() {
 }
 
 #[test]
-fn c6_rising_water_sends_them_to_the_highest_place_once_it_is_past_their_knees() {
+fn c6_rising_water_sends_them_to_the_highest_place_once_it_is_over_their_ankles() {
     let flood = |rules: &str| {
         play(&format!(
             r#"(duration: 20, rooms: [{CUBE}, (name: "Closet", size: (5, 5, 10)), (name: "Loft", size: (90, 10, 10), elevation: 20)],
             vents: [(name: "d", from: "Cube", to: "Closet", kind: Door(width: 3, height: 7), state: Closed, leak: 0),
                 (name: "s", from: "Cube", to: "Loft", kind: Passage(width: 3, height: 7), stairs: true)],
-            {}, events: [(at: 0, action: Flood(room: "Cube", cfm: 20))], {rules})"#,
+            {}, events: [(at: 0, action: Flood(room: "Cube", cfm: 25))], {rules})"#,
             a("")
         ))
     };
-    // 0.2 ft a minute is past a quarter of 6 ft in the eighth.
+    // 0.25 ft a minute passes a tenth of 6 ft in the third.
     let played = flood("");
-    assert!(played.rounds("fled", "A") == [9] && played.creature("A")["room"] == "Loft");
+    assert!(played.rounds("fled", "A") == [4] && played.creature("A")["room"] == "Loft");
     assert_eq!(
         flood(&off("MakesForOutside")).creature("A")["room"],
         "Closet"
@@ -358,4 +358,40 @@ fn g1_an_ordered_rescue_brings_out_a_captive_who_is_awake() {
         events: [(at: 1, action: Rescue(who: "A", victim: "Bound", to: "0"))]"#,
     );
     assert_eq!(played.creature("Bound")["room"], "0");
+}
+
+#[test]
+fn c6_one_who_is_sent_into_smoke_holds_its_breath_for_three_minutes() {
+    let choked = |traits: &str| {
+        let played = row(&format!(
+            r#"creatures: [(name: "A", room: "0", hp: 99, {traits})],
+            events: [(at: 0, action: FillWithSmoke(room: "1")), (at: 1, action: Move(who: "A", to: "1"))]"#
+        ));
+        played.first("in_smoke", "A").is_some()
+    };
+    assert_eq!(["", "habits_off: [LeavesEarly]"].map(choked), [false, true]);
+}
+
+#[test]
+fn g1_one_who_has_fallen_choking_is_not_taken_for_buried() {
+    let text = cube(
+        30,
+        &format!(
+            r#"edition: "pf1", {WAY_OUT}, creatures: [(name: "A", room: "outside", hp: 99), (name: "B", room: "Cube", hp: 1, con: 99, saves: (con: -50), reaction: Stay)],
+            events: [(at: 0, action: FillWithSmoke(room: "Cube")), (at: 10, action: Rescue(who: "A", victim: "B", to: "outside"))]"#
+        ),
+    );
+    assert!(trials(&text, 10).all(|played| played.creature("B")["room"] == "outside"));
+}
+
+#[test]
+fn c6_a_runner_wakes_a_friend_behind_a_door_on_its_way_but_not_one_further_off() {
+    let played = row(
+        r#"creatures: [(name: "A", room: "0", flee_to: "2", hp: 99), (name: "Near", room: "3", asleep: true), (name: "Far", room: "5", asleep: true)],
+        events: [(at: 1, action: FillWithSmoke(room: "0"))]"#,
+    );
+    assert_eq!(
+        ["Near", "Far"].map(|name| played.first("woke", name).is_some()),
+        [true, false]
+    );
 }

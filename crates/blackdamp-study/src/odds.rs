@@ -35,6 +35,8 @@ pub struct Odds {
     pub all_safe: Chance,
     pub any_doomed: Chance,
     pub any_trapped: Chance,
+    /// That a cave-in buries everyone, so that nobody is left to dig.
+    pub all_buried: Chance,
     /// The average in a trial, by the end.
     pub deaths: f64,
     /// The average in a trial.
@@ -232,6 +234,7 @@ impl Odds {
             all_survive: tally.by_end(trials - tally.everyone.bereaved, trials),
             all_safe: tally.for_good(trials - tally.everyone.lost, trials),
             any_doomed: tally.for_good(tally.everyone.doomed, trials),
+            all_buried: tally.by_end(tally.all_buried, trials),
             any_trapped: tally.by_end(tally.everyone.trapped, trials),
             deaths: deaths.rounds.count as f64 / trials as f64,
             doomed: dooms.rounds.count as f64 / trials as f64,

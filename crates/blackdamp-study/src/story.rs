@@ -4,6 +4,9 @@ use blackdamp_scenario::Round;
 use blackdamp_sim::{Cause, Event, Subject, What};
 use serde::Serialize;
 
+/// The condition that a cave-in gives, in the editions in which it does.
+pub(crate) const BURIED: &str = "buried";
+
 /// From when something first arrived to when it last cleared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Stay {
@@ -43,6 +46,12 @@ pub struct Fate {
     /// When it first reached the open air after fleeing.
     pub came_out: Option<Round>,
     pub rescued: Option<(Round, usize)>,
+    /// When it was first buried, and when it was last dug out.
+    pub buried: Option<Stay>,
+    pub went_under: Option<Round>,
+    pub woke: Option<Round>,
+    /// When it lay down under smoke, if it has not stood since.
+    pub lay_down: Option<Round>,
     /// When another first held it above water, and who.
     pub held_up: Option<(Round, usize)>,
     /// When it was brought to safety by a rescuer who had been sent for it or had dug through to it.
@@ -182,11 +191,19 @@ impl Story {
                 What::Fled { .. } => fate.fled = fate.fled.or(Some(round)),
                 What::Dragged { by } => fate.rescued = Some((round, by)),
                 What::Rescued { by } => {
-                    (fate.rescued, fate.brought_out) = (Some((round, by)), Some(round))
+                    fate.brought_out.get_or_insert(round);
+                    fate.rescued = fate.brought_out.map(|first| (first, by));
                 }
+                What::Became | What::Ceased if event.text.as_deref() == Some(BURIED) => {
+                    mark(&mut fate.buried, event.what == What::Became, round)
+                }
+                What::UnderWater => _ = fate.went_under.get_or_insert(round),
+                What::Woke => _ = fate.woke.get_or_insert(round),
+                What::LayDown => fate.lay_down = Some(round),
+                What::StoodUp => fate.lay_down = None,
                 What::HeldUp { by } => _ = fate.held_up.get_or_insert((round, by)),
                 What::Moved { to } => {
-                    fate.last_moved = Some(round);
+                    (fate.last_moved, fate.lay_down) = (Some(round), None);
                     if fate.died.is_some() {
                         fate.last_place
                             .get_or_insert(scenario.creatures[event.subject.id()].place());

@@ -9,6 +9,7 @@ use blackdamp_sim::{Cause, Event, Fault, Simulation, Subject, What};
 use crate::doom::Aftermath;
 use crate::goals::{self, Deaths};
 use crate::stats::{Histogram, coarse};
+use crate::story::BURIED;
 use crate::sweep::MILESTONES;
 use crate::trials::{Dice, Gather};
 use crate::{Chance, Story};
@@ -109,6 +110,8 @@ pub(crate) struct Tally {
     /// For each room in which anything happened to the air, and for any room at all.
     pub rooms: foldhash::HashMap<usize, AirTally>,
     pub anywhere: AirTally,
+    /// The trials in which everyone was buried at once.
+    pub all_buried: u64,
     pub first_fall: Histogram,
     pub first_death: Histogram,
     /// In the trials in which everyone died.
@@ -175,6 +178,7 @@ impl Gather for Tally {
             .zip(other.held)
             .for_each(|(ours, theirs)| *ours += theirs);
         self.entombed += other.entombed;
+        self.all_buried += other.all_buried;
         self.air_lasts.merge(&other.air_lasts);
         self.least_oxygen = self.least_oxygen.min(other.least_oxygen);
         self.all_clear.merge(&other.all_clear);
@@ -330,6 +334,7 @@ impl Tally {
         let (mut first_fall, mut first_death, mut deaths, mut anywhere) =
             (None, None, 0, [None; 4]);
         self.seen.clear();
+        let (mut buried, mut is_all_buried) = (0, false);
         for event in events {
             let (room, kind) = match (event.subject, event.what) {
                 (Subject::Creature(creature), What::Died { cause }) => {
@@ -348,6 +353,11 @@ impl Tally {
                     first_fall.get_or_insert(event.round);
                     continue;
                 }
+                (_, What::Became | What::Ceased) if event.text.as_deref() == Some(BURIED) => {
+                    buried += if event.what == What::Became { 1 } else { -1 };
+                    is_all_buried |= buried == self.creatures.len() as i64;
+                    continue;
+                }
                 (Subject::Room(room), What::AirStale) => (room, 0),
                 (Subject::Room(room), What::AirSpent) => (room, 1),
                 (Subject::Room(room), What::SmokeArrived) => (room, 2),
@@ -359,6 +369,7 @@ impl Tally {
                 self.rooms.entry(room).or_default()[kind].add(event.round, times);
             }
         }
+        self.all_buried += u64::from(is_all_buried) * times;
         let firsts = [
             (&mut self.first_fall, first_fall),
             (&mut self.first_death, first_death),

@@ -163,7 +163,11 @@ impl Page {
 
     pub fn shafts(scenario: &Scenario, found: &Shafts, plays: Vec<Play>) -> Self {
         let above = vec![
-            Section::table("To dig", &shafts::DIG_HEADER, shafts::digs(found)),
+            Section::table(
+                "To dig, marked in blue on the map",
+                &shafts::DIG_HEADER,
+                shafts::digs(found),
+            ),
             Section::table(
                 shafts::UNSAVED,
                 &shafts::UNSAVED_HEADER,

@@ -22,12 +22,14 @@ const SMELT_ROOMS_AWAY: usize = 3;
 /// A longer passage may bend.
 const SEEN_THROUGH_FT: f64 = 30.0;
 /// Depths of water in feet, by a standing human.
-const DEPTHS: [(f64, &str); 6] = [
+const DEPTHS: [(f64, &str); 8] = [
     (0.02, "the floor is wet"),
     (0.25, "water is over your ankles"),
-    (1.5, "water is up to your knees"),
-    (3.0, "water is up to your waist"),
-    (4.25, "water is up to your chest"),
+    (1.3, "water is up to your knees"),
+    (2.1, "water is up to your thighs"),
+    (2.9, "water is up to your waist"),
+    (3.9, "water is up to your chest"),
+    (4.8, "water is up to your neck"),
     (5.5, "the water is over your head"),
 ];
 /// A strong smell is noticed at this share of the strength that is dangerous.

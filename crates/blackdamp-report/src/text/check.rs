@@ -9,19 +9,25 @@ use super::{BAD, DIM, DOUBTFUL, GOOD, MOST_ROWS, Page, doubts, most};
 fn shortage(short: &Shortage) -> Vec<String> {
     let idle =
         (short.idle_rooms > 0).then(|| format!(", with {}", count(short.idle_rooms, "other room")));
-    let bottleneck = match &short.bottleneck {
+    let bottleneck = match short.bottlenecks.last() {
         Some(neck) => {
-            let shut = if neck.state == VentState::Closed {
-                " (shut)"
-            } else {
-                ""
-            };
+            let vents = short.bottlenecks.iter().map(|neck| {
+                format!(
+                    "{}{}",
+                    neck.vent,
+                    if neck.state == VentState::Closed {
+                        " (shut)"
+                    } else {
+                        ""
+                    }
+                )
+            });
             let stale = match neck.oxygen {
                 _ if neck.fresh_cfm == 0.0 => ", which is stale too".to_owned(),
                 left if left < 0.995 => format!(", which has {} air left", air_left(left)),
                 _ => String::new(),
             };
-            format!("{}{shut}, from {}{stale}", neck.vent, neck.from)
+            format!("{}, from {}{stale}", list(vents, 2), neck.from)
         }
         None if short.gets_cfm > 0.0 => "their own ventilation".to_owned(),
         None => "no air reaches them".to_owned(),

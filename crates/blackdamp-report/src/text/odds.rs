@@ -10,6 +10,9 @@ use super::{BAD, BOLD, DIM, DOUBTFUL, GOOD, MOST_ROWS, Page, chart, most};
 /// Percentiles from fewer cases than this are marked.
 const FEW_CASES: u64 = 30;
 
+/// A share of trials from which a way of dying is worth its own sentence.
+const OFTEN: f64 = 0.05;
+
 /// The commonest causes of death by name.
 pub(super) fn causes(causes: &Named<f64>) -> String {
     list(causes.0.iter().map(|(cause, _)| cause), 3)
@@ -34,7 +37,7 @@ pub fn headline(odds: &Odds) -> String {
     }
     let everyone_is_lost = odds.lost() >= all * (1.0 - 1e-12);
     let mut text = match odds.all_survive.p {
-        share if share > 0.0 && odds.all_safe.p == 0.0 => {
+        share if share >= 0.5 && odds.all_safe.p == 0.0 => {
             format!(
                 "Everyone is alive at {end} in {}, but never safe.",
                 in_trials(share)
@@ -45,12 +48,20 @@ pub fn headline(odds: &Odds) -> String {
         }
         _ if everyone_is_lost => "Everyone dies in every trial.".to_owned(),
         0.0 => "Someone dies in every trial.".to_owned(),
-        share if share == odds.all_safe.p => format!("Everyone lives in {}.", in_trials(share)),
+        share if in_trials(share) == in_trials(odds.all_safe.p) => {
+            format!("Everyone lives in {}.", in_trials(share))
+        }
         share => {
             let [alive, safe] = [share, odds.all_safe.p].map(in_trials);
             format!("Everyone is alive at {end} in {alive}, but safe in {safe}.")
         }
     };
+    if odds.all_buried.p >= OFTEN && all > 1.0 {
+        text += &format!(
+            " In {} they are all buried, with nobody left to dig.",
+            in_trials(odds.all_buried.p)
+        );
+    }
     if let Some(first) = odds.first_death_round {
         let by_end = if odds.doomed > 0.0 {
             format!(" by {end}")

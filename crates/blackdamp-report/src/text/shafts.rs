@@ -124,7 +124,7 @@ pub fn notes(found: &Shafts) -> Vec<Note> {
         Rock::Hard => "hard",
     };
     let holds = format!(
-        "it holds for good on a calm, mild day{}{}, and was run for {}",
+        "with everyone at home and every fire lit, it holds for good on a calm, mild day{}{}, and was run for {}",
         if found.has_weather {
             " and in the scenario's weather"
         } else {

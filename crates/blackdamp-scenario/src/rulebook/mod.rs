@@ -159,7 +159,7 @@ patchable! {
         without_picks: f64 = "number::share",
         habits_off: Vec<crate::Habit>,
         nearly_spent: f64 = "number::share",
-        knee_deep: f64 = "number::portion",
+        leaves_water_at: f64 = "number::portion",
         drags_up_to: f64 = "number::positive",
         water_leak: f64 = "number::share",
         atmosphere: f64 = "number::size",

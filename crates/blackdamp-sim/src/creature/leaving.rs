@@ -1,5 +1,7 @@
 //! A party leaving together: waking, warning and dragging (C6).
 
+use std::collections::BTreeSet;
+
 use bevy_ecs::prelude::*;
 use blackdamp_scenario::Habit;
 
@@ -45,11 +47,27 @@ fn leave(
     }
     places.sort_unstable();
     places.dedup();
+    let mut sleeping = foldhash::HashMap::default();
     for place in places {
         let mut there = whereabouts.within(&cx, Kind::Creature, [place]);
         there.sort_by_key(|&(id, _)| parties.of(id));
         for party in there.chunk_by(|a, b| parties.of(a.0) == parties.of(b.0)) {
-            rouse(&mut cx, party, &mut members, &mut ways);
+            let has_sleepers = parties.of(party[0].0).is_some_and(|party| {
+                *sleeping.entry(party).or_insert_with(|| {
+                    let is_asleep = |id| {
+                        members
+                            .get(cx.entity(Kind::Creature, id))
+                            .is_ok_and(|found| found.0.asleep)
+                    };
+                    parties.members(party).any(is_asleep)
+                })
+            });
+            let heard_by = if has_sleepers {
+                within_shout(&cx, place, party, &members, &ways, &whereabouts, &parties)
+            } else {
+                Vec::new()
+            };
+            rouse(&mut cx, party, &heard_by, &mut members, &mut ways);
             take_the_fallen(&mut cx, party, &mut members, &ways);
         }
     }
@@ -75,15 +93,60 @@ fn runners<'a>(
     })
 }
 
+/// A party's sleepers elsewhere who are in or next to a room on its first runner's way.
+fn within_shout(
+    cx: &Context,
+    place: usize,
+    party: &[(usize, Entity)],
+    members: &Members,
+    ways: &Ways,
+    whereabouts: &Whereabouts,
+    parties: &Parties,
+) -> Vec<(usize, Entity)> {
+    let (layout, Some((runner, .., errand))) = (
+        &ways.layout,
+        runners(cx, party, members, Habit::WakesSleepers).next(),
+    ) else {
+        return Vec::new();
+    };
+    let on_the_way = errand
+        .route
+        .places(layout, place)
+        .chain([place])
+        .filter(|&room| room != layout.outside);
+    let beside = on_the_way.flat_map(|room| {
+        layout
+            .vents_of(room)
+            .iter()
+            .map(move |&vent| layout.beyond(vent, room))
+            .chain([room])
+    });
+    let rooms: BTreeSet<usize> = beside
+        .filter(|&room| room != place && room != layout.outside)
+        .collect();
+    let mut heard = whereabouts.within(cx, Kind::Creature, rooms);
+    heard.retain(|&(id, entity)| {
+        parties.of(id) == parties.of(runner)
+            && members.get(entity).is_ok_and(|found| found.0.asleep)
+    });
+    heard
+}
+
 /// Wakes the sleepers, and sends those who have no orders the way that the first runner is going.
-fn rouse(cx: &mut Context, party: &[(usize, Entity)], members: &mut Members, ways: &mut Ways) {
+fn rouse(
+    cx: &mut Context,
+    party: &[(usize, Entity)],
+    heard_by: &[(usize, Entity)],
+    members: &mut Members,
+    ways: &mut Ways,
+) {
     let first = runners(cx, party, members, Habit::WakesSleepers).next();
     let Some((route, trouble)) =
         first.map(|(.., errand)| (errand.route.clone(), errand.troubled_by))
     else {
         return;
     };
-    for &(id, entity) in party {
+    for (at, &(id, entity)) in party.iter().chain(heard_by).enumerate() {
         let Ok((mut creature, body, mut breathing, mut errand, flees_to, location)) =
             members.get_mut(entity)
         else {
@@ -97,9 +160,13 @@ fn rouse(cx: &mut Context, party: &[(usize, Entity)], members: &mut Members, way
             continue;
         }
         let walker = Walker::new(cx, id, &creature, location);
-        let chosen = flees_to.and_then(|to| cx.roster.id(Kind::Place, to.0));
+        let is_elsewhere = at >= party.len();
+        let chosen = flees_to
+            .and_then(|to| cx.roster.id(Kind::Place, to.0))
+            .or(is_elsewhere.then_some(route.to));
         let own = chosen.and_then(|to| ways.way_to_nearest(cx, walker, |place| place == to));
-        let shared = || ways.admit(cx, walker, &route.vents).then(|| route.clone());
+        let shared =
+            || (!is_elsewhere && ways.admit(cx, walker, &route.vents)).then(|| route.clone());
         if let Some(route) = own.filter(|route| !route.vents.is_empty()).or_else(shared) {
             errand.troubled_by = trouble;
             set_off(cx, walker, &creature, &mut breathing, &mut errand, route);

@@ -99,6 +99,8 @@ pub struct Creature {
     pub(crate) slowed: f64,
     /// It loses this round's walk.
     pub(crate) is_stalled: bool,
+    /// One condition both stalls it and leaves it helpless, as burial does.
+    pub(crate) is_held_fast: bool,
 }
 
 /// The creature that moves another, by id.
@@ -171,6 +173,7 @@ impl Creature {
             cured: None,
             slowed: 0.0,
             is_stalled: false,
+            is_held_fast: false,
         }
     }
 
@@ -261,7 +264,7 @@ impl Creature {
 
     /// Whether it is held fast, as under rubble, and will go back to digging once it is free.
     pub(crate) fn is_pinned(&self, body: &Body) -> bool {
-        self.is_stalled && body.is_alive() && !body.can_walk()
+        self.is_held_fast && body.is_alive()
     }
 }
 

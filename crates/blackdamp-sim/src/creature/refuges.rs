@@ -302,15 +302,10 @@ impl Search<'_, '_, '_, '_, '_, '_> {
         } = *self;
         let shortest = self.nearest(Goal::OpenAir, |_| false)?;
         let is_bearable = |place: usize| refuges.is_bearable(cx, place, creature);
-        let mut on_the_way = shortest
-            .vents
-            .iter()
-            .rev()
-            .scan(walker.place, |place, &vent| {
-                *place = refuges.layout.beyond(vent, *place);
-                Some(*place)
-            });
-        if on_the_way.all(is_bearable) {
+        if shortest
+            .places(&refuges.layout, walker.place)
+            .all(is_bearable)
+        {
             return Some(shortest);
         }
         let toll_ft = |place: usize| {

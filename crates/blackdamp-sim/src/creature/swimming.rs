@@ -36,9 +36,9 @@ impl Creature {
 
     /// Whether water gives it reason to leave, or not to come.
     pub(crate) fn fears(&self, water: &Water, rules: &Rulebook) -> bool {
-        let is_past_knees = water.depth_ft >= self.height_ft * rules.knee_deep;
+        let is_over_ankles = water.depth_ft >= self.height_ft * rules.leaves_water_at;
         (water.moving && self.is_out_of_depth(water, rules))
-            || (water.rising && is_past_knees && self.has_habit(Habit::LeavesEarly, rules))
+            || (water.rising && is_over_ankles && self.has_habit(Habit::LeavesEarly, rules))
     }
 }
 

@@ -2,18 +2,21 @@
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
-use blackdamp_scenario::Round;
+use blackdamp_scenario::{Habit, Round};
 use smallvec::SmallVec;
 
 use super::digging::Dig;
 use super::refuges::Refuges;
 use super::rescue::Rescue;
 use super::ways::{Walker, Ways};
-use super::{Bearer, Body, Creature};
+use super::{Bearer, Body, Breathing, Creature};
 use crate::engine::{
     Act, Cause, Change, Context, InRoom, Kind, Location, RuleDef, SLACK, Subject, What, Whereabouts,
 };
 use crate::place::Route;
+
+/// The share of its speed that a creature keeps out of its depth.
+const SWIMMING_PACE: f64 = 0.5;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) enum Task {
@@ -103,6 +106,7 @@ pub(crate) struct Legs<'w, 's> {
     ways: Ways<'w, 's>,
     refuges: Refuges<'w, 's>,
     whereabouts: Whereabouts<'w, 's>,
+    lungs: Query<'w, 's, &'static mut Breathing>,
     commands: Commands<'w, 's>,
 }
 
@@ -123,7 +127,19 @@ impl Legs<'_, '_> {
         } else {
             1.0
         };
-        let pace_ft = creature.pace_ft(cx.rules) * haste;
+        let is_swimming = self
+            .refuges
+            .of(cx, walker.place)
+            .is_some_and(|(.., water)| creature.is_out_of_depth(water, cx.rules));
+        let pace_ft =
+            creature.pace_ft(cx.rules) * haste * if is_swimming { SWIMMING_PACE } else { 1.0 };
+        // Whatever smoke is ahead, it meets it with a fresh breath.
+        if let Ok(mut breathing) = self.lungs.get_mut(cx.entity(Kind::Creature, walker.id))
+            && breathing.stung_since.is_none()
+            && creature.has_habit(Habit::LeavesEarly, cx.rules)
+        {
+            breathing.dashes_until = cx.now + cx.rules.smoke_dash;
+        }
         errand.walked_ft += pace_ft;
         while let Some(&next) = errand.route.vents.last() {
             let beyond_ft = errand.walked_ft - self.ways.layout.crossing_ft(next);

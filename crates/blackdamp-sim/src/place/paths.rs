@@ -31,6 +31,21 @@ pub(crate) struct Route {
     pub vents: Vec<usize>,
 }
 
+impl Route {
+    /// The places that it leads through and to, in order, from where it starts. It ends early at a vent that has gone or moved.
+    pub fn places<'a>(
+        &'a self,
+        layout: &'a Layout,
+        start: usize,
+    ) -> impl Iterator<Item = usize> + 'a {
+        self.vents.iter().rev().scan(start, |place, &vent| {
+            layout.way(vent).filter(|way| way.ends.contains(place))?;
+            *place = layout.beyond(vent, *place);
+            Some(*place)
+        })
+    }
+}
+
 /// Scratch space for Dijkstra's search. It is reused, so a search costs only what it visits.
 #[derive(Default)]
 pub(crate) struct Paths {

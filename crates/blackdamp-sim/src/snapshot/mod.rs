@@ -343,6 +343,7 @@ impl Scene<'_> {
                 air_cfm: creature.air_cfm(body, rules),
                 in_fresh_air: alive && (!creature.breathes() || breathing.is_fresh()),
                 trapped: alive && !can_leave(),
+                asleep: creature.asleep && body.can_act(),
                 fled_from: errand.first_fled,
                 can_flee: alive && walker.may_flee(walkers_body),
                 afflictions: body.conditions(Telling::Suffers, rules),

@@ -154,6 +154,8 @@ pub struct CreatureState {
     pub in_fresh_air: bool,
     /// It is alive, and no way that it could take leads outside.
     pub trapped: bool,
+    /// It has not woken.
+    pub asleep: bool,
     /// What it first ran from, if it has run.
     pub fled_from: Option<Cause>,
     /// It, or whoever carries it, is able and willing to run from bad air.

@@ -146,8 +146,11 @@ fn fate(run: &Run, members: &[usize], has_exit: bool) -> String {
         first.recovered,
     ) {
         (Some((round, cause)), Some(up)) => parts.push(format!(
-            "was down {} from {} to {}",
-            of_cause(cause, scenario),
+            "was {} from {} to {}",
+            match first.buried {
+                Some(stay) if stay.cleared == Some(up) => "buried".to_owned(),
+                _ => format!("down {}", of_cause(cause, scenario)),
+            },
             clock(pace, round),
             clock(pace, up)
         )),
@@ -171,7 +174,7 @@ fn fate(run: &Run, members: &[usize], has_exit: bool) -> String {
     }
     parts.extend(first.rescued.filter(|_| alone).map(|(round, by)| {
         format!(
-            "dragged out by {} at {}",
+            "dragged by {} at {}",
             scenario.creatures[by].name,
             clock(pace, round)
         )

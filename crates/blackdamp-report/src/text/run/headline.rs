@@ -74,13 +74,14 @@ pub fn headline(run: &Run) -> String {
     } else {
         most - sudden.len().min(most)
     };
-    parts.extend(digs);
+    parts.extend(buried(run).into_iter().chain(digs));
     parts.extend(sudden.into_iter().take(most).map(|news| news.text));
     parts.extend(
         knocked_out(run)
             .or_else(|| afflicted(run))
             .or_else(|| hurt(run))
             .into_iter()
+            .chain(sleepers(run))
             .chain(helped(run))
             .chain(coming_out(run)),
     );
@@ -225,7 +226,52 @@ fn those<T>(run: &Run, of: impl Fn(usize, &Fate) -> Option<T>) -> (Vec<usize>, V
         .unzip()
 }
 
-/// Who owes their life to another.
+/// Who is buried, and when they are dug out.
+fn buried(run: &Run) -> Option<String> {
+    let (members, stays) = those(run, |_, fate| fate.buried);
+    let pace = run.scenario.pace();
+    let freed: Vec<Round> = stays.iter().filter_map(|stay| stay.cleared).collect();
+    let end = match freed.len() {
+        0 if members.len() == cast(run).count() => "with nobody left to dig".to_owned(),
+        0 => "and never dug out".to_owned(),
+        some if some == members.len() => format!("and free {}", between(pace, freed)),
+        some => format!(
+            "and {} {} free {}",
+            number(some as f64),
+            agree(some, "is", "are"),
+            between(pace, freed)
+        ),
+    };
+    let when = between(pace, stays.iter().map(|stay| stay.arrived));
+    (!members.is_empty()).then(|| format!("{} buried {when}, {end}.", who_is(run, &members)))
+}
+
+/// When sleepers wake, and who sleeps through smoke or gas.
+fn sleepers(run: &Run) -> impl Iterator<Item = String> {
+    let (woken, rounds) = those(run, |_, fate| fate.woke);
+    let woken = (!woken.is_empty()).then(|| {
+        format!(
+            "{} woken {}.",
+            who_is(run, &woken),
+            between(run.scenario.pace(), rounds)
+        )
+    });
+    let (asleep, is_fouled) = those(run, |one, _| {
+        let state = &run.end.creatures[one];
+        let room = run.story.rooms.get(state.place).filter(|_| state.asleep)?;
+        Some(room.stings.is_some() || !room.gases.is_empty())
+    });
+    let why = if is_fouled.contains(&true) {
+        ", since nothing that would wake them has got down to where they lie"
+    } else {
+        ""
+    };
+    let asleep = (!asleep.is_empty())
+        .then(|| format!("{} still asleep at the end{why}.", who_is(run, &asleep)));
+    woken.into_iter().chain(asleep)
+}
+
+/// Who had a narrow escape: under water, in the arms of another, or flat on the floor.
 fn helped(run: &Run) -> impl Iterator<Item = String> {
     let pace = run.scenario.pace();
     let (held, holds) = those(run, |_, fate| fate.held_up.filter(|_| fate.died.is_none()));
@@ -249,7 +295,28 @@ fn helped(run: &Run) -> impl Iterator<Item = String> {
             between(pace, rounds)
         )
     });
-    held.into_iter().chain(saved)
+    let (low, since) = those(run, |_, fate| {
+        fate.lay_down.filter(|_| fate.died.or(fate.fell).is_none())
+    });
+    let low = since.iter().min().map(|&round| {
+        format!(
+            "{} breathing only by lying flat under the smoke, from {}.",
+            who_is(run, &low),
+            clock(pace, round)
+        )
+    });
+    let (under, rounds) = those(run, |_, fate| {
+        fate.went_under
+            .filter(|_| fate.died.or(fate.fell).is_none())
+    });
+    let under = rounds.iter().min().map(|&round| {
+        format!(
+            "{} under water for a time, from {}.",
+            who_is(run, &under),
+            clock(pace, round)
+        )
+    });
+    under.into_iter().chain(held).chain(saved).chain(low)
 }
 
 /// Who is driven into the open, or else from their room, and when.
@@ -317,7 +384,7 @@ fn afflicted(run: &Run) -> Option<String> {
         .iter()
         .filter_map(|event| match (event.subject, event.what) {
             (Subject::Creature(one), What::Became | What::Afflicted)
-                if run.story.fates[one].died.is_none() =>
+                if run.story.fates[one].died.is_none() && run.story.fates[one].buried.is_none() =>
             {
                 Some((one, event))
             }
@@ -349,7 +416,11 @@ fn afflicted(run: &Run) -> Option<String> {
 fn knocked_out(run: &Run) -> Option<String> {
     let state = |one: usize| &run.end.creatures[one];
     let lives = |one: usize, fate: &Fate| {
-        fate.died.or(fate.doomed).is_none() && state(one).poisoned.is_none()
+        // Those who are up as soon as they are dug out have been told of as buried.
+        let is_only_buried = fate
+            .buried
+            .is_some_and(|stay| stay.cleared == fate.recovered);
+        fate.died.or(fate.doomed).is_none() && state(one).poisoned.is_none() && !is_only_buried
     };
     let (members, falls) = those(run, |one, fate| {
         Some((one, fate.fell?)).filter(|_| lives(one, fate))

@@ -1,5 +1,7 @@
 //! What a verdict can say of the rooms and of digging.
 
+use std::collections::HashSet;
+
 use blackdamp_scenario::{Round, Test};
 use blackdamp_sim::{Subject, What};
 use blackdamp_study::{RoomStory, Run, Stay};
@@ -28,7 +30,7 @@ pub(super) struct News {
 /// What this run says to each of the scenario's goals, in their order. Of many, those with something to tell are kept.
 pub(super) fn goals(run: &Run) -> Vec<Answer> {
     let mut answers: Vec<Answer> = Vec::new();
-    let mut asked = std::collections::HashSet::new();
+    let mut asked = HashSet::new();
     for goal in &run.scenario.goals {
         let (kind, rooms, tell): (u8, _, fn(&Run, usize) -> (bool, String)) = match &goal.test {
             Test::Survives { .. } => {
@@ -249,7 +251,9 @@ pub(super) fn air(run: &Run) -> Vec<News> {
         heat.clone(),
         first(|room| room.haze)
             .filter(|_| rooms().all(|(_, room)| room.stings.is_none()))
-            .map(|(name, at)| format!("smoke is seen in {name} at {at}, but never stings")),
+            .map(|(name, at)| {
+                format!("smoke is seen in {name} at {at}, but never stings at head height")
+            }),
     ];
     let all = [blast, flood]
         .map(|text| (text, true))
@@ -288,11 +292,23 @@ fn gases_met(run: &Run) -> String {
     }
 }
 
-/// The first room in which water rises over heads, and where it ends.
+/// The first room in which water rises over heads, and where it ends. One that someone starts in comes before any other.
 fn first_flood(run: &Run) -> Option<String> {
     let rooms = run.story.rooms.iter().enumerate();
-    let (deep, room) = rooms
-        .filter_map(|(room, story)| Some((story.water[1].filter(|&round| round > 0)?, room)))
+    let homes: HashSet<usize> = run
+        .scenario
+        .creatures
+        .iter()
+        .map(|one| one.place())
+        .collect();
+    let (_, deep, room) = rooms
+        .filter_map(|(room, story)| {
+            Some((
+                !homes.contains(&room),
+                story.water[1].filter(|&round| round > 0)?,
+                room,
+            ))
+        })
         .min()?;
     let (name, at) = (&run.scenario.rooms[room].name, time(run, deep));
     let then = match run.story.rooms[room].water[2] {
@@ -352,7 +368,7 @@ fn spreading(run: &Run, what: &str, stay: impl Fn(&RoomStory) -> Option<Stay>) -
     let end = last.map_or("has not cleared by the end".to_owned(), |round| {
         format!("is clear by {}", time(run, round))
     });
-    let homes: std::collections::HashSet<&str> = run
+    let homes: HashSet<&str> = run
         .scenario
         .creatures
         .iter()

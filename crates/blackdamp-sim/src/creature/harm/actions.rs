@@ -99,12 +99,11 @@ pub(crate) fn slow_poison(Act(mut cx, action): Act<SlowPoison>, mut patients: Qu
             let Some(course) = &mut patient.cases[case].course else {
                 continue;
             };
-            let due = if course.dies_at == Round::MAX {
-                &mut course.next
-            } else {
-                &mut course.dies_at
-            };
-            *due = due.saturating_add(delay);
+            // One that has yet to act is put off whole. Of one that has felled, only the death is.
+            if course.dies_at == Round::MAX || course.repeats == 0 {
+                course.next = course.next.saturating_add(delay);
+            }
+            course.dies_at = course.dies_at.saturating_add(delay);
         }
         if !poisons.is_empty() {
             patient.body.tell(patient.cx, What::PoisonSlowed);

@@ -170,6 +170,7 @@ impl<'c> Patient<'_, 'c> {
     /// Works out what its conditions take from it together.
     fn add_up(&mut self) {
         let (mut losses, mut speed, mut is_stalled) = (Losses::default(), 1.0, false);
+        let mut is_held_fast = false;
         for at in 0..self.body.statuses.len() {
             let Some(row) = self.distinct_condition(at) else {
                 continue;
@@ -188,6 +189,7 @@ impl<'c> Patient<'_, 'c> {
             }
             speed *= 1.0 - row.slows.value(self).clamp(0.0, 1.0);
             is_stalled |= row.stalls;
+            is_held_fast |= row.stalls && row.helpless.holds(self);
         }
         self.body.losses = losses;
         let harm = self.harm;
@@ -195,12 +197,12 @@ impl<'c> Patient<'_, 'c> {
         self.body.wounds = self.body.wounds.max(self.body.least_wounds());
         self.body.worst_attack_penalty = self.body.worst_attack_penalty.max(losses.attacks);
         if (self.creature.slowed == 1.0 && speed > 0.0)
-            || (self.creature.is_stalled && !is_stalled && !self.body.can_walk())
+            || (self.creature.is_held_fast && !is_held_fast)
         {
             self.cx.notify(Change::Freed, self.id);
         }
         self.creature.slowed = 1.0 - speed;
-        self.creature.is_stalled = is_stalled;
+        (self.creature.is_stalled, self.creature.is_held_fast) = (is_stalled, is_held_fast);
         self.is_changed = true;
     }
 

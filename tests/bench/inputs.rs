@@ -117,6 +117,7 @@ fn plan(kind: &str, size: usize, draw: &mut Draw) -> Option<Plan> {
                 .collect();
             plan.vents.extend((0..size).map(flue));
             plan.fires.clear();
+            plan.duration = 60;
             plan.rest = format!(
                 r#"vary: [{vary}], goals: [OxygenAbove(room: "inhabited", level: 0.5, steady: true)]"#
             );

@@ -19,7 +19,7 @@ const BUDGET: usize = 400;
 /// With no more values than this, every pair is traded and a grid is tried.
 const FEW: usize = 4;
 /// With more than this, COBYLA would take too many steps.
-const MANY: usize = 20;
+pub(super) const MANY: usize = 20;
 
 pub(super) struct Search<'a> {
     pub study: &'a Study,

@@ -1,13 +1,16 @@
 //! Doing without some values altogether, which fixed costs reward and a long list needs.
 
-use super::search::Search;
+use super::search::{MANY, Search};
 use crate::Error;
 
 /// How many of the other values in use are raised, at most, to make up for one that is given up.
 const HELPERS: usize = 6;
 
+/// A long list is lowered by each of these shares in turn, since finding each value's exact edge would take too long.
+const STEPS: [f64; 5] = [0.5, 0.25, 0.1, 0.03, 0.01];
+
 impl Search<'_> {
-    /// Tries the design in which every value gives up a little, and that in which most give up everything.
+    /// Gives up what values it can, dearest first, and lowers the rest.
     pub(super) fn spare_values(&mut self) -> Result<(), Error> {
         let (space, even) = (self.space, self.best());
         if !self.is_feasible(&even)? {
@@ -19,23 +22,28 @@ impl Search<'_> {
             space.cost_of(field, dearest[field]) - space.cost_of(field, cheapest[field])
         };
         order.sort_by(|&a, &b| fullest_cost(b).total_cmp(&fullest_cost(a)));
-        for start in [even, dearest.clone()] {
-            if self.is_feasible(&start)? {
-                let few = self.give_up(start, &order)?;
-                let lowered = self.descend(&few, &cheapest)?;
-                self.trim_each(lowered, &order)?;
+        // A fixed cost rewards a few large values, which are found by starting with all at their largest.
+        let has_fixed_costs = space.fields.iter().any(|vary| vary.fixed_cost > 0.0);
+        let start = if has_fixed_costs && self.is_feasible(&dearest)? {
+            dearest.clone()
+        } else {
+            even
+        };
+        let mut values = self.lower(start, &order, 1.0)?;
+        for share in STEPS {
+            let mut moving = order.clone();
+            while !moving.is_empty() {
+                let lowered = self.lower(values.clone(), &moving, share)?;
+                moving.retain(|&field| lowered[field] != values[field]);
+                values = lowered;
             }
         }
-        let in_use = |values: &[f64]| -> Vec<usize> {
-            order
-                .iter()
-                .copied()
-                .filter(|&field| values[field] != cheapest[field])
-                .collect()
-        };
-        for field in in_use(&self.best())
-            .into_iter()
-            .filter(|&field| space.fields[field].fixed_cost > 0.0)
+        if values.len() > MANY {
+            return Ok(());
+        }
+        for &field in order
+            .iter()
+            .filter(|&&field| space.fields[field].fixed_cost > 0.0)
         {
             // A list in a file tends to keep things that serve one end together.
             let mut values = self.best();
@@ -43,43 +51,46 @@ impl Search<'_> {
                 (0..values.len()).filter(|&other| other != field).collect();
             helpers.sort_by_key(|&other| (values[other] == cheapest[other], other.abs_diff(field)));
             helpers.truncate(HELPERS);
-            values[field] = cheapest[field];
+            let is_used = std::mem::replace(&mut values[field], cheapest[field]) != cheapest[field];
             helpers
                 .iter()
                 .for_each(|&other| values[other] = dearest[other]);
-            if !self.study.progress.is_stopped() && self.is_feasible(&values)? {
+            if is_used && !self.study.progress.is_stopped() && self.is_feasible(&values)? {
                 let helpers: Vec<usize> = order
                     .iter()
                     .copied()
                     .filter(|other| helpers.contains(other))
                     .collect();
-                let few = self.give_up(values, &helpers)?;
-                self.trim_each(few, &helpers)?;
+                let few = self.lower(values, &helpers, 1.0)?;
+                helpers
+                    .iter()
+                    .try_fold(few, |values, &field| self.trim(&values, field))?;
             }
         }
         Ok(())
     }
 
-    /// Puts as many of some values at their cheap ends as it can, earliest first, by halving the list.
-    fn give_up(&mut self, values: Vec<f64>, fields: &[usize]) -> Result<Vec<f64>, Error> {
-        let (cheapest, mut without) = (self.space.corner(false), values.clone());
+    /// Takes as many of some values as it can a share of the way to their cheap ends, earliest first, by halving the list.
+    fn lower(&mut self, values: Vec<f64>, fields: &[usize], share: f64) -> Result<Vec<f64>, Error> {
+        let (lowest, mut lowered) = (
+            self.space
+                .between(&values, &self.space.corner(false), share),
+            values.clone(),
+        );
         fields
             .iter()
-            .for_each(|&field| without[field] = cheapest[field]);
-        if self.is_feasible(&without)? {
-            return Ok(without);
+            .for_each(|&field| lowered[field] = lowest[field]);
+        if self.study.progress.is_stopped() {
+            return Ok(values);
         }
-        if fields.len() == 1 || self.study.progress.is_stopped() {
+        if self.is_feasible(&lowered)? {
+            return Ok(lowered);
+        }
+        if fields.len() == 1 {
             return Ok(values);
         }
         let (first, rest) = fields.split_at(fields.len() / 2);
-        let values = self.give_up(values, first)?;
-        self.give_up(values, rest)
-    }
-
-    fn trim_each(&mut self, values: Vec<f64>, fields: &[usize]) -> Result<Vec<f64>, Error> {
-        fields
-            .iter()
-            .try_fold(values, |values, &field| self.trim(&values, field))
+        let values = self.lower(values, first, share)?;
+        self.lower(values, rest, share)
     }
 }

@@ -13,6 +13,7 @@ mod hazards;
 mod import;
 mod layers;
 mod manual;
+mod measures;
 mod odds;
 mod origins;
 mod outputs;

@@ -172,6 +172,43 @@ fn universal_vtt(megabytes: usize) -> String {
     )
 }
 
+/// A cavern full of ragged pillars, with so many walls.
+fn foundry_cave(walls: usize, draw: &mut Draw) -> String {
+    let side = (walls as f64 / 20.0).sqrt().ceil() as usize;
+    let mut ring = |[x, y]: [f64; 2], radius: f64, corners: usize| {
+        let corner = |at: usize| {
+            let (turn, far) = (
+                at as f64 * std::f64::consts::TAU / corners as f64,
+                radius + draw.between(0, 120) as f64,
+            );
+            [x + far * turn.cos(), y + far * turn.sin()]
+        };
+        let corners: Vec<[f64; 2]> = (0..corners).map(corner).collect();
+        let ends = corners.iter().zip(corners.iter().cycle().skip(1));
+        ends.map(|(a, b)| {
+            format!(
+                r#"{{"c": {:?}, "move": 20, "sight": 20}}"#,
+                [a[0], a[1], b[0], b[1]]
+            )
+        })
+        .collect::<Vec<_>>()
+        .join(", ")
+    };
+    let mut rings = vec![ring(
+        [400.0 * side as f64; 2],
+        600.0 * side as f64 + 400.0,
+        8 * side,
+    )];
+    rings.extend((0..side * side).map(|at| {
+        ring(
+            [at % side, at / side].map(|at| 400.0 + 800.0 * at as f64),
+            250.0,
+            20,
+        )
+    }));
+    format!(r#"{{"grid": 100, "walls": [{}]}}"#, rings.join(", "))
+}
+
 /// The text of an input that is named by its kind, size and extension, such as `grid100.ron`.
 pub fn text(name: &str, seed: u64) -> Option<String> {
     let ((stem, extension), draw) = (name.split_once('.')?, &mut Draw::new(seed));
@@ -179,6 +216,7 @@ pub fn text(name: &str, seed: u64) -> Option<String> {
     let size: usize = stem[kind.len()..].parse().unwrap_or(0);
     Some(match (kind, extension) {
         ("map", "txt") => donjon(size),
+        ("map", "json") => foundry_cave(size, draw),
         ("map", _) => universal_vtt(size),
         ("wrong", _) => Plan::grid(size, draw).text().replace("size", "sise"),
         ("cell", _) => cell("(10, 10, 10)", "1h", "hp: 8", ""),

@@ -179,6 +179,11 @@ pub const ROWS: &[Row] = &[
         "import map@.txt --out out.ron",
     ),
     Row(
+        "import: a Foundry cave of # walls",
+        &[1500, 15_000, 150_000],
+        "import map@.json --out out.ron",
+    ),
+    Row(
         "import: a Universal VTT file of # MB",
         &[1, 50],
         "import map@.dd2vtt --out out.ron",

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::grid::{self, Cell, Chamber, EAST, Grid, NORTH, SOUTH, Spot, WEST};
 use crate::map::{Kind, Leaf, Map};
-use crate::{EXPORT_AGAIN, Refusal, Scale};
+use crate::{EXPORT_AGAIN, Options, Refusal};
 
 const ROOM: i64 = 0x2;
 const CORRIDOR: i64 = 0x4;
@@ -15,7 +15,7 @@ const ROOM_ID: i64 = 0xFFC0;
 
 pub const DOOR: Kind = Kind::new("door", Leaf::Shut);
 pub const SECRET: Kind = Kind::new("secret door", Leaf::Shut);
-pub const PORTCULLIS: Kind = Kind::new("portcullis", Leaf::Open);
+pub const PORTCULLIS: Kind = Kind::new("portcullis", Leaf::Grating);
 pub const STAIRS_DOWN: Kind = Kind::new("stairs down", Leaf::Stairs);
 pub const STAIRS_UP: Kind = Kind::new("stairs up", Leaf::Stairs);
 pub const EXIT: Kind = Kind::new("exit", Leaf::None);
@@ -53,8 +53,8 @@ fn items(value: &Value) -> impl Iterator<Item = &Value> {
     value.as_array().into_iter().flatten()
 }
 
-pub fn read(file: File, scale: Scale) -> Result<Map, Refusal> {
-    let (mut map, mut grid) = (Map::new("donjon's JSON", 10.0, scale), Grid::default());
+pub fn read(file: File, options: &Options) -> Result<Map, Refusal> {
+    let (mut map, mut grid) = (Map::new("donjon's JSON", 10.0, options), Grid::default());
     map.title = file.settings["name"]
         .as_str()
         .unwrap_or_default()
@@ -66,7 +66,7 @@ pub fn read(file: File, scale: Scale) -> Result<Map, Refusal> {
     {
         return Err((
             "its rows of cells differ in length".to_owned(),
-            EXPORT_AGAIN,
+            EXPORT_AGAIN.into(),
         ));
     }
     // `cells` has a border that the lists' coordinates leave out.
@@ -176,7 +176,7 @@ pub fn read(file: File, scale: Scale) -> Result<Map, Refusal> {
         else {
             return Err((
                 "an exit in `egress` is not on the floor".to_owned(),
-                EXPORT_AGAIN,
+                EXPORT_AGAIN.into(),
             ));
         };
         let outward = std::iter::successors(Some(inner), |&spot| {

@@ -3,17 +3,20 @@
 use crate::donjon::{DOOR, EXIT, PORTCULLIS, SECRET, STAIRS_DOWN, STAIRS_UP};
 use crate::grid::{self, Cell, Chamber, EAST, Grid, NORTH, SOUTH, Spot, WEST};
 use crate::map::Map;
-use crate::{EXPORT_AGAIN, FORMATS, Refusal, Scale};
+use crate::{EXPORT_AGAIN, FORMATS, Options, Refusal};
 
-pub fn read(text: &str, scale: Scale) -> Result<Map, Refusal> {
+pub fn read(text: &str, options: &Options) -> Result<Map, Refusal> {
     let (mut map, mut grid) = (
-        Map::new("donjon's tab-separated export", 10.0, scale),
+        Map::new("donjon's tab-separated export", 10.0, options),
         Grid::default(),
     );
     // A spreadsheet may have saved it with another separator. No token holds any of them.
     let separators = ['\t', ',', ';', '|'];
     if !text.contains(separators) {
-        return Err(("it is not a map that blackdamp knows".to_owned(), FORMATS));
+        return Err((
+            "it is not a map that blackdamp knows".to_owned(),
+            FORMATS.into(),
+        ));
     }
     // Empty rows are rock, so they are counted, which a CSV reader would not do.
     // Where the file spells them out with separators, a bare line is a stray.
@@ -63,7 +66,7 @@ pub fn read(text: &str, scale: Scale) -> Result<Map, Refusal> {
                             "line {number}, column {} holds `{shown}`, which is not a cell of a map",
                             column + 1
                         ),
-                        FORMATS,
+                        FORMATS.into(),
                     ));
                 }
             };
@@ -88,7 +91,7 @@ pub fn read(text: &str, scale: Scale) -> Result<Map, Refusal> {
     {
         return Err((
             "the file is cut short: it ends in the middle of the map".to_owned(),
-            EXPORT_AGAIN,
+            EXPORT_AGAIN.into(),
         ));
     }
 

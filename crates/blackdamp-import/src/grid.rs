@@ -4,13 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use blackdamp_scenario::Compass;
 
-use crate::map::{Kind, Leaf, Map, Room, Way};
+use crate::map::{CORRIDOR, Kind, Map, OPENING, Room, STRETCH_FT, Way};
 use crate::{Refusal, outline};
 
 const MOST_CELLS: usize = 1_000_000;
-/// A corridor is cut into stretches of about this length, so that gas takes time to travel along it.
-const STRETCH_FT: f64 = 60.0;
-const OPENING: Kind = Kind::new("opening", Leaf::None);
 
 /// Row and column, so that cells sort in reading order.
 pub type Spot = (i64, i64);
@@ -83,7 +80,7 @@ impl Regions {
 
 fn corridor() -> Chamber {
     Chamber {
-        name: "Corridor".to_owned(),
+        name: CORRIDOR.to_owned(),
         round: None,
     }
 }
@@ -92,7 +89,7 @@ pub fn too_large(cells: usize) -> Result<(), Refusal> {
     if cells > MOST_CELLS {
         Err((
             "the map is too large".to_owned(),
-            "the limit is 1,000,000 open cells",
+            "the limit is 1,000,000 open cells".into(),
         ))
     } else {
         Ok(())
@@ -284,9 +281,8 @@ impl Grid {
                 .into_iter()
                 .collect();
             map.rooms.push(Room {
-                name: chamber.name.clone(),
-                outline: self.outline(chamber, cells),
                 notes,
+                ..Room::new(&chamber.name, self.outline(chamber, cells))
             });
         }
         for (spot, note) in &self.notes {

@@ -1,7 +1,7 @@
 //! Turns the maps that people already have into blackdamp scenarios.
 //!
 //! ```
-//! let map = blackdamp_import::read("map.txt", "\t\t\t\n\tF\tF\t\n\tF\tF\t\n\t\t\t\n", Default::default())?;
+//! let map = blackdamp_import::read("map.txt", "\t\t\t\n\tF\tF\t\n\tF\tF\t\n\t\t\t\n", &Default::default())?;
 //! let scenario = blackdamp_scenario::Scenario::from_ron(&map.to_ron())?;
 //! assert_eq!(scenario.rooms[0].shape.floor_ft2, 400.0);
 //! # Ok::<(), blackdamp_scenario::Problems>(())
@@ -9,32 +9,47 @@
 
 mod donjon;
 mod donjon_tsv;
+mod drawn;
+mod dungeondraft;
+mod foundry;
 mod grid;
 mod map;
+mod names;
 mod outline;
+mod scrawl;
+mod unpack;
 mod uvtt;
-mod walls;
 mod watabou;
 
-use blackdamp_scenario::{Diagnostic, Problems};
+use std::borrow::Cow;
+
+use blackdamp_scenario::{Diagnostic, Problems, fold, quote};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 pub use map::{Map, Summary};
 
-/// Sizes that a map does not state.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Scale {
-    /// By default, the format's usual.
+/// Sizes that a map does not state, and which part of it to take.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// By default, the map's own or the format's usual.
     pub cell_ft: Option<f64>,
     pub ceiling_ft: Option<f64>,
+    /// Of a pack. Each of these is a name, or a number counted from 1.
+    pub scene: Option<String>,
+    pub levels: Vec<String>,
 }
 
 /// Why a map was refused, and what to do about it.
-type Refusal = (String, &'static str);
+type Refusal = (String, Cow<'static, str>);
 
-const EXPORT_AGAIN: &str = "export the map again";
-const FORMATS: &str = "blackdamp reads Watabou's One Page Dungeon JSON, donjon's JSON and tab-separated exports, and Universal VTT";
+const EXPORT_AGAIN: &str = "save or export the map again";
+const DRAW_WALLS: &str =
+    "draw walls round each room in the map editor, and save or export it again";
+const FORMATS: &str = "blackdamp reads Watabou's One Page Dungeon JSON, donjon's JSON and tab-separated exports, Universal VTT, \
+    Foundry VTT scenes and .db packs, Dungeondraft saves and Dungeon Scrawl files";
+/// A list of scenes or levels names no more than this many.
+const MOST_LISTED: usize = 60;
 
 /// The keys that tell the JSON formats apart.
 #[derive(Deserialize)]
@@ -43,47 +58,112 @@ struct Keys {
     cells: Option<IgnoredAny>,
     resolution: Option<IgnoredAny>,
     line_of_sight: Option<IgnoredAny>,
+    world: Option<IgnoredAny>,
+    state: Option<IgnoredAny>,
+    #[serde(rename = "layerController")]
+    layers: Option<IgnoredAny>,
+    walls: Option<IgnoredAny>,
+    #[serde(rename = "_id")]
+    id: Option<IgnoredAny>,
+}
+
+fn refuse_json(error: serde_json::Error) -> Refusal {
+    let why = match error.classify() {
+        serde_json::error::Category::Eof => "the file is cut short".to_owned(),
+        _ => format!("the JSON is not as its format has it: {error}"),
+    };
+    (why, EXPORT_AGAIN.into())
 }
 
 fn json<T: DeserializeOwned>(text: &str) -> Result<T, Refusal> {
-    serde_json::from_str(text).map_err(|error| match error.classify() {
-        serde_json::error::Category::Eof => ("the file is cut short".to_owned(), EXPORT_AGAIN),
-        _ => (
-            format!("the JSON is not as its format has it: {error}"),
-            EXPORT_AGAIN,
-        ),
+    serde_json::from_str(text).map_err(refuse_json)
+}
+
+/// The place among some scenes or levels of the one that is `wanted`.
+fn choose(what: &str, wanted: Option<&str>, names: &[&str]) -> Result<usize, Refusal> {
+    let by_name = wanted.and_then(|wanted| {
+        names
+            .iter()
+            .position(|name| fold(name.trim()) == fold(wanted.trim()))
+    });
+    let by_number = || {
+        wanted?
+            .trim()
+            .parse::<usize>()
+            .ok()?
+            .checked_sub(1)
+            .filter(|&at| at < names.len())
+    };
+    by_name.or_else(by_number).ok_or_else(|| {
+        let why = wanted.map_or(format!("it has {} {what}s", names.len()), |wanted| {
+            format!("it has no {what} named {}", quote(wanted))
+        });
+        let listed = names
+            .iter()
+            .zip(1..)
+            .take(MOST_LISTED)
+            .map(|(name, number)| format!("{number} {}", quote(name)));
+        let hint = match listed.collect::<Vec<_>>().join(", ") {
+            listed if listed.is_empty() => format!("leave out `--{what}`"),
+            listed => format!("give `--{what}` the name or number of one: {listed}"),
+        };
+        (why, hint.into())
     })
 }
 
+fn read_json(text: &str, options: &Options) -> Result<Map, Refusal> {
+    // A pack has one document after another.
+    let keys =
+        Keys::deserialize(&mut serde_json::Deserializer::from_str(text)).map_err(refuse_json)?;
+    let is_foundry = keys.walls.is_some() || keys.id.is_some();
+    let has_levels = is_foundry || keys.world.is_some() || keys.state.is_some();
+    match (&options.scene, options.levels.first()) {
+        (Some(scene), _) if !is_foundry => _ = choose("scene", Some(scene), &[])?,
+        (_, Some(level)) if !has_levels => _ = choose("level", Some(level), &[])?,
+        _ => {}
+    }
+    match keys {
+        Keys { rects: Some(_), .. } => watabou::read(json(text)?, options),
+        Keys { cells: Some(_), .. } => donjon::read(json(text)?, options),
+        Keys {
+            resolution: Some(_),
+            ..
+        }
+        | Keys {
+            line_of_sight: Some(_),
+            ..
+        } => uvtt::read(json(text)?, options),
+        Keys { world: Some(_), .. } => dungeondraft::read(json(text)?, options),
+        Keys { state: Some(_), .. } => scrawl::read(json(text)?, options),
+        Keys {
+            layers: Some(_), ..
+        } => scrawl::read_old(json(text)?, options),
+        _ if is_foundry => foundry::read(text, options),
+        _ => Err((
+            "this JSON is not a map that blackdamp knows".to_owned(),
+            FORMATS.into(),
+        )),
+    }
+}
+
+fn problem(name: &str, (why, hint): Refusal) -> Problems {
+    Diagnostic::new(format!("cannot import {name}: {why}"))
+        .hint(hint)
+        .into()
+}
+
+/// The map's text if a file is an archive that holds one, and `None` if the file may be text itself.
+pub fn unpack(name: &str, bytes: &[u8]) -> Result<Option<String>, Problems> {
+    unpack::text_in(bytes).map_err(|refusal| problem(name, refusal))
+}
+
 /// Reads a map, telling its format from its content. `name` is only for messages.
-pub fn read(name: &str, text: &str, scale: Scale) -> Result<Map, Problems> {
-    let read = || {
-        let mut map = if text.trim_start().starts_with('{') {
-            match json(text)? {
-                Keys { rects: Some(_), .. } => watabou::read(json(text)?, scale),
-                Keys { cells: Some(_), .. } => donjon::read(json(text)?, scale),
-                Keys {
-                    resolution: Some(_),
-                    ..
-                }
-                | Keys {
-                    line_of_sight: Some(_),
-                    ..
-                } => uvtt::read(json(text)?, scale),
-                _ => Err((
-                    "this JSON is not a map that blackdamp knows".to_owned(),
-                    FORMATS,
-                )),
-            }
-        } else {
-            donjon_tsv::read(text, scale)
-        }?;
-        map.finish()?;
-        Ok(map)
+pub fn read(name: &str, text: &str, options: &Options) -> Result<Map, Problems> {
+    let map = if text.trim_start().starts_with('{') {
+        read_json(text, options)
+    } else {
+        donjon_tsv::read(text, options)
     };
-    read().map_err(|(why, hint): Refusal| {
-        Diagnostic::new(format!("cannot import {name}: {why}"))
-            .hint(hint)
-            .into()
-    })
+    map.and_then(Map::finished)
+        .map_err(|refusal| problem(name, refusal))
 }

@@ -1,18 +1,31 @@
 //! A map in no particular format, and the scenario that it becomes.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use blackdamp_scenario::{Compass, fold, limits, quote};
+use blackdamp_scenario::{Compass, limits, quote};
 use serde::Serialize;
 
+use crate::names::{Namer, name_rooms};
 use crate::outline::{self, Point};
-use crate::{Refusal, Scale};
+use crate::{Options, Refusal};
 
 const USUAL_CEILING_FT: f64 = 10.0;
 const DOOR_FT: (f64, f64) = (4.0, 7.0);
 /// How far stairs are taken to run before they reach the open air.
 const STAIRS_FT: f64 = 20.0;
+/// A window's sill and height.
+const WINDOW_FT: (f64, f64) = (3.0, 4.0);
+/// A corridor is cut into stretches of about this length, so that gas takes time to travel along it.
+pub(crate) const STRETCH_FT: f64 = 60.0;
+/// A label that is longer than this many letters is a note, and no name.
+const LONGEST_NAME: usize = 40;
+
+/// What places are called until they get names of their own.
+pub(crate) const NUMBERED: &str = "Room";
+pub(crate) const CHAMBER: &str = "Chamber";
+pub(crate) const CORRIDOR: &str = "Corridor";
+pub(crate) const OPENING: Kind = Kind::new("opening", Leaf::None);
 
 /// Rooms and the ways between them, measured in cells.
 #[derive(Debug)]
@@ -25,14 +38,46 @@ pub struct Map {
     pub(crate) ways: Vec<Way>,
     /// What was guessed, and what was left out.
     pub(crate) remarks: Vec<String>,
+    /// For a map that is drawn as lines: its doors and windows, how many of them are ways, and the area that was left out.
+    pub(crate) doors: usize,
+    pub(crate) doors_kept: usize,
+    pub(crate) left_out_area: f64,
 }
 
 #[derive(Debug)]
 pub(crate) struct Room {
-    /// A name with no number of its own is given one.
     pub name: String,
     pub outline: Vec<Point>,
+    pub elevation_ft: f64,
+    /// `None` is the map's ceiling.
+    pub height_ft: Option<f64>,
     pub notes: Vec<String>,
+}
+
+impl Room {
+    pub fn new(name: &str, outline: Vec<Point>) -> Self {
+        Self {
+            name: plain(name),
+            outline,
+            elevation_ft: 0.0,
+            height_ft: None,
+            notes: Vec::new(),
+        }
+    }
+
+    /// Takes something that is written on it as its name if it has none, and otherwise as a note.
+    pub fn label(&mut self, text: &str) {
+        let text = plain(text);
+        if ![NUMBERED, CORRIDOR].contains(&self.name.as_str())
+            || !(1..=LONGEST_NAME).contains(&text.chars().count())
+        {
+            self.notes.push(text);
+        } else if text.len() <= 4 && text.contains(|letter: char| letter.is_ascii_digit()) {
+            self.name = format!("{NUMBERED} {}", text.trim_end_matches('.'));
+        } else {
+            self.name = text;
+        }
+    }
 }
 
 /// What a way is, in the map's own terms.
@@ -49,6 +94,10 @@ pub(crate) enum Leaf {
     Open,
     Shut,
     Locked,
+    Window,
+    /// Bars that swing, and bars that do not or are locked.
+    Gate,
+    Grating,
 }
 
 impl Kind {
@@ -81,6 +130,11 @@ pub struct Summary {
     pub vents: usize,
     pub ways_out: usize,
     pub floor_area: f64,
+    /// Within or among the walls, but taken for rock or open air.
+    pub left_out_area: f64,
+    /// For a map that is drawn as lines, the doors and windows that it lists, and how many are vents.
+    pub doors: usize,
+    pub doors_kept: usize,
     /// How many ways there are of each kind.
     pub kinds: BTreeMap<&'static str, usize>,
     /// Rooms that no way joins to the outside, with every door open.
@@ -96,11 +150,16 @@ fn plain(text: &str) -> String {
         .join(" ")
 }
 
+/// To a thousandth of a foot.
+fn rounded(feet: f64) -> f64 {
+    (feet * 1000.0).round() / 1000.0 + 0.0
+}
+
 impl Map {
-    pub(crate) fn new(format: &'static str, usual_cell_ft: f64, scale: Scale) -> Self {
+    pub(crate) fn new(format: &'static str, usual_cell_ft: f64, options: &Options) -> Self {
         let (cell_ft, ceiling_ft) = (
-            scale.cell_ft.unwrap_or(usual_cell_ft),
-            scale.ceiling_ft.unwrap_or(USUAL_CEILING_FT),
+            options.cell_ft.unwrap_or(usual_cell_ft),
+            options.ceiling_ft.unwrap_or(USUAL_CEILING_FT),
         );
         Self {
             format,
@@ -110,15 +169,28 @@ impl Map {
             rooms: Vec::new(),
             ways: Vec::new(),
             remarks: Vec::new(),
+            doors: 0,
+            doors_kept: 0,
+            left_out_area: 0.0,
         }
     }
 
+    /// Notes that something was guessed or left out so many times, if it was at all.
+    pub(crate) fn remark(&mut self, what: &str, count: usize) {
+        self.remarks
+            .extend((count > 0).then(|| format!("{what} ({count}).")));
+    }
+
+    fn height_ft(&self, room: usize) -> f64 {
+        rounded(self.rooms[room].height_ft.unwrap_or(self.ceiling_ft))
+    }
+
     /// Checks the limits, and gives every room a name of its own.
-    pub(crate) fn finish(&mut self) -> Result<(), Refusal> {
+    pub(crate) fn finished(mut self) -> Result<Self, Refusal> {
         if self.rooms.is_empty() {
             return Err((
                 "the map has no floor, so there are no rooms to find".to_owned(),
-                crate::EXPORT_AGAIN,
+                crate::EXPORT_AGAIN.into(),
             ));
         }
         let furthest = self
@@ -129,30 +201,15 @@ impl Map {
         if self.rooms.len() > limits::THINGS || furthest * self.cell_ft > limits::LENGTH_FT.1 {
             return Err((
                 "the map is too large".to_owned(),
-                "the limits are 250,000 rooms and 1,000,000 ft from its origin",
+                "the limits are 250,000 rooms and 1,000,000 ft from its origin".into(),
             ));
         }
-        let (mut taken, mut next) = (HashSet::new(), BTreeMap::new());
-        for room in &mut self.rooms {
-            let (base, own) = (plain(&room.name), room.name.contains(' '));
-            room.name.clone_from(&base);
-            while !room.name.contains(' ') || !taken.insert(fold(&room.name).into_owned()) {
-                let number = next
-                    .entry(base.clone())
-                    .and_modify(|number| *number += 1)
-                    .or_insert(1 + usize::from(own));
-                room.name = if own {
-                    format!("{base} part {number}")
-                } else {
-                    format!("{base} {number}")
-                };
-            }
-        }
-        Ok(())
+        name_rooms(&mut self);
+        Ok(self)
     }
 
     fn feet(&self, cells: f64) -> f64 {
-        (cells * self.cell_ft * 1000.0).round() / 1000.0 + 0.0
+        rounded(cells * self.cell_ft)
     }
 
     fn point(&self, [x, y]: Point) -> String {
@@ -184,6 +241,9 @@ impl Map {
                 .sum::<f64>()
                 * self.cell_ft
                 * self.cell_ft,
+            left_out_area: self.left_out_area * self.cell_ft * self.cell_ft,
+            doors: self.doors,
+            doors_kept: self.doors_kept,
             kinds,
             cut_off: (0..outside)
                 .filter(|&room| part[room] != part[outside])
@@ -193,10 +253,13 @@ impl Map {
         }
     }
 
-    fn vent(&self, way: &Way, number: usize) -> String {
+    fn vent(&self, way: &Way, name: &str) -> String {
         let (wide, high) = (
             self.feet(way.width).max(limits::LENGTH_FT.0),
-            self.ceiling_ft,
+            way.to
+                .into_iter()
+                .map(|room| self.height_ft(room))
+                .fold(self.height_ft(way.from), f64::min),
         );
         let door = format!(
             "Door(width: {}, height: {})",
@@ -210,8 +273,26 @@ impl Map {
         let kind = match way.kind.leaf {
             Leaf::None => format!("Passage(width: {wide}, height: {high})"),
             Leaf::Stairs => {
-                format!("Passage(width: {wide}, height: {high}, length: {STAIRS_FT}), stairs: true")
+                let floor_ft = |room: usize| self.rooms[room].elevation_ft;
+                // A flight is half as long again as it rises.
+                let length = way.to.map_or(STAIRS_FT, |to| {
+                    rounded(1.5 * (floor_ft(to) - floor_ft(way.from)).abs())
+                });
+                format!("Passage(width: {wide}, height: {high}, length: {length}), stairs: true")
             }
+            Leaf::Window => {
+                // Nobody is to stroll out of one upstairs.
+                let lock = if self.rooms[way.from].elevation_ft > 0.0 {
+                    ", locked: true"
+                } else {
+                    ""
+                };
+                let [sill, height] =
+                    [WINDOW_FT.0.min(0.4 * high), WINDOW_FT.1.min(0.5 * high)].map(rounded);
+                format!("Door(width: {wide}, height: {height}), sill: {sill}, state: Closed{lock}")
+            }
+            Leaf::Gate => format!("{door}, state: Closed, bars: true"),
+            Leaf::Grating => format!("{door}, state: Closed, locked: true, bars: true"),
             Leaf::Open => door,
             Leaf::Shut => format!("{door}, state: Closed"),
             Leaf::Locked => format!("{door}, state: Closed, locked: true"),
@@ -221,9 +302,9 @@ impl Map {
             .map_or(String::new(), |facing| format!(", facing: {facing:?}"));
         let [from, to] = [Some(way.from), way.to]
             .map(|room| quote(room.map_or("outside", |room| &self.rooms[room].name)));
-        let (name, at) = (way.kind.name, self.point(way.at));
+        let at = self.point(way.at);
         format!(
-            "(name: \"{name} {number}\", from: {from}, to: {to}, kind: {kind}{facing}, position: {at}{})",
+            "(name: \"{name}\", from: {from}, to: {to}, kind: {kind}{facing}, position: {at}{})",
             note(&way.note)
         )
     }
@@ -232,7 +313,9 @@ impl Map {
     pub fn to_ron(&self) -> String {
         let mut text = format!(
             "// Imported from {}, with {} ft cells and {} ft ceilings.\n",
-            self.format, self.cell_ft, self.ceiling_ft
+            self.format,
+            rounded(self.cell_ft),
+            rounded(self.ceiling_ft)
         );
         let mut line = |line: &str| writeln!(text, "{line}").expect("a string takes any text");
         self.remarks
@@ -248,16 +331,19 @@ impl Map {
             line(&format!("    name: {},", quote(&plain(&self.title))));
         }
         line("    duration: \"24h\",\n\n    // Outlines are in feet east and south.\n    rooms: [");
-        for room in &self.rooms {
+        for (at, room) in self.rooms.iter().enumerate() {
+            let elevation = (room.elevation_ft != 0.0)
+                .then(|| format!(", elevation: {}", rounded(room.elevation_ft)));
             let corners: Vec<_> = room
                 .outline
                 .iter()
                 .map(|&corner| self.point(corner))
                 .collect();
             line(&format!(
-                "        (name: {}, height: {}{},",
+                "        (name: {}, height: {}{}{},",
                 quote(&room.name),
-                self.ceiling_ft,
+                self.height_ft(at),
+                elevation.unwrap_or_default(),
                 note(&room.notes.join(" "))
             ));
             line(&format!(
@@ -266,7 +352,7 @@ impl Map {
             ));
         }
         line("    ],\n\n    vents: [");
-        let mut numbers = BTreeMap::new();
+        let mut namer = Namer::new(self.rooms.iter().map(|room| room.name.as_str()));
         let headings = [
             "Ways out. Each is taken to reach the open air: change `to`, or add `state: Blocked`, if it does not.",
             "Doors and openings between rooms.",
@@ -281,11 +367,10 @@ impl Map {
                 if at == 0 {
                     line(&format!("        // {heading}"));
                 }
-                let number = *numbers
-                    .entry(way.kind.name)
-                    .and_modify(|number| *number += 1)
-                    .or_insert(1);
-                line(&format!("        {},", self.vent(way, number)));
+                line(&format!(
+                    "        {},",
+                    self.vent(way, &namer.numbered(way.kind.name))
+                ));
             }
         }
         line("    ],\n)");

@@ -26,6 +26,27 @@ pub fn distance(a: Point, b: Point) -> f64 {
     (a[0] - b[0]).hypot(a[1] - b[1])
 }
 
+/// The point a share of the way from one to another.
+pub fn along(a: Point, b: Point, share: f64) -> Point {
+    [0, 1].map(|axis| a[axis] + (b[axis] - a[axis]) * share)
+}
+
+pub fn centre(points: &[Point]) -> Point {
+    [0, 1].map(|axis| points.iter().map(|point| point[axis]).sum::<f64>() / points.len() as f64)
+}
+
+/// The least and the greatest corner of the box round some points.
+pub fn bounds<'a>(points: impl IntoIterator<Item = &'a Point>) -> [Point; 2] {
+    points
+        .into_iter()
+        .fold([[f64::MAX; 2], [f64::MIN; 2]], |[low, high], point| {
+            [
+                [0, 1].map(|axis| low[axis].min(point[axis])),
+                [0, 1].map(|axis| high[axis].max(point[axis])),
+            ]
+        })
+}
+
 pub fn contains(shape: &Shape, [x, y]: Point) -> bool {
     let crosses = |(a, b): &(Point, Point)| {
         (a[1] > y) != (b[1] > y) && x < a[0] + (y - a[1]) / (b[1] - a[1]) * (b[0] - a[0])
@@ -59,7 +80,35 @@ pub fn one_ring(shapes: &[Shape]) -> Vec<Point> {
     detours.collect()
 }
 
-/// The outline of all that some rings cover. They must all run the same way round.
+/// A ring without the corners that lie on the line between their neighbours, to within a thousandth of a cell.
+fn straightened(ring: &[Point]) -> Vec<Point> {
+    let mut kept: Vec<Point> = Vec::new();
+    for (at, &corner) in ring.iter().enumerate() {
+        let (last, next) = (
+            kept.last().unwrap_or(&ring[ring.len() - 1]),
+            ring[(at + 1) % ring.len()],
+        );
+        if 2.0 * area(&[*last, corner, next]).abs() > 1e-3 * distance(*last, next) {
+            kept.push(corner);
+        }
+    }
+    kept
+}
+
+/// All that some rings cover. They must all run the same way round.
+pub fn shapes(rings: &[Vec<Point>]) -> Vec<Shape> {
+    let mut shapes = rings.simplify_shape(FillRule::NonZero);
+    shapes
+        .iter_mut()
+        .flatten()
+        .for_each(|ring| *ring = straightened(ring));
+    shapes
+        .iter_mut()
+        .for_each(|shape| shape.retain(|ring| ring.len() >= 3));
+    shapes
+}
+
+/// The same as one outline.
 pub fn union(rings: &[Vec<Point>]) -> Vec<Point> {
-    one_ring(&rings.simplify_shape(FillRule::NonZero))
+    one_ring(&shapes(rings))
 }

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use serde::Deserialize;
 
 use crate::grid::{self, Cell, Chamber, Grid, Spot};
-use crate::map::{Kind, Leaf, Map};
-use crate::{EXPORT_AGAIN, Refusal, Scale};
+use crate::map::{CHAMBER, Kind, Leaf, Map};
+use crate::{EXPORT_AGAIN, Options, Refusal};
 
 /// By the door's `type`.
 const KINDS: [Kind; 10] = [
@@ -14,7 +14,7 @@ const KINDS: [Kind; 10] = [
     Kind::new("door", Leaf::Shut),
     Kind::new("archway", Leaf::None),
     Kind::new("entrance", Leaf::Stairs),
-    Kind::new("portcullis", Leaf::Open),
+    Kind::new("portcullis", Leaf::Grating),
     Kind::new("locked door", Leaf::Locked),
     Kind::new("secret door", Leaf::Shut),
     Kind::new("barred door", Leaf::Locked),
@@ -66,14 +66,14 @@ fn spot(x: f64, y: f64) -> Spot {
     (i64::from(y.floor() as i32), i64::from(x.floor() as i32))
 }
 
-pub fn read(file: File, scale: Scale) -> Result<Map, Refusal> {
+pub fn read(file: File, options: &Options) -> Result<Map, Refusal> {
     let (mut map, mut grid) = (
-        Map::new("Watabou's One Page Dungeon", 5.0, scale),
+        Map::new("Watabou's One Page Dungeon", 5.0, options),
         Grid::default(),
     );
     map.title = file.title.unwrap_or_default();
     if file.rects.iter().any(|rect| rect.w < 1.0 || rect.h < 1.0) {
-        return Err(("a rectangle has no size".to_owned(), EXPORT_AGAIN));
+        return Err(("a rectangle has no size".to_owned(), EXPORT_AGAIN.into()));
     }
     grid::too_large(file.rects.iter().map(|rect| rect.w * rect.h).sum::<f64>() as usize)?;
     for rect in &file.rects {
@@ -87,7 +87,7 @@ pub fn read(file: File, scale: Scale) -> Result<Map, Refusal> {
             Cell::Room(grid.rooms.len())
         };
         grid.rooms.push(Chamber {
-            name: "Chamber".to_owned(),
+            name: CHAMBER.to_owned(),
             round: round.filter(|_| rect.w == rect.h),
         });
         for offset in
@@ -103,7 +103,7 @@ pub fn read(file: File, scale: Scale) -> Result<Map, Refusal> {
         if axis.0.abs() + axis.1.abs() != 1 {
             return Err((
                 format!("the door at {}, {} has no direction", door.x, door.y),
-                EXPORT_AGAIN,
+                EXPORT_AGAIN.into(),
             ));
         }
         let known = KINDS
@@ -148,7 +148,7 @@ pub fn read(file: File, scale: Scale) -> Result<Map, Refusal> {
                 .map_or_else(|| note.r#ref.to_string(), str::to_owned)
         );
         match grid.cells.get(&at) {
-            Some(&Cell::Room(room)) if grid.rooms[room].name == "Chamber" => {
+            Some(&Cell::Room(room)) if grid.rooms[room].name == CHAMBER => {
                 grid.rooms[room].name = name
             }
             Some(Cell::Corridor) => {

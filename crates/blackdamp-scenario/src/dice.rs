@@ -9,6 +9,7 @@ use winnow::token::one_of;
 use winnow::{Parser, Result};
 
 use crate::limits::{DICE, MAGNITUDE};
+use crate::{Measure, units};
 
 /// A sum of dice and a constant, times a whole number.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -36,6 +37,43 @@ impl Dice {
             plus: 0,
             times: 1,
         }
+    }
+
+    /// Reads dice of feet, or a length with its unit, which is rounded to whole feet.
+    pub fn of_feet(text: &str) -> std::result::Result<Self, String> {
+        text.parse().or_else(|wrong| {
+            let feet = units::parse(text, Measure::Length)
+                .ok()
+                .filter(|_| text.parse::<f64>().is_err());
+            Self::constant(feet.ok_or(wrong)?.round().min(2.0 * MAGNITUDE) as i64).checked(text)
+        })
+    }
+
+    /// The dice that AD&D means by a range, such as 2d4 by "2-8" and d6+1 by "2-7".
+    fn of_range(text: &str) -> Option<Self> {
+        const USUAL: [u32; 7] = [4, 6, 8, 10, 12, 20, 3];
+        let (low, high) = text.split_once(['-', '–'])?;
+        let (low, high) = (
+            low.trim().parse::<u32>().ok()?,
+            high.trim().parse::<u32>().ok()?,
+        );
+        let span = high
+            .checked_sub(low)
+            .filter(|&span| span > 0 && span < u32::MAX)?;
+        let fits = USUAL
+            .into_iter()
+            .filter(|sides| span % (sides - 1) == 0)
+            .map(|sides| (span / (sides - 1), sides));
+        // Plain dice are meant if any fit, and otherwise the fewest with something added.
+        let best = fits
+            .filter(|&(count, _)| count <= low.max(1))
+            .min_by_key(|&(count, _)| (count != low, count));
+        let (count, sides) = best.unwrap_or((1, span + 1));
+        Some(Self {
+            throws: vec![(count.into(), sides)],
+            plus: i64::from(low) - i64::from(count),
+            times: 1,
+        })
     }
 
     /// Its value, if it has no dice.
@@ -176,7 +214,9 @@ impl FromStr for Dice {
                 "`{text}` is not a whole number or dice; write it as in 8, \"2d6+1\" or \"(d6+1)x10\""
             )
         };
-        expression.parse(text.trim()).map_err(wrong)?.checked(text)
+        Self::of_range(text)
+            .map_or_else(|| expression.parse(text.trim()).map_err(wrong), Ok)?
+            .checked(text)
     }
 }
 
@@ -220,6 +260,23 @@ mod tests {
             let dice: Dice = text.parse().unwrap();
             assert_eq!(dice.range(), (low, high), "{text}");
             assert_eq!(dice.to_string().parse(), Ok(dice));
+        }
+    }
+
+    #[test]
+    fn a_range_is_the_dice_that_adnd_means_by_it() {
+        let cases = [
+            ("2-8", "2d4"),
+            ("3–18", "3d6"),
+            ("1-6", "1d6"),
+            ("2-7", "1d6+1"),
+            ("2-4", "1d3+1"),
+            ("4-14", "2d6+2"),
+            ("1-100", "1d100"),
+            ("8-2", "6"),
+        ];
+        for (range, dice) in cases {
+            assert_eq!(range.parse::<Dice>().unwrap().to_string(), dice);
         }
     }
 

@@ -9,10 +9,13 @@ use crate::parse::{self, describe};
 use crate::syntax::{self, Parts, Step};
 use crate::{
     Action, Diagnostic, HouseRules, Problems, Project, Role, Source, did_you_mean, fold, quote,
+    units,
 };
 
 /// Fields whose own fields can be set as if they were the item's.
 const NESTED: [&str; 3] = ["kind", "floor", "action"];
+
+const SIDES: [&str; 3] = ["length", "width", "height"];
 
 impl Project {
     /// Makes one change, written `name.field=value`. The name may also be `surface` or `rules`, or be left out
@@ -172,6 +175,16 @@ fn changed_item(
 ) -> Result<(String, Item), Diagnostic> {
     let (item, thing) =
         text_at(file, address).ok_or_else(|| Diagnostic::new("the file has errors"))?;
+    // One side of a size can be changed only once its sides are apart.
+    let size = syntax::find(thing, &[Step::Field("size")]).filter(|_| SIDES.contains(&field));
+    let sides = size.and_then(|size| units::sides(&parse::value::<String>(size).ok()?).ok());
+    if let (Some(size), Some([length, width, height])) = (size, sides.as_deref()) {
+        let apart = syntax::replace(thing, size, &format!("({length}, {width}, {height})"));
+        let whole = syntax::replace(item, thing, syntax::bare(&apart));
+        let start = syntax::span_of(item, syntax::bare(thing)).start;
+        let thing = &whole[start..start + syntax::bare(&apart).len()];
+        return with_value(&whole, thing, field, new, |text| address.list.read(text));
+    }
     with_value(item, thing, field, new, |text| address.list.read(text))
 }
 
@@ -210,9 +223,7 @@ fn places<'a, 'f>(thing: &'a str, field: &'f str) -> Vec<Place<'a, 'f>> {
         step,
         stated: syntax::find(within, &[step]),
     };
-    let side = ["length", "width", "height"]
-        .iter()
-        .position(|side| *side == field);
+    let side = SIDES.iter().position(|side| *side == field);
     let area = parts
         .get(Step::Field("floor"))
         .filter(|floor| field == "area" && syntax::start(floor).starts_with("Area"));

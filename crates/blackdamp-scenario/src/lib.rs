@@ -32,6 +32,7 @@ mod rulebook;
 mod scenario;
 mod syntax;
 mod time;
+pub mod units;
 
 pub use diagnostic::{Diagnostic, Excerpt, Problems, did_you_mean, is_slip_for};
 pub use dice::Dice;
@@ -46,3 +47,4 @@ pub use rule::{Rule, RuleName, stable_hash};
 pub use rulebook::*;
 pub use scenario::{Scenario, Thing};
 pub use time::{Clock, Pace, Round, Time};
+pub use units::{Measure, Units};

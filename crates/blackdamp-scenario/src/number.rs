@@ -4,10 +4,10 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::str::FromStr;
 
-use serde::de::{Deserialize, Deserializer, Error, Visitor};
+use serde::de::{Deserialize, Deserializer, Error, SeqAccess, Visitor};
 
 use crate::limits::{LENGTH_FT, MAGNITUDE};
-use crate::{Dice, Pace, Time};
+use crate::{Dice, Measure, Pace, Time, Units, units};
 
 /// The parser splits a message at "; " into the fault and its hint.
 fn within<E: Error>(value: f64, low: f64, high: f64, what: &str) -> Result<f64, E> {
@@ -34,16 +34,121 @@ macro_rules! ranges {
 }
 
 ranges! {
-    size: LENGTH_FT.0, LENGTH_FT.1, "size";
-    distance: 0.0, LENGTH_FT.1, "distance";
-    coordinate: -LENGTH_FT.1, LENGTH_FT.1, "position";
     positive: 1e-6, MAGNITUDE, "value here";
     amount: 0.0, MAGNITUDE, "amount";
     finite: -MAGNITUDE, MAGNITUDE, "value here";
     share: 0.0, 1.0, "share or chance";
     portion: 1e-6, 1.0, "share";
-    temperature: -200.0, 3000.0, "temperature in °F";
-    wind: 0.0, 1000.0, "wind speed in mph";
+}
+
+/// Reads a bare number, or text that has a number and its unit.
+struct Measured(Measure);
+
+impl Visitor<'_> for Measured {
+    type Value = f64;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "a number, or one with its unit in quotes such as \"3 {}\"",
+            Units::Metric.unit(self.0).symbol
+        )
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<f64, E> {
+        units::parse(text, self.0).map_err(E::custom)
+    }
+
+    fn visit_i64<E>(self, number: i64) -> Result<f64, E> {
+        Ok(number as f64)
+    }
+
+    fn visit_u64<E>(self, number: u64) -> Result<f64, E> {
+        Ok(number as f64)
+    }
+
+    fn visit_f64<E>(self, number: f64) -> Result<f64, E> {
+        Ok(number)
+    }
+}
+
+macro_rules! measures {
+    ($($name:ident: $measure:ident, $low:expr, $high:expr, $what:literal;)*) => {$(
+        pub fn $name<'de, D: Deserializer<'de>, T: From<f64>>(from: D) -> Result<T, D::Error> {
+            within(from.deserialize_any(Measured(Measure::$measure))?, $low, $high, $what).map(T::from)
+        }
+    )*};
+}
+
+measures! {
+    size: Length, LENGTH_FT.0, LENGTH_FT.1, "size";
+    distance: Length, 0.0, LENGTH_FT.1, "distance";
+    coordinate: Length, -LENGTH_FT.1, LENGTH_FT.1, "position";
+    area: Area, 1e-6, MAGNITUDE, "area";
+    flow: Flow, 0.0, MAGNITUDE, "amount";
+    weight: Weight, 1e-6, MAGNITUDE, "weight";
+    temperature: Temperature, -200.0, 3000.0, "temperature in °F";
+    wind: Speed, 0.0, 1000.0, "wind speed in mph";
+}
+
+/// A bare number, or one in a unit of any measure.
+pub fn any_measure<'de, D: Deserializer<'de>>(from: D) -> Result<f64, D::Error> {
+    struct Any(f64);
+    impl FromStr for Any {
+        type Err = String;
+
+        fn from_str(text: &str) -> Result<Self, String> {
+            units::parse_any(text).map(Self).ok_or_else(|| {
+                format!(
+                    "`{text}` is not a number; write one, bare or with its unit such as \"3 m\""
+                )
+            })
+        }
+    }
+    let Any(value) = text_or_number(from, "a number")?;
+    within(value, -MAGNITUDE, MAGNITUDE, "value here")
+}
+
+/// A room's length, width and height: three sizes in brackets, or text such as `"20x10x8"`.
+pub fn three_sizes<'de, D: Deserializer<'de>>(
+    from: D,
+) -> Result<Option<(Size, Size, Size)>, D::Error> {
+    struct Sides;
+    impl<'de> Visitor<'de> for Sides {
+        type Value = Option<(Size, Size, Size)>;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("a length, width and height, as in (20, 10, 8) or \"20x10x8\"")
+        }
+
+        fn visit_none<E>(self) -> Result<Self::Value, E> {
+            Ok(None)
+        }
+
+        fn visit_some<D: Deserializer<'de>>(self, from: D) -> Result<Self::Value, D::Error> {
+            from.deserialize_any(self)
+        }
+
+        fn visit_seq<A: SeqAccess<'de>>(self, mut sides: A) -> Result<Self::Value, A::Error> {
+            let mut side = |count: usize| {
+                sides
+                    .next_element()?
+                    .ok_or_else(|| A::Error::invalid_length(count, &self))
+            };
+            Ok(Some((side(0)?, side(1)?, side(2)?)))
+        }
+
+        fn visit_str<E: Error>(self, text: &str) -> Result<Self::Value, E> {
+            let size = |feet: f64| within(feet, LENGTH_FT.0, LENGTH_FT.1, "size").map(Size);
+            match units::sides(text).map_err(E::custom)?[..] {
+                [length, width, height] => Ok(Some((size(length)?, size(width)?, size(height)?))),
+                _ => Err(E::custom(format!(
+                    "`{text}` is not three sizes; write the length, width and height, as in \"20x10x8\""
+                ))),
+            }
+        }
+    }
+    from.deserialize_any(Sides)
 }
 
 macro_rules! checked_types {
@@ -62,6 +167,8 @@ checked_types! {
     Coordinate: "coordinate";
     /// A number that is zero or more.
     Amount: "amount";
+    /// A flow in cfm.
+    Flow: "flow";
     /// A number from 0 to 1.
     Share: "share";
     /// Any number within the limits.
@@ -87,7 +194,10 @@ whole_ranges! {
 }
 
 fn dice_from<'de, D: Deserializer<'de>>(from: D, least: i64) -> Result<Dice, D::Error> {
-    let dice = Dice::deserialize(from)?;
+    at_least(Dice::deserialize(from)?, least)
+}
+
+fn at_least<E: Error>(dice: Dice, least: i64) -> Result<Dice, E> {
     let lowest = dice.range().0;
     if lowest < least {
         return Err(Error::custom(format!(
@@ -103,6 +213,20 @@ pub fn dice_from_0<'de, D: Deserializer<'de>, T: From<Dice>>(from: D) -> Result<
 
 pub fn dice_from_1<'de, D: Deserializer<'de>, T: From<Dice>>(from: D) -> Result<T, D::Error> {
     dice_from(from, 1).map(T::from)
+}
+
+/// Feet of rubble: dice, or a length.
+pub fn rubble<'de, D: Deserializer<'de>, T: From<Dice>>(from: D) -> Result<T, D::Error> {
+    struct Feet(Dice);
+    impl FromStr for Feet {
+        type Err = String;
+
+        fn from_str(text: &str) -> Result<Self, String> {
+            Dice::of_feet(text).map(Self)
+        }
+    }
+    let Feet(dice) = text_or_number(from, "feet, or dice or a length in quotes such as \"2d6\"")?;
+    at_least(dice, 1).map(T::from)
 }
 
 /// A time of at least one round.

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use crate::format::{Document, List};
 use crate::limits::{NESTING, PROBLEMS, TOO_LONG};
 use crate::syntax::{self, Parts, Step, span_of};
-use crate::{Diagnostic, Problems, Role, Source, did_you_mean};
+use crate::{Diagnostic, Problems, Role, Source, did_you_mean, units};
 
 pub(crate) fn value<T: DeserializeOwned>(text: &str) -> SpannedResult<T> {
     syntax::options().from_str(text)
@@ -191,9 +191,63 @@ fn token_before(text: &str, at: usize) -> Range<usize> {
     start..before.len()
 }
 
+/// Recognises a mark that other files allow and RON does not, where reading stopped.
+fn stray_mark(text: &str, at: usize) -> Option<(Diagnostic, Range<usize>)> {
+    let rest = text[at..].trim_start_matches([' ', '\t', '\r', '\n']);
+    // Text that opens with `#` is taken for an attribute, and reading stops just after it.
+    let rest = if text[..at].trim() == "#" {
+        text.trim_start()
+    } else {
+        rest
+    };
+    let (mark, start) = (rest.chars().next()?, text.len() - rest.len());
+    let fault = match mark {
+        '#' if !rest.starts_with("#!") => {
+            let comment = rest.lines().next()?.trim_start_matches('#').trim();
+            Diagnostic::new("a comment starts with `//`, not `#`")
+                .hint(format!("write // {comment}"))
+        }
+        '\u{200B}' | '\u{2060}' | '\u{FEFF}' => Diagnostic::new(
+            "there is an invisible character here, as text pasted from a page can have",
+        )
+        .hint("delete it"),
+        _ if mark.is_whitespace() && !mark.is_ascii() => {
+            Diagnostic::new("this is a non-breaking space, as text pasted from a page can have")
+                .hint("type a plain space in its place")
+        }
+        _ => return None,
+    };
+    Some((fault, start..start + mark.len_utf8()))
+}
+
+/// Recognises a value with a unit, a size or a range that has no quotes round it, such as `10 ft`.
+fn unquoted_measure(text: &str, at: usize) -> Option<(Diagnostic, Range<usize>)> {
+    let start = text[..at]
+        .rfind([':', ',', '(', '[', '\n'])
+        .map_or(0, |before| before + 1);
+    let end = text[at..]
+        .find([',', ')', ']', '\n'])
+        .map_or(text.len(), |length| at + length);
+    let value = text[start..end].trim();
+    // `30m` is as likely to be minutes, and quotes are the cure either way.
+    let what = match value {
+        _ if value.parse::<f64>().is_ok() || value.parse::<crate::Time>().is_ok() => return None,
+        _ if units::parse_any(value).is_some() => "a number with a unit",
+        _ if units::sides(value).is_ok() => "a size that is written with `x`",
+        _ if value.contains('-') && value.parse::<crate::Dice>().is_ok() => "a range",
+        _ => return None,
+    };
+    let fault = Diagnostic::new(format!("{what} goes in quotes"))
+        .hint(format!("write {}", crate::quote(value)));
+    Some((fault, span_of(text, value)))
+}
+
 /// Recognises the usual ways of mistyping a value near where reading stopped, and shows the right spelling.
 fn slip_of_the_pen(text: &str, at: usize, code: &Error) -> Option<(Diagnostic, Range<usize>)> {
     let (before, after) = text.split_at(at);
+    if let Some(slip) = stray_mark(text, at).or_else(|| unquoted_measure(text, at)) {
+        return Some(slip);
+    }
     if let Some(quote) = after
         .chars()
         .next()

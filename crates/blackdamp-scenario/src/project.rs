@@ -263,7 +263,16 @@ impl Project {
                 is_whole_copy: role == Role::Rulebook,
             })
             .collect();
-        Rulebook::in_force(edition, &house)
+        let mut rules = Rulebook::in_force(edition, &house);
+        let units = self
+            .files
+            .iter()
+            .rev()
+            .find_map(|file| file.parsed.document.units);
+        if let Some(units) = units.filter(|&units| units != rules.units) {
+            Arc::make_mut(&mut rules).units = units;
+        }
+        rules
     }
 
     /// Checks everything, and resolves names and geometry.

@@ -3,7 +3,7 @@
 use blackdamp_scenario::Edition;
 use std::sync::Arc;
 
-use blackdamp_scenario::{Problems, Project, Role, Round, Rulebook, Source};
+use blackdamp_scenario::{Measure, Problems, Project, Role, Round, Rulebook, Source};
 use blackdamp_sim::Simulation;
 use serde::Serialize;
 
@@ -53,7 +53,11 @@ impl AirSupply {
         let height = height.unwrap_or_else(|| {
             remarks.insert(
                 0,
-                format!("No height was given, so the roof is taken as {USUAL_HEIGHT_FT} ft high."),
+                format!(
+                    "No height was given, so the roof is taken as {:.0} {} high.",
+                    rules.units.convert(Measure::Length, USUAL_HEIGHT_FT),
+                    rules.units.unit(Measure::Length).symbol
+                ),
             );
             USUAL_HEIGHT_FT
         });

@@ -3,7 +3,7 @@
 use blackdamp_scenario::Edition;
 use blackdamp_scenario::Pace;
 
-use blackdamp_scenario::{Diagnostic, Problems, Project, Round, Time};
+use blackdamp_scenario::{Diagnostic, Measure, Problems, Project, Round, Time, units};
 use blackdamp_sim::What;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -36,21 +36,20 @@ pub const MILESTONES: [Milestone; 7] = [
 #[serde(rename_all = "snake_case")]
 pub enum Unit {
     Rounds,
-    Feet,
-    Cfm,
-    Mph,
-    Fahrenheit,
+    #[serde(untagged)]
+    Of(Measure),
 }
 
 impl Unit {
-    fn of(field: &str) -> Option<Self> {
+    /// That of a `name.field`, if the field's name tells.
+    pub fn of(field: &str) -> Option<Self> {
         Some(match field.rsplit('.').next()?.trim() {
             "at" | "every" | "duration" | "burns_for" | "air" => Self::Rounds,
             "width" | "height" | "length" | "diameter" | "elevation" | "sill" | "water"
-            | "rubble" | "above_floor" | "speed" => Self::Feet,
-            "cfm" => Self::Cfm,
-            "wind_mph" => Self::Mph,
-            "temperature" | "rock_temperature" => Self::Fahrenheit,
+            | "rubble" | "above_floor" | "speed" => Self::Of(Measure::Length),
+            "cfm" => Self::Of(Measure::Flow),
+            "wind_mph" => Self::Of(Measure::Speed),
+            "temperature" | "rock_temperature" => Self::Of(Measure::Temperature),
             _ => return None,
         })
     }
@@ -101,7 +100,16 @@ impl Axis {
     /// Reads `name.field=from..to:steps`, or a list of values. Times become rounds of this length.
     pub fn parse(text: &str, pace: Pace) -> Result<Self, String> {
         let wrong = || "write name.field=from..to:steps, as in flue.cfm=0..200:9".to_owned();
+        let (field, range) = text.split_once('=').ok_or_else(wrong)?;
+        let unit = Unit::of(field);
         let number = |text: &str| {
+            // For a width, `2m` is metres and not minutes.
+            if let Some(Unit::Of(measure)) = unit {
+                return units::parse(text, measure)
+                    .ok()
+                    .filter(|number| number.is_finite())
+                    .ok_or_else(wrong);
+            }
             let plain = text
                 .trim()
                 .parse::<f64>()
@@ -111,7 +119,6 @@ impl Axis {
                 .or_else(|| Some(text.parse::<Time>().ok()?.fixed(pace)? as f64))
                 .ok_or_else(wrong)
         };
-        let (field, range) = text.split_once('=').ok_or_else(wrong)?;
         let values = match range.split_once("..") {
             None => range.split(',').map(number).collect::<Result<_, _>>()?,
             Some((from, rest)) => {
@@ -134,7 +141,7 @@ impl Axis {
         let has_time =
             range.contains(|letter: char| letter.is_alphabetic() && !matches!(letter, 'e' | 'E'));
         Ok(Self {
-            unit: has_time.then_some(Unit::Rounds).or(Unit::of(field)),
+            unit: unit.or(has_time.then_some(Unit::Rounds)),
             field: field.trim().to_owned(),
             values,
         })

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use blackdamp_scenario::{
-    Diagnostic, KeptOptions, Problems, Project, Role, Scenario, Time, editions, quote,
+    Diagnostic, KeptOptions, Measure, Problems, Project, Role, Scenario, Time, Units, editions,
+    quote, units,
 };
 use blackdamp_sim::Options;
 use blackdamp_study::{Effort, Study};
@@ -31,6 +32,9 @@ pub struct Setup {
 pub struct Changes {
     #[arg(long, value_name = "NAME", help = edition_help())]
     edition: Option<String>,
+    /// Write answers in `metric` or `imperial` units [default: the scenario's, or imperial]
+    #[arg(long, value_name = "UNITS")]
+    units: Option<Units>,
     /// Change one value, as in Brom.hp=20, rules.death_at=-10 or duration=3d; repeatable
     #[arg(long, value_name = "NAME.FIELD=VALUE", allow_hyphen_values = true)]
     set: Vec<String>,
@@ -82,6 +86,22 @@ fn tightness(text: &str) -> std::result::Result<f64, &'static str> {
         .ok()
         .filter(|share| (1e-5..1.0).contains(share))
         .ok_or("write a share from 0.00001 to under 1, as in 0.005")
+}
+
+/// Reads a number that may have a unit, and must be within some limits.
+pub fn measure(
+    text: &str,
+    measure: Measure,
+    least: f64,
+    most: f64,
+) -> std::result::Result<f64, String> {
+    let value = Some(units::parse(text, measure)?).filter(|value| (least..=most).contains(value));
+    value.ok_or_else(|| {
+        format!(
+            "write a number from {least} to {most} {}",
+            Units::Imperial.unit(measure).symbol
+        )
+    })
 }
 
 fn edition_help() -> String {
@@ -141,7 +161,10 @@ impl Changes {
         Ok(KeptOptions {
             rules,
             events: self.event.clone(),
-            set: edition.chain(self.set.iter().cloned()).collect(),
+            set: edition
+                .chain(self.units.map(|units| format!("units={units:?}")))
+                .chain(self.set.iter().cloned())
+                .collect(),
             variant: None,
         })
     }

@@ -10,7 +10,15 @@ use crate::failure::Result;
 
 /// A file's text, from UTF-8, or from UTF-16 with its byte-order mark.
 pub fn read(path: &Path) -> std::result::Result<String, String> {
-    let fault = |why: &dyn std::fmt::Display| format!("cannot read {}: {why}", path.display());
+    text(path, &bytes(path)?)
+}
+
+fn fault(path: &Path, why: &dyn std::fmt::Display) -> String {
+    format!("cannot read {}: {why}", path.display())
+}
+
+pub fn bytes(path: &Path) -> std::result::Result<Vec<u8>, String> {
+    let fault = |why: &dyn std::fmt::Display| fault(path, why);
     let too_large = || fault(&"it is over the limit of 64 MB a file");
     let file = File::open(path).map_err(|error| fault(&error))?;
     let size = file.metadata().map_or(0, |metadata| metadata.len());
@@ -26,16 +34,24 @@ pub fn read(path: &Path) -> std::result::Result<String, String> {
     {
         return Err(too_large());
     }
-    let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
+    Ok(bytes)
+}
+
+/// The text in the bytes of the file at a path.
+pub fn text(path: &Path, bytes: &[u8]) -> std::result::Result<String, String> {
+    let (text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
     match if damaged {
         text.find('\u{FFFD}')
     } else {
         text.find('\0')
     } {
-        Some(at) => Err(fault(&format!(
-            "line {} is not UTF-8 text; save the file as UTF-8",
-            text[..at].matches('\n').count() + 1
-        ))),
+        Some(at) => Err(fault(
+            path,
+            &format!(
+                "line {} is not UTF-8 text; save the file as UTF-8",
+                text[..at].matches('\n').count() + 1
+            ),
+        )),
         // A lone carriage return ends a line too, or the first comment would swallow the file.
         None if text.contains('\r') && !text.contains('\n') => Ok(text.replace('\r', "\n")),
         None => Ok(text.into_owned()),

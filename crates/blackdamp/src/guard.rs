@@ -46,7 +46,7 @@ impl Work {
         };
         let is_map = || {
             text.trim_start().starts_with('{')
-                || blackdamp_import::read("", text, Default::default()).is_ok()
+                || blackdamp_import::read("", text, &Default::default()).is_ok()
         };
         match opening_word(text) {
             Some("Recording") => Some(Self::Recording),

@@ -1,5 +1,6 @@
 //! Where each room is drawn: at its outline or position if it has one, and otherwise beside a room that it joins.
 
+use crate::text::measures::Measures;
 use std::collections::{BTreeMap, HashSet, VecDeque};
 
 use blackdamp_scenario::{Floor, Room, Scenario};
@@ -218,7 +219,10 @@ impl Map {
                 drops[room] = drop;
             }
             shift(&mut corners, [0.0, drop]);
-            levels.push((format!("Level at {elevation} ft"), corners));
+            levels.push((
+                format!("Level at {}", scenario.rules.units.length(elevation)),
+                corners,
+            ));
             left = rest;
         }
         let rooms = scenario.rooms.iter().zip(outlines);

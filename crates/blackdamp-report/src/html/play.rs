@@ -1,6 +1,10 @@
 //! One trial, thinned to a size that a page can hold. Every event is kept.
 
+use crate::text::measures::Measures;
+use blackdamp_scenario::Measure;
 use blackdamp_scenario::Round;
+use blackdamp_scenario::Units;
+use blackdamp_scenario::units::Unit;
 use blackdamp_sim::Snapshot;
 use blackdamp_study::{Error, Run, Study};
 use serde::Serialize;
@@ -15,6 +19,8 @@ const NUMBERS: usize = 600_000;
 pub struct Play {
     label: String,
     round_seconds: u64,
+    /// Those in which to show lengths, volumes and temperatures.
+    units: [Unit; 3],
     /// Its dungeon, unless that is the same as the page's.
     pub(super) map: Option<Map>,
     gases: Vec<String>,
@@ -56,7 +62,7 @@ struct Frame {
 }
 
 impl Frame {
-    fn of(now: &Snapshot) -> Self {
+    fn of(now: &Snapshot, units: Units) -> Self {
         let rooms = |value: &dyn Fn(&blackdamp_sim::RoomState) -> f64| {
             now.rooms
                 .iter()
@@ -81,18 +87,19 @@ impl Frame {
         let weather = now.weather;
         let wind = if weather.wind_mph > 0.0 {
             format!(
-                "wind {:.0} mph from the {:?}",
-                weather.wind_mph, weather.wind_from
+                "wind {} from the {:?}",
+                units.show(Measure::Speed, weather.wind_mph),
+                weather.wind_from
             )
             .to_lowercase()
         } else {
             "calm".to_owned()
         };
-        let sight = now
-            .sight_ft
-            .map_or(String::new(), |feet| format!(", sight {feet:.0} ft"));
+        let sight = now.sight_ft.map_or(String::new(), |feet| {
+            format!(", sight {}", units.length(feet))
+        });
         let drift = if now.drift_ft > 0.0 {
-            format!(", {:.1} ft of snow or mud", now.drift_ft)
+            format!(", {} of snow or mud", units.depth(now.drift_ft))
         } else {
             String::new()
         };
@@ -128,8 +135,8 @@ impl Frame {
                 .map(|fire| (place(fire.present, fire.place), fire.lit))
                 .collect(),
             weather: format!(
-                "Outside: {wind}, {:.0} °F{sight}{drift}",
-                weather.temperature
+                "Outside: {wind}, {}{sight}{drift}",
+                units.show(Measure::Temperature, weather.temperature)
             ),
         }
     }
@@ -164,12 +171,14 @@ impl Play {
         times.dedup();
         let mut frames = Vec::new();
         study.sample(run, times, |now| {
-            frames.push(Frame::of(now));
+            frames.push(Frame::of(now, scenario.rules.units));
             Ok::<(), Error>(())
         })?;
         Ok(Self {
             label: label.to_owned(),
             round_seconds: scenario.pace().seconds(),
+            units: [Measure::Length, Measure::Volume, Measure::Temperature]
+                .map(|measure| scenario.rules.units.unit(measure)),
             map: Some(Map::of(scenario)),
             gases: scenario.gases.iter().map(|gas| gas.name.clone()).collect(),
             dangers: scenario

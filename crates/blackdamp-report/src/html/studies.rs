@@ -1,5 +1,6 @@
 //! The pages of the studies.
 
+use crate::text::measures::Measures;
 use blackdamp_scenario::{Round, Scenario};
 use blackdamp_study::{Collapses, Odds, Outcome, Shafts, Sweep, Tuned, Unit, WhatIf};
 
@@ -209,7 +210,14 @@ impl Page {
     }
 
     pub fn sweep(scenario: &Scenario, found: &Sweep, plays: Vec<Play>) -> Self {
-        let first = &found.over[0];
+        let (first, units) = (&found.over[0], found.edition.units);
+        let across = |value: f64| {
+            if let Some(Unit::Of(measure)) = first.unit {
+                units.convert(measure, value)
+            } else {
+                value
+            }
+        };
         let section = |measure: sweep::Measure| {
             let title = measure.name.clone();
             let Some(second) = found.over.get(1) else {
@@ -217,14 +225,14 @@ impl Page {
                     .values
                     .iter()
                     .zip(&measure.values)
-                    .filter_map(|(&at, value)| Some((at, value.0?)))
+                    .filter_map(|(&at, value)| Some((across(at), value.0?)))
                     .collect();
                 let misses = first
                     .values
                     .iter()
                     .zip(measure.met.iter().flatten())
                     .filter(|(_, met)| !**met)
-                    .map(|(&at, _)| at)
+                    .map(|(&at, _)| across(at))
                     .collect();
                 let rows = first
                     .values
@@ -235,7 +243,9 @@ impl Page {
                     curves: vec![(String::new(), points)],
                     across: match first.unit {
                         Some(Unit::Rounds) => None,
-                        Some(unit) => Some(format!("{} ({})", first.field, sweep::symbol(unit))),
+                        Some(Unit::Of(measure)) => {
+                            Some(format!("{} ({})", first.field, units.symbol(measure)))
+                        }
                         None => Some(first.field.clone()),
                     },
                     gives_times: measure.is_time,

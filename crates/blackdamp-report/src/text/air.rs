@@ -1,8 +1,10 @@
 //! How long one room's air lasts.
 
+use super::measures::Measures;
+use blackdamp_scenario::Measure;
 use blackdamp_study::AirSupply;
 
-use super::words::{clock, clock_or, in_trials, number, spread};
+use super::words::{clock, clock_or, in_trials, spread};
 use super::{BOLD, DIM, Page};
 
 fn sometimes(when: String, share: f64) -> String {
@@ -55,9 +57,12 @@ pub fn report(supply: &AirSupply) -> String {
     page.styled(
         DIM,
         format!(
-            "{} ft³, used at {} ft³ a minute, by the rules of {}",
-            number(supply.volume),
-            number(supply.demand_cfm),
+            "{}, used at {} a minute, by the rules of {}",
+            supply.edition.units.show(Measure::Volume, supply.volume),
+            supply
+                .edition
+                .units
+                .show(Measure::Volume, supply.demand_cfm),
             supply.edition.title
         ),
     );

@@ -1,11 +1,13 @@
 //! What someone in a room would notice, in words to read to the players.
 
-use blackdamp_scenario::{GasEffect, Odour, Scenario, Vent, VentState, fold};
+use super::measures::Measures;
+use blackdamp_scenario::Measure;
+use blackdamp_scenario::{GasEffect, Odour, Scenario, Units, Vent, VentState, fold};
 use blackdamp_sim::air::danger_share;
 use blackdamp_sim::smoke::Thickness;
-use blackdamp_sim::{RoomState, Snapshot};
+use blackdamp_sim::{RoomState, Snapshot, VentStatus};
 
-use super::words::{number, sentence};
+use super::words::sentence;
 
 /// Speeds in an opening, in feet a minute, from which a draught is felt, is steady, and is strong: ½, 2 and 8 mph.
 const DRAUGHTS: [(f64, &str); 3] = [
@@ -82,7 +84,7 @@ fn signs<'a>(scenario: &'a Scenario, now: &Snapshot) -> Vec<Signs<'a>> {
             .filter(|_| state.state != VentState::Blocked)
         {
             signs[here].sees_blaze |= signs[there].has_blaze
-                && state.state == VentState::Open
+                && is_open(vent, state)
                 && vent
                     .opening
                     .is_some_and(|hole| !hole.is_shaft && hole.length_ft <= SEEN_THROUGH_FT)
@@ -90,7 +92,7 @@ fn signs<'a>(scenario: &'a Scenario, now: &Snapshot) -> Vec<Signs<'a>> {
             signs[here].hears_water |= runs(there);
         }
         let (wide, high) = scenario.rules.crawlway;
-        let speed = match vent.opening.filter(|_| state.state == VentState::Open) {
+        let speed = match vent.opening.filter(|_| is_open(vent, state)) {
             Some(_) if state.crawlway => cfm / (wide.0 * high.0),
             Some(opening) => cfm / opening.area_ft2(),
             None => (cfm / LEAST_CFM * DRAUGHTS[0].0).min(DRAUGHTS[1].0),
@@ -104,8 +106,8 @@ fn signs<'a>(scenario: &'a Scenario, now: &Snapshot) -> Vec<Signs<'a>> {
     for step in 0..SMELT_ROOMS_AWAY {
         let nearer = smelt.clone();
         for (vent, state) in scenario.vents.iter().zip(&now.vents) {
-            let passes = state.cfm.abs() + state.mixing_cfm > 0.0
-                && (step == 0 || state.state == VentState::Open);
+            let passes =
+                state.cfm.abs() + state.mixing_cfm > 0.0 && (step == 0 || is_open(vent, state));
             let ends = vent.ends();
             if passes && !ends.contains(&scenario.outside()) && ends.iter().any(|&end| nearer[end])
             {
@@ -118,6 +120,11 @@ fn signs<'a>(scenario: &'a Scenario, now: &Snapshot) -> Vec<Signs<'a>> {
         .zip(smelt)
         .for_each(|(signs, is_smelt)| signs.smells_blaze = is_smelt);
     signs
+}
+
+/// Whether air and light pass it freely.
+fn is_open(vent: &Vent, status: &VentStatus) -> bool {
+    status.state == VentState::Open || (vent.bars && status.state == VentState::Closed)
 }
 
 fn is_secret(vent: &Vent) -> bool {
@@ -136,11 +143,12 @@ fn whence(vent: &Vent, state: VentState) -> String {
     let is_proper = name.starts_with(char::is_uppercase)
         || name.starts_with("the ")
         || name.ends_with(char::is_numeric);
-    let under = if state == VentState::Closed && vent.leak.is_none_or(|leak| leak < 0.5) {
-        "round the edges of "
-    } else {
-        ""
-    };
+    let under =
+        if state == VentState::Closed && !vent.bars && vent.leak.is_none_or(|leak| leak < 0.5) {
+            "round the edges of "
+        } else {
+            ""
+        };
     format!("from {under}{}{name}", if is_proper { "" } else { "the " })
 }
 
@@ -224,9 +232,17 @@ fn describe(scenario: &Scenario, room: &RoomState, signs: Signs) -> String {
         (signs.smells_blaze && !signs.has_blaze && smoke.is_none()).then_some("you smell burning"),
         (signs.hears_water || room.water_moves).then_some("you hear water running"),
     ];
-    let sight = room
-        .sight_ft
-        .map(|feet| format!("you can see only {} feet", number(feet)));
+    let sight = room.sight_ft.map(|feet| {
+        format!(
+            "you can see only {} {}",
+            rules.units.figure(Measure::Length, feet),
+            if rules.units == Units::Metric {
+                "metres"
+            } else {
+                "feet"
+            }
+        )
+    });
     let mut felt: Vec<String> = plain.into_iter().flatten().map(str::to_owned).collect();
     felt.extend(smell(scenario, room).into_iter().chain(sight));
     let draught = signs.draught.map(|(speed, vent, state)| {

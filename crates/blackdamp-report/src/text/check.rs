@@ -1,12 +1,14 @@
 //! The designer's survey.
 
-use blackdamp_scenario::{AirClass, VentState};
+use super::measures::Measures;
+use blackdamp_scenario::Measure;
+use blackdamp_scenario::{AirClass, Units, VentState};
 use blackdamp_study::{Shortage, Survey};
 
 use super::words::{air_left, clock_or, count, list, number};
 use super::{BAD, DIM, DOUBTFUL, GOOD, MOST_ROWS, Page, doubts, most};
 
-fn shortage(short: &Shortage) -> Vec<String> {
+fn shortage(units: Units, short: &Shortage) -> Vec<String> {
     let idle =
         (short.idle_rooms > 0).then(|| format!(", with {}", count(short.idle_rooms, "other room")));
     let bottleneck = match short.bottlenecks.last() {
@@ -35,14 +37,16 @@ fn shortage(short: &Shortage) -> Vec<String> {
     vec![
         list(&short.rooms, 3) + &idle.unwrap_or_default(),
         number(short.residents as f64),
-        number(short.needs_cfm),
-        number(short.gets_cfm),
+        units.figure(Measure::Flow, short.needs_cfm),
+        units.figure(Measure::Flow, short.gets_cfm),
         bottleneck,
     ]
 }
 
 pub fn report(survey: &Survey, all: bool) -> String {
     let (mut page, rooms, vents) = (Page::default(), &survey.rooms.0, &survey.vents.0);
+    let units = survey.edition.units;
+    let of_flow = |what: &str| format!("{what} {}", units.symbol(Measure::Flow));
     let failing: Vec<_> = rooms.iter().filter(|(_, room)| room.failing).collect();
     let valid = format!(
         "The scenario is valid: {} and {}.",
@@ -75,13 +79,13 @@ pub fn report(survey: &Survey, all: bool) -> String {
         let header = [
             "rooms that share their air",
             "residents",
-            "need, cfm",
+            &of_flow("need,"),
             "get, as fresh air",
             "the bottleneck",
         ];
         page.table(
             &header,
-            survey.shortages.iter().map(shortage),
+            survey.shortages.iter().map(|short| shortage(units, short)),
             most(all, MOST_ROWS),
         );
         page.styled(DIM, "  Give each group what it needs from outside, or widen its bottleneck. `blackdamp tune --shafts` finds where to dig.");
@@ -90,9 +94,9 @@ pub fn report(survey: &Survey, all: bool) -> String {
     page.heading("Rooms, worst first");
     let header = [
         "room",
-        "ft³",
+        units.symbol(Measure::Volume),
         "class",
-        "supply cfm",
+        &of_flow("supply"),
         "changes/h",
         "residents",
         "sustains",
@@ -102,8 +106,8 @@ pub fn report(survey: &Survey, all: bool) -> String {
     ];
     let rows = rooms.iter().map(|(name, room)| {
         let [volume, supply, changes, residents, sustains] = [
-            room.volume,
-            room.supply_cfm,
+            units.convert(Measure::Volume, room.volume),
+            units.convert(Measure::Flow, room.supply_cfm),
             room.air_changes,
             room.residents as f64,
             room.sustains as f64,
@@ -158,8 +162,8 @@ pub fn report(survey: &Survey, all: bool) -> String {
                 name.clone(),
                 format!("{}, {:?}", vent.kind, vent.state),
                 way,
-                number(vent.cfm.abs()),
-                number(vent.mixing_cfm),
+                units.figure(Measure::Flow, vent.cfm.abs()),
+                units.figure(Measure::Flow, vent.mixing_cfm),
                 seals,
             ]
         });
@@ -168,8 +172,8 @@ pub fn report(survey: &Survey, all: bool) -> String {
                 "vent",
                 "kind",
                 "joins",
-                "draught cfm",
-                "mixing cfm",
+                &of_flow("draught"),
+                &of_flow("mixing"),
                 "its loss seals off",
             ],
             rows,
@@ -187,7 +191,10 @@ pub fn report(survey: &Survey, all: bool) -> String {
         )
     };
     let long = vents.iter().filter_map(|(name, vent)| {
-        Some(format!("{name} ({} ft³)", number(vent.uncounted_volume?)))
+        Some(format!(
+            "{name} ({})",
+            units.show(Measure::Volume, vent.uncounted_volume?)
+        ))
     });
     let notes = [
         (

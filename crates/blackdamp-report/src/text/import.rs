@@ -1,12 +1,15 @@
 //! What an import found.
 
+use super::measures::Measures;
 use blackdamp_import::Summary;
+use blackdamp_scenario::Measure;
+use blackdamp_scenario::Units;
 
 use super::words::{count, list, number};
 use super::{DIM, DOUBTFUL, GOOD, Page};
 
 /// `next` is the command to try next.
-pub fn report(summary: &Summary, written: &str, next: &str) -> String {
+pub fn report(summary: &Summary, written: &str, next: &str, units: Units) -> String {
     let mut page = Page::default();
     let ways_out = count(summary.ways_out, "way") + " out";
     page.styled(
@@ -17,16 +20,32 @@ pub fn report(summary: &Summary, written: &str, next: &str) -> String {
             count(summary.vents, "vent")
         ),
     );
+    let left_out = match summary.left_out_area {
+        0.0 => String::new(),
+        area => format!(
+            " kept, and {} taken for rock or open air",
+            units.show(Measure::Area, area)
+        ),
+    };
+    let doors = match (summary.doors_kept, summary.doors) {
+        (_, 0) => String::new(),
+        (kept, all) => format!(
+            " {} of its {} doors and windows are kept.",
+            number(kept as f64),
+            number(all as f64)
+        ),
+    };
     let scale = format!(
-        "{} ft cells and {} ft ceilings",
-        summary.cell, summary.ceiling
+        "{} cells and {} ceilings",
+        units.length(summary.cell),
+        units.length(summary.ceiling)
     );
     page.styled(
         DIM,
         format!(
-            "From {}, with {scale}: {} ft² of floor.",
+            "From {}, with {scale}: {} of floor{left_out}.{doors}",
             summary.format,
-            number(summary.floor_area)
+            units.show(Measure::Area, summary.floor_area)
         ),
     );
     page.gap();

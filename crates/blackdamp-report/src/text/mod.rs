@@ -9,6 +9,7 @@ mod chart;
 pub mod check;
 pub mod doubts;
 pub mod import;
+pub(crate) mod measures;
 pub mod odds;
 pub mod problems;
 pub mod roll;

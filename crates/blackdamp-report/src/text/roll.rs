@@ -1,11 +1,12 @@
 //! A roll on a table, to be read out.
 
-use blackdamp_scenario::Table;
+use super::measures::Measures;
 use blackdamp_scenario::hazard::Rolled;
+use blackdamp_scenario::{Table, Units};
 
 use super::{BOLD, DIM, Page};
 
-pub fn report(rolled: &Rolled, event: &str) -> String {
+pub fn report(rolled: &Rolled, event: &str, units: Units) -> String {
     let mut page = Page::default();
     let rows = rolled
         .results
@@ -15,9 +16,9 @@ pub fn report(rolled: &Rolled, event: &str) -> String {
     page.styled(
         BOLD,
         if rolled.text.is_empty() {
-            &rows
+            rows.clone()
         } else {
-            &rolled.text
+            units.retold(&rolled.text)
         },
     );
     if !rows.is_empty() {

@@ -1,6 +1,8 @@
 //! The shafts to dig.
 
-use blackdamp_scenario::Rock;
+use super::measures::Measures;
+use blackdamp_scenario::Measure;
+use blackdamp_scenario::{Rock, Units};
 use blackdamp_study::{Ail, Shaft, Shafts, Unsaved};
 
 use super::doubts::{self, Note};
@@ -26,8 +28,8 @@ fn dig_list(found: &Shafts) -> String {
                 several => format!("{} ({several})", shafts[0].room),
             });
             format!(
-                "{} ft wide over {}",
-                number(alike[0][0].width),
+                "{} wide over {}",
+                found.edition.units.length(alike[0][0].width),
                 list(names, 3)
             )
         });
@@ -51,12 +53,16 @@ fn ail(ail: &Ail) -> String {
 }
 
 /// What would save a room.
-fn cure(lost: &Unsaved) -> String {
+fn cure(units: Units, lost: &Unsaved) -> String {
     let cures = [
         lost.needs_piercing
             .then(|| "shafts of its own, which `--keep` forbids".to_owned()),
-        lost.lacks_cfm
-            .map(|cfm| format!("bellows that bring in {} cfm", number(cfm.ceil()))),
+        lost.lacks_cfm.map(|cfm| {
+            format!(
+                "bellows that bring in {}",
+                units.show(Measure::Flow, cfm.ceil())
+            )
+        }),
         lost.seep_share
             .filter(|&share| share >= 1.0 / FAR_OVER)
             .map(|share| format!("cutting the seep to {}", percent(share))),
@@ -97,7 +103,7 @@ pub fn headline(found: &Shafts) -> String {
             "No shafts can save {}. Against {}, {which} needs {}.",
             list(&rooms, 3),
             ail(&worst.ail),
-            cure(worst)
+            cure(found.edition.units, worst)
         )
     });
     let missed = found.goals.iter().filter(|goal| !goal.passed);
@@ -117,7 +123,7 @@ pub fn headline(found: &Shafts) -> String {
 
 /// What the answer rests on.
 pub fn notes(found: &Shafts) -> Vec<Note> {
-    let mining = &found.mining;
+    let (mining, units) = (&found.mining, found.edition.units);
     let rock = match mining.rock {
         Rock::VerySoft => "very soft",
         Rock::Soft => "soft",
@@ -138,11 +144,11 @@ pub fn notes(found: &Shafts) -> Vec<Note> {
         clock(found.edition.pace, found.confirmed_rounds)
     );
     let terms = format!(
-        "Shafts are square and at most {} ft wide, through {} ft of {rock} rock over the highest roof. Each takes {} miner-days to start, and then a day for each {} ft³.",
-        number(mining.widest),
-        number(mining.depth),
+        "Shafts are square and at most {} wide, through {} of {rock} rock over the highest roof. Each takes {} miner-days to start, and then a day for each {}.",
+        units.length(mining.widest),
+        units.length(mining.depth),
         number(mining.start_cost),
-        number(found.ft3_a_day)
+        units.show(Measure::Volume, found.ft3_a_day)
     );
     let holds = found.met.then(|| Note::plain(sentence(&holds)));
     holds
@@ -156,7 +162,7 @@ pub const DIG_HEADER: [&str; 5] = ["over", "shafts", "width", "length", "miner-d
 pub fn digs(found: &Shafts) -> Vec<Vec<String>> {
     let rows = by_room(found).map(|shafts| {
         let [width, length] =
-            [shafts[0].width, shafts[0].length].map(|feet| format!("{} ft", number(feet)));
+            [shafts[0].width, shafts[0].length].map(|feet| found.edition.units.length(feet));
         vec![
             shafts[0].room.clone(),
             shafts.len().to_string(),
@@ -175,7 +181,13 @@ pub fn unsaved(found: &Shafts) -> Vec<Vec<String>> {
     found
         .unsaved
         .iter()
-        .map(|lost| vec![lost.room.clone(), ail(&lost.ail), cure(lost)])
+        .map(|lost| {
+            vec![
+                lost.room.clone(),
+                ail(&lost.ail),
+                cure(found.edition.units, lost),
+            ]
+        })
         .collect()
 }
 

@@ -1,6 +1,7 @@
 //! A sweep as a table with bars, or as heat maps.
 
-use blackdamp_scenario::{Pace, Round};
+use super::measures::Measures;
+use blackdamp_scenario::{Pace, Round, Units};
 use blackdamp_study::{GoalResult, MILESTONES, Point, Sweep, Unit};
 
 use super::doubts::{self, Note};
@@ -31,18 +32,12 @@ pub struct Measure {
 pub fn label(sweep: &Sweep, axis: usize, value: f64) -> String {
     match sweep.over[axis].unit {
         Some(Unit::Rounds) => sweep.edition.pace.exact(value as Round).to_string(),
-        Some(unit) => format!("{value} {}", symbol(unit)),
+        // Values that are close together must still be told apart, so a bare one is written whole.
+        Some(Unit::Of(measure)) if sweep.edition.units == Units::Imperial => {
+            format!("{value} {}", Units::Imperial.symbol(measure))
+        }
+        Some(Unit::Of(measure)) => sweep.edition.units.show(measure, value),
         None => value.to_string(),
-    }
-}
-
-pub fn symbol(unit: Unit) -> &'static str {
-    match unit {
-        Unit::Rounds => "rounds",
-        Unit::Feet => "ft",
-        Unit::Cfm => "cfm",
-        Unit::Mph => "mph",
-        Unit::Fahrenheit => "°F",
     }
 }
 

@@ -1,5 +1,7 @@
 //! Events as sentences.
 
+use super::measures::Measures;
+use blackdamp_scenario::Measure;
 use blackdamp_scenario::{Round, Scenario, plural};
 use blackdamp_sim::{Cause, Event, Snuffed, Subject, What};
 
@@ -88,6 +90,7 @@ fn sentence(event: &Event, who: &str, many: bool, scenario: &Scenario) -> String
     } else {
         ("s", "is", "its")
     };
+    let units = scenario.rules.units;
     let gas = |gas: usize| &scenario.gases[gas].name;
     let verb = |index: usize, one, several| {
         if words::is_plural(gas(index)) {
@@ -110,8 +113,8 @@ fn sentence(event: &Event, who: &str, many: bool, scenario: &Scenario) -> String
         What::SmokeLifted => format!("smoke no longer chokes in {who}, but still stings"),
         What::HazeCleared => format!("the haze is gone from {who}"),
         What::TooHot { temperature } => format!(
-            "{who} {is} too hot to stay in, at {} °F",
-            words::number(temperature.into())
+            "{who} {is} too hot to stay in, at {}",
+            units.show(Measure::Temperature, temperature.into())
         ),
         What::Cooled => format!("{who} {is} cool enough to enter"),
         What::SmokeCleared => format!("smoke clears from {who}"),
@@ -152,7 +155,10 @@ fn sentence(event: &Event, who: &str, many: bool, scenario: &Scenario) -> String
         What::CloudDrifted { cloud: index } => format!("the {} drifts into {who}", cloud(index)),
         What::CloudEnded { cloud: index } => format!("the {} is gone from {who}", cloud(index)),
         What::CaveIn { rubble: 0 } => format!("{who} cave{s} in"),
-        What::CaveIn { rubble } => format!("{who} cave{s} in, under {rubble} ft of rubble"),
+        What::CaveIn { rubble } => format!(
+            "{who} cave{s} in, under {} of rubble",
+            units.length(rubble.into())
+        ),
         What::Opened => format!("{who} {is} opened"),
         What::Closed => format!("{who} {is} shut"),
         What::Locked => format!("{who} {is} shut and locked"),
@@ -178,14 +184,22 @@ fn sentence(event: &Event, who: &str, many: bool, scenario: &Scenario) -> String
             wind_mph,
             temperature,
         } => {
-            format!("outside, the wind is {wind_mph} mph and the air {temperature} °F")
+            format!(
+                "outside, the wind is {} and the air {}",
+                units.show(Measure::Speed, wind_mph.into()),
+                units.show(Measure::Temperature, temperature.into())
+            )
         }
         What::Hazard { table } => {
-            format!("{} ({who}): {text}", Cause::Hazard(table).name(scenario))
+            format!(
+                "{} ({who}): {}",
+                Cause::Hazard(table).name(scenario),
+                units.retold(text)
+            )
         }
         What::SightChanged { feet: 0 } => format!("the air is clear to see through ({who})"),
         What::SightChanged { feet } => {
-            format!("one can see only {} ft ({who})", words::number(feet.into()))
+            format!("one can see only {} ({who})", units.length(feet.into()))
         }
         What::Buried => format!("{who} {is} buried"),
         What::Flooding if event.round == 0 => format!("water stands in {who}"),

@@ -1,10 +1,22 @@
 //! The values that tuning chose, and the goals that hold them there.
 
-use blackdamp_study::{GoalResult, Tuned};
+use super::measures::Measures;
+use blackdamp_scenario::Units;
+use blackdamp_study::{GoalResult, Tuned, Unit};
 
 use super::doubts::{self, Note};
 use super::words::{count, list, number};
 use super::{BAD, DIM, GOOD, Page, batch};
+
+/// A value as the file takes it, and in metric units too if those are wanted.
+fn setting(tuned: &Tuned, field: &str, value: f64) -> String {
+    match (Unit::of(field), tuned.edition.units) {
+        (Some(Unit::Of(measure)), units @ Units::Metric) => {
+            format!("{value} ({})", units.show(measure, value))
+        }
+        _ => value.to_string(),
+    }
+}
 
 fn settings(tuned: &Tuned) -> String {
     // Of a long list, those that are in use come first.
@@ -13,7 +25,7 @@ fn settings(tuned: &Tuned) -> String {
     list(
         values
             .into_iter()
-            .map(|(field, value)| format!("{field} = {value}")),
+            .map(|(field, value)| format!("{field} = {}", setting(tuned, field, *value))),
         3,
     )
 }
@@ -108,7 +120,7 @@ pub fn values(tuned: &Tuned) -> Vec<Vec<String>> {
         vec![
             field.clone(),
             was.clone().unwrap_or_default(),
-            value.to_string(),
+            setting(tuned, field, *value),
         ]
     })
     .collect()

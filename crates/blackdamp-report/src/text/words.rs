@@ -147,11 +147,6 @@ pub fn is_plural(name: &str) -> bool {
             .any(|end| name.ends_with(end))
 }
 
-/// A depth, to a tenth of a foot.
-pub fn depth(feet: f64) -> String {
-    number((feet * 10.0).round() / 10.0)
-}
-
 pub fn party(name: &str) -> &str {
     if name.is_empty() { "the party" } else { name }
 }

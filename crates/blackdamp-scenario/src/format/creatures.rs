@@ -66,7 +66,7 @@ pub struct Creature {
     #[serde(default, deserialize_with = "number::size")]
     pub height: Option<f64>,
     /// In pounds; it sets how much air it needs (O1).
-    #[serde(default, deserialize_with = "number::positive")]
+    #[serde(default, deserialize_with = "number::weight")]
     pub weight: Option<f64>,
     /// Feet in the rulebook's `speed_per`.
     #[serde(default, deserialize_with = "number::distance")]

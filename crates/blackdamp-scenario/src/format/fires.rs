@@ -84,7 +84,7 @@ pub struct GasSource {
     pub name: String,
     pub room: Ref,
     pub gas: Ref,
-    #[serde(deserialize_with = "number::amount")]
+    #[serde(deserialize_with = "number::flow")]
     pub cfm: f64,
     #[serde(default = "super::yes")]
     pub running: bool,

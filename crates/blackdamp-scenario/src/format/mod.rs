@@ -17,7 +17,7 @@ pub use surface::*;
 pub use vents::*;
 
 use crate::limits::{items, things};
-pub use crate::number::{Amount, Coordinate, Finite, Share, Size};
+pub use crate::number::{Amount, Coordinate, Finite, Flow, Share, Size};
 use crate::{HouseRules, KeptOptions, Time};
 
 /// The version that a saved game states. Reading one refuses a version that this release does not know.
@@ -62,6 +62,7 @@ macro_rules! document {
             pub name: Option<String>,
             #[serde(deserialize_with = "crate::names::name")]
             pub edition: Option<String>,
+            pub units: Option<crate::Units>,
             pub duration: Option<Time>,
             pub include: Vec<String>,
             /// Changes to what the includes say.

@@ -149,9 +149,9 @@ pub struct Vary {
     /// One `name.field`, or several that share the value.
     #[serde(alias = "fields", deserialize_with = "one_or_more")]
     pub field: Vec<String>,
-    #[serde(deserialize_with = "number::finite")]
+    #[serde(deserialize_with = "number::any_measure")]
     pub from: f64,
-    #[serde(deserialize_with = "number::finite")]
+    #[serde(deserialize_with = "number::any_measure")]
     pub to: f64,
     /// For each unit of the value.
     #[serde(default = "super::one", deserialize_with = "number::finite")]

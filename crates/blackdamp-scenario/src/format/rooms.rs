@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::{Amount, Coordinate, Size};
+use super::{Coordinate, Flow, Size};
 use crate::{Time, names, number};
 
 /// A well-mixed volume of air.
@@ -10,6 +10,7 @@ pub struct Room {
     #[serde(deserialize_with = "names::name")]
     pub name: String,
     /// Length, width and height in feet.
+    #[serde(default, deserialize_with = "number::three_sizes")]
     pub size: Option<(Size, Size, Size)>,
     pub floor: Option<Floor>,
     pub height: Option<Size>,
@@ -49,7 +50,7 @@ pub enum Floor {
     Round {
         diameter: Size,
     },
-    Area(#[serde(deserialize_with = "number::positive")] f64),
+    Area(#[serde(deserialize_with = "number::area")] f64),
     /// Corners in feet east and south.
     Outline(Vec<(Coordinate, Coordinate)>),
 }
@@ -87,7 +88,7 @@ pub enum Ventilation {
     Connected,
     Moderate,
     Good,
-    Standard(Amount),
+    Standard(Flow),
 }
 
 /// How well a room is aired, worst first (V5).

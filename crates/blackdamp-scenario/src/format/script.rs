@@ -101,7 +101,7 @@ pub enum Action {
     },
     CaveIn {
         target: Ref,
-        #[serde(default, deserialize_with = "number::dice_from_1")]
+        #[serde(default, deserialize_with = "number::rubble")]
         rubble: Option<Dice>,
         #[serde(default, deserialize_with = "number::dice_from_0")]
         damage: Option<Dice>,
@@ -112,7 +112,7 @@ pub enum Action {
     /// Water comes in at this rate until another `Flood` changes it.
     Flood {
         room: Ref,
-        #[serde(deserialize_with = "number::amount")]
+        #[serde(deserialize_with = "number::flow")]
         cfm: f64,
     },
     /// Rolls on a table. It strikes outdoors unless it has a `room`.

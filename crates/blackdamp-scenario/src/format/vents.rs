@@ -25,13 +25,16 @@ pub struct Vent {
     /// The share of its area that leaks when it is closed.
     #[serde(default, deserialize_with = "number::share")]
     pub leak: Option<f64>,
+    /// It is a portcullis or a grating: shut, it stops only creatures.
+    #[serde(default)]
+    pub bars: bool,
     /// Rain and floods run into this mouth, and water does not drain out of it.
     #[serde(default)]
     pub low_lying: bool,
     /// Which way a mouth looks.
     pub facing: Option<Compass>,
     /// Feet of loose rubble that block it at the start.
-    #[serde(default, deserialize_with = "number::dice_from_1")]
+    #[serde(default, deserialize_with = "number::rubble")]
     pub rubble: Option<Dice>,
     /// The rock that fills a vent yet to be cut, or that a crawlway is widened through.
     pub rock: Option<Rock>,
@@ -74,11 +77,11 @@ pub enum VentKind {
         length: f64,
     },
     Fan {
-        #[serde(deserialize_with = "number::amount")]
+        #[serde(deserialize_with = "number::flow")]
         cfm: f64,
     },
     Exchange {
-        #[serde(deserialize_with = "number::amount")]
+        #[serde(deserialize_with = "number::flow")]
         cfm: f64,
     },
 }

@@ -108,6 +108,8 @@ pub struct Edition {
     /// As people do.
     pub title: String,
     pub pace: Pace,
+    /// Those that its words are to use.
+    pub units: crate::Units,
 }
 
 impl Serialize for Edition {
@@ -201,6 +203,7 @@ impl Rulebook {
             name: self.edition.clone(),
             title: self.title.clone(),
             pace: self.round,
+            units: self.units,
         }
     }
 

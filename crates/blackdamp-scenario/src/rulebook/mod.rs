@@ -14,7 +14,7 @@ use crate::harm::{
     Affliction, AfflictionPatch, Figure, FigurePatch, Harm, Linked, RollKind, RollKindPatch,
     Status, StatusPatch,
 };
-use crate::{Amount, Dice, Finite, Formula, Pace, Round, Share, Time, names, number};
+use crate::{Amount, Dice, Finite, Formula, Pace, Round, Share, Time, Units, names, number};
 
 patchable! {
     /// The rules in force.
@@ -25,6 +25,7 @@ patchable! {
         /// Its name in a scenario, and in answers.
         edition: String = "names::name",
         title: String = "names::name",
+        units: Units,
         round: Pace,
         turn: Round as Time = "number::fixed_span",
         smoke_bearable: f64 = "number::portion",

@@ -23,7 +23,7 @@ pub(crate) fn rule() -> RuleDef {
 
 /// A door that an order has shut stays so.
 fn may_open(vent: &Vent) -> bool {
-    vent.state == VentState::Closed && !vent.locked && !vent.is_ordered_shut
+    vent.state == VentState::Closed && !vent.bars && !vent.locked && !vent.is_ordered_shut
 }
 
 fn open_doors(

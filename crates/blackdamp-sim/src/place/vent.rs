@@ -35,6 +35,8 @@ pub struct Vent {
     pub climbable: bool,
     /// The share of its area that leaks when it is closed. `None` is the rulebook's.
     pub leak: Option<f64>,
+    /// It is a portcullis or a grating: shut, it stops only creatures.
+    pub bars: bool,
     /// Rain and floods run into this mouth, and water does not drain out of it.
     pub low_lying: bool,
     /// Which way a mouth looks. `None` is side-on to every wind.
@@ -107,6 +109,7 @@ impl Vent {
             stairs: false,
             climbable: false,
             leak: None,
+            bars: false,
             low_lying: false,
             facing: None,
             rock: None,
@@ -137,8 +140,11 @@ impl Vent {
     /// The share of its area, or of its rated flow, that something can use. Every rule asks this.
     pub(crate) fn passes(&self, what: Passer, way: &Way, rules: &Rulebook) -> f64 {
         let (is_open, is_hole) = (self.state == VentState::Open, way.opening.is_some());
+        let is_barred = self.bars && self.state == VentState::Closed;
+        let is_open = is_open
+            || (is_barred && !matches!(what, Passer::Walker { .. } | Passer::Swimmer { .. }));
         let leak = match self.state {
-            VentState::Closed if is_hole => self.leak.unwrap_or(rules.leak),
+            VentState::Closed if is_hole && !is_barred => self.leak.unwrap_or(rules.leak),
             _ => 0.0,
         };
         match what {

@@ -33,6 +33,7 @@ fn vent(spec: &spec::Vent) -> (Vent, Rubble) {
     vent.stairs = spec.stairs;
     vent.climbable = spec.climbable;
     vent.leak = spec.leak;
+    vent.bars = spec.bars;
     vent.low_lying = spec.low_lying;
     vent.facing = spec.facing;
     vent.rock = spec.rock;

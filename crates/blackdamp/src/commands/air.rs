@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 use blackdamp_report::text;
-use blackdamp_scenario::Project;
+use blackdamp_scenario::{Project, units};
 use blackdamp_study::AirSupply;
 
 use crate::args::Setup;
@@ -10,7 +10,7 @@ use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Length, width and height in feet, as in 20x20x10; with no height, it is 10 ft
+    /// Length, width and height as in 20x20x10 (feet) or 6x6x3m; with no height, it is 10 ft
     #[arg(long, value_name = "LxWxH", value_parser = size, allow_hyphen_values = true)]
     room: (f64, f64, Option<f64>),
     /// Who and what is in it: people, and torch, lantern, candle, oil, fire, brazier, campfire or bonfire
@@ -46,19 +46,15 @@ enum Ventilation {
 }
 
 fn size(text: &str) -> std::result::Result<(f64, f64, Option<f64>), &'static str> {
-    let side = |side: &str| {
-        side.trim()
-            .trim_end_matches(['\'', 'f', 't', ' '])
-            .parse()
-            .ok()
-            .filter(|feet: &f64| feet.is_finite() && *feet > 0.0)
-    };
-    let text = text.replace(" by ", "x");
-    let sides: Option<Vec<f64>> = text.split(['x', 'X', '×', '*']).map(side).collect();
+    let sides = units::sides(text)
+        .ok()
+        .filter(|sides| sides.iter().all(|&feet| feet.is_finite() && feet > 0.0));
     match sides.as_deref() {
         Some(&[length, width]) => Ok((length, width, None)),
         Some(&[length, width, height]) => Ok((length, width, Some(height))),
-        _ => Err("write two or three sizes in feet, each above zero, as in 20x20x10"),
+        _ => Err(
+            "write two or three sizes in feet, each above zero, as in 20x20x10, or with a unit, as in 6x6x3m",
+        ),
     }
 }
 

@@ -1,18 +1,18 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use blackdamp_import::Scale;
+use blackdamp_import::Options;
 use blackdamp_report::text;
-use blackdamp_scenario::{Diagnostic, Scenario};
+use blackdamp_scenario::{Diagnostic, Measure, Scenario, Units};
 
-use crate::args::{command_line, path_word};
+use crate::args::{self, command_line, path_word};
 use crate::failure::Result;
 use crate::guard::{self, Kind};
 use crate::{files, output, terminal};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Watabou's One Page Dungeon JSON, donjon's JSON or tab-separated export, or Universal VTT
+    /// A map from Watabou, donjon, Foundry VTT, Dungeon Alchemist, Dungeondraft or Dungeon Scrawl, or any Universal VTT
     map: PathBuf,
     /// Where to write the scenario
     #[arg(long, value_name = "FILE")]
@@ -20,22 +20,28 @@ pub struct Args {
     /// Let `--out` overwrite a scenario that this command did not write, or that was edited since
     #[arg(long, requires = "out")]
     force: bool,
-    /// The side of a cell [default: 10 for donjon, otherwise 5]
+    /// The side of a cell [default: a Foundry scene's own, 10 ft for donjon, otherwise 5 ft]
     #[arg(long, value_name = "FT", value_parser = feet, allow_hyphen_values = true)]
     cell: Option<f64>,
-    /// The height of every room [default: 10]
+    /// The height of every room [default: a Foundry level's own, or 10 ft]
     #[arg(long, value_name = "FT", value_parser = feet, allow_hyphen_values = true)]
     ceiling: Option<f64>,
+    /// The scene to take from a Foundry pack, by name or number
+    #[arg(long, value_name = "NAME")]
+    scene: Option<String>,
+    /// The level or page to take, by name or number; repeatable [default: all of Foundry's, or the lowest or first]
+    #[arg(long, value_name = "NAME")]
+    level: Vec<String>,
+    /// How to write measures in the summary
+    #[arg(long, value_name = "UNITS", default_value = "imperial")]
+    units: Units,
     /// Print JSON
     #[arg(long)]
     json: bool,
 }
 
-fn feet(text: &str) -> std::result::Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|feet| (0.1..=1000.0).contains(feet))
-        .ok_or("write a number of feet from 0.1 to 1000")
+fn feet(text: &str) -> std::result::Result<f64, String> {
+    args::measure(text, Measure::Length, 0.1, 1000.0)
 }
 
 pub fn run(args: &Args) -> Result {
@@ -49,22 +55,28 @@ pub fn run(args: &Args) -> Result {
             },
         )],
     )?;
-    let scale = Scale {
+    let options = Options {
         cell_ft: args.cell,
         ceiling_ft: args.ceiling,
+        scene: args.scene.clone(),
+        levels: args.level.clone(),
     };
-    let map = blackdamp_import::read(
-        &args.map.to_string_lossy(),
-        &files::read(&args.map).map_err(Diagnostic::new)?,
-        scale,
-    )?;
+    let (name, bytes) = (
+        args.map.to_string_lossy(),
+        files::bytes(&args.map).map_err(Diagnostic::new)?,
+    );
+    let text = match blackdamp_import::unpack(&name, &bytes)? {
+        Some(text) => text,
+        None => files::text(&args.map, &bytes).map_err(Diagnostic::new)?,
+    };
+    let map = blackdamp_import::read(&name, &text, &options)?;
     let (ron, summary) = (map.to_ron(), map.summary());
     // A file that would not run must not replace one that does.
     Scenario::from_ron(&ron)?;
     output::write_text(&args.out, &guard::sealed(&ron, "import"))?;
     let next = command_line(["check".to_owned(), path_word(&args.out)]);
     terminal::answer(args.json, &summary, || {
-        text::import::report(&summary, &args.out.to_string_lossy(), &next)
+        text::import::report(&summary, &args.out.to_string_lossy(), &next, args.units)
     })?;
     Ok(ExitCode::SUCCESS)
 }

@@ -126,6 +126,8 @@ pub fn run(args: &Args) -> Result {
     let whole = serde_json::json!({
         "table": rolled.table, "text": rolled.text, "results": rolled.results, "values": blackdamp_study::Named(rolled.values.clone()), "event": event,
     });
-    terminal::answer(args.json, &whole, || text::roll::report(&rolled, &event))?;
+    terminal::answer(args.json, &whole, || {
+        text::roll::report(&rolled, &event, rules.units)
+    })?;
     Ok(ExitCode::SUCCESS)
 }

@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use blackdamp_report::html::Page;
 use blackdamp_report::text;
-use blackdamp_scenario::{Project, Rock, Role, Source};
+use blackdamp_scenario::{Measure, Project, Rock, Role, Source};
 use blackdamp_study::{Mining, Study};
 
 use crate::args::{self, GoalTrials, Output, Setup, Threads};
@@ -42,7 +42,7 @@ struct Digging {
     #[arg(long)]
     shafts: bool,
     /// The rock over the highest roof
-    #[arg(long, value_name = "FEET", default_value = "30", requires = "shafts", value_parser = within::<1, 10_000>)]
+    #[arg(long, value_name = "FEET", default_value = "30", requires = "shafts", value_parser = depth)]
     depth: f64,
     /// The kind of rock
     #[arg(
@@ -62,7 +62,7 @@ struct Digging {
     )]
     miners: String,
     /// The miner-days that it takes to start each shaft
-    #[arg(long, value_name = "DAYS", default_value = "2", requires = "shafts", value_parser = within::<0, 10_000>)]
+    #[arg(long, value_name = "DAYS", default_value = "2", requires = "shafts", value_parser = days)]
     start_cost: f64,
     /// The widest shaft
     #[arg(long, value_name = "FEET", default_value = "2", requires = "shafts", value_parser = width)]
@@ -83,21 +83,20 @@ enum Hardness {
     Hard,
 }
 
-fn between(text: &str, least: f64, most: f64) -> std::result::Result<f64, String> {
-    let number = text
-        .trim()
+fn days(text: &str) -> std::result::Result<f64, &'static str> {
+    text.trim()
         .parse()
         .ok()
-        .filter(|number| (least..=most).contains(number));
-    number.ok_or_else(|| format!("write a number from {least} to {most}"))
+        .filter(|days| (0.0..=1e4).contains(days))
+        .ok_or("write a number from 0 to 10000")
 }
 
-fn within<const LEAST: u32, const MOST: u32>(text: &str) -> std::result::Result<f64, String> {
-    between(text, LEAST.into(), MOST.into())
+fn depth(text: &str) -> std::result::Result<f64, String> {
+    args::measure(text, Measure::Length, 1.0, 1e4)
 }
 
 fn width(text: &str) -> std::result::Result<f64, String> {
-    between(text, 0.1, 20.0)
+    args::measure(text, Measure::Length, 0.1, 20.0)
 }
 
 impl Digging {

@@ -37,7 +37,7 @@ pub struct Args {
 }
 
 fn rubble(text: &str) -> std::result::Result<Dice, String> {
-    let dice: Dice = text.parse()?;
+    let dice = Dice::of_feet(text)?;
     if dice.range().0 < 1 {
         Err("rubble must always come to at least 1 ft".to_owned())
     } else {

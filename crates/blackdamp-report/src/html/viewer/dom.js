@@ -65,6 +65,16 @@ function figure(value) {
   return value.toLocaleString("en", { maximumSignificantDigits: 3 });
 }
 
+/** @param {Unit} unit @param {number} value */
+function convert({ size, offset }, value) {
+  return (value - offset) / size;
+}
+
+/** A value in feet, cubic feet or °F, written in a unit. @param {Unit} unit @param {number} value */
+function measure(unit, value) {
+  return `${figure(convert(unit, value))} ${unit.symbol}`;
+}
+
 /** A fill that darkens steadily, so that it reads in grey and to the colour-blind, and ink to go on it. @param {number} badness */
 function shade(badness) {
   const share = Math.min(1, Math.max(0, badness));

@@ -122,7 +122,11 @@ class DungeonMap {
       if (high === outside && kind === "Shaft" && !at) {
         // A shaft goes up through the roof, so its mark is inside its room, clear of the name.
         const under = y - Math.min(height / 2, this.unit * 1.8);
-        line = [[x + aside, under + this.unit / 2], [x + aside, under], [x + aside, under - this.unit / 2]];
+        line = [
+          [x + aside, under + this.unit / 2],
+          [x + aside, under],
+          [x + aside, under - this.unit / 2],
+        ];
       } else if (high === outside) {
         const along = x + aside + (x < middle ? -1 : 1) * Math.min(length / 4, this.unit * 3);
         const mouth = at ?? [along, y - height / 2 - this.unit * 1.4];

@@ -9,16 +9,17 @@ function haziness(play, frame, room) {
 
 /** Oxygen, and whatever else is ever there. @param {Dungeon} dungeon @param {Play} play @returns {Quantity[]} */
 function quantities(dungeon, play) {
+  const [length, , temperature] = play.units;
   const depth = (/** @type {"smoke" | "water"} */ name) =>
     /** @type {Quantity} */ ({
       name,
-      value: (frame, room) => frame[name][room] / 10,
+      value: (frame, room) => convert(length, frame[name][room] / 10),
       badness: (frame, room) =>
         Math.max(
           frame[name][room] / 10 / dungeon.rooms[room].height,
           name === "smoke" ? haziness(play, frame, room) : 0,
         ),
-      show: (feet) => `${figure(feet)} ft deep`,
+      show: (deep) => `${figure(deep)} ${length.symbol} deep`,
       ends: ["none", "full"],
     });
   const gas = (/** @type {string} */ name, /** @type {number} */ index) =>
@@ -53,9 +54,9 @@ function quantities(dungeon, play) {
   /** @type {Quantity} */
   const heat = {
     name: "heat",
-    value: (frame, room) => frame.temperature[room],
+    value: (frame, room) => convert(temperature, frame.temperature[room]),
     badness: (frame, room) => Math.min(1, Math.max(0, frame.temperature[room] - Math.round(rock)) / (burning - rock)),
-    show: (degrees) => `${figure(degrees)} °F`,
+    show: (degrees) => `${figure(degrees)} ${temperature.symbol}`,
     ends: ["cool", "burning"],
   };
   const occurs = (/** @type {Quantity} */ quantity) =>
@@ -83,7 +84,7 @@ function sideView(height, play, frame, room) {
     svg("rect", { class: "smoke", x: 46, y: 4, width: 300, height: 104 - y(frame.smoke[room]) }),
     svg("rect", { class: "water", x: 46, y: y(frame.water[room]), width: 300, height: 104 - y(frame.water[room]) }),
     svg("g", { class: "people" }, people),
-    svg("text", { x: 40, y: 12, "text-anchor": "end" }, [`${figure(height)} ft`]),
+    svg("text", { x: 40, y: 12, "text-anchor": "end" }, [measure(play.units[0], height)]),
     svg("text", { x: 40, y: 104, "text-anchor": "end" }, ["floor"]),
   ]);
 }
@@ -103,7 +104,7 @@ function roomPanel(dungeon, play, all, frame, room) {
     sideView(height, play, frame, room),
     present.length > 0 &&
       html("p", {}, [present.slice(0, 8).join(", "), present.length > 8 && ` and ${present.length - 8} more`]),
-    sight && html("p", {}, [`One can see ${sight[1]} ft.`]),
+    sight && html("p", {}, [`One can see ${measure(play.units[0], sight[1])}.`]),
     ...here.flatMap((quantity) => [
       html("h3", {}, [`${quantity.name}: ${quantity.show(quantity.value(frame, room))}`]),
       chart(quantity.name, [["", play.frames.map((other) => [other.round, quantity.value(other, room)])]], {
@@ -115,8 +116,8 @@ function roomPanel(dungeon, play, all, frame, room) {
   ];
 }
 
-/** @param {Dungeon} dungeon @param {Frame} frame @param {number} vent @returns {Child[]} */
-function ventPanel(dungeon, frame, vent) {
+/** @param {Dungeon} dungeon @param {Play} play @param {Frame} frame @param {number} vent @returns {Child[]} */
+function ventPanel(dungeon, play, frame, vent) {
   const { kind, ends, loss } = dungeon.vents[vent];
   const [from, to] = ends.map((end) => dungeon.rooms[end]?.name ?? "outside");
   const state = { O: "open", C: "shut", B: "blocked", W: "dug through, as a crawlway" }[frame.vents[vent]];
@@ -125,7 +126,7 @@ function ventPanel(dungeon, frame, vent) {
     html("p", {}, [`${kind} between ${from} and ${to}: ${state}.`]),
     html("p", {}, [
       cfm
-        ? `${figure(Math.abs(cfm))} ft³ a minute blows toward ${cfm > 0 ? to : from}.`
+        ? `${measure(play.units[1], Math.abs(cfm))} a minute blows toward ${cfm > 0 ? to : from}.`
         : "No draught blows through it.",
     ]),
     loss && html("p", {}, [loss[1]]),

@@ -5,7 +5,14 @@ type Child = Node | string | false | null | undefined;
 
 interface Dungeon {
   rooms: { name: string; outline: Point[]; height: number; note: string }[];
-  vents: { name: string; kind: string; ends: [number, number]; at: Point | null; loss: [number, string] | null; is_new: boolean }[];
+  vents: {
+    name: string;
+    kind: string;
+    ends: [number, number];
+    at: Point | null;
+    loss: [number, string] | null;
+    is_new: boolean;
+  }[];
   levels: [string, [Point, Point]][];
   parties: string[];
   gases: string[];
@@ -33,9 +40,17 @@ interface Note {
   warns: boolean;
 }
 
+/** A value in it, times `size` plus `offset`, is in feet, cubic feet or °F. */
+interface Unit {
+  symbol: string;
+  size: number;
+  offset: number;
+}
+
 interface Play {
   label: string;
   round_seconds: number;
+  units: [length: Unit, volume: Unit, temperature: Unit];
   map: Dungeon | null;
   gases: string[];
   dangers: number[];

@@ -169,7 +169,7 @@ class Viewer {
     const [name, details] =
       "room" in chosen
         ? [dungeon.rooms[chosen.room].name, roomPanel(dungeon, play, all, frame, chosen.room)]
-        : [dungeon.vents[chosen.vent].name, ventPanel(dungeon, frame, chosen.vent)];
+        : [dungeon.vents[chosen.vent].name, ventPanel(dungeon, play, frame, chosen.vent)];
     this.panel.replaceChildren();
     fill(this.panel, {}, [html("h2", {}, [name]), ...(this.actions?.(this) ?? []), ...details]);
     const past = play.lines.findLastIndex((line) => line.round <= frame.round);

@@ -135,13 +135,22 @@ class Workbench {
       does(label, () => `${action}(who: ${quote(who.value)}, ${rest})`);
     if ("vent" in chosen) {
       const vent = quote(vents[chosen.vent].name);
-      const rubble = html("input", { value: "4d10", size: 5, "aria-label": "Feet of rubble" });
+      const { symbol } = state.play.units[0];
+      const inFeet = symbol === "ft";
+      const rubble = html("input", {
+        value: inFeet ? "4d10" : "6",
+        size: 5,
+        "aria-label": inFeet ? "Feet of rubble" : "Metres of rubble",
+      });
       return [
         row([does("Open", () => `Open(vent: ${vent})`), does("Shut", () => `Close(vent: ${vent})`)]),
         row([
-          does("Collapse", () => `CaveIn(target: ${vent}, rubble: ${quote(rubble.value)})`),
+          does(
+            "Collapse",
+            () => `CaveIn(target: ${vent}, rubble: ${quote(inFeet ? rubble.value : `${rubble.value} ${symbol}`)})`,
+          ),
           rubble,
-          "ft of rubble",
+          `${symbol} of rubble`,
         ]),
         parties.length > 0 && row([who, order("Dig here", "Dig", `vent: ${vent}`)]),
       ];

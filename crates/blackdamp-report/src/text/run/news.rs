@@ -1,5 +1,7 @@
 //! What a verdict can say of the rooms and of digging.
 
+use crate::text::measures::Measures;
+use blackdamp_scenario::Measure;
 use std::collections::HashSet;
 
 use blackdamp_scenario::{Round, Test};
@@ -7,7 +9,7 @@ use blackdamp_sim::{Subject, What};
 use blackdamp_study::{RoomStory, Run, Stay};
 
 use crate::text::timeline;
-use crate::text::words::{air_left, clock, count, depth, is_plural, list, number, sentence};
+use crate::text::words::{air_left, clock, count, is_plural, list, sentence};
 
 /// A verdict answers no more goals than this, and tells of no more digs.
 const MOST_ANSWERS: usize = 3;
@@ -171,14 +173,19 @@ pub(super) fn digs(run: &Run) -> Vec<String> {
             _ => {}
         }
     }
+    let units = run.scenario.rules.units;
     let tell = |(vent, opened, widened): (usize, Option<Round>, Option<Round>)| {
         let (name, state) = (&run.scenario.vents[vent].name, &run.end.vents[vent]);
-        let share = |done: f64, left: f64, unit: &str| {
-            format!("{} of {} {unit}", number(done), number(done + left))
+        let share = |done: f64, left: f64, measure: Measure| {
+            format!(
+                "{} of {}",
+                units.figure(measure, done),
+                units.show(measure, done + left)
+            )
         };
-        let mined = share(state.dug.solid_ft3, state.solid_ft3, "ft³");
+        let mined = share(state.dug.solid_ft3, state.solid_ft3, Measure::Volume);
         let through = match state.dug.loose_ft {
-            feet if feet > 0.0 => format!("through {} ft of rubble", number(feet)),
+            feet if feet > 0.0 => format!("through {} of rubble", units.length(feet)),
             _ => "through".to_owned(),
         };
         let text = match (
@@ -196,7 +203,7 @@ pub(super) fn digs(run: &Run) -> Vec<String> {
             (None, None) if state.rubble_ft > 0.0 => {
                 format!(
                     "does not break through: it has cleared {}",
-                    share(state.dug.loose_ft, state.rubble_ft, "ft")
+                    share(state.dug.loose_ft, state.rubble_ft, Measure::Length)
                 )
             }
             (None, None) => format!("is not finished: it has cut {mined}"),
@@ -235,9 +242,12 @@ pub(super) fn air(run: &Run) -> Vec<News> {
         .min();
     let heat = hottest.map(|(round, name, degrees)| {
         format!(
-            "{name} is too hot to stay in from {}, at {} °F",
+            "{name} is too hot to stay in from {}, at {}",
             time(run, round),
-            number(degrees.into())
+            run.scenario
+                .rules
+                .units
+                .show(Measure::Temperature, degrees.into())
         )
     });
     let slow = [
@@ -317,8 +327,11 @@ fn first_flood(run: &Run) -> Option<String> {
         }
         Some(full) => format!("reaches the roof at {}", time(run, full)),
         None => format!(
-            "is {} ft deep at the end",
-            depth(run.end.rooms[room].water_depth_ft)
+            "is {} deep at the end",
+            run.scenario
+                .rules
+                .units
+                .depth(run.end.rooms[room].water_depth_ft)
         ),
     };
     Some(format!(
@@ -345,9 +358,9 @@ fn deepest_water(run: &Run) -> Option<String> {
         .filter(|room| room.2 >= run.scenario.rules.drowns_in)
         .max_by(|a, b| a.2.total_cmp(&b.2))?;
     Some(format!(
-        "water comes into {name} at {}, and is {} ft deep at the end",
+        "water comes into {name} at {}, and is {} deep at the end",
         time(run, round),
-        depth(depth_ft)
+        run.scenario.rules.units.depth(depth_ft)
     ))
 }
 

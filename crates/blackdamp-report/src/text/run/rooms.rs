@@ -1,13 +1,15 @@
 //! What happened in each room.
 
-use blackdamp_scenario::{Pace, Round};
+use crate::text::measures::Measures;
+use blackdamp_scenario::Measure;
+use blackdamp_scenario::{Pace, Round, Units};
 use blackdamp_study::{RoomStory, Run, Stay};
 
-use crate::text::words::{air_left, clock, depth, list, number};
+use crate::text::words::{air_left, clock, list};
 
-fn water(room: &blackdamp_sim::RoomState) -> String {
+fn water(units: Units, room: &blackdamp_sim::RoomState) -> String {
     if room.water_depth_ft >= 0.05 {
-        format!(", {} ft of water", depth(room.water_depth_ft))
+        format!(", {} of water", units.depth(room.water_depth_ft))
     } else {
         String::new()
     }
@@ -44,10 +46,10 @@ fn smoke(pace: Pace, story: &RoomStory) -> String {
     }
 }
 
-fn heat(story: &RoomStory, room: &blackdamp_sim::RoomState) -> String {
+fn heat(units: Units, story: &RoomStory, room: &blackdamp_sim::RoomState) -> String {
     let is_hot = story.hot.is_some_and(|hot| hot.cleared.is_none());
     if is_hot {
-        format!(", {} °F", number(room.temperature.round()))
+        format!(", {}", units.show(Measure::Temperature, room.temperature))
     } else {
         String::new()
     }
@@ -97,7 +99,7 @@ pub fn rooms(run: &Run, mut order: Vec<usize>) -> impl Iterator<Item = Vec<Strin
             (run.end.rooms[room].oxygen * 1000.0) as u32,
         )
     });
-    let pace = run.scenario.pace();
+    let (pace, units) = (run.scenario.pace(), run.scenario.rules.units);
     order.into_iter().map(move |room| {
         let story = &run.story.rooms[room];
         let gases = story.gases.iter().map(|&(gas, at_heads, when)| {
@@ -121,8 +123,8 @@ pub fn rooms(run: &Run, mut order: Vec<usize>) -> impl Iterator<Item = Vec<Strin
             match &run.end.rooms[room] {
                 state if state.is_flooded => "full of water".to_owned(),
                 state if state.present => {
-                    format!("air left {}{}", air_left(state.oxygen), water(state))
-                        + &heat(story, state)
+                    format!("air left {}{}", air_left(state.oxygen), water(units, state))
+                        + &heat(units, story, state)
                 }
                 _ => "not there".to_owned(),
             },

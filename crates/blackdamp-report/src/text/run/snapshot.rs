@@ -1,6 +1,8 @@
 //! The rooms at one time, and where their smoke and gas came from.
 
-use blackdamp_scenario::Scenario;
+use crate::text::measures::Measures;
+use blackdamp_scenario::Measure;
+use blackdamp_scenario::{Scenario, Units};
 use blackdamp_sim::air::{Origin, Tracer};
 use blackdamp_sim::smoke::Thickness;
 use blackdamp_sim::{RoomState, Snapshot, Subject};
@@ -12,15 +14,15 @@ use crate::text::{aloud, timeline};
 /// A longer way is told by its ends.
 const MOST_VENTS: usize = 6;
 
-fn smoke(room: &RoomState) -> String {
+fn smoke(units: Units, room: &RoomState) -> String {
     let feel = match room.smoke {
         Thickness::Clear => None,
         Thickness::Seen => Some("seen"),
         Thickness::Stings => Some("stings"),
         Thickness::Chokes => Some("chokes"),
     };
-    let layer =
-        (room.smoke_depth_ft >= 0.005).then(|| format!("{} ft deep", number(room.smoke_depth_ft)));
+    let layer = (room.smoke_depth_ft >= 0.005)
+        .then(|| format!("{} deep", units.length(room.smoke_depth_ft)));
     let haze = (room.haze >= 0.0005).then(|| format!("haze {:.3}", room.haze));
     let parts: Vec<String> = feel
         .map(str::to_owned)
@@ -72,7 +74,7 @@ pub(crate) fn substance<'a>(origin: &Origin, scenario: &'a Scenario) -> &'a str 
 }
 
 pub(super) fn snapshot(page: &mut Page, scenario: &Scenario, now: &Snapshot, all: bool) {
-    let time = scenario.pace().exact(now.round);
+    let (time, units) = (scenario.pace().exact(now.round), scenario.rules.units);
     page.heading(format!("At {time}"));
     let mut present = vec![Vec::new(); scenario.outside() + 1];
     now.creatures
@@ -88,14 +90,13 @@ pub(super) fn snapshot(page: &mut Page, scenario: &Scenario, now: &Snapshot, all
                 .gases()
                 .map(|(gas, strength)| format!("{} {}", scenario.gases[gas].name, number(strength)))
                 .collect();
-            let water = (state.water_depth_ft >= 0.05)
-                .then(|| format!("{} ft", number(state.water_depth_ft)));
+            let water = (state.water_depth_ft >= 0.05).then(|| units.length(state.water_depth_ft));
             vec![
                 room.name.clone(),
                 format!("{:?}", state.class),
                 air_left(state.oxygen),
-                number(state.temperature.round()),
-                smoke(state),
+                units.figure(Measure::Temperature, state.temperature),
+                smoke(units, state),
                 gases.join(", "),
                 water.unwrap_or_default(),
                 timeline::creatures(scenario, present),
@@ -106,7 +107,7 @@ pub(super) fn snapshot(page: &mut Page, scenario: &Scenario, now: &Snapshot, all
             "room",
             "ventilation",
             "air left",
-            "°F",
+            units.symbol(Measure::Temperature),
             "smoke",
             "gas strength",
             "water",

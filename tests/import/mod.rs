@@ -1,8 +1,9 @@
 //! Importing maps: small ones written here, and real ones where a folder of them is at hand.
 
-use std::collections::BTreeMap;
+mod drawn;
+mod real;
 
-use blackdamp_import::{Map, Scale};
+use blackdamp_import::{Map, Options};
 use blackdamp_scenario::{Scenario, VentState};
 use serde_json::json;
 
@@ -11,7 +12,7 @@ use crate::support::generate::Draw;
 use crate::support::*;
 
 fn import(text: &str) -> (Map, Scenario) {
-    let map = blackdamp_import::read("map", text, Scale::default())
+    let map = blackdamp_import::read("map", text, &Options::default())
         .unwrap_or_else(|problems| panic!("{problems}"));
     let scenario = scenario(&map.to_ron());
     (map, scenario)
@@ -93,12 +94,12 @@ fn watabou_keeps_every_cell_its_numbers_and_a_door_under_an_exit() {
         vents(&scenario),
         [
             "entrance 1: Room 7 to outside, Open",
-            "exit stairs 1: Chamber 1 to outside, Open",
-            "locked door 1: Chamber 1 to Room 7, Closed, locked"
+            "exit stairs 1: chamber between 7 and outside to outside, Open",
+            "locked door 1: chamber between 7 and outside to Room 7, Closed, locked"
         ]
     );
     assert_eq!(
-        [&scenario.rooms[0].note, &scenario.rooms[1].note],
+        [&scenario.rooms[1].note, &scenario.rooms[0].note],
         ["Water covers 1 of its 5 cells.", "A \"chest\"."]
     );
 }
@@ -108,10 +109,10 @@ fn donjon_json_allows_for_bleed_labels_and_described_locks() {
     let (_, scenario) = import(&donjon());
     assert_eq!(floor(&scenario), 800.0);
     let wanted = [
-        "exit 1: Corridor 2 to outside, Open",
-        "opening 1: Room 3 to Corridor 2, Open",
-        "stairs up 1: Corridor 1 to outside, Open",
-        "trapped door 1: Corridor 1 to Room 3, Closed, locked",
+        "exit 1: corridor from 3 to outside part 2 to outside, Open",
+        "opening 1: Room 3 to corridor from 3 to outside part 2, Open",
+        "stairs up 1: corridor from 3 to outside to outside, Open",
+        "trapped door 1: corridor from 3 to outside to Room 3, Closed, locked",
     ];
     assert_eq!(vents(&scenario), wanted);
 }
@@ -136,8 +137,8 @@ fn donjon_tsv_finds_its_rooms_however_it_was_saved() {
         assert_eq!(
             vents(&scenario),
             [
-                "secret door 1: Corridor 1 to Room 1, Closed",
-                "stairs down 1: Corridor 1 to outside, Open"
+                "secret door 1: corridor from 1 to outside to Room 1, Closed",
+                "stairs down 1: corridor from 1 to outside to outside, Open"
             ]
         );
     }
@@ -162,7 +163,7 @@ fn universal_vtt_closes_gaps_and_leaves_out_rock() {
             .iter()
             .map(|vent| (vent.first_state(), vent.to.name == "outside"))
             .collect::<Vec<_>>(),
-        [(VentState::Open, true), (VentState::Closed, false)]
+        [(VentState::Closed, false), (VentState::Closed, true)]
     );
     assert!(
         map.summary()
@@ -220,132 +221,14 @@ fn wrong_and_cut_short_files_are_refused_with_the_reason() {
 
 #[test]
 fn a_mangled_map_is_refused_or_makes_a_valid_scenario() {
-    let (draw, samples) = (&mut Draw::new(0), [watabou(), donjon(), tsv(), uvtt()]);
-    for seed in 0..seeds(4000) {
-        let text = mangled(&samples[seed as usize % 4], draw);
-        if let Ok(map) = blackdamp_import::read("map", &text, Scale::default()) {
+    let (draw, samples) = (
+        &mut Draw::new(0),
+        [[watabou(), donjon(), tsv(), uvtt()], drawn::samples()].concat(),
+    );
+    for seed in 0..seeds(8000) {
+        let text = mangled(&samples[seed as usize % samples.len()], draw);
+        if let Ok(map) = blackdamp_import::read("map", &text, &Options::default()) {
             assert!(Scenario::from_ron(&map.to_ron()).is_ok(), "{text}");
-        }
-    }
-}
-
-#[test]
-fn real_maps_match_their_facts() {
-    let folder =
-        std::env::var_os("BLACKDAMP_MAPS").map_or(root().join("../shared/maps"), Into::into);
-    let Ok(facts) = std::fs::read_to_string(folder.join("facts.tsv")) else {
-        // Written past the test harness, which would hide it.
-        return drop(std::io::Write::write_all(
-            &mut std::io::stderr(),
-            b"no folder of real maps is at hand, so none was tried\n",
-        ));
-    };
-    for row in facts
-        .lines()
-        .skip(1)
-        .map(|line| line.split('\t').collect::<Vec<_>>())
-    {
-        let (file, desk, number) = (row[0], Desk::with(&[]), |column: usize| {
-            row[column].parse::<f64>().unwrap()
-        });
-        let command = format!(
-            "import {} --out map.ron --cell 1",
-            shlex::try_quote(folder.join(file).to_str().unwrap()).unwrap()
-        );
-        if row[7] == "0" {
-            desk.refuses(&command, &["no walls"]);
-            continue;
-        }
-        let summary = desk.json(&command);
-        desk.ok("check map.ron");
-        desk.ok("run map.ron");
-        let (scenario, count) = (scenario(&desk.read("map.ron")), |kind: &str| {
-            summary["kinds"][kind].as_f64().unwrap_or(0.0)
-        });
-        let counts = |column: usize| {
-            row[column]
-                .split(';')
-                .filter_map(|pair| pair.split_once('='))
-                .map(|(key, count)| (key, count.parse().unwrap()))
-                .collect::<BTreeMap<_, f64>>()
-        };
-        if file.starts_with("uvtt") {
-            // Three doors there stand in a room that has a wall missing.
-            let left_out = if file.contains("alchemist_house") {
-                3.0
-            } else {
-                0.0
-            };
-            assert!(
-                floor(&scenario) <= number(8) + 0.02
-                    && floor(&scenario) > 0.85 * number(8)
-                    && scenario.rooms.len() as f64 <= number(7),
-                "{file}: {summary}"
-            );
-            assert_eq!(
-                (
-                    scenario.vents.len() as f64 + left_out,
-                    summary["ways_out"].as_f64()
-                ),
-                (number(2), Some(counts(6)["portals_to_outside"])),
-                "{file}"
-            );
-            continue;
-        }
-        // For a tab-separated map the facts count stairs, and not floor that reaches the border.
-        let ways_out = summary["ways_out"].as_f64().unwrap()
-            - if file.ends_with(".txt") {
-                count("exit")
-            } else {
-                0.0
-            };
-        let rounded = std::fs::read_to_string(folder.join(file))
-            .unwrap()
-            .contains("rotunda");
-        near(
-            floor(&scenario),
-            number(1) * if rounded { 0.95 } else { 1.0 },
-            if rounded { 0.05 * number(1) } else { 1e-6 },
-        );
-        assert!(
-            summary["cut_off"].as_array().unwrap().is_empty()
-                && ways_out == counts(6).values().sum::<f64>(),
-            "{file}: {summary}"
-        );
-        assert!(
-            row[4] == "-"
-                || scenario
-                    .rooms
-                    .iter()
-                    .filter(|room| room.name.starts_with("Room"))
-                    .count() as f64
-                    == number(4),
-            "{file}"
-        );
-        let names = [
-            ("1", "door"),
-            ("2", "archway"),
-            ("3", "entrance"),
-            ("4", "portcullis"),
-            ("5", "locked door"),
-            ("6", "secret door"),
-            ("7", "barred door"),
-            ("8", "exit stairs"),
-            ("9", "steps"),
-            ("arch", "archway"),
-            ("locked", "locked door"),
-            ("secret", "secret door"),
-            ("trapped", "trapped door"),
-        ];
-        for (key, wanted) in counts(3) {
-            match names
-                .iter()
-                .find(|name| name.0 == key)
-                .map_or(key, |name| name.1)
-            {
-                "0" => assert!(count("opening") >= wanted, "{file}"),
-                kind => assert_eq!(count(kind), wanted, "{file}: {kind}"),
-            }
         }
     }
 }

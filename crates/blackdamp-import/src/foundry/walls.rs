@@ -1,0 +1,155 @@
+//! Which of a scene's walls stop air, and what its doors are.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use blackdamp_flow::graph;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::Scale;
+use crate::drawn::{Plan, Portal, Segment, WINDOW};
+use crate::map::{Kind, Leaf};
+use crate::outline::{self, Point};
+
+/// A run of wall that stops only movement is a window or a grating if it spans a gap of up to this many cells. A longer
+/// one is a railing or a ledge.
+const WIDEST_GAP: f64 = 4.5;
+const GRATING: Kind = Kind::new("grating", Leaf::Grating);
+
+/// What a wall stops is 0 for nothing. Old scenes then have 1 for all and 2 for some. New ones have 10 for some, 20 for
+/// all, and more for all but what is near.
+#[derive(Deserialize)]
+pub(super) struct Wall {
+    c: [f64; 4],
+    #[serde(rename = "move")]
+    movement: Option<u8>,
+    sight: Option<u8>,
+    sense: Option<u8>,
+    sound: Option<u8>,
+    /// 1 for a door, and 2 for a secret one.
+    door: Option<u8>,
+    /// 0 shut, 1 open, 2 locked.
+    ds: Option<u8>,
+    #[serde(default)]
+    pub levels: Vec<String>,
+    #[serde(default)]
+    pub flags: Value,
+}
+
+#[derive(Default)]
+pub(super) struct Tally {
+    pub see_through: usize,
+    pub gates: usize,
+    pub airy: usize,
+}
+
+impl Wall {
+    pub fn is_door(&self) -> bool {
+        self.door > Some(0)
+    }
+
+    fn sight(&self) -> u8 {
+        self.sight.or(self.sense).unwrap_or(1)
+    }
+
+    fn passes_sound(&self) -> bool {
+        self.sound == Some(0)
+    }
+
+    fn door(&self) -> Kind {
+        let is_barred = self.sight() == 0 && self.passes_sound();
+        let (name, leaf) = match (self.ds, is_barred) {
+            (Some(1), _) => ("door", Leaf::Open),
+            (Some(2), true) => ("locked gate", Leaf::Grating),
+            (_, true) => ("gate", Leaf::Gate),
+            (Some(2), false) => ("locked door", Leaf::Locked),
+            _ => ("door", Leaf::Shut),
+        };
+        Kind::new(
+            if self.door == Some(2) {
+                "secret door"
+            } else {
+                name
+            },
+            leaf,
+        )
+    }
+}
+
+/// Ends that are this near, in tenths of a cell, meet.
+fn key(point: Point) -> [i64; 2] {
+    point.map(|at| (at * 10.0).round() as i64)
+}
+
+pub(super) fn add<'a>(
+    plan: &mut Plan,
+    walls: impl Iterator<Item = &'a Wall>,
+    scale: Scale,
+    tally: &mut Tally,
+) {
+    let mut doubtful: Vec<(Segment, Kind)> = Vec::new();
+    for wall in walls {
+        let ends = [
+            scale.point(wall.c[0], wall.c[1]),
+            scale.point(wall.c[2], wall.c[3]),
+        ];
+        match (wall.movement != Some(0), wall.sight()) {
+            _ if wall.is_door() => {
+                tally.gates += usize::from(matches!(wall.door().leaf, Leaf::Gate | Leaf::Grating));
+                plan.portals.push(Portal {
+                    ends,
+                    kind: wall.door(),
+                    is_listed: true,
+                });
+            }
+            (false, _) | (true, 2 | 10) => tally.airy += 1,
+            (true, 1 | 20) => plan.walls.push(ends),
+            (true, _) if wall.sound > Some(0) => {
+                tally.see_through += 1;
+                plan.portals.push(Portal {
+                    ends,
+                    kind: WINDOW,
+                    is_listed: false,
+                });
+            }
+            (true, _) => doubtful.push((ends, if wall.passes_sound() { GRATING } else { WINDOW })),
+        }
+    }
+    let solid: BTreeSet<_> = plan
+        .walls
+        .iter()
+        .chain(plan.portals.iter().map(|portal| &portal.ends))
+        .flatten()
+        .map(|&end| key(end))
+        .collect();
+    let mut first_at = BTreeMap::new();
+    let ends = doubtful
+        .iter()
+        .enumerate()
+        .flat_map(|(at, (ends, _))| ends.map(|end| (at, key(end))));
+    let meetings = ends
+        .filter(|(_, end)| !solid.contains(end))
+        .map(|(at, end)| (at, *first_at.entry(end).or_insert(at)));
+    let run_of = graph::groups(doubtful.len(), meetings);
+    // For each run, its length and how many of its ends are fixed to something solid.
+    let mut runs = vec![(0.0, 0); doubtful.len()];
+    for (&run, &([a, b], _)) in run_of.iter().zip(&doubtful) {
+        runs[run].0 += outline::distance(a, b);
+        runs[run].1 += [a, b]
+            .iter()
+            .filter(|&&end| solid.contains(&key(end)))
+            .count();
+    }
+    for (&run, (ends, kind)) in run_of.iter().zip(doubtful) {
+        if runs[run].0 <= WIDEST_GAP && runs[run].1 >= 2 {
+            tally.see_through += 1;
+            plan.portals.push(Portal {
+                ends,
+                kind,
+                is_listed: false,
+            });
+        } else {
+            tally.airy += 1;
+        }
+    }
+}

@@ -161,6 +161,8 @@ pub fn unpack(name: &str, bytes: &[u8]) -> Result<Option<String>, Problems> {
 pub fn read(name: &str, text: &str, options: &Options) -> Result<Map, Problems> {
     let map = if text.trim_start().starts_with('{') {
         read_json(text, options)
+    } else if text.is_empty() {
+        Err(("the file is empty".to_owned(), EXPORT_AGAIN.into()))
     } else {
         donjon_tsv::read(text, options)
     };

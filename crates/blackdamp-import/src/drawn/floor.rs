@@ -132,15 +132,17 @@ impl<'a> Land<'a> {
             spaces, grounds, ..
         } = self;
         let mut doubtful = Vec::new();
-        for (&at, space) in spaces.iter() {
+        let unjudged: Vec<_> = spaces
+            .iter()
+            .filter(|(at, _)| !grounds.contains_key(at))
+            .collect();
+        for (&at, space) in unjudged {
             let is_painted = || {
                 plan.painted
                     .iter()
                     .any(|shape| outline::contains(shape, space.heart.1))
             };
-            if grounds.contains_key(&at) {
-                continue;
-            } else if is_painted()
+            if is_painted()
                 || (space.has_sign && space.openness() < NEARLY_SHUT && !plan.is_all_painted)
             {
                 grounds.insert(at, Ground::Floor);

@@ -177,11 +177,23 @@ fn a_cave_in_buries_those_who_fail_their_save() {
 }
 
 #[test]
-fn one_who_faints_in_smoke_in_pf2_stays_under_it() {
+fn smoke_in_pf2_hurts_one_who_fails_a_save() {
+    let text = alone(
+        "pf2",
+        1,
+        "hp: 50, saves: (fortitude: 6)",
+        &at_once(r#"FillWithSmoke(room: "Cube")"#),
+    );
+    // A bonus of 6 misses DC 15 on 1 to 8.
+    holds_with_chance(&text, 0.4, |played| played.creature("A")["hp"] != 50);
+}
+
+#[test]
+fn one_who_faints_in_a_wildfires_smoke_in_pf2_stays_under_it() {
     // The fire leaves five feet of smoke, which settles within six hours.
     let text = with(
         &alone("pf2", 4200, "hp: 50", ""),
-        r#"fires: [(name: "fire", room: "Cube", kind: Wood(size: 1), burns_for: "50m")], rules: (air_cube: 1)"#,
+        r#"fires: [(name: "fire", room: "Cube", kind: Wood(size: 1), burns_for: "50m")], rules: (air_cube: 1, figures: [(name: "wildfire", value: 1)])"#,
     );
     let played = play(&text);
     assert_eq!(played.rounds("unconscious", "A").len(), 1);

@@ -84,20 +84,32 @@ fn the_air_is_the_same_in_rounds_of_6_and_60_seconds() {
     for seed in 0..seeds(60) {
         let plan = empty_dungeon(seed);
         let ((quick, quick_times), (slow, slow_times)) = (timed(&plan, 6), timed(&plan, 60));
-        let gases = |played: &Played| -> Value {
+        let values = |played: &Played, fields: &[&str]| -> Value {
             let rooms = played.0["snapshots"]
                 .as_array()
                 .unwrap()
                 .iter()
                 .flat_map(|now| now["rooms"].as_object().unwrap().values());
             rooms
-                .flat_map(|room| {
-                    ["gases", "haze", "smoke_depth", "water_depth", "temperature"]
-                        .map(|field| room[field].clone())
-                })
+                .flat_map(|room| fields.iter().map(|field| room[field].clone()))
                 .collect()
         };
-        alike(&gases(&quick), &gases(&slow), 1e-7, &format!("seed {seed}"));
+        // The air follows a fast flood in each round, so a whole minute's step is coarse where little air is left.
+        let has_flood = plan.events.iter().any(|event| event.contains("Flood"));
+        for (fields, within) in [
+            (&["water_depth"][..], 0.01),
+            (
+                &["gases", "haze", "smoke_depth", "temperature"],
+                if has_flood { 0.1 } else { 1e-7 },
+            ),
+        ] {
+            alike(
+                &values(&quick, fields),
+                &values(&slow, fields),
+                within,
+                &format!("seed {seed}"),
+            );
+        }
         // Shorter rounds can catch a peak of gas or haze that longer ones step over, so only layers must be told alike.
         let rooms = slow
             .snapshots()
@@ -181,4 +193,38 @@ fn a_fire_that_is_smothered_within_a_minute_makes_that_minutes_smoke() {
         ));
         near(played.room("Cell", "smoke_depth"), 1.0, 1e-9);
     }
+}
+
+/// The depth in a room of 100 ft² after some rounds of six seconds.
+fn depth_after(rounds: u64, vents: &str, events: &str) -> f64 {
+    let text = format!(
+        r#"(edition: "3.5", duration: {rounds}, rooms: [(name: "Trap", size: (10, 10, 10), ventilation: Good)],
+        vents: [{vents}], events: [{events}])"#
+    );
+    play(&text).room("Trap", "water_depth")
+}
+
+#[test]
+fn water_starts_and_stops_in_the_round_that_it_is_told_to() {
+    let flood =
+        |at: u64, cfm: u64| format!(r#"(at: {at}, action: Flood(room: "Trap", cfm: {cfm})),"#);
+    // 1,000 cfm is a foot a round here.
+    for (rounds, events, wanted) in [
+        (2, flood(0, 2500), 5.0),
+        (4, flood(0, 2500), 10.0),
+        (20, flood(0, 500) + &flood(4, 0), 2.0),
+        (20, flood(0, 50) + &flood(4, 0), 0.2),
+        (5, flood(0, 50) + &flood(3, 2000), 4.15),
+    ] {
+        near(depth_after(rounds, "", &events), wanted, 1e-9);
+    }
+}
+
+#[test]
+fn slow_water_leaves_by_a_door_in_the_round_that_it_opens() {
+    let door = r#"(name: "door", from: "Trap", to: "outside", kind: Door(width: 3, height: 7), state: Closed, leak: 0)"#;
+    let events =
+        r#"(at: 0, action: Flood(room: "Trap", cfm: 50)), (at: 42, action: Open(vent: "door"))"#;
+    near(depth_after(42, door, events), 2.1, 1e-9);
+    assert!(depth_after(44, door, events) < 1.0);
 }

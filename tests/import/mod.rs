@@ -200,7 +200,7 @@ fn wrong_and_cut_short_files_are_refused_with_the_reason() {
         ),
         (r#"{"name": "x"}"#.to_owned(), "not a map"),
         ("Dear Sir".to_owned(), "not a map"),
-        (String::new(), "not a map"),
+        (String::new(), "empty"),
         (
             r#"{"resolution": {}, "line_of_sight": []}"#.to_owned(),
             "no walls",

@@ -41,6 +41,7 @@ pub(crate) const TIMETABLE: Timetable = Timetable {
             walking::rule,
             carrying::creatures_rule,
             carrying::fires_rule,
+            water::flow::gates_rule,
             water::flow::rule,
             water::judge_rule,
             water::displace::cover_rule,

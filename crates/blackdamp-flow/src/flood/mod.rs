@@ -13,6 +13,8 @@ use step::Step;
 
 /// A level that moves more slowly than this, in feet a minute, is at rest.
 const AT_REST: f64 = 1e-7;
+/// One that moves faster than this is followed a round at a time.
+const BRISK: f64 = 1.0;
 /// Whatever is left of a minute after this many steps is dropped.
 const MOST_STEPS: u32 = 2000;
 
@@ -129,7 +131,7 @@ impl Waterworks {
 }
 
 impl Flood {
-    /// The rooms and gates as the last minute left them.
+    /// The rooms and gates as the last run left them.
     pub fn works(&self) -> &Waterworks {
         &self.works
     }
@@ -139,20 +141,22 @@ impl Flood {
         &self.step.flows_cfm
     }
 
-    /// Runs `works` for a minute, adding to `escapes`. The caller takes the gates in `submerged` to be under water.
+    /// Runs `works` for some rounds, adding to `escapes`. The caller takes the gates in `submerged` to be under water.
     ///
-    /// If they are as the last minute left them, it goes on with the step that was under way.
-    pub fn run_minute(
+    /// If they are as the last run left them, it goes on with the step that was under way. It stops after a round in
+    /// which a level moves briskly, and returns how many it ran.
+    pub fn run(
         &mut self,
         works: Waterworks,
+        (mut rounds, round_minutes): (u32, f64),
         submerged: &[usize],
         escapes: &mut Escapes,
-    ) -> Result<(), Unsettled> {
+    ) -> Result<u32, Unsettled> {
         if works != self.works {
             self.works = works;
             self.step.abandon();
         }
-        let mut left = 1.0;
+        let mut left = f64::from(rounds) * round_minutes;
         for steps in 0..MOST_STEPS {
             // The air leaves by the ways that it has during a step, even if the water covers them at its end.
             let mut pockets = Pockets::of(&self.works);
@@ -168,6 +172,11 @@ impl Flood {
             if self.step.rises.iter().all(|rise| rise.1.abs() < AT_REST) {
                 break;
             }
+            if self.step.rises.iter().any(|rise| rise.1.abs() > BRISK) {
+                let spare = ((left / round_minutes - 1e-9) as u32).min(rounds - 1);
+                rounds -= spare;
+                left -= f64::from(spare) * round_minutes;
+            }
             let minutes = self.step.minutes_left.min(left);
             for &(place, ft_a_minute) in &self.step.rises {
                 if let Some(pool) = &mut self.works.pools[place] {
@@ -182,7 +191,7 @@ impl Flood {
                 break;
             }
         }
-        Ok(())
+        Ok(rounds)
     }
 }
 
@@ -220,7 +229,7 @@ mod tests {
         let mut flood = Flood::default();
         for minute in 1..=12 {
             flood
-                .run_minute(works, &[], &mut Escapes::default())
+                .run(works, (1, 1.0), &[], &mut Escapes::default())
                 .unwrap();
             works = flood.works.clone();
             let [high, low] = [0, 1].map(|at| works.pools[at].unwrap().depth_ft);

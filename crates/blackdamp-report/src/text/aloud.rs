@@ -227,7 +227,7 @@ fn describe(scenario: &Scenario, room: &RoomState, signs: Signs) -> String {
         breath,
         reached(&warmths, room.temperature).filter(|warmth| !warmth.is_empty()),
         is_dim.then_some("flames burn low"),
-        signs.has_blaze.then_some("a fire is burning"),
+        (signs.has_blaze && !is_dim).then_some("a fire is burning"),
         (signs.sees_blaze && !signs.has_blaze).then_some("you can see flames beyond"),
         (signs.smells_blaze && !signs.has_blaze && smoke.is_none()).then_some("you smell burning"),
         (signs.hears_water || room.water_moves).then_some("you hear water running"),

@@ -164,7 +164,7 @@ fn sentence(event: &Event, who: &str, many: bool, scenario: &Scenario) -> String
         What::Locked => format!("{who} {is} shut and locked"),
         What::Unlocked => format!("{who} {is} unlocked"),
         What::Blocked => format!("{who} {is} blocked"),
-        What::Reopened => format!("{who} {is} open again"),
+        What::Reopened => format!("{who} {is} no longer blocked"),
         What::Widened => format!("{who} {is} cleared to {its} full size"),
         What::FireLit => format!("{who} {is} lit"),
         What::FireOut {
@@ -207,11 +207,7 @@ fn sentence(event: &Event, who: &str, many: bool, scenario: &Scenario) -> String
         What::WaterAtHeads => format!("the water in {who} is over a standing human's head"),
         What::Flooded => format!("{who} {is} flooded to the roof"),
         What::Drained => format!("the water has drained from {who}"),
-        // The air follows water a minute at a time, however short a round is.
-        What::Submerged if scenario.pace().minute() > 1 => {
-            format!("within the minute, water will cover {who}, and no air will pass")
-        }
-        What::Submerged => format!("{who} {is} under water, and no air passes"),
+        What::Submerged => format!("water closes over {who}, and no air passes"),
         What::Surfaced => format!("{who} {is} above water again"),
         What::WaterLeaks => format!("water gets away under {who}"),
         What::UnderWater => format!("{who} {is} under water"),
@@ -352,6 +348,7 @@ fn gathered(events: &[Event], ignited: Option<Subject>) -> Vec<(&Event, Vec<Subj
             (What::Ceased, Some(What::Became | What::Died { .. })) => {
                 matches!(events[at].text.as_deref(), Some("dying" | "stable"))
             }
+            (What::NoticedFire { .. }, Some(What::NoticedFire { .. })) => true,
             (What::Opened, _) => at > 0 && matches!(events[at - 1].what, What::OpenedDoor { .. }),
             _ => false,
         }
@@ -369,7 +366,12 @@ fn gathered(events: &[Event], ignited: Option<Subject>) -> Vec<(&Event, Vec<Subj
             .iter_mut()
             .rev()
             .take(LOOK_BACK)
-            .take_while(|group| !matches!(group.0.what, What::Roll { .. }));
+            .take_while(|group| match group.0.what {
+                What::Roll { .. } => false,
+                // What a sleeper does comes after its waking, even if others have done the same before.
+                What::Woke => event.what == What::Woke || !group.1.contains(&event.subject),
+                _ => true,
+            });
         match { since_a_roll }.find(alike) {
             Some((_, subjects)) => subjects.push(event.subject),
             None => groups.push((event, vec![event.subject])),

@@ -30,12 +30,18 @@ fn settings(tuned: &Tuned) -> String {
     )
 }
 
+/// A cost under 0 only asks for as much as possible, and is not worth telling.
+fn at_cost(cost: f64) -> String {
+    if cost < 0.0 {
+        String::new()
+    } else {
+        format!(", at a cost of {}", number(cost))
+    }
+}
+
 pub fn headline(tuned: &Tuned) -> String {
     let values = settings(tuned);
-    let met = format!(
-        "Every goal is met with {values}, at a cost of {}",
-        number(tuned.cost)
-    );
+    let met = format!("Every goal is met with {values}{}", at_cost(tuned.cost));
     if let Some(for_good) = &tuned.for_good {
         let doomed = tuned
             .goals
@@ -58,9 +64,9 @@ pub fn headline(tuned: &Tuned) -> String {
         };
         let cure = if for_good.met {
             format!(
-                "{cure} takes {}, at a cost of {}.",
+                "{cure} takes {}{}.",
                 settings(for_good),
-                number(for_good.cost)
+                at_cost(for_good.cost)
             )
         } else {
             format!("No values that were tried {no_cure}.")

@@ -48,22 +48,50 @@ pub(crate) fn rule() -> RuleDef {
 }
 
 #[derive(Resource, Clone, Default)]
-struct Running {
+pub(crate) struct Running {
     flood: Flood,
-    /// The last round of the minute whose flows have been worked out.
+    gated: Vec<Gated>,
+    /// The last round of the present minute, and the last whose flows have been worked out.
     minute_ends: Round,
+    known_until: Round,
+    /// A spring or a vent has changed since then.
+    pub(super) is_outdated: bool,
     /// The shut vents that water has been told to be getting under.
     leaking: IdSet,
 }
 
 /// The vent that a gate stands for.
+#[derive(Clone)]
 struct Gated {
     vent: usize,
     is_shut: bool,
     is_submerged: bool,
 }
 
-/// Flows are worked out for a minute at a time, and the water then rises or falls evenly through that minute.
+pub(crate) fn gates_rule() -> RuleDef {
+    RuleDef::new(Kind::Vent, watch_gates).on(&[Change::Vent, Change::Layout])
+}
+
+/// Notices a vent that changes part way through the rounds that have been worked out.
+fn watch_gates(
+    cx: Context,
+    vents: Query<&Vent>,
+    layout: Res<Layout>,
+    mut running: ResMut<Running>,
+) {
+    for (id, entity) in cx.due() {
+        if cx.now <= running.known_until
+            && let (Some(way), Ok(vent)) = (layout.way(id), vents.get(entity))
+        {
+            let at = running.gated.binary_search_by_key(&id, |gated| gated.vent);
+            let was = at.ok().map(|at| running.flood.works().gates[at]);
+            running.is_outdated |= was != Some(gate(vent, way, &layout, cx.rules));
+        }
+    }
+}
+
+/// Flows are worked out to the end of the minute, or for one round if they are brisk. The water rises or falls evenly
+/// through that time, unless a spring or a vent changes.
 ///
 /// Water that moves is announced, which brings this rule back in the next round.
 fn flow(
@@ -74,10 +102,28 @@ fn flow(
     mut running: ResMut<Running>,
     mut displaced: ResMut<Displaced>,
 ) {
-    if cx.now > running.minute_ends {
+    let minute = cx.rules.round.minute();
+    if std::mem::take(&mut running.is_outdated) || cx.now > running.known_until {
         if rooms.iter().all(|(_, water)| water.is_dry()) {
             return;
         }
+        let is_new_minute = cx.now > running.minute_ends;
+        for (place, room) in layout.rooms() {
+            let Ok((_, mut water)) = rooms.get_mut(cx.entity(Kind::Place, place)) else {
+                continue;
+            };
+            if water.still_to_rise_ft != 0.0 {
+                water.halt(room);
+            }
+            if is_new_minute && water.runoff_cfm + water.runoff_ft3 != 0.0 {
+                water.runoff_cfm = std::mem::take(&mut water.runoff_ft3);
+            }
+        }
+        let minute_ends = if is_new_minute {
+            cx.now + minute - 1
+        } else {
+            running.minute_ends
+        };
         cx.listen(0);
         let (works, gated) = survey(
             &cx,
@@ -91,12 +137,14 @@ fn flow(
         let submerged: Vec<usize> = (0..gated.len())
             .filter(|&at| gated[at].is_submerged)
             .collect();
-        if let Err(unsettled) = running
+        let most = ((minute_ends + 1 - cx.now) as u32, 1.0 / minute as f64);
+        let rounds = match running
             .flood
-            .run_minute(works, &submerged, &mut displaced.escapes)
+            .run(works, most, &submerged, &mut displaced.escapes)
         {
-            return cx.fail(unsettled.into());
-        }
+            Ok(rounds) => Round::from(rounds),
+            Err(unsettled) => return cx.fail(unsettled.into()),
+        };
         tell_leaks(&mut cx, &mut running, &gated);
         let Waterworks { pools, gates, .. } = running.flood.works();
         for (gate, was) in gates.iter().zip(&gated) {
@@ -111,12 +159,14 @@ fn flow(
             }
         }
         if !take_levels(&mut cx, &mut rooms, running.flood.works()) {
+            (running.minute_ends, running.known_until) = (0, 0);
             return;
         }
-        running.minute_ends = cx.now + cx.rules.round.minute() - 1;
+        (running.minute_ends, running.known_until) = (minute_ends, cx.now + rounds - 1);
+        running.gated = gated;
     }
-    if cx.rules.round.minute() > 1 {
-        let rounds_left = (running.minute_ends + 1 - cx.now) as f64;
+    if minute > 1 {
+        let rounds_left = (running.known_until + 1 - cx.now) as f64;
         for (entity, mut water) in rooms
             .iter_mut()
             .filter(|(_, water)| water.still_to_rise_ft != 0.0)
@@ -198,7 +248,7 @@ fn tell_leaks(cx: &mut Context, running: &mut Running, gated: &[Gated]) {
     }
 }
 
-/// Gives each room the level that it will have at the end of the minute. Returns whether any moves.
+/// Gives each room the level that it will have after the rounds that were worked out. Returns whether any moves.
 fn take_levels(
     cx: &mut Context,
     rooms: &mut Query<(Entity, &mut Water)>,
@@ -212,10 +262,9 @@ fn take_levels(
         };
         let rise_ft = pool.depth_ft - water.depth_ft;
         // Runoff will not last, so a level that it holds steady is not at rest.
-        let moving = rise_ft.abs() > 1e-13 * pool.height_ft || water.runoff_ft3 > 0.0;
+        let moving = rise_ft.abs() > 1e-13 * pool.height_ft || water.runoff_cfm > 0.0;
         if moving || water.moving || water.overpressure != pool.squeeze - 1.0 {
-            (water.runoff_ft3, water.moving, water.overpressure) =
-                (0.0, moving, pool.squeeze - 1.0);
+            (water.moving, water.overpressure) = (moving, pool.squeeze - 1.0);
             if cx.rules.round.minute() == 1 {
                 water.depth_ft = pool.depth_ft;
             } else if moving {

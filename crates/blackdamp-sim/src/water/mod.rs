@@ -19,11 +19,13 @@ pub struct Water {
     pub spring_cfm: f64,
     /// What the weather and other hazards bring in the next minute.
     pub(crate) runoff_ft3: f64,
+    /// What they are bringing in the present one.
+    runoff_cfm: f64,
     /// How many stages of its rise have been told: coming in, over heads, and to the roof.
     told: usize,
     pub(crate) moving: bool,
     pub(crate) rising: bool,
-    /// How much further it will have risen by the end of the present minute. The air already counts that.
+    /// How much further it will have risen by the end of the rounds that have been worked out. The air already counts that.
     still_to_rise_ft: f64,
     /// How far above the open air's the pressure of the air trapped over it is, in atmospheres.
     overpressure: f64,
@@ -46,8 +48,8 @@ impl Water {
         self.depth_ft > 0.0 && height_ft - self.depth_ft < rules.level_within
     }
 
-    /// It and its room as they will be at the end of the present minute. The air goes by this, so that its equations
-    /// change only once a minute whatever the length of a round.
+    /// It and its room as they will be after the rounds that have been worked out. The air goes by this, so that slow
+    /// water changes its equations only once a minute whatever the length of a round.
     fn pool(&self, room: &Space) -> Pool {
         Pool {
             area_ft2: room.shape.floor_ft2,
@@ -57,9 +59,19 @@ impl Water {
                 .max(0.0)
                 .min(room.shape.height_ft),
             squeeze: 1.0 + self.overpressure,
-            spring_cfm: self.spring_cfm.max(0.0) + self.runoff_ft3,
+            spring_cfm: self.spring_cfm.max(0.0) + self.runoff_cfm,
             is_ventilated: false,
         }
+    }
+
+    /// Gives up the rise that is still to come, keeping the amount of any air that is trapped over it.
+    fn halt(&mut self, room: &Space) {
+        let gaps_ft = [self.pool(room).depth_ft, self.depth_ft].map(|ft| room.shape.height_ft - ft);
+        if self.overpressure > 0.0 && gaps_ft[1] > 0.0 {
+            self.overpressure =
+                ((1.0 + self.overpressure) * gaps_ft[0] / gaps_ft[1] - 1.0).max(0.0);
+        }
+        self.still_to_rise_ft = 0.0;
     }
 
     /// Whether there is none, and none is coming or has just gone.
@@ -77,11 +89,16 @@ pub struct Flood {
     pub cfm: f64,
 }
 
-pub(crate) fn flood(Act(mut cx, action): Act<Flood>, mut places: Query<&mut Water>) {
+pub(crate) fn flood(
+    Act(mut cx, action): Act<Flood>,
+    mut places: Query<&mut Water>,
+    mut running: ResMut<flow::Running>,
+) {
     if let (Some(place), Ok(mut water)) = (
         cx.roster.id(Kind::Place, action.room),
         places.get_mut(action.room),
     ) {
+        running.is_outdated |= water.spring_cfm != action.cfm;
         water.spring_cfm = action.cfm;
         cx.notify(Change::Water, place);
     }

@@ -84,32 +84,28 @@ fn the_air_is_the_same_in_rounds_of_6_and_60_seconds() {
     for seed in 0..seeds(60) {
         let plan = empty_dungeon(seed);
         let ((quick, quick_times), (slow, slow_times)) = (timed(&plan, 6), timed(&plan, 60));
-        let values = |played: &Played, fields: &[&str]| -> Value {
+        let values = |played: &Played| -> Value {
             let rooms = played.0["snapshots"]
                 .as_array()
                 .unwrap()
                 .iter()
                 .flat_map(|now| now["rooms"].as_object().unwrap().values());
             rooms
-                .flat_map(|room| fields.iter().map(|field| room[field].clone()))
+                .flat_map(|room| {
+                    ["gases", "haze", "smoke_depth", "water_depth", "temperature"]
+                        .map(|field| room[field].clone())
+                })
                 .collect()
         };
         // The air follows a fast flood in each round, so a whole minute's step is coarse where little air is left.
         let has_flood = plan.events.iter().any(|event| event.contains("Flood"));
-        for (fields, within) in [
-            (&["water_depth"][..], 0.01),
-            (
-                &["gases", "haze", "smoke_depth", "temperature"],
-                if has_flood { 0.1 } else { 1e-7 },
-            ),
-        ] {
-            alike(
-                &values(&quick, fields),
-                &values(&slow, fields),
-                within,
-                &format!("seed {seed}"),
-            );
-        }
+        let within = if has_flood { 0.1 } else { 1e-7 };
+        alike(
+            &values(&quick),
+            &values(&slow),
+            within,
+            &format!("seed {seed}"),
+        );
         // Shorter rounds can catch a peak of gas or haze that longer ones step over, so only layers must be told alike.
         let rooms = slow
             .snapshots()

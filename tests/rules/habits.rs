@@ -395,3 +395,22 @@ fn c6_a_runner_wakes_a_friend_behind_a_door_on_its_way_but_not_one_further_off()
         [true, false]
     );
 }
+
+#[test]
+fn one_who_holds_a_companion_above_water_does_not_run_off_without_them() {
+    let played = play(
+        r#"(edition: "3.5", duration: "2m",
+        rooms: [(name: "Corridor", size: (80, 10, 10), water: 4.5), (name: "Landing", size: (10, 10, 10), elevation: 15)],
+        vents: [(name: "stair", from: "Corridor", to: "Landing", kind: Passage(width: 5, height: 8, length: 20), stairs: true),
+            (name: "exit", from: "Landing", to: "outside", kind: Door(width: 4, height: 7))],
+        creatures: [(name: "Gnome", room: "Corridor", species: "gnome", swims: false), (name: "Human", room: "Corridor")],
+        events: [(at: 0, action: Flood(room: "Corridor", cfm: 100))])"#,
+    );
+    assert_eq!(played.rounds("held_up", "Gnome").len(), 1);
+    assert_eq!(played.first("under_water", "Gnome"), None);
+    assert_eq!(
+        played.rounds("moved", "Gnome").last(),
+        played.rounds("moved", "Human").last()
+    );
+    assert_ne!(played.creature("Gnome")["room"], "Corridor");
+}

@@ -187,7 +187,10 @@ pub fn creatures(
     let mut rows: Vec<_> = parties
         .map(|(name, odds)| {
             row(
-                format!("all {} of {}", number(odds.members as f64), party(name)),
+                match odds.members {
+                    2 => format!("both of {}", party(name)),
+                    count => format!("all {} of {}", number(count as f64), party(name)),
+                },
                 &odds.odds,
             )
         })

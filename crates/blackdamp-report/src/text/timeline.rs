@@ -345,9 +345,10 @@ fn gathered(events: &[Event], ignited: Option<Subject>) -> Vec<(&Event, Vec<Subj
             (What::GasArrived { .. } | What::GasCleared { .. }, _) => {
                 clouded.contains(&events[at].subject)
             }
-            (What::Ceased, Some(What::Became | What::Died { .. })) => {
-                matches!(events[at].text.as_deref(), Some("dying" | "stable"))
-            }
+            (What::Ceased, next) => match events[at].text.as_deref() {
+                Some("dying") => matches!(next, Some(What::Became | What::Died { .. })),
+                text => text == Some("stable"),
+            },
             (What::NoticedFire { .. }, Some(What::NoticedFire { .. })) => true,
             (What::Opened, _) => at > 0 && matches!(events[at - 1].what, What::OpenedDoor { .. }),
             _ => false,

@@ -67,7 +67,8 @@ fn move_creatures(
             cx.wake_next_round(id);
         }
         if creature.bearer == Bearer::Drags(bearer)
-            && ((body.can_act() && creature.leaves_by_itself()) || !is_going)
+            && ((body.can_act() && creature.leaves_by_itself() && !creature.is_held_up)
+                || !is_going)
         {
             creature.bearer = Bearer::Nobody;
             cx.notify(Change::Creature, id);

@@ -174,7 +174,7 @@ fn rouse(
     }
 }
 
-/// Each runner takes one who has fallen, and any number of caged birds.
+/// Each runner takes one who has fallen or must be held above water, and any number of caged birds.
 fn take_the_fallen(
     cx: &mut Context,
     party: &[(usize, Entity)],
@@ -192,7 +192,9 @@ fn take_the_fallen(
             Bearer::Nobody
                 if body.is_alive()
                     && !creature.is_pinned(body)
-                    && (is_caged || !body.can_walk()) =>
+                    && (is_caged
+                        || !body.can_walk()
+                        || (creature.is_held_up && creature.leaves_by_itself())) =>
             {
                 fallen.push((Walker::new(cx, id, creature, location), entity, is_caged));
             }
@@ -202,8 +204,8 @@ fn take_the_fallen(
     if fallen.is_empty() {
         return;
     }
-    let hands =
-        runners(cx, party, members, Habit::DragsFallen).filter(|runner| runner.2.has_hands());
+    let hands = runners(cx, party, members, Habit::DragsFallen)
+        .filter(|runner| runner.2.has_hands() && !runner.2.is_held_up);
     let hands: Vec<_> = hands
         .map(|(id, entity, creature, _)| (id, entity, creature.height_ft))
         .collect();

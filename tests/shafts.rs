@@ -185,7 +185,8 @@ fn any_sound(
 
 #[test]
 fn on_up_to_twelve_sites_no_set_of_shafts_is_a_twentieth_cheaper() {
-    for seed in 0..seeds(12) {
+    // Seed 31 needs one shaft enlarged while two others move.
+    for seed in (0..seeds(12)).chain([31]) {
         let draw = &mut Draw::new(seed);
         let text = Plan::warren(draw.between(6, 12), 3, draw).text();
         let (own, start_cost) = (scenario(&text), draw.pick(&[1.0, 2.0, 4.0]));

@@ -20,6 +20,9 @@ const FURTHEST: usize = 60;
 /// Some sites, each with what it has and what it would have.
 type Change = Vec<(usize, Dig, Dig)>;
 
+/// Sites to be filled in, and perhaps one to be enlarged in their place.
+type Ruin = (Vec<usize>, Option<usize>);
+
 pub(super) struct Improver<'a, 'j> {
     pub judge: &'a Judge<'j>,
     /// Sites that are left as they are.
@@ -42,7 +45,7 @@ impl Improver<'_, '_> {
         self.descend(design);
         // Filling in some shafts and digging afresh elsewhere gets out of a design that no small change improves.
         let mut tried = BTreeSet::new();
-        while let Some(barred) = self
+        while let Some((barred, enlarged)) = self
             .ruins(design)
             .into_iter()
             .find(|ruin| !tried.contains(ruin))
@@ -50,6 +53,12 @@ impl Improver<'_, '_> {
         {
             let mut other = design.clone();
             barred.iter().for_each(|&site| other.set(site, Dig::NONE));
+            if let Some(site) = enlarged
+                && let Some(dig) = self.judge.sites.larger(site, design.at(site))
+                && self.judge.sites.fits(site, dig)
+            {
+                other.set(site, dig);
+            }
             if self
                 .judge
                 .grow(&mut other, &barred, &mut self.solves)?
@@ -63,13 +72,14 @@ impl Improver<'_, '_> {
                     tried.clear();
                 }
             }
-            tried.insert(barred);
+            tried.insert((barred, enlarged));
         }
         Ok(())
     }
 
-    /// Each site that is in use, then each with each of its partners, and then with all of them.
-    fn ruins(&self, design: &Design) -> Vec<Vec<usize>> {
+    /// Each site that is in use, then each with each of its partners, and then with all of them. Last, each is enlarged
+    /// in place of its partners.
+    fn ruins(&self, design: &Design) -> Vec<Ruin> {
         let each = self.free(design).map(|site| vec![site]);
         let pairs = self.free(design).flat_map(|site| {
             self.partners(design, site)
@@ -82,7 +92,14 @@ impl Improver<'_, '_> {
                 .into_iter()
                 .collect()
         });
-        each.chain(pairs).chain(all).collect()
+        let in_favour = self
+            .free(design)
+            .map(|site| (self.partners(design, site).collect(), Some(site)));
+        each.chain(pairs)
+            .chain(all)
+            .map(|sites| (sites, None))
+            .chain(in_favour)
+            .collect()
     }
 
     fn descend(&mut self, design: &mut Design) {

@@ -98,8 +98,12 @@ fn the_air_is_the_same_in_rounds_of_6_and_60_seconds() {
                 .collect()
         };
         // The air follows a fast flood in each round, so a whole minute's step is coarse where little air is left.
-        let has_flood = plan.events.iter().any(|event| event.contains("Flood"));
-        let within = if has_flood { 0.1 } else { 1e-7 };
+        let is_fast = |event: &String| event.contains("Flood") && !event.contains("cfm: 5)");
+        let within = if plan.events.iter().any(is_fast) {
+            0.1
+        } else {
+            1e-7
+        };
         alike(
             &values(&quick),
             &values(&slow),

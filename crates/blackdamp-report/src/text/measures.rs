@@ -44,6 +44,30 @@ const OTHERS_IN_TABLES: [(&str, &str, f64); 4] = [
     (" mile", "km", 1.609344),
 ];
 
+/// A table's number in metric units, and the rest of its sentence, if the text `after` it starts with a unit.
+fn in_metric(value: f64, after: &str) -> Option<(String, &str)> {
+    let strip = |unit: &str| {
+        after
+            .strip_prefix(unit)
+            .filter(|rest| !rest.starts_with(char::is_alphanumeric))
+    };
+    for (unit, measure) in IN_TABLES {
+        if let Some(rest) = strip(unit) {
+            // A change of temperature is scaled, but not shifted.
+            let is_change = rest.starts_with(" hotter") || rest.starts_with(" colder");
+            let shift = if is_change {
+                Units::Metric.unit(measure).offset
+            } else {
+                0.0
+            };
+            return Some((Units::Metric.show(measure, value + shift), rest));
+        }
+    }
+    OTHERS_IN_TABLES.iter().find_map(|&(unit, symbol, size)| {
+        Some((format!("{} {symbol}", number(value * size)), strip(unit)?))
+    })
+}
+
 impl Measures for Units {
     fn figure(self, measure: Measure, value: f64) -> String {
         let value = self.convert(measure, value);
@@ -81,36 +105,7 @@ impl Measures for Units {
                 .parse::<f64>()
                 .ok()
                 .filter(|_| !before.ends_with(char::is_alphabetic));
-            let strip = |unit: &str| {
-                after
-                    .strip_prefix(unit)
-                    .filter(|rest| !rest.starts_with(char::is_alphanumeric))
-            };
-            let converted = value.and_then(|value| {
-                let usual = IN_TABLES.iter().find_map(|&(unit, measure)| {
-                    let rest = strip(unit)?;
-                    let is_change = [" hotter", " colder"]
-                        .iter()
-                        .any(|word| rest.starts_with(word));
-                    Some((
-                        self.show(
-                            measure,
-                            value
-                                + if is_change {
-                                    self.unit(measure).offset
-                                } else {
-                                    0.0
-                                },
-                        ),
-                        rest,
-                    ))
-                });
-                usual.or_else(|| {
-                    OTHERS_IN_TABLES.iter().find_map(|&(unit, symbol, size)| {
-                        Some((format!("{} {symbol}", number(value * size)), strip(unit)?))
-                    })
-                })
-            });
+            let converted = value.and_then(|value| in_metric(value, after));
             let (measure, after) = converted.unwrap_or((digits.to_owned(), after));
             told.extend([before, &measure]);
             rest = after;

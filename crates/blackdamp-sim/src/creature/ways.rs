@@ -55,15 +55,13 @@ fn walk_ft(layout: &Layout, vent: usize, to: usize) -> f64 {
     layout.crossing_ft(vent) + f64::from(goes_overland) * OVERLAND_FT
 }
 
-fn admits(
-    cx: &Context,
-    layout: &Layout,
-    vents: &Query<&Vent>,
-    vent: usize,
-    walker: Walker,
-) -> bool {
-    way_through(cx, layout, vents, vent)
-        .is_some_and(|(way, vent)| vent.admits(way, cx.rules, walker.bulk_ft))
+/// Passing the vent numbered `id`, into the place `to`.
+struct Step<'a> {
+    layout: &'a Layout,
+    id: usize,
+    way: &'a Way,
+    vent: &'a Vent,
+    to: usize,
 }
 
 impl Ways<'_, '_> {
@@ -82,9 +80,10 @@ impl Ways<'_, '_> {
 
     /// Whether someone could pass all of these vents.
     pub fn admit(&self, cx: &Context, walker: Walker, vents: &[usize]) -> bool {
-        vents
-            .iter()
-            .all(|&vent| admits(cx, &self.layout, &self.vents, vent, walker))
+        vents.iter().all(|&id| {
+            way_through(cx, &self.layout, &self.vents, id)
+                .is_some_and(|(way, vent)| vent.admits(way, cx.rules, walker.bulk_ft))
+        })
     }
 
     /// The way to the first place that is `wanted`, where `toll_ft` says how much further each place counts as, if it
@@ -96,16 +95,33 @@ impl Ways<'_, '_> {
         toll_ft: impl Fn(usize) -> Option<f64>,
         wanted: impl FnMut(usize) -> bool,
     ) -> Option<Route> {
-        let Self {
-            layout,
-            vents,
-            paths,
-        } = self;
-        let length = |vent: usize, to: usize| {
-            admits(cx, layout, vents, vent, walker)
-                .then(|| Some(walk_ft(layout, vent, to) + toll_ft(to)?))?
+        self.search(cx, walker.place, wanted, |step| {
+            step.vent
+                .admits(step.way, cx.rules, walker.bulk_ft)
+                .then(|| Some(walk_ft(step.layout, step.id, step.to) + toll_ft(step.to)?))?
+        })
+    }
+
+    /// The way to the nearest place that is `wanted`, by the `length` of each step that can be taken.
+    fn search(
+        &mut self,
+        cx: &Context,
+        from: usize,
+        wanted: impl FnMut(usize) -> bool,
+        length: impl Fn(Step) -> Option<f64>,
+    ) -> Option<Route> {
+        let (layout, vents) = (&*self.layout, &self.vents);
+        let length = |id: usize, to: usize| {
+            let (way, vent) = way_through(cx, layout, vents, id)?;
+            length(Step {
+                layout,
+                id,
+                way,
+                vent,
+                to,
+            })
         };
-        paths.way_to_nearest_by(layout, walker.place, length, wanted)
+        self.paths.way_to_nearest_by(layout, from, length, wanted)
     }
 
     /// The shortest way outside, if blocked vents that are `diggable` were open.
@@ -115,23 +131,20 @@ impl Ways<'_, '_> {
         walker: Walker,
         diggable: impl Fn(usize) -> bool,
     ) -> Option<Route> {
-        let Self {
-            layout,
-            vents,
-            paths,
-        } = self;
-        let length = |id: usize, to: usize| {
-            let (way, vent) = way_through(cx, layout, vents, id)?;
-            let mut vent = vent.clone();
-            if vent.state == VentState::Blocked && diggable(id) {
-                vent.state = VentState::Open;
-            }
-            vent.admits(way, cx.rules, walker.bulk_ft)
-                .then(|| walk_ft(layout, id, to))
-        };
-        paths.way_to_nearest_by(layout, walker.place, length, |place| {
-            place == layout.outside
-        })
+        let outside = self.layout.outside;
+        self.search(
+            cx,
+            walker.place,
+            |place| place == outside,
+            |step| {
+                let mut vent = step.vent.clone();
+                if vent.state == VentState::Blocked && diggable(step.id) {
+                    vent.state = VentState::Open;
+                }
+                vent.admits(step.way, cx.rules, walker.bulk_ft)
+                    .then(|| walk_ft(step.layout, step.id, step.to))
+            },
+        )
     }
 
     /// The way up through flooded rooms, by stairs and shafts, to the nearest place that `has_air`.
@@ -141,20 +154,15 @@ impl Ways<'_, '_> {
         swimmer: Walker,
         has_air: impl Fn(usize) -> bool,
     ) -> Option<Route> {
-        let Self {
-            layout,
-            vents,
-            paths,
-        } = self;
         let who = Passer::Swimmer {
             height_ft: swimmer.bulk_ft,
         };
-        let length = |id: usize, to: usize| {
-            let (way, vent) = way_through(cx, layout, vents, id)?;
-            (layout.rises_from(id, layout.beyond(id, to)) && vent.passes(who, way, cx.rules) > 0.0)
+        self.search(cx, swimmer.place, has_air, |step| {
+            let from = step.layout.beyond(step.id, step.to);
+            (step.layout.rises_from(step.id, from)
+                && step.vent.passes(who, step.way, cx.rules) > 0.0)
                 .then_some(1.0)
-        };
-        paths.way_to_nearest_by(layout, swimmer.place, length, has_air)
+        })
     }
 
     /// Whether openings join two places, whatever their size or state.

@@ -79,10 +79,11 @@ fn watch_gates(
     layout: Res<Layout>,
     mut running: ResMut<Running>,
 ) {
+    if cx.now > running.known_until {
+        return;
+    }
     for (id, entity) in cx.due() {
-        if cx.now <= running.known_until
-            && let (Some(way), Ok(vent)) = (layout.way(id), vents.get(entity))
-        {
+        if let (Some(way), Ok(vent)) = (layout.way(id), vents.get(entity)) {
             let at = running.gated.binary_search_by_key(&id, |gated| gated.vent);
             let was = at.ok().map(|at| running.flood.works().gates[at]);
             running.is_outdated |= was != Some(gate(vent, way, &layout, cx.rules));

@@ -4,7 +4,7 @@ import globals from "globals";
 export default [
   js.configs.recommended,
   {
-    // The viewer's files are joined into one script. The type checker sees across them; ESLint cannot.
+    // A page's files are joined into one script. The type checker sees across them; ESLint cannot.
     files: ["crates/**/*.js"],
     languageOptions: { sourceType: "script" },
     rules: { "no-undef": "off", "no-unused-vars": ["error", { vars: "local" }] },

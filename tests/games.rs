@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::support::eventful::eventful;
 use crate::support::generate::Draw;
-use crate::support::served::{Served, time_of};
+use crate::support::served::{Served, present_of, time_of};
 use crate::support::*;
 
 const DUEL: &str = r#"Scenario(duration: "5h", rooms: [(name: "Pit", size: (20, 20, 10), ventilation: Good)],
@@ -20,14 +20,14 @@ fn a_game_keeps_its_options_and_variant() {
     let options = r#"--set Ada.hp=300 --rules house.ron --variant stuffy --event '(at: 9, action: Damage(who: "Ada", amount: "6d20"))'"#;
     let played = desk.json(&format!("run s.ron --seed 4 {options}"));
     let verdict =
-        Served::start(&desk, &format!("s.ron --seed 4 {options}")).advance("hour")["page"].clone();
+        present_of(&Served::start(&desk, &format!("s.ron --seed 4 {options}")).advance("hour"));
     // Given again, as they had to be in 0.1, they are not doubled.
     assert_eq!(
-        Served::start(&desk, &format!("s.ron {options}")).state()["page"],
+        present_of(&Served::start(&desk, &format!("s.ron {options}")).state()),
         verdict
     );
     std::fs::remove_file(desk.path("house.ron")).unwrap();
-    assert_eq!(Served::start(&desk, "s.ron").state()["page"], verdict);
+    assert_eq!(present_of(&Served::start(&desk, "s.ron").state()), verdict);
     assert_eq!(desk.json("run s.game.ron --record game.recording"), played);
     assert_eq!(desk.json("rules s.game.ron")["death_at"], -500);
     desk.ok("replay game.recording");
@@ -110,7 +110,7 @@ fn a_game_that_changed_on_disk_is_not_written_over() {
     desk.write("s.game.ron", &edited);
     for refused in [served.advance("turn"), served.act(json!("undo"))] {
         says(
-            refused["error"].as_str().unwrap(),
+            refused["refused"]["wrong"]["brief"].as_str().unwrap(),
             &["changed by something else"],
         );
     }
@@ -136,10 +136,10 @@ fn a_stalled_request_blocks_no_other() {
 
 #[test]
 fn a_game_from_a_later_release_says_so() {
-    let later = r#"Scenario(format: 3, include: ["s.ron"], seed: 0, played_to: 1, novelty: 1, events: [], rolls: [])"#;
+    let later = r#"Scenario(format: 4, include: ["s.ron"], seed: 0, played_to: 1, novelty: 1, events: [], rolls: [])"#;
     let desk = Desk::with(&[("s.ron", DUEL), ("s.game.ron", later)]);
     for command in ["run s.game.ron", "serve s.ron --port 0"] {
-        desk.refuses(command, &["format 3", "upgrade"]);
+        desk.refuses(command, &["format 4", "upgrade"]);
     }
 }
 
@@ -149,24 +149,59 @@ fn a_game_that_goes_on_from_checkpoints_is_the_one_that_is_played_from_its_start
         let desk = Desk::with(&[("s.ron", &eventful(seed, false).text())]);
         let (served, draw) = (Served::start(&desk, "s.ron"), &mut Draw::new(seed));
         for click in 0..25 {
-            let actions = [
-                r#"Damage(who: "c0", amount: "d6")"#.to_owned(),
-                r#"Close(vent: "v0")"#.to_owned(),
-                format!(r#"Add(fires: [(name: "blaze {click}", room: "r0", kind: Oil)])"#),
+            let room = json!([["room", "\"r0\""]]);
+            let add = |kind: &str, drawn: &serde_json::Value, typed| json!({"add": {"kind": kind, "name": format!("a {kind} of {click}"), "drawn": drawn, "typed": typed}});
+            let acts = [
+                json!({"do": {"action": "Damage", "values": {"who": "c0", "amount": "d6"}}}),
+                json!({"do": {"action": "Close", "values": {"vent": "v0"}}}),
+                json!({"do": {"action": "Release", "values": {"room": "r0", "gas": draw.pick(&["arsine", "blackdamp", "ammonia"])}}}),
+                add(
+                    "fire",
+                    &json!([["room", "\"r0\""], ["kind", "Oil"]]),
+                    json!({}),
+                ),
+                add(
+                    "creature",
+                    &room,
+                    json!({"count": "2", "party": format!("band {}", click % 2), "species": "orc"}),
+                ),
+                add(
+                    "source",
+                    &json!([["room", "\"r0\""], ["gas", "\"tear gas\""], ["cfm", "1"]]),
+                    json!({}),
+                ),
+                add(
+                    "vent",
+                    &json!([
+                        ["from", "\"r0\""],
+                        ["to", "\"outside\""],
+                        ["kind", "Shaft(width: 1, length: 9)"]
+                    ]),
+                    json!({}),
+                ),
+                add(
+                    "room",
+                    &json!([["size", "(9, 9, 9)"], ["position", "(0, -90)"]]),
+                    json!({}),
+                ),
             ];
             let state = match draw.between(0, 5) {
                 0 => served.act(json!("undo")),
-                1 | 2 => served.act(json!({"action": draw.pick(&actions)})),
+                1 | 2 => served.act(draw.pick(&acts)),
                 _ => served.advance(draw.pick(&["round", "turn", "event"])),
             };
-            if click % 5 == 4 && state["error"].is_null() {
-                let fresh = Desk::with(&[
-                    ("s.ron", &desk.read("s.ron")),
-                    ("s.game.ron", &desk.read("s.game.ron")),
-                ]);
+            if click % 5 == 4 && state["state"]["has_begun"] == true {
+                let files = ["s.ron", "s.game.ron", "s.draft"].map(|name| (name, desk.read(name)));
+                let fresh =
+                    Desk::with(&files.each_ref().map(|(name, text)| (*name, text.as_str())));
                 let replayed = Served::start(&fresh, "s.ron").state();
                 assert!(
-                    replayed["page"] == state["page"] && replayed["due"] == state["due"],
+                    replayed["state"]["drift"].is_null(),
+                    "seed {seed}, click {click}"
+                );
+                assert_eq!(
+                    present_of(&replayed),
+                    present_of(&state),
                     "seed {seed}, click {click}"
                 );
             }

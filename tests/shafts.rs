@@ -94,7 +94,10 @@ fn what_is_written_includes_the_map_keeps_the_options_and_stays_good_for_a_year(
         &desk.read("b.ron"),
         &[r#"include: ["a.ron"]"#, "Orc.count=40"],
     );
-    says(&desk.read("b.html"), &[r#""is_new":true"#, "Without them"]);
+    says(
+        &desk.read("b.html"),
+        &[r#""new_vents":["shaft over "#, "Without them"],
+    );
     assert!(
         desk.ok("tune b.ron --shafts")
             .starts_with("No shaft is needed")

@@ -36,9 +36,7 @@ fn the_next_event_can_be_gas_in_an_empty_room() {
     )));
     // A share of 1 − exp(−t/1000) reaches the dose of 0.05 after 51.3 minutes.
     assert_eq!(
-        Study::default()
-            .stride(&game, Stride::Event, false)
-            .unwrap(),
+        Study::default().stride(&game, Stride::Event, &[]).unwrap(),
         52
     );
 }
@@ -46,9 +44,15 @@ fn the_next_event_can_be_gas_in_an_empty_room() {
 #[test]
 fn the_checks_that_are_due_are_those_of_one_round() {
     let game = Arc::new(scenario(&format!(
-        r#"(duration: "2 days", rooms: [{CUBE}], creatures: [(name: "Monk", count: 2, room: "Cube", hp: 50, con: 18)])"#
+        r#"(duration: "2 days", played_to: 729, rooms: [{CUBE}], creatures: [(name: "Monk", count: 2, room: "Cube", hp: 50, con: 18)])"#
     )));
     // Two spend a cube's air in 12 hours, and first check a turn later.
-    let (round, checks) = Study::default().due_checks(&game).unwrap().unwrap();
-    assert_eq!((round, checks.len()), (730, 2));
+    let due = |players: &[bool]| {
+        Study::default()
+            .present(&game, players, |_| {})
+            .unwrap()
+            .due
+            .len()
+    };
+    assert_eq!([due(&[true, true]), due(&[false, true])], [2, 1]);
 }

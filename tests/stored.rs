@@ -159,3 +159,24 @@ fn the_rulebook_of_0_1_opens_and_leaves_a_scenarios_own_rules_alone() {
     let edited = rules("--rules edited.ron");
     assert!(edited["turn"] == 15 && edited["death_at"] == -7);
 }
+
+#[test]
+fn a_game_in_format_2_opens_with_its_options_rolls_and_history() {
+    let read = |name: &str| {
+        std::fs::read_to_string(root().join("tests/stored/game-format-2").join(name)).unwrap()
+    };
+    let desk = Desk::with(&[
+        ("pit.ron", &read("pit.ron")),
+        ("pit.game.ron", &read("pit.game.ron")),
+    ]);
+    let served = Served::start(&desk, "pit.ron");
+    says(
+        &served.state()["state"]["page"]["plays"][0]["frames"].to_string(),
+        &[",7,9,"],
+    );
+    assert_eq!(time_of(&served.act(json!("redo"))), 120);
+    says(
+        &desk.read("pit.game.ron"),
+        &["format: 3", "Ada.hp=9", "rolled: 20"],
+    );
+}

@@ -10,7 +10,6 @@ mod generate;
 mod inputs;
 mod rows;
 
-use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -57,57 +56,6 @@ fn time(folder: &Path, line: &str) -> (Duration, Option<u64>) {
         assert_eq!(status.success(), !line.contains("wrong"), "{line}");
     }
     (times.into_iter().min().unwrap(), peak_kb)
-}
-
-/// The slowest of a dozen clicks on the workbench, and of the odds that follow them.
-fn workbench(folder: &Path, file: &str) -> [Duration; 2] {
-    let mut server = command(folder, &format!("serve {file} --port 0"))
-        .stdout(Stdio::piped())
-        .spawn()
-        .unwrap();
-    let greeting = BufReader::new(server.stdout.take().unwrap())
-        .lines()
-        .next()
-        .unwrap()
-        .unwrap();
-    let host = greeting.split("//").nth(1).unwrap().trim_end_matches('/');
-    let ask = |request: &str, body: &str| {
-        let (start, mut stream, mut answer) = (
-            Instant::now(),
-            std::net::TcpStream::connect(host).unwrap(),
-            Vec::new(),
-        );
-        let headers = format!(
-            "Host: {host}\r\nContent-Type: application/json\r\nConnection: close\r\nContent-Length: {}",
-            body.len()
-        );
-        stream
-            .write_all(format!("{request} HTTP/1.1\r\n{headers}\r\n\r\n{body}").as_bytes())
-            .unwrap();
-        stream.read_to_end(&mut answer).unwrap();
-        // A chunk can end in the middle of a character.
-        let answer = String::from_utf8_lossy(&answer);
-        assert!(
-            answer.starts_with("HTTP/1.1 200") && !answer.contains("\"error\":\""),
-            "{answer}"
-        );
-        start.elapsed()
-    };
-    let clicks = (0..12).map(|click| match click % 3 {
-        0 => format!(r#"{{"action": "CaveIn(target: \"v{}\")"}}"#, click),
-        _ => r#"{"advance": {"by": "hour", "own_dice": false}}"#.to_owned(),
-    });
-    let slowest = clicks.fold([Duration::ZERO; 2], |[click, odds], body| {
-        [
-            click.max(ask("POST /act", &body)),
-            odds.max(ask("GET /odds", "")),
-        ]
-    });
-    server.kill().unwrap();
-    server.wait().unwrap();
-    // The next sitting would resume it.
-    std::fs::remove_file(folder.join(file.replace(".ron", ".game.ron"))).unwrap();
-    slowest
 }
 
 /// One round of the `Round` schedule in a game's own world, on average over a day.
@@ -181,28 +129,6 @@ fn main() {
         print_row(name, sizes, times, peaks.into_iter().max().flatten());
     }
     let party = |rooms: u32| format!("party{rooms}.ron");
-    if "serve".contains(&word) {
-        let sizes = [10, 100];
-        let times = sizes.map(|rooms| {
-            inputs::write(folder, &party(rooms), seed);
-            let sittings = (0..RUNS.0).map(|_| workbench(folder, &party(rooms)));
-            sittings.fold([Duration::MAX; 2], |best, times| {
-                [best[0].min(times[0]), best[1].min(times[1])]
-            })
-        });
-        print_row(
-            "serve: the slowest click, for that party in # rooms",
-            &sizes,
-            times.map(|pair| pair[0]),
-            None,
-        );
-        print_row(
-            "serve: the slowest odds after a click, in # rooms",
-            &sizes,
-            times.map(|pair| pair[1]),
-            None,
-        );
-    }
     if "library".contains(&word) {
         let sizes = [10, 1000, 10_000];
         let times = sizes.map(|rooms| library_round(&inputs::text(&party(rooms), seed).unwrap()));

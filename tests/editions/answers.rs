@@ -123,7 +123,10 @@ fn the_workbench_asks_for_a_save_as_the_edition_rolls_it() {
             &at_once(r#"FillWithSmoke(room: "Cube")"#),
         ),
     )]);
-    let due = &Served::start(&desk, "s.ron").state()["due"][1][0];
+    let served = Served::start(&desk, "s.ron");
+    let everyone = &served.state()["state"]["catalogue"]["lists"]["creatures"];
+    let due = &served.act(serde_json::json!({"dice": {"own": true, "players": everyone}}))["state"]
+        ["due"][0];
     assert!(
         due["called"] == "DC 15 Fortitude save" && due["target"] == 11 && due["under"] == false,
         "{due}"

@@ -233,13 +233,16 @@ fn what_is_no_map_gets_advice_that_fits_it() {
 #[test]
 fn a_damaged_zip_is_refused_or_read() {
     let (draw, whole) = (&mut Draw::new(0), zipped("map", &scrawl()));
-    let mut refused = 0;
+    let read = |bytes: &[u8]| {
+        blackdamp_import::read_bytes("map", bytes, &Default::default()).map(|map| map.to_ron(None))
+    };
+    let (intact, mut refused) = (read(scrawl().as_bytes()).unwrap(), 0);
     for _ in 0..seeds(2000) {
         let mut bytes = whole.clone();
         let at = draw.between(4, bytes.len() - 1);
         bytes[at] ^= draw.between(1, 255) as u8;
-        match blackdamp_import::unpack("map", &bytes) {
-            Ok(text) => assert_eq!(text, Some(scrawl())),
+        match read(&bytes) {
+            Ok(text) => assert_eq!(text, intact),
             Err(_) => refused += 1,
         }
     }
@@ -302,14 +305,14 @@ fn a_cave_keeps_its_floor_behind_a_mouth_and_is_divided_at_its_narrows() {
 fn a_scene_that_is_saved_again_gives_the_same_scenario() {
     let draw = &mut Draw::new(0);
     for mut scene in [house(), scene("Caves", &caves())] {
-        let first = import(&scene.to_string()).0.to_ron();
+        let first = import(&scene.to_string()).0.to_ron(None);
         for _ in 0..seeds(10) {
             let walls = scene["walls"].as_array_mut().unwrap();
             (0..walls.len()).for_each(|at| walls.swap(at, draw.between(0, at)));
             let again = serde_json::to_string_pretty(&scene)
                 .unwrap()
                 .replace('\n', "\r\n");
-            assert_eq!(import(&again).0.to_ron(), first);
+            assert_eq!(import(&again).0.to_ron(None), first);
         }
     }
 }
@@ -331,7 +334,7 @@ fn a_scribble_is_refused_or_makes_a_valid_scenario() {
         .to_string();
         if let Ok(map) = blackdamp_import::read("map", &text, &Default::default()) {
             assert!(
-                floor(&scenario(&map.to_ron())) <= 25.0 * 14.0 * 14.0,
+                floor(&scenario(&map.to_ron(None))) <= 25.0 * 14.0 * 14.0,
                 "seed {seed}"
             );
         }

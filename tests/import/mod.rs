@@ -14,7 +14,7 @@ use crate::support::*;
 fn import(text: &str) -> (Map, Scenario) {
     let map = blackdamp_import::read("map", text, &Options::default())
         .unwrap_or_else(|problems| panic!("{problems}"));
-    let scenario = scenario(&map.to_ron());
+    let scenario = scenario(&map.to_ron(None));
     (map, scenario)
 }
 
@@ -228,7 +228,7 @@ fn a_mangled_map_is_refused_or_makes_a_valid_scenario() {
     for seed in 0..seeds(8000) {
         let text = mangled(&samples[seed as usize % samples.len()], draw);
         if let Ok(map) = blackdamp_import::read("map", &text, &Options::default()) {
-            assert!(Scenario::from_ron(&map.to_ron()).is_ok(), "{text}");
+            assert!(Scenario::from_ron(&map.to_ron(None)).is_ok(), "{text}");
         }
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! ```
 //! let map = blackdamp_import::read("map.txt", "\t\t\t\n\tF\tF\t\n\tF\tF\t\n\t\t\t\n", &Default::default())?;
-//! let scenario = blackdamp_scenario::Scenario::from_ron(&map.to_ron())?;
+//! let scenario = blackdamp_scenario::Scenario::from_ron(&map.to_ron(None))?;
 //! assert_eq!(scenario.rooms[0].shape.floor_ft2, 400.0);
 //! # Ok::<(), blackdamp_scenario::Problems>(())
 //! ```
@@ -13,9 +13,10 @@ mod drawn;
 mod dungeondraft;
 mod foundry;
 mod grid;
+mod image;
 mod map;
 mod names;
-mod outline;
+pub mod outline;
 mod scrawl;
 mod unpack;
 mod uvtt;
@@ -23,10 +24,11 @@ mod watabou;
 
 use std::borrow::Cow;
 
-use blackdamp_scenario::{Diagnostic, Problems, fold, quote};
+use blackdamp_scenario::{Diagnostic, Problems, decode, fold, quote};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
+pub use image::Image;
 pub use map::{Map, Summary};
 
 /// Sizes that a map does not state, and which part of it to take.
@@ -152,9 +154,13 @@ fn problem(name: &str, (why, hint): Refusal) -> Problems {
         .into()
 }
 
-/// The map's text if a file is an archive that holds one, and `None` if the file may be text itself.
-pub fn unpack(name: &str, bytes: &[u8]) -> Result<Option<String>, Problems> {
-    unpack::text_in(bytes).map_err(|refusal| problem(name, refusal))
+/// Reads a map from the bytes of a file, which may be an archive that holds one.
+pub fn read_bytes(name: &str, bytes: &[u8], options: &Options) -> Result<Map, Problems> {
+    let text = match unpack::text_in(bytes).map_err(|refusal| problem(name, refusal))? {
+        Some(text) => text,
+        None => decode(name, bytes).map_err(Diagnostic::new)?,
+    };
+    read(name, &text, options)
 }
 
 /// Reads a map, telling its format from its content. `name` is only for messages.

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::names::{Namer, name_rooms};
 use crate::outline::{self, Point};
-use crate::{Options, Refusal};
+use crate::{Image, Options, Refusal};
 
 const USUAL_CEILING_FT: f64 = 10.0;
 const DOOR_FT: (f64, f64) = (4.0, 7.0);
@@ -42,6 +42,16 @@ pub struct Map {
     pub(crate) doors: usize,
     pub(crate) doors_kept: usize,
     pub(crate) left_out_area: f64,
+    pub(crate) backdrop: Option<Backdrop>,
+}
+
+/// The picture that a map carries, and where that lies.
+#[derive(Debug)]
+pub(crate) struct Backdrop {
+    pub image: Image,
+    /// Its top left corner.
+    pub corner: Point,
+    pub cell_pixels: f64,
 }
 
 #[derive(Debug)]
@@ -172,6 +182,7 @@ impl Map {
             doors: 0,
             doors_kept: 0,
             left_out_area: 0.0,
+            backdrop: None,
         }
     }
 
@@ -309,8 +320,13 @@ impl Map {
         )
     }
 
-    /// A commented scenario that runs as it is.
-    pub fn to_ron(&self) -> String {
+    /// The picture that came with it.
+    pub fn image(&self) -> Option<&Image> {
+        self.backdrop.as_ref().map(|backdrop| &backdrop.image)
+    }
+
+    /// A commented scenario that runs as it is. `picture` is the name under which [`Self::image`] is saved beside it.
+    pub fn to_ron(&self, picture: Option<&str>) -> String {
         let mut text = format!(
             "// Imported from {}, with {} ft cells and {} ft ceilings.\n",
             self.format,
@@ -329,6 +345,15 @@ impl Map {
         line("Scenario(");
         if !plain(&self.title).is_empty() {
             line(&format!("    name: {},", quote(&plain(&self.title))));
+        }
+        if let Some((file, backdrop)) = picture.zip(self.backdrop.as_ref()) {
+            line(&format!(
+                "    picture: (file: {}, cell_pixels: {}, cell: {}, offset: {}),",
+                quote(file),
+                backdrop.cell_pixels,
+                rounded(self.cell_ft),
+                self.point(backdrop.corner)
+            ));
         }
         line("    duration: \"24h\",\n\n    // Outlines are in feet east and south.\n    rooms: [");
         for (at, room) in self.rooms.iter().enumerate() {

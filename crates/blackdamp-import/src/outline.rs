@@ -47,7 +47,7 @@ pub fn bounds<'a>(points: impl IntoIterator<Item = &'a Point>) -> [Point; 2] {
         })
 }
 
-pub fn contains(shape: &Shape, [x, y]: Point) -> bool {
+pub fn contains(shape: &[Vec<Point>], [x, y]: Point) -> bool {
     let crosses = |(a, b): &(Point, Point)| {
         (a[1] > y) != (b[1] > y) && x < a[0] + (y - a[1]) / (b[1] - a[1]) * (b[0] - a[0])
     };

@@ -3,9 +3,9 @@
 use serde::Deserialize;
 
 use crate::drawn::{self, DOOR, Plan, Portal, WINDOW};
-use crate::map::{Kind, Leaf, Map};
+use crate::map::{Backdrop, Kind, Leaf, Map};
 use crate::outline::{self, Point};
-use crate::{Options, Refusal};
+use crate::{Image, Options, Refusal};
 
 /// A narrower portal is taken for a window, in cells.
 const WIDEST_WINDOW: f64 = 0.85;
@@ -20,6 +20,8 @@ pub struct File {
     objects_line_of_sight: Option<Vec<Vec<Xy>>>,
     portals: Option<Vec<Opening>>,
     lights: Option<Vec<Light>>,
+    /// Base64. Some editors leave it empty, or put a path here.
+    image: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -121,6 +123,13 @@ pub fn read(file: File, options: &Options) -> Result<Map, Refusal> {
             .filter(|room| is_unseen(outline::bounds(&room.outline)))
             .count();
         map.remark("Kept: rooms that lie outside the picture", unseen);
+        let image = file.image.as_deref().and_then(Image::from_base64);
+        // A picture that was shrunk after the export no longer has the `pixels_per_grid` that the file states.
+        map.backdrop = image.filter(|_| size.x >= 1.0).map(|image| Backdrop {
+            corner: from.point(),
+            cell_pixels: image.size[0] as f64 / size.x,
+            image,
+        });
     }
     Ok(map)
 }

@@ -24,7 +24,7 @@ impl Project {
     /// The main file as it was read, with its comments, changed so that it plays as it would with `added`.
     ///
     /// A value is changed where it stands if it can be. A change to something in another file goes in the `set` list,
-    /// and house rules and events go in `options`. `relocate` rewrites each include's path for where the copy will be.
+    /// and house rules and events go in `options`. `relocate` rewrites the path of each include, and of the picture, for where the copy will be.
     pub fn copy_with(
         &self,
         added: &KeptOptions,
@@ -72,6 +72,10 @@ impl Project {
         for (field, value) in changed.into_iter().flatten() {
             text = syntax::splice(&text, &text, Step::Field(field), &value)
                 .ok_or_else(|| Diagnostic::new(format!("cannot write `{field}` into the copy")))?;
+        }
+        let named = syntax::find(&text, &[Step::Field("picture"), Step::Field("file")]);
+        if let Some((written, picture)) = named.zip(document.picture.as_ref()) {
+            text = syntax::replace(&text, written, &quote(&relocate(&picture.file)));
         }
         Ok(text)
     }

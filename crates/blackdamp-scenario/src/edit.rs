@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// Fields whose own fields can be set as if they were the item's.
-const NESTED: [&str; 3] = ["kind", "floor", "action"];
+pub(crate) const NESTED: [&str; 3] = ["kind", "floor", "action"];
 
 const SIDES: [&str; 3] = ["length", "width", "height"];
 
@@ -28,6 +28,16 @@ impl Project {
             })
         };
         let (target, new) = change.split_once('=').ok_or_else(|| refuse(misshapen()))?;
+        self.set_or(target, new, refuse)
+    }
+
+    /// Sets `name.field`. `refuse` words what is wrong with the change itself.
+    pub(crate) fn set_or(
+        &mut self,
+        target: &str,
+        new: &str,
+        refuse: impl Fn(Diagnostic) -> Problems + Copy,
+    ) -> Result<(), Problems> {
         let (name, field) = split(target);
         if field.is_empty()
             || !field
@@ -55,7 +65,7 @@ impl Project {
             };
         }
         // In a saved rulebook a figure that equals the built-in one would give way to the scenario's own.
-        if is_to_rules(change)
+        if is_to_rules(target)
             && self
                 .last_rules_file()
                 .is_some_and(|at| self.files[at].role() == Role::Rulebook)
@@ -127,7 +137,7 @@ impl Project {
     }
 
     /// The file that declares `name`, and where.
-    fn find(&self, name: &str) -> Result<(usize, Address), Diagnostic> {
+    pub(crate) fn find(&self, name: &str) -> Result<(usize, Address), Diagnostic> {
         self.files
             .iter()
             .enumerate()
@@ -149,7 +159,7 @@ fn misshapen() -> Diagnostic {
 }
 
 /// The text of the item at an address, and of the thing within it. They differ only for what an event adds.
-fn text_at(file: &File, address: Address) -> Option<(&str, &str)> {
+pub(crate) fn text_at(file: &File, address: Address) -> Option<(&str, &str)> {
     let item = file.item(address.list, address.item)?;
     let Some((list, at)) = address.added else {
         return Some((item, item));
@@ -188,7 +198,7 @@ fn changed_item(
     with_value(item, thing, field, new, |text| address.list.read(text))
 }
 
-fn split(target: &str) -> (Option<&str>, String) {
+pub(crate) fn split(target: &str) -> (Option<&str>, String) {
     let (name, field) = target
         .rsplit_once('.')
         .map_or((None, target), |(name, field)| (Some(name.trim()), field));

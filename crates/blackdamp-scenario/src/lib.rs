@@ -12,8 +12,10 @@
 
 mod check;
 mod copy;
+mod decode;
 mod diagnostic;
 mod dice;
+mod draft;
 mod edit;
 mod english;
 mod file;
@@ -34,12 +36,14 @@ mod syntax;
 mod time;
 pub mod units;
 
+pub use decode::decode;
 pub use diagnostic::{Diagnostic, Excerpt, Problems, did_you_mean, is_slip_for};
 pub use dice::Dice;
+pub use draft::Draft;
 pub use english::plural;
 pub use format::*;
 pub use formula::{Formula, Scope};
-pub use names::{Kind, Ref, fold, quote};
+pub use names::{Kind, Ref, fold, free_file_name, quote};
 pub use options::KeptOptions;
 pub use parse::{from_ron, opening_word};
 pub use project::{Project, Role, Source};

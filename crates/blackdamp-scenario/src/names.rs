@@ -123,3 +123,12 @@ pub fn quote(text: &str) -> String {
         .expect("any text can be written")
         .replace("\\'", "'")
 }
+
+/// The first of `stem.ending`, `stem-2.ending` and so on that may be used for a new file.
+pub fn free_file_name(stem: &str, ending: &str, is_free: impl Fn(&str) -> bool) -> String {
+    let numbered = (2..).map(|number: u64| format!("{stem}-{number}.{ending}"));
+    std::iter::once(format!("{stem}.{ending}"))
+        .chain(numbered)
+        .find(|name| is_free(name))
+        .expect("the numbers do not run out")
+}

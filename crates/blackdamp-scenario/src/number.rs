@@ -41,11 +41,27 @@ ranges! {
     portion: 1e-6, 1.0, "share";
 }
 
-/// Reads a bare number, or text that has a number and its unit.
+/// A measure that was written with a unit is refused as it was written, and not as it was converted.
+fn measure_within<E: Error>(
+    (value, written): (f64, Option<String>),
+    measure: Measure,
+    range: [f64; 2],
+    what: &str,
+) -> Result<f64, E> {
+    let ([low, high], unit) = (range, Units::Imperial.unit(measure).symbol);
+    match written.filter(|_| !(low..=high).contains(&value)) {
+        Some(text) => Err(E::custom(format!(
+            "`{text}` is not a possible {what}; write one from {low} to {high} {unit}"
+        ))),
+        None => within(value, low, high, what),
+    }
+}
+
+/// Reads a bare number, or text that has a number and its unit. It gives that text too.
 struct Measured(Measure);
 
 impl Visitor<'_> for Measured {
-    type Value = f64;
+    type Value = (f64, Option<String>);
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
@@ -55,27 +71,31 @@ impl Visitor<'_> for Measured {
         )
     }
 
-    fn visit_str<E: Error>(self, text: &str) -> Result<f64, E> {
-        units::parse(text, self.0).map_err(E::custom)
+    fn visit_str<E: Error>(self, text: &str) -> Result<Self::Value, E> {
+        Ok((
+            units::parse(text, self.0).map_err(E::custom)?,
+            Some(text.to_owned()),
+        ))
     }
 
-    fn visit_i64<E>(self, number: i64) -> Result<f64, E> {
-        Ok(number as f64)
+    fn visit_i64<E>(self, number: i64) -> Result<Self::Value, E> {
+        Ok((number as f64, None))
     }
 
-    fn visit_u64<E>(self, number: u64) -> Result<f64, E> {
-        Ok(number as f64)
+    fn visit_u64<E>(self, number: u64) -> Result<Self::Value, E> {
+        Ok((number as f64, None))
     }
 
-    fn visit_f64<E>(self, number: f64) -> Result<f64, E> {
-        Ok(number)
+    fn visit_f64<E>(self, number: f64) -> Result<Self::Value, E> {
+        Ok((number, None))
     }
 }
 
 macro_rules! measures {
     ($($name:ident: $measure:ident, $low:expr, $high:expr, $what:literal;)*) => {$(
         pub fn $name<'de, D: Deserializer<'de>, T: From<f64>>(from: D) -> Result<T, D::Error> {
-            within(from.deserialize_any(Measured(Measure::$measure))?, $low, $high, $what).map(T::from)
+            let read = from.deserialize_any(Measured(Measure::$measure))?;
+            measure_within(read, Measure::$measure, [$low, $high], $what).map(T::from)
         }
     )*};
 }

@@ -9,7 +9,9 @@ use crate::file::File;
 use crate::format::Document;
 use crate::limits::{FILES, NESTING};
 use crate::rulebook::Layer;
-use crate::{Diagnostic, Problems, Rulebook, Scenario, Variant, check, did_you_mean, fold};
+use crate::{
+    Diagnostic, Picture, Problems, Rulebook, Scenario, Variant, check, did_you_mean, fold,
+};
 
 /// What a piece of text is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -95,7 +97,7 @@ impl Project {
         open.push(tidy(path));
         for (index, name) in file.parsed.document.include.iter().enumerate() {
             let blame = |problem: Diagnostic| file.blame("include", index, problem);
-            let included = path.with_file_name(name.replace('\\', "/"));
+            let included = beside(path, name);
             let identity = tidy(&included);
             if open.contains(&identity) {
                 return Err(blame(
@@ -190,11 +192,32 @@ impl Project {
             .any(|file| !file.parsed.problems.is_empty())
     }
 
+    /// Whether no room has been drawn yet.
+    pub fn is_blank(&self) -> bool {
+        !self.has_problems()
+            && self
+                .files
+                .iter()
+                .all(|file| file.parsed.document.rooms.is_empty())
+    }
+
     /// Whether it is a game that the workbench saved.
     pub fn is_game(&self) -> bool {
         self.files
             .iter()
             .any(|file| file.parsed.document.played_to.is_some())
+    }
+
+    /// The picture that its files name, with the path from where they were read.
+    pub fn picture(&self) -> Option<Picture> {
+        self.files.iter().rev().find_map(|file| {
+            let picture = file.parsed.document.picture.clone()?;
+            let path = beside(Path::new(file.path()), &picture.file);
+            Some(Picture {
+                file: path.to_string_lossy().into_owned(),
+                ..picture
+            })
+        })
     }
 
     /// The seed that its files ask for.
@@ -279,6 +302,11 @@ impl Project {
     pub fn scenario(&self) -> Result<Scenario, Problems> {
         check::scenario(self)
     }
+}
+
+/// The path of a file that another one names.
+fn beside(path: &Path, name: &str) -> PathBuf {
+    path.with_file_name(name.replace('\\', "/"))
 }
 
 /// A path without `.` and `..` steps, for telling whether two paths name one file.

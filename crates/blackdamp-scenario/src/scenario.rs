@@ -4,13 +4,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::{
-    Creature, Event, Fire, FixedRoll, Gas, GasSource, Goal, Kind, Pace, Problems, Project, Ref,
-    Role, Room, Round, Rulebook, Source, Surface, Time, Vary, Vent,
+    Creature, Event, Fire, FixedRoll, Gas, GasSource, Goal, Kind, Pace, Picture, Problems, Project,
+    Ref, Role, Room, Round, Rulebook, Source, Surface, Time, Vary, Vent,
 };
 
 /// Everything a run needs. Each list is in name order and every reference is resolved.
 ///
-/// The lists hold what `Add` events bring in too, marked `added`.
+/// The lists hold what `Add` events bring in too, marked `added`. Those of a saved game's own events come last.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scenario {
     pub name: Option<String>,
@@ -29,6 +29,7 @@ pub struct Scenario {
     /// The gases that can appear in it.
     pub gases: Vec<Gas>,
     pub surface: Surface,
+    pub picture: Option<Picture>,
     /// In the order in which they take effect when due together.
     pub events: Vec<Event>,
     pub variants: Vec<String>,
@@ -70,6 +71,7 @@ impl Default for Scenario {
             sets: Vec::new(),
             gases: Vec::new(),
             surface: Surface::default(),
+            picture: None,
             events: Vec::new(),
             variants: Vec::new(),
             variant: None,

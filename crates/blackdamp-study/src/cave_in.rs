@@ -76,9 +76,9 @@ pub struct Collapse {
 }
 
 impl Collapse {
-    /// A project's scenario with this collapse in it.
-    pub fn scenario(&self, project: &Project) -> Result<Arc<Scenario>, Error> {
-        Ok(self.fall.added_to(&project.scenario()?).0)
+    /// The baseline with this collapse in it.
+    pub fn added_to(&self, baseline: &Scenario) -> Arc<Scenario> {
+        self.fall.added_to(baseline).0
     }
 }
 

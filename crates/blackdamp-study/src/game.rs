@@ -25,6 +25,19 @@ pub struct Game {
     rolls: Vec<FixedRoll>,
     #[serde(default)]
     history: History,
+    #[serde(default)]
+    pub table: Table,
+}
+
+/// What is kept with a game but is no move in it.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Table {
+    /// Whether the players roll for their characters, and the names of those.
+    pub own_dice: bool,
+    pub players: Vec<String>,
+    /// The [`crate::Past::checksum`] of the game as it was saved. Empty if that is not known.
+    pub past: String,
 }
 
 /// Serde reads an array as a tuple, in round brackets, and `include` is a list.
@@ -133,6 +146,7 @@ impl Game {
                 ),
             ),
             ("rolls", lines(self.rolls.iter().map(roll))),
+            ("table", written(&self.table)),
             (
                 "history",
                 format!(
@@ -214,6 +228,25 @@ impl Game {
     /// Takes a die that was rolled at the table.
     pub fn enter(&mut self, roll: FixedRoll) {
         self.play(Edit::SetRoll(roll));
+    }
+
+    /// Forgets a die that was entered, so that it is rolled for them.
+    pub fn withdraw(&mut self, roll: FixedRoll) {
+        self.play(Edit::DropRoll(roll));
+    }
+
+    /// Whether anything has happened in it yet.
+    pub fn has_begun(&self) -> bool {
+        self.played_to > 0 || !self.events.is_empty() || !self.rolls.is_empty()
+    }
+
+    /// How many moves could be undone.
+    pub fn moves(&self) -> usize {
+        self.history.undo.len()
+    }
+
+    pub fn forget_redo(&mut self) {
+        self.history.redo.clear();
     }
 
     pub fn can_undo(&self) -> bool {

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use blackdamp_scenario::{Diagnostic, Round, Scenario};
-use blackdamp_sim::{Event, Simulation, Snapshot};
+use blackdamp_scenario::{Diagnostic, Round, Scenario, Smell};
+use blackdamp_sim::{Event, Simulation, Snapshot, Subject, What};
 
 use crate::doom::Aftermath;
 use crate::{Error, Story, Study};
@@ -41,6 +41,18 @@ impl Run {
             followed_to: None,
         }
     }
+}
+
+/// Whether an event is only that someone with an ordinary nose smells people who do not stink.
+pub fn is_idle_sniff(scenario: &Scenario, event: &Event) -> bool {
+    let (Subject::Creature(one), What::NoticedParty { party }) = (event.subject, event.what) else {
+        return false;
+    };
+    let creatures = &scenario.creatures;
+    let species = |one: usize| &scenario.rules.species[creatures[one].species.index];
+    let has_smell =
+        |&other: &usize| creatures[other].smell.unwrap_or(species(other).smell) == Smell::Strong;
+    !species(one).keen_nose && !scenario.parties[party].1.iter().any(has_smell)
 }
 
 impl Study {
@@ -88,13 +100,17 @@ impl Study {
     }
 
     /// Runs a trial again, handing over a snapshot at each of some times, which must be in order.
+    ///
+    /// With `origins`, the snapshots say where smoke and gas came from.
     pub fn sample<E: From<Error>>(
         &self,
         run: &Run,
+        origins: bool,
         times: impl IntoIterator<Item = Round>,
         mut each: impl FnMut(&Snapshot) -> Result<(), E>,
     ) -> Result<(), E> {
         let mut simulation = Simulation::new(run.scenario.clone(), self.options);
+        simulation.trace_origins(origins);
         simulation.start(run.trial).map_err(Error::from)?;
         times.into_iter().try_for_each(|round| {
             simulation.run_to(round).map_err(Error::from)?;

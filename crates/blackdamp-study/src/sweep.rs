@@ -96,6 +96,20 @@ pub struct Point {
     pub goals: Vec<GoalResult>,
 }
 
+impl Point {
+    pub fn meets_every_goal(&self) -> bool {
+        self.goals.iter().all(|goal| goal.passed)
+    }
+}
+
+impl Sweep {
+    /// A project with the values of one of the points set in it.
+    pub fn project_at(&self, project: &Project, point: &Point) -> Result<Project, Problems> {
+        let fields = self.over.iter().map(|axis| &axis.field);
+        with_values(project, fields.zip(point.values.iter().copied()))
+    }
+}
+
 impl Axis {
     /// Reads `name.field=from..to:steps`, or a list of values. Times become rounds of this length.
     pub fn parse(text: &str, pace: Pace) -> Result<Self, String> {

@@ -234,7 +234,9 @@ pub fn path_word(path: &Path) -> String {
 impl Setup {
     /// Reads a scenario's files and makes the changes that were asked for.
     pub fn read(&self, path: &Path) -> std::result::Result<Project, Problems> {
-        self.change(Project::read(path, &mut files::read)?)
+        let project = Project::read(path, &mut files::read)?;
+        crate::terminal::remark_once(blackdamp_study::Past::drift(&project).into_iter().collect());
+        self.change(project)
     }
 
     pub fn change(&self, mut project: Project) -> std::result::Result<Project, Problems> {

@@ -4,13 +4,13 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use blackdamp_scenario::{Diagnostic, limits};
+use blackdamp_scenario::{Diagnostic, decode, limits};
 
 use crate::failure::Result;
 
 /// A file's text, from UTF-8, or from UTF-16 with its byte-order mark.
 pub fn read(path: &Path) -> std::result::Result<String, String> {
-    text(path, &bytes(path)?)
+    decode(&path.to_string_lossy(), &bytes(path)?)
 }
 
 fn fault(path: &Path, why: &dyn std::fmt::Display) -> String {
@@ -35,27 +35,6 @@ pub fn bytes(path: &Path) -> std::result::Result<Vec<u8>, String> {
         return Err(too_large());
     }
     Ok(bytes)
-}
-
-/// The text in the bytes of the file at a path.
-pub fn text(path: &Path, bytes: &[u8]) -> std::result::Result<String, String> {
-    let (text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
-    match if damaged {
-        text.find('\u{FFFD}')
-    } else {
-        text.find('\0')
-    } {
-        Some(at) => Err(fault(
-            path,
-            &format!(
-                "line {} is not UTF-8 text; save the file as UTF-8",
-                text[..at].matches('\n').count() + 1
-            ),
-        )),
-        // A lone carriage return ends a line too, or the first comment would swallow the file.
-        None if text.contains('\r') && !text.contains('\n') => Ok(text.replace('\r', "\n")),
-        None => Ok(text.into_owned()),
-    }
 }
 
 /// The path, and then each that it leads to as a symbolic link. The last need not exist.

@@ -1,162 +1,146 @@
-//! The viewer: one page that works offline as a report, and on the real engine as the workbench.
+//! Pages: one map, with trials to play on it, under an answer.
 //!
 //! A page is fixed markup and scripts, and one block of JSON. The scripts put users' text only into text nodes.
 
-mod layout;
-mod play;
+mod collapses;
+mod document;
+mod film;
+pub mod layout;
+mod section;
+mod setting;
+mod still;
 mod studies;
+mod sweep;
 
+use std::path::Path;
+
+use blackdamp_import::Image;
 use blackdamp_scenario::Scenario;
-use blackdamp_study::Run;
+use blackdamp_sim::Event;
+use blackdamp_study::{Error, Run, Study};
 use serde::Serialize;
 
-pub use play::Play;
+pub use document::Document;
+pub use film::Film;
+pub use setting::Setting;
+pub use still::{Still, Words};
 
 use crate::text;
 use crate::text::doubts::{self, Note};
-
-macro_rules! viewer {
-    ($($file:literal),*) => { concat!($(include_str!(concat!("viewer/", $file))),*) };
-}
-
-const STYLE: &str = viewer!("style.css");
-const SCRIPT: &str = viewer!(
-    "dom.js",
-    "chart.js",
-    "map.js",
-    "room.js",
-    "sections.js",
-    "viewer.js",
-    "workbench.js",
-    "main.js"
-);
-/// Nothing may be fetched but the workbench's own answers.
-const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; connect-src 'self'";
+use section::Section;
 
 /// All that the viewer shows.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Page {
     title: String,
-    verdict: String,
+    pub verdict: String,
     round_seconds: u64,
     /// How far the verdict can be trusted.
-    notes: Vec<Note>,
-    map: layout::Map,
-    /// Trials to watch on the map.
-    plays: Vec<Play>,
+    pub notes: Vec<Note>,
+    #[serde(flatten)]
+    film: Film,
+    /// The trial that the verdict is about.
+    opens: usize,
     /// Before the map, and after it.
     above: Vec<Section>,
     below: Vec<Section>,
+    /// For each vent whose collapse was tried, what comes of that.
+    losses: Vec<collapses::Loss>,
+    /// The vents that the verdict says to dig.
+    new_vents: Vec<String>,
+    /// The user's picture, as a `data:` address.
+    picture: Option<String>,
+    #[serde(skip)]
+    picture_file: Option<String>,
 }
 
-/// A table, a chart or a heat map.
-#[derive(Default, Serialize)]
-pub struct Section {
-    title: String,
-    header: Vec<String>,
-    rows: Vec<Vec<String>>,
-    /// For a heat map, each cell's share of the darkest shade.
-    shades: Vec<Vec<f64>>,
-    curves: Vec<(String, Vec<(f64, f64)>)>,
-    /// What a chart's horizontal axis is, if it is not time.
-    across: Option<String>,
-    /// Whether its vertical axis is time.
-    gives_times: bool,
-    /// Values on that axis at which a goal is not met.
-    misses: Vec<f64>,
-    /// Lines under it.
-    notes: Vec<Note>,
-}
-
-impl Section {
-    /// Longer tables would swamp the page; the JSON has everything.
-    const MOST_ROWS: usize = 600;
-
-    fn table(title: &str, header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Self {
-        let mut rows = rows.into_iter();
-        let shown = rows.by_ref().take(Self::MOST_ROWS).collect();
-        let title = if rows.next().is_some() {
-            format!("{title} (the first {})", Self::MOST_ROWS)
-        } else {
-            title.to_owned()
-        };
-        Self {
-            title,
-            header: header.iter().map(|&cell| cell.to_owned()).collect(),
-            rows: shown,
-            ..Self::default()
-        }
-    }
+/// The picture in a file, as a `data:` address. Nothing but a picture is ever put in a page.
+pub fn picture(
+    file: &str,
+    read: impl FnOnce(&Path) -> Result<Vec<u8>, String>,
+) -> Result<String, String> {
+    let image = Image::new(read(Path::new(file))?);
+    let image = image.ok_or_else(|| format!("{file} is not a PNG, JPEG, WebP or GIF"))?;
+    Ok(image.data_url())
 }
 
 impl Page {
-    fn new(scenario: &Scenario, verdict: String, notes: Vec<Note>, mut plays: Vec<Play>) -> Self {
-        let map = layout::Map::of(scenario);
-        plays
-            .iter_mut()
-            .for_each(|play| _ = play.map.take_if(|own| *own == map));
-        let title = scenario
-            .name
-            .clone()
-            .unwrap_or_else(|| "blackdamp".to_owned());
+    /// The most trials that a page holds.
+    pub const MOST_TRIALS: usize = 1000;
+
+    pub fn new(scenario: &Scenario, verdict: String, notes: Vec<Note>, film: Film) -> Self {
         Self {
-            title,
+            title: scenario
+                .name
+                .clone()
+                .unwrap_or_else(|| "blackdamp".to_owned()),
             verdict,
             round_seconds: scenario.pace().seconds(),
             notes,
-            map,
-            plays,
-            above: Vec::new(),
-            below: Vec::new(),
+            film,
+            picture_file: scenario
+                .picture
+                .as_ref()
+                .map(|picture| picture.file.clone()),
+            ..Self::default()
         }
     }
 
-    pub fn run(run: &Run, play: Play) -> Self {
-        let below = vec![
-            Section::table("Creatures", &[], text::run::fates(run)),
-            Section::table(
-                "Rooms",
-                &text::run::ROOM_HEADER,
-                text::run::rooms(run, (0..run.story.rooms.len()).collect()),
-            ),
-        ];
-        let one_roll = run.by_chance.then(|| Note::plain(text::run::ONE_ROLL));
+    pub fn run(study: &Study, run: &Run) -> Result<Self, Error> {
+        Self::run_at(study, run, film::headline_event(run))
+    }
+
+    /// The page of a run that opens on an event, or with none, when its air is worst.
+    pub fn run_at(study: &Study, run: &Run, opens: Option<&Event>) -> Result<Self, Error> {
+        let mut film = Film::default();
+        film.shoot(study, run, "", opens, 1.0)?;
+        let rooms = text::run::rooms(run, (0..run.story.rooms.len()).collect());
         let edition = run.scenario.rules.label();
-        let notes = [doubts::editions([&edition])]
-            .into_iter()
-            .chain(one_roll)
-            .chain(
-                run.followed_to
-                    .map(|round| doubts::followed_to(round, edition.pace)),
+        let notes = [
+            Some(doubts::editions([&edition])),
+            run.by_chance.then(|| Note::plain(text::run::ONE_ROLL)),
+            run.followed_to
+                .map(|round| doubts::followed_to(round, edition.pace)),
+        ];
+        Ok(Self {
+            below: vec![
+                Section::table(
+                    "Creatures",
+                    &["who", "what becomes of them"],
+                    text::run::fates(run),
+                ),
+                Section::table("Rooms", &text::run::ROOM_HEADER, rooms),
+            ],
+            ..Self::new(
+                &run.scenario,
+                text::run::headline(run),
+                notes.into_iter().flatten().collect(),
+                film,
             )
-            .collect();
-        Self {
-            below,
-            ..Self::new(&run.scenario, text::run::headline(run), notes, vec![play])
-        }
+        })
+    }
+
+    /// Takes in the scenario's picture, if it names one. If that cannot be done, it says why, here and on the page.
+    pub fn embed_picture(
+        &mut self,
+        read: impl FnOnce(&Path) -> Result<Vec<u8>, String>,
+    ) -> Option<String> {
+        let fault = picture(self.picture_file.as_ref()?, read)
+            .map(|url| self.picture = Some(url))
+            .err()?;
+        let warning = format!("the map has no picture: {fault}");
+        self.notes
+            .push(Note::warning(text::words::sentence(&warning)));
+        Some(warning)
     }
 
     pub fn to_html(&self) -> String {
-        // With no `<` in it, nothing in the data can end its script element.
-        document(
-            &serde_json::to_string(self)
-                .expect("a page can be written")
-                .replace('<', "\\u003c"),
-        )
+        let document = Document {
+            data: &serde_json::to_string(self).expect("a page can be written"),
+            style: "",
+            script: include_str!("viewer/report.js"),
+            policy: "script-src 'unsafe-inline'",
+        };
+        document.to_html()
     }
-}
-
-/// The viewer with no data, which makes it ask its server for some.
-pub fn workbench() -> String {
-    document("null")
-}
-
-fn document(data: &str) -> String {
-    format!(
-        "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
-         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-         <meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\">\n<link rel=\"icon\" href=\"data:,\">\n\
-         <title>blackdamp</title>\n<style>\n{STYLE}</style>\n</head>\n<body>\n<noscript>This page needs JavaScript.</noscript>\n\
-         <script type=\"application/json\" id=\"data\">{data}</script>\n<script>\n\"use strict\";\n{SCRIPT}</script>\n</body>\n</html>\n"
-    )
 }

@@ -1,296 +1,281 @@
-//! The pages of the studies.
+//! The pages of odds, variants and tuning.
 
-use crate::text::measures::Measures;
-use blackdamp_scenario::{Round, Scenario};
-use blackdamp_study::{Collapses, Odds, Outcome, Shafts, Sweep, Tuned, Unit, WhatIf};
+use std::sync::Arc;
 
-use super::{Page, Play, Section};
+use blackdamp_scenario::{Project, Round, Scenario, Test};
+use blackdamp_study::{Advice, Error, Odds, Outcome, Shafts, Study, Tuned, WhatIf};
+
+use super::film::{Film, first_death, headline_event};
+use super::section::{Chart, Scale};
+use super::{Page, Section};
 use crate::text::doubts::Note;
-use crate::text::words::{count, number, party};
-use crate::text::{cave_in, odds, shafts, sweep, tune, whatif};
+use crate::text::words::{count, party, percent};
+use crate::text::{odds, shafts, tune, whatif};
 
 /// More lines than this cannot be told apart.
 const MOST_CURVES: usize = 6;
-const COMPARED: &str = "Compared on the same dice";
+pub(super) const COMPARED: &str = "Compared on the same dice";
 
-/// Shares that hold from each round on, drawn as steps up to `end`.
+/// Shares that hold from each round on, up to `end`.
 fn survival<'a>(
     title: &str,
+    up: &str,
     end: Round,
     curves: impl Iterator<Item = (&'a str, &'a Vec<(Round, f64)>)>,
 ) -> Section {
-    let steps = |curve: &Vec<(Round, f64)>| {
-        let until = curve.iter().skip(1).map(|point| point.0).chain([end]);
-        curve
-            .iter()
-            .zip(until)
-            .flat_map(|(&(from, share), until)| {
-                [from, until].map(|round| (round as f64, share * 100.0))
-            })
+    let points = |curve: &Vec<(Round, f64)>| {
+        let at_end = curve.last().map(|last| (end, last.1));
+        let points = curve.iter().copied().chain(at_end);
+        points
+            .map(|(round, share)| (round as f64, share * 100.0))
             .collect()
     };
     let curves = curves
         .take(MOST_CURVES)
-        .map(|(name, curve)| (name.to_owned(), steps(curve)))
-        .collect();
+        .map(|(name, curve)| (name.to_owned(), points(curve)));
     Section {
         title: title.to_owned(),
-        curves,
+        chart: Some(Chart {
+            across: Scale::new("time", None),
+            up: Scale::new(up, Some("%")),
+            curves: curves.collect(),
+            steps: true,
+            ..Chart::default()
+        }),
         ..Section::default()
     }
 }
 
-fn all_alive<'a>(baseline: &'a Odds, others: impl Iterator<Item = &'a Outcome>) -> Section {
+/// How often everyone is alive over time, with a line for each goal that asks for that.
+pub(super) fn all_alive<'a>(
+    scenario: &Scenario,
+    baseline: (&'a str, &'a Odds),
+    others: impl Iterator<Item = &'a Outcome>,
+) -> Option<Section> {
     let others = others.map(|outcome| (outcome.name.as_str(), &outcome.odds.all_alive));
-    let curves = [("baseline", &baseline.all_alive)]
+    let curves = [(baseline.0, &baseline.1.all_alive)]
         .into_iter()
         .chain(others);
-    survival(
-        "Percent of trials in which everyone is alive",
-        baseline.rounds,
+    let mut section = survival(
+        "Trials in which everyone is alive",
+        "trials",
+        baseline.1.rounds,
         curves,
-    )
+    );
+    let goals = scenario.goals.iter().filter(|goal| {
+        matches!(&goal.test, Test::Survives { who } if scenario.members(who).len() == scenario.creatures.len())
+    });
+    let goals = goals.map(|goal| {
+        let (bound, share) = goal
+            .at_most
+            .map_or(("at least", goal.chance.unwrap_or(1.0)), |most| {
+                ("at most", most)
+            });
+        (format!("goal: {bound} {}", percent(share)), share * 100.0)
+    });
+    let lines = &mut section.chart.as_mut()?.goals;
+    lines.extend(goals);
+    lines.dedup();
+    (!scenario.creatures.is_empty()).then_some(section)
+}
+
+/// The trial that shows what some odds say: the median, or the worst if deaths are rare.
+pub(super) fn telling_trial(odds: &Odds) -> u64 {
+    if odds.all_safe.p >= 0.5 && odds.all_safe.p < 1.0 {
+        odds.watch.worst
+    } else {
+        odds.watch.median
+    }
+}
+
+/// The first trial of each of some projects, and the first one's scenario.
+pub(super) fn first_trials(
+    study: &Study,
+    projects: &[(String, Project)],
+) -> Result<(Arc<Scenario>, Film), Error> {
+    let (mut film, mut scenarios) = (Film::default(), Vec::new());
+    for (label, project) in projects {
+        let run = study.run(project.scenario()?.into(), 0, &[])?;
+        film.shoot(
+            study,
+            &run,
+            label,
+            headline_event(&run),
+            1.0 / projects.len() as f64,
+        )?;
+        scenarios.push(run.scenario);
+    }
+    Ok((scenarios.swap_remove(0), film))
 }
 
 impl Page {
-    pub fn odds(scenario: &Scenario, found: &Odds, plays: Vec<Play>) -> Self {
+    pub fn odds(study: &Study, scenario: &Arc<Scenario>, found: &Odds) -> Result<Self, Error> {
+        let watch = found.watch;
+        let all = [
+            ("Median", watch.median),
+            ("Worst", watch.worst),
+            ("Luckiest", watch.luckiest),
+        ];
+        let trials = &all[..if found.certain { 1 } else { all.len() }];
+        let mut film = Film::default();
+        for &(label, trial) in trials {
+            let run = study.run(scenario.clone(), trial, &[])?;
+            film.shoot(
+                study,
+                &run,
+                &format!("{label} trial"),
+                first_death(&run),
+                1.0 / trials.len() as f64,
+            )?;
+        }
         let parties = found
             .parties
             .0
             .iter()
             .map(|(name, odds)| (party(name), &odds.alive));
         let (header, rows) = odds::creatures(scenario, found, false);
-        let notes = odds::footnote(&rows).into_iter().collect();
         let title = format!("Creatures, over {}", count(found.trials as usize, "trial"));
-        let creatures = Section {
-            notes,
-            ..Section::table(&title, &header, rows)
-        };
-        Self {
-            above: vec![
-                survival("Percent alive over time", found.rounds, parties),
-                creatures,
-            ],
-            below: vec![Section::table(
+        let below = [
+            Some(Section {
+                notes: odds::footnote(&rows).into_iter().collect(),
+                ..Section::table(&title, &header, rows)
+            }),
+            all_alive(scenario, ("", found), std::iter::empty()),
+            (scenario.creatures.len() > 1)
+                .then(|| survival("Alive over time", "members", found.rounds, parties)),
+            Some(Section::table(
                 "Rooms",
                 &odds::ROOM_HEADER,
                 odds::rooms(found),
-            )],
-            ..Self::new(scenario, odds::headline(found), odds::notes(found), plays)
-        }
+            )),
+        ];
+        Ok(Self {
+            below: below.into_iter().flatten().collect(),
+            opens: trials
+                .iter()
+                .position(|trial| trial.1 == telling_trial(found))
+                .unwrap_or(0),
+            ..Self::new(scenario, odds::headline(found), odds::notes(found), film)
+        })
     }
 
-    pub fn whatif(scenario: &Scenario, found: &WhatIf, plays: Vec<Play>) -> Self {
+    pub fn whatif(study: &Study, project: &Project, found: &WhatIf) -> Result<Self, Error> {
+        let chosen = match found.advice {
+            Advice::Choose { variant, .. } => Some(variant),
+            _ => None,
+        };
+        let is_shown =
+            |&variant: &usize| variant + 2 < Self::MOST_TRIALS || Some(variant) == chosen;
+        let shown: Vec<usize> = (0..found.variants.len()).filter(is_shown).collect();
+        let scenario = Arc::new(project.scenario()?);
+        let mut film = Film::default();
+        let mut shoot = |label: &str, scenario: Arc<Scenario>, odds: &Odds| {
+            let run = study.run(scenario, odds.watch.median, &[])?;
+            film.shoot(
+                study,
+                &run,
+                label,
+                first_death(&run),
+                1.0 / (1 + shown.len()) as f64,
+            )
+        };
+        shoot("Baseline", scenario.clone(), &found.baseline)?;
+        for outcome in shown.iter().map(|&variant| &found.variants[variant]) {
+            shoot(
+                &outcome.name,
+                project.variant(&outcome.name)?.scenario()?.into(),
+                &outcome.odds,
+            )?;
+        }
+        let play_of = |variant: usize| shown.binary_search(&variant).ok().map(|at| at + 1);
         let (header, rows) = whatif::table(found);
-        let above = vec![
-            Section::table(COMPARED, &header, rows),
-            all_alive(&found.baseline, found.variants.iter()),
-        ];
+        let table = Section {
+            plays: [Some(0)]
+                .into_iter()
+                .chain((0..found.variants.len()).map(play_of))
+                .collect(),
+            ..Section::table(COMPARED, &header, rows)
+        };
+        let chart = all_alive(
+            &scenario,
+            ("baseline", &found.baseline),
+            found.variants.iter(),
+        );
         let notes = whatif::chances(found)
             .map(Note::plain)
             .into_iter()
-            .chain(whatif::notes(found))
-            .collect();
-        Self {
-            above,
-            ..Self::new(scenario, whatif::headline(found), notes, plays)
-        }
+            .chain(whatif::notes(found));
+        Ok(Self {
+            below: [table].into_iter().chain(chart).collect(),
+            opens: chosen.and_then(play_of).unwrap_or(0),
+            ..Self::new(&scenario, whatif::headline(found), notes.collect(), film)
+        })
     }
 
-    pub fn cave_ins(scenario: &Scenario, found: &Collapses, plays: Vec<Play>) -> Self {
-        let (header, rows) = cave_in::table(found, scenario, false);
-        let below = vec![
-            Section {
-                notes: cave_in::folded(found),
-                ..Section::table(COMPARED, &header, rows)
-            },
-            all_alive(
-                &found.baseline,
-                cave_in::notable(found, false).map(|(outcome, _)| outcome),
-            ),
+    pub fn tune(study: &Study, project: &Project, tuned: &Tuned) -> Result<Self, Error> {
+        let mut after = project.clone();
+        tuned
+            .changes()
+            .iter()
+            .try_for_each(|change| after.set(change))?;
+        let projects = [
+            ("After tuning".to_owned(), after),
+            ("Before tuning".to_owned(), project.clone()),
         ];
-        let mut page = Self {
-            below,
-            ..Self::new(
-                scenario,
-                cave_in::headline(found, scenario),
-                cave_in::notes(found),
-                plays,
-            )
-        };
-        let mut losses = std::collections::HashMap::new();
-        // The worst comes first, so a vent keeps the worst that it is needed for.
-        for (outcome, collapse) in
-            cave_in::each(found).filter(|(_, collapse)| collapse.no_worse_than.is_none())
-        {
-            let added = outcome.lost_difference.mean.max(0.0);
-            let badness = if added > 0.0 {
-                0.6 + 0.4 * added / scenario.creatures.len() as f64
-            } else if collapse.cut_off.is_empty() {
-                0.0
-            } else {
-                0.35
-            };
-            let (name, cut_off, added) = (&outcome.name, collapse.cut_off.len(), number(added));
-            let words = format!(
-                "The loss of {name} cuts off {cut_off}, and on average kills or dooms {added} more."
-            );
-            collapse
-                .vents
+        let (scenario, film) = first_trials(study, &projects)?;
+        Ok(Self {
+            above: vec![
+                Section::table("Values", &tune::VALUE_HEADER, tune::values(tuned)),
+                Section::table(
+                    "Goals, before and after",
+                    &tune::GOAL_HEADER,
+                    tune::goals(tuned),
+                ),
+            ],
+            ..Self::new(&scenario, tune::headline(tuned), tune::notes(tuned), film)
+        })
+    }
+
+    pub fn shafts(study: &Study, project: &Project, found: &Shafts) -> Result<Self, Error> {
+        let projects = [
+            ("With the shafts".to_owned(), found.dug_in(project)?),
+            ("Without them".to_owned(), project.clone()),
+        ];
+        let (scenario, film) = first_trials(study, &projects)?;
+        Ok(Self {
+            below: vec![
+                Section::table(
+                    "To dig, ringed on the map",
+                    &shafts::DIG_HEADER,
+                    shafts::digs(found),
+                ),
+                Section::table(
+                    shafts::UNSAVED,
+                    &shafts::UNSAVED_HEADER,
+                    shafts::unsaved(found),
+                ),
+                Section::table(
+                    shafts::HELPED,
+                    &shafts::HELPED_HEADER,
+                    shafts::helped(found),
+                ),
+                Section::table(
+                    "Goals, before and after",
+                    &shafts::GOAL_HEADER,
+                    shafts::goals(found),
+                ),
+            ],
+            new_vents: found
+                .shafts
                 .iter()
-                .for_each(|vent| _ = losses.entry(vent).or_insert((badness, words.clone())));
-        }
-        page.map
-            .vents
-            .iter_mut()
-            .for_each(|vent| vent.loss = losses.remove(&vent.name));
-        page
-    }
-
-    pub fn tune(scenario: &Scenario, tuned: &Tuned, plays: Vec<Play>) -> Self {
-        let above = vec![
-            Section::table("Values", &tune::VALUE_HEADER, tune::values(tuned)),
-            Section::table(
-                "Goals, before and after",
-                &tune::GOAL_HEADER,
-                tune::goals(tuned),
-            ),
-        ];
-        Self {
-            above,
-            ..Self::new(scenario, tune::headline(tuned), tune::notes(tuned), plays)
-        }
-    }
-
-    pub fn shafts(scenario: &Scenario, found: &Shafts, plays: Vec<Play>) -> Self {
-        let above = vec![
-            Section::table(
-                "To dig, marked in blue on the map",
-                &shafts::DIG_HEADER,
-                shafts::digs(found),
-            ),
-            Section::table(
-                shafts::UNSAVED,
-                &shafts::UNSAVED_HEADER,
-                shafts::unsaved(found),
-            ),
-        ];
-        let below = vec![
-            Section::table(
-                shafts::HELPED,
-                &shafts::HELPED_HEADER,
-                shafts::helped(found),
-            ),
-            Section::table(
-                "Goals, before and after",
-                &shafts::GOAL_HEADER,
-                shafts::goals(found),
-            ),
-        ];
-        let mut page = Self {
-            above,
-            below,
+                .map(|shaft| shaft.name.clone())
+                .collect(),
             ..Self::new(
-                scenario,
+                &scenario,
                 shafts::headline(found),
                 shafts::notes(found),
-                plays,
+                film,
             )
-        };
-        let new: std::collections::HashSet<&str> = found
-            .shafts
-            .iter()
-            .map(|shaft| shaft.name.as_str())
-            .collect();
-        page.map
-            .vents
-            .iter_mut()
-            .for_each(|vent| vent.is_new = new.contains(vent.name.as_str()));
-        page
-    }
-
-    pub fn sweep(scenario: &Scenario, found: &Sweep, plays: Vec<Play>) -> Self {
-        let (first, units) = (&found.over[0], found.edition.units);
-        let across = |value: f64| {
-            if let Some(Unit::Of(measure)) = first.unit {
-                units.convert(measure, value)
-            } else {
-                value
-            }
-        };
-        let section = |measure: sweep::Measure| {
-            let title = measure.name.clone();
-            let Some(second) = found.over.get(1) else {
-                let points = first
-                    .values
-                    .iter()
-                    .zip(&measure.values)
-                    .filter_map(|(&at, value)| Some((across(at), value.0?)))
-                    .collect();
-                let misses = first
-                    .values
-                    .iter()
-                    .zip(measure.met.iter().flatten())
-                    .filter(|(_, met)| !**met)
-                    .map(|(&at, _)| across(at))
-                    .collect();
-                let rows = first
-                    .values
-                    .iter()
-                    .enumerate()
-                    .map(|(at, value)| vec![sweep::label(found, 0, *value), measure.cell(at)]);
-                return Section {
-                    curves: vec![(String::new(), points)],
-                    across: match first.unit {
-                        Some(Unit::Rounds) => None,
-                        Some(Unit::Of(measure)) => {
-                            Some(format!("{} ({})", first.field, units.symbol(measure)))
-                        }
-                        None => Some(first.field.clone()),
-                    },
-                    gives_times: measure.is_time,
-                    misses,
-                    ..Section::table(&title, &[&first.field, ""], rows)
-                };
-            };
-            let row = |row: usize| row * second.values.len()..(row + 1) * second.values.len();
-            Section {
-                title,
-                header: [format!("{} ↓  {} →", first.field, second.field)]
-                    .into_iter()
-                    .chain(
-                        second
-                            .values
-                            .iter()
-                            .map(|&value| sweep::label(found, 1, value)),
-                    )
-                    .collect(),
-                rows: first
-                    .values
-                    .iter()
-                    .enumerate()
-                    .map(|(at, value)| {
-                        [sweep::label(found, 0, *value)]
-                            .into_iter()
-                            .chain(row(at).map(|at| measure.brief(at)))
-                            .collect()
-                    })
-                    .collect(),
-                shades: (0..first.values.len())
-                    .map(|at| row(at).map(|at| measure.darkness(at)).collect())
-                    .collect(),
-                ..Section::default()
-            }
-        };
-        let fields: Vec<&str> = found.over.iter().map(|axis| axis.field.as_str()).collect();
-        let met = Section::table(sweep::MET, &fields, sweep::settings_met(found));
-        Self {
-            above: [met]
-                .into_iter()
-                .filter(|met| !met.rows.is_empty())
-                .chain(sweep::measures(found).into_iter().map(section))
-                .collect(),
-            ..Self::new(scenario, sweep::headline(found), sweep::notes(found), plays)
-        }
+        })
     }
 }

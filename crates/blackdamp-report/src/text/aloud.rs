@@ -127,7 +127,8 @@ fn is_open(vent: &Vent, status: &VentStatus) -> bool {
     status.state == VentState::Open || (vent.bars && status.state == VentState::Closed)
 }
 
-fn is_secret(vent: &Vent) -> bool {
+/// Whether its name or note says that it is hidden.
+pub(crate) fn is_secret(vent: &Vent) -> bool {
     let told = fold(&format!("{} {}", vent.name, vent.note)).into_owned();
     ["secret", "hidden", "concealed"]
         .iter()

@@ -9,7 +9,7 @@ mod chart;
 pub mod check;
 pub mod doubts;
 pub mod import;
-pub(crate) mod measures;
+pub mod measures;
 pub mod odds;
 pub mod problems;
 pub mod roll;
@@ -19,7 +19,8 @@ pub mod sweep;
 pub mod timeline;
 pub mod tune;
 pub mod whatif;
-pub(crate) mod words;
+pub(crate) mod why;
+pub mod words;
 
 use anstyle::{AnsiColor, Style};
 

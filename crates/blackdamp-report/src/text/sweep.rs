@@ -9,7 +9,19 @@ use super::words::{clock, clock_or, list, number, percent};
 use super::{BOLD, DIM, Page, batch, chart};
 
 const LEAST_AIR: &str = "least air left";
+const ALL_LIVE: &str = "all live";
+const ALL_CLEAR: &str = "all clear (median)";
 const AMPLE_AIR: f64 = 0.5;
+
+/// What a measure's values are.
+#[derive(Clone, Copy, Debug)]
+pub enum Quantity {
+    /// In rounds.
+    Time,
+    /// Of what is named.
+    Share(&'static str),
+    Deaths,
+}
 
 /// One thing measured at every point.
 #[derive(Clone, Debug)]
@@ -17,8 +29,9 @@ pub struct Measure {
     pub name: String,
     /// At each point: a value to draw, if there is one, and the same in words.
     pub values: Vec<(Option<f64>, String)>,
-    /// Whether the values are rounds.
-    pub is_time: bool,
+    pub quantity: Quantity,
+    /// For a goal, the value at which it turns from met to missed.
+    pub limit: Option<f64>,
     /// For a goal, whether it is met at each point.
     pub met: Option<Vec<bool>>,
     /// For a goal, its margin at each point.
@@ -43,7 +56,7 @@ pub fn label(sweep: &Sweep, axis: usize, value: f64) -> String {
 
 /// Where in a row of points, along the last axis, every goal is met: "from 2 ft to 4 ft".
 fn met_along(sweep: &Sweep, row: &[Point]) -> String {
-    let meets = |point: &Point| point.goals.iter().all(|goal| goal.passed);
+    let meets = Point::meets_every_goal;
     let axis = sweep.over.len() - 1;
     let at = |point: &Point| label(sweep, axis, point.values[axis]);
     let runs = row
@@ -101,7 +114,17 @@ pub fn measures(sweep: &Sweep) -> Vec<Measure> {
             format!("{} in {}", goal.goal, batch::wanted(goal))
         };
         Measure {
-            is_time: !by_share && goal.is_time,
+            quantity: match goal.limit {
+                _ if by_share => Quantity::Share("trials"),
+                _ if goal.is_time => Quantity::Time,
+                Some(_) => Quantity::Share("air left"),
+                None => Quantity::Deaths,
+            },
+            limit: match goal.wanted {
+                _ if !by_share => goal.limit,
+                (0.0, most) => Some(most),
+                (least, _) => Some(least),
+            },
             margins: sweep
                 .points
                 .iter()
@@ -124,7 +147,7 @@ pub fn measures(sweep: &Sweep) -> Vec<Measure> {
             clock_or(pace, round, "never"),
         )
     };
-    let lives = measure("all live", &|point| {
+    let lives = measure(ALL_LIVE, &|point| {
         (Some(point.all_safe.p), lives(point, pace))
     });
     let milestones = MILESTONES.iter().enumerate().map(|(at, (name, _))| {
@@ -134,7 +157,7 @@ pub fn measures(sweep: &Sweep) -> Vec<Measure> {
     });
     let of_air = [
         measure("air spent (median)", &|point| time(point.air_spent)),
-        measure("all clear (median)", &|point| time(point.all_clear)),
+        measure(ALL_CLEAR, &|point| time(point.all_clear)),
         measure(LEAST_AIR, &|point| {
             (
                 Some(point.least_oxygen),
@@ -263,7 +286,7 @@ pub fn headline(sweep: &Sweep) -> String {
     let met = sweep
         .points
         .iter()
-        .filter(|point| point.goals.iter().all(|goal| goal.passed))
+        .filter(|point| point.meets_every_goal())
         .count();
     match (&sweep.over[..], settings_met(sweep).first()) {
         _ if met == 0 => format!("No value of {fields} that was tried meets every goal."),
@@ -295,7 +318,12 @@ impl Measure {
         let lowest_share = shares.iter().copied().fold(1.0, f64::min);
         Self {
             values,
-            is_time: name.ends_with("(median)"),
+            quantity: match name.as_str() {
+                ALL_LIVE => Quantity::Share("trials"),
+                LEAST_AIR => Quantity::Share("air left"),
+                _ => Quantity::Time,
+            },
+            limit: None,
             met: None,
             margins: Vec::new(),
             shares,
@@ -304,12 +332,20 @@ impl Measure {
         }
     }
 
-    /// How dark a cell of a heat map is. A goal's is light where it is met; any other's grows with its value.
+    /// How dark a cell of a heat map is, which is how bad it is. A goal's is light where it is met.
     pub(crate) fn darkness(&self, at: usize) -> f64 {
         match self.met.as_ref().map(|met| met[at]) {
             Some(true) => 0.3 * (1.0 - self.margins[at]).clamp(0.0, 1.0),
             Some(false) => 0.6 + 0.4 * (-self.margins[at]).clamp(0.0, 1.0),
-            None => (self.shares[at] - self.lowest_share) / (1.0 - self.lowest_share).max(0.1),
+            None => {
+                let range = (1.0 - self.lowest_share).max(0.1);
+                // Only a dig and the clearing of the air are the worse for coming late.
+                if self.name == ALL_CLEAR || self.name.starts_with(MILESTONES[0].0) {
+                    (self.shares[at] - self.lowest_share) / range
+                } else {
+                    (1.0 - self.shares[at]) / range
+                }
+            }
         }
     }
 

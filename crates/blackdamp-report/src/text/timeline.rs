@@ -13,8 +13,25 @@ pub struct Line {
     pub round: Round,
     pub text: String,
     pub kind: &'static str,
-    /// The room that it is about, if it is about one.
-    pub room: Option<usize>,
+    /// What it is about: the first, if there are several.
+    #[serde(serialize_with = "kind_and_place")]
+    pub about: Subject,
+}
+
+/// A subject as its list and its place in that, as in `["room", 3]`.
+pub(crate) fn kind_and_place<S: serde::Serializer>(
+    subject: &Subject,
+    to: S,
+) -> Result<S::Ok, S::Error> {
+    let pair = match *subject {
+        Subject::Room(room) => Some(("room", room)),
+        Subject::Vent(vent) => Some(("vent", vent)),
+        Subject::Fire(fire) => Some(("fire", fire)),
+        Subject::Source(source) => Some(("source", source)),
+        Subject::Creature(one) => Some(("creature", one)),
+        Subject::Surface | Subject::Script(_) => None,
+    };
+    serde::Serialize::serialize(&pair, to)
 }
 
 /// The names of some creatures in order, with a whole group as one: "Brom and 4 Porters".
@@ -410,11 +427,6 @@ pub fn lines<'a>(
                         }
                         members => creatures(scenario, &members),
                     };
-                    let room = if let [Subject::Room(room)] = subjects[..] {
-                        Some(room)
-                    } else {
-                        None
-                    };
                     let text = match what {
                         What::Exploded { dice } if Some(first.subject) != ignited => {
                             format!(
@@ -433,7 +445,7 @@ pub fn lines<'a>(
                         round: round[0].round,
                         text,
                         kind: what.kind(),
-                        room,
+                        about: subjects[0],
                     }
                 })
         })

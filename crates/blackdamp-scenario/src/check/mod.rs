@@ -51,12 +51,25 @@ fn gather<T: Clone>(project: &Project, list: List, of: fn(&Document) -> &Vec<T>)
     copied(written(project, list, of).collect())
 }
 
+/// What was added in a saved game comes last, in the order of play. So adding something renumbers nothing, and the
+/// game can go on from a checkpoint.
 fn by_name<'a, T>(
+    project: &Project,
     items: impl Iterator<Item = (Origin, &'a T)>,
     name: fn(&T) -> &str,
 ) -> Items<&'a T> {
     let mut items: Vec<_> = items.collect();
-    items.sort_by_key(|item| name(item.1));
+    let in_play = |origin: &Origin| {
+        let is_game = || {
+            project.files[origin.file]
+                .parsed
+                .document
+                .played_to
+                .is_some()
+        };
+        (origin.added.is_some() && is_game()).then_some(origin.item)
+    };
+    items.sort_by_key(|item| (in_play(&item.0), name(item.1)));
     items
 }
 
@@ -113,11 +126,11 @@ pub(crate) fn scenario(project: &Project) -> Result<Scenario, Problems> {
     let fires = written(project, List::Fires, |file| &file.fires).chain(added.fires);
     let creatures =
         written(project, List::Creatures, |file| &file.creatures).chain(added.creatures);
-    let rooms = by_name(rooms, |room| &room.name);
-    let vents = by_name(vents, |vent| &vent.name);
-    let sources = by_name(sources, |source| &source.name);
-    let fires = by_name(fires, |fire| &fire.name);
-    let creatures = by_name(creatures, |creature| &creature.name);
+    let rooms = by_name(project, rooms, |room| &room.name);
+    let vents = by_name(project, vents, |vent| &vent.name);
+    let sources = by_name(project, sources, |source| &source.name);
+    let fires = by_name(project, fires, |fire| &fire.name);
+    let creatures = by_name(project, creatures, |creature| &creature.name);
     within_limits(project, rooms.len(), &creatures, &fires)?;
     let duration = last(project, |file| file.duration.clone());
     if duration.is_none() {
@@ -210,6 +223,7 @@ pub(crate) fn scenario(project: &Project) -> Result<Scenario, Problems> {
         sets,
         gases,
         surface: last(project, |file| file.surface).unwrap_or_default(),
+        picture: project.picture(),
         events: script.events,
         variants: project
             .variants()

@@ -2,6 +2,7 @@
 
 mod creatures;
 mod fires;
+mod picture;
 mod questions;
 mod rooms;
 mod script;
@@ -10,6 +11,7 @@ mod vents;
 
 pub use creatures::*;
 pub use fires::*;
+pub use picture::*;
 pub use questions::*;
 pub use rooms::*;
 pub use script::*;
@@ -26,8 +28,8 @@ use crate::{HouseRules, KeptOptions, Time};
 pub struct Format(pub u32);
 
 impl Format {
-    /// It added `options` and `history`.
-    pub const LATEST: Self = Self(2);
+    /// Format 2 added `options` and `history`, and 3 added `table`.
+    pub const LATEST: Self = Self(3);
 }
 
 impl Default for Format {
@@ -72,6 +74,7 @@ macro_rules! document {
                 pub $field: Vec<$item>,
             )*
             pub surface: Option<Surface>,
+            pub picture: Option<Picture>,
             pub rules: HouseRules,
             #[serde(deserialize_with = "crate::number::fixed_time")]
             pub played_to: Option<Time>,
@@ -80,6 +83,9 @@ macro_rules! document {
             /// A saved game's undo and redo, which only the workbench reads.
             #[serde(rename = "history")]
             pub _history: Option<Box<ron::value::RawValue>>,
+            /// Who rolls their own dice in a saved game, and a checksum of its past.
+            #[serde(rename = "table")]
+            pub _table: Option<Box<ron::value::RawValue>>,
         }
 
         /// The lists of a file.

@@ -29,6 +29,9 @@ patchable! {
         kills_in: Option<Time>,
         odour: Odour,
         smells_of: String,
+        /// As CSS writes a colour. A gas with none cannot be seen, so the players' view of a map leaves it out.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        colour: Option<String>,
         spread: Spread,
         /// Beside air's (G7).
         density: f64 = "number::size",

@@ -142,7 +142,7 @@ macro_rules! patchable {
             pub const SETTINGS: usize = [$(stringify!($field)),*].len();
 
             /// The names of the rows in one of its catalogues.
-            pub(crate) fn names_in(&self, list: &str) -> Vec<&str> {
+            pub fn names_in(&self, list: &str) -> Vec<&str> {
                 match list {
                     $(stringify!($list) => self.$list.iter().map(|row| row.name.as_str()).collect(),)*
                     _ => Vec::new(),

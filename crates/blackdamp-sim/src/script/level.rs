@@ -11,7 +11,7 @@ use super::{Agenda, agenda, edits};
 use crate::air::transport::FollowedPeaks;
 use crate::air::{Gases, Weather};
 use crate::creature::Parties;
-use crate::engine::{Inbox, Kind, Luck, Rules, Runner, Subject, trial_key};
+use crate::engine::{Change, Inbox, Kind, Luck, Rules, Runner, Subject, trial_key};
 use crate::place::{Land, Outside};
 
 /// The scenario that was loaded. Only its events read it after that. Copies share their memory.
@@ -80,16 +80,7 @@ pub(crate) fn load(runner: &mut Runner, world: &mut World, scenario: &Arc<Scenar
         terrain,
         season,
     };
-    let mut gases = world.resource_mut::<Gases>();
-    scenario
-        .gases
-        .iter()
-        .for_each(|gas| gases.push(gas, &scenario.rules));
-    let mut parties = world.resource_mut::<Parties>();
-    scenario
-        .parties
-        .iter()
-        .for_each(|(name, _)| _ = parties.number(name));
+    number_gases_and_parties(world, scenario);
     let mut peaks = world.resource_mut::<FollowedPeaks>();
     for goal in &scenario.goals {
         match &goal.test {
@@ -234,15 +225,41 @@ pub(crate) fn shares_past(old: &Scenario, new: &Scenario, now: Round) -> bool {
                 .and_then(|at| at.fixed(new.pace()))
                 .is_some_and(|at| at > now)
     };
-    (&old.rooms, &old.vents, &old.fires, &old.gas_sources)
-        == (&new.rooms, &new.vents, &new.fires, &new.gas_sources)
-        && (&old.creatures, &old.gases, &old.surface, &old.goals)
-            == (&new.creatures, &new.gases, &new.surface, &new.goals)
+    // The outside's number follows the rooms', so those must be the same.
+    (&old.rooms, &old.surface, &old.goals) == (&new.rooms, &new.surface, &new.goals)
+        && extends(&old.vents, &new.vents, |vent| vent.added)
+        && extends(&old.fires, &new.fires, |fire| fire.added)
+        && extends(&old.gas_sources, &new.gas_sources, |source| source.added)
+        && extends(&old.creatures, &new.creatures, |creature| creature.added)
+        && extends(&old.gases, &new.gases, |_| true)
+        && old
+            .parties
+            .iter()
+            .zip(&new.parties)
+            .all(|(old, new)| old.0 == new.0)
         && (&old.duration, old.seed, &old.rules) == (&new.duration, new.seed, &new.rules)
         && old.events[shared..]
             .iter()
             .chain(&new.events[shared..])
             .all(is_to_come)
+}
+
+/// Whether a new list is an old one, followed only by things that events bring in.
+fn extends<T: PartialEq>(old: &[T], new: &[T], is_added: fn(&T) -> bool) -> bool {
+    new.strip_prefix(old)
+        .is_some_and(|more| more.iter().all(is_added))
+}
+
+/// Numbers a scenario's gases and parties, after any that have their numbers already.
+fn number_gases_and_parties(world: &mut World, scenario: &Scenario) {
+    let mut gases = world.resource_mut::<Gases>();
+    for gas in scenario.gases.iter().skip(gases.count()) {
+        gases.push(gas, &scenario.rules);
+    }
+    let mut parties = world.resource_mut::<Parties>();
+    for (name, _) in &scenario.parties {
+        parties.number(name);
+    }
 }
 
 fn shared_events(old: &Scenario, new: &Scenario) -> usize {
@@ -272,6 +289,14 @@ pub(crate) fn revise(runner: &mut Runner, world: &mut World, old: &Scenario) -> 
         }
     }
     enter_rolls(runner, &new);
+    number_gases_and_parties(world, &new);
+    if new.gases.len() > old.gases.len() {
+        runner.context().notify_all(Change::Gases);
+    }
+    runner.roster.set_count(Kind::Vent, new.vents.len());
+    runner.roster.set_count(Kind::Fire, new.fires.len());
+    runner.roster.set_count(Kind::Source, new.gas_sources.len());
+    runner.roster.set_count(Kind::Creature, new.creatures.len());
     let shared = shared_events(old, &new);
     runner.truncate(world, Kind::Script, shared);
     world.resource_mut::<Agenda>().truncate(shared);

@@ -254,7 +254,7 @@ impl Simulation {
     /// Goes to a checkpoint, from where the trial goes on just as it would have.
     ///
     /// The checkpoint may be of another scenario, if that differs only in events and entered dice that are still to
-    /// come. If it is of no possible past of this one, this returns false, and a trial must be started afresh.
+    /// come, and in what those add. If it is of no possible past of this one, this returns false, and a trial must be started afresh.
     #[must_use]
     pub fn restore(&mut self, checkpoint: &Checkpoint) -> bool {
         let (old, round) = (&checkpoint.scenario, checkpoint.round());

@@ -17,6 +17,7 @@ use crate::fire::Fire;
 use crate::hazard::tables::Hazards;
 use crate::place::{Layout, Room, Rubble, Vent};
 use crate::smoke::{Smoke, Thickness};
+use crate::source::GasSource;
 use crate::water::Water;
 use blackdamp_scenario::harm::Telling;
 
@@ -143,6 +144,7 @@ impl Scene<'_> {
                     mixing_cfm: flow.mixing_cfm,
                     held: self.held_air(id, airflow),
                     state: vent.state,
+                    locked: vent.locked,
                     crawlway: vent.crawlway,
                     rubble_ft: rubble.loose_ft,
                     solid_ft3: rubble.solid_ft3,
@@ -186,6 +188,11 @@ impl Scene<'_> {
                 .map(vent)
                 .collect(),
             fires: roster.all(Kind::Fire).iter().map(fire).collect(),
+            sources: roster
+                .all(Kind::Source)
+                .iter()
+                .map(|&entity| Some(world.get::<GasSource>(entity)?.running))
+                .collect(),
             creatures: self.creatures(),
             weather: *world.resource(),
             sight_ft: hazards.sight_ft(roster.outside),

@@ -19,6 +19,8 @@ pub struct Snapshot {
     pub vents: Vec<VentStatus>,
     /// Each flame.
     pub fires: Vec<FireState>,
+    /// For each source of gas, whether it is running. `None` if it is not there.
+    pub sources: Vec<Option<bool>>,
     /// Each creature.
     pub creatures: Vec<CreatureState>,
     /// The weather at the mouths.
@@ -95,6 +97,8 @@ pub struct VentStatus {
     pub held: Option<HeldAir>,
     /// Open, closed or blocked.
     pub state: VentState,
+    /// Whether creatures cannot open it.
+    pub locked: bool,
     /// Whether all that is open of it is what diggers made.
     pub crawlway: bool,
     /// What must be dug before there is a crawlway.

@@ -49,7 +49,10 @@ pub struct GoalResult {
     pub detail: String,
     /// The same as a number: rounds, an oxygen level or a count of deaths. `None` for never.
     pub figure: Option<f64>,
-    /// Whether that is in rounds.
+    /// The figure at which it turns from met to missed, if it names one.
+    #[serde(skip)]
+    pub limit: Option<f64>,
+    /// Whether those are in rounds.
     #[serde(skip)]
     pub is_time: bool,
     /// The room that it showed it in, by its place in the scenario or variant.
@@ -279,6 +282,13 @@ fn judge(
         margin,
         detail: words::detail(&goal.test, deciding.reading, scenario),
         is_time: !matches!(goal.test, Test::Survives { .. } | Test::OxygenAbove { .. }),
+        limit: match &goal.test {
+            Test::OxygenAbove { level, .. } => Some(*level),
+            Test::AirLasts { at_least: time, .. }
+            | Test::GasClears { within: time, .. }
+            | Test::SmokeClears { within: time, .. } => Some(time.least(edition.pace) as f64),
+            Test::Survives { .. } | Test::NoGas { .. } | Test::NoSmoke { .. } => None,
+        },
         room: deciding.reading.room,
         figure: deciding.reading.figure,
         trial: deciding.trial,

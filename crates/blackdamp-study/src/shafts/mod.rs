@@ -52,6 +52,20 @@ pub struct Mining {
     pub spare: bool,
 }
 
+impl Default for Mining {
+    fn default() -> Self {
+        Self {
+            depth: 30.0,
+            rock: Rock::Soft,
+            miners: "human".to_owned(),
+            start_cost: 2.0,
+            widest: 2.0,
+            keep: Vec::new(),
+            spare: false,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Serialize)]
 pub struct Shaft {
     pub name: String,
@@ -104,14 +118,19 @@ impl Shafts {
     }
 }
 
-fn text(shafts: &[Shaft], head: &str) -> String {
-    let line = |shaft: &Shaft| {
-        let (name, room) = (quote(&shaft.name), quote(&shaft.room));
+impl Shaft {
+    /// As an item of a scenario's `vents`.
+    pub fn to_ron(&self) -> String {
+        let (name, room) = (quote(&self.name), quote(&self.room));
         format!(
-            "        (name: {name}, from: {room}, to: \"outside\", kind: Shaft(width: {}, length: {})),\n",
-            shaft.width, shaft.length
+            "(name: {name}, from: {room}, to: \"outside\", kind: Shaft(width: {}, length: {}))",
+            self.width, self.length
         )
-    };
+    }
+}
+
+fn text(shafts: &[Shaft], head: &str) -> String {
+    let line = |shaft: &Shaft| format!("        {},\n", shaft.to_ron());
     format!(
         "Scenario(\n{head}    vents: [\n{}    ],\n)\n",
         shafts.iter().map(line).collect::<String>()

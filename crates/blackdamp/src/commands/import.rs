@@ -1,14 +1,15 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use blackdamp_import::Options;
+use blackdamp_import::{Image, Options};
 use blackdamp_report::text;
-use blackdamp_scenario::{Diagnostic, Measure, Scenario, Units};
+use blackdamp_scenario::{Diagnostic, Measure, Scenario, Units, free_file_name};
 
 use crate::args::{self, command_line, path_word};
 use crate::failure::Result;
 use crate::guard::{self, Kind};
-use crate::{files, output, terminal};
+use crate::output::{self, Destination};
+use crate::{files, terminal};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -44,6 +45,16 @@ fn feet(text: &str) -> std::result::Result<f64, String> {
     args::measure(text, Measure::Length, 0.1, 1000.0)
 }
 
+/// A name beside the scenario that replaces no other picture.
+fn picture_name(scenario: &Path, image: &Image) -> String {
+    let stem = scenario.file_stem().unwrap_or_default().to_string_lossy();
+    free_file_name(&stem, image.format, |name| {
+        let path = scenario.with_file_name(name);
+        path != scenario
+            && (!path.exists() || files::bytes(&path).is_ok_and(|bytes| bytes == image.bytes))
+    })
+}
+
 pub fn run(args: &Args) -> Result {
     guard::outputs(
         [args.map.as_path()],
@@ -65,14 +76,23 @@ pub fn run(args: &Args) -> Result {
         args.map.to_string_lossy(),
         files::bytes(&args.map).map_err(Diagnostic::new)?,
     );
-    let text = match blackdamp_import::unpack(&name, &bytes)? {
-        Some(text) => text,
-        None => files::text(&args.map, &bytes).map_err(Diagnostic::new)?,
-    };
-    let map = blackdamp_import::read(&name, &text, &options)?;
-    let (ron, summary) = (map.to_ron(), map.summary());
+    let map = blackdamp_import::read_bytes(&name, &bytes, &options)?;
+    let picture = map
+        .image()
+        .filter(|_| Destination::of(&args.out) == Destination::File)
+        .map(|image| (picture_name(&args.out, image), image));
+    let ron = map.to_ron(picture.as_ref().map(|(name, _)| name.as_str()));
+    let mut summary = map.summary();
     // A file that would not run must not replace one that does.
     Scenario::from_ron(&ron)?;
+    if let Some((name, image)) = &picture {
+        let path = args.out.with_file_name(name);
+        if !path.exists() {
+            output::write(&path, |out| Ok(out.write_all(&image.bytes)?))?;
+        }
+        let remark = format!("Its picture is saved as {}.", path.display());
+        summary.remarks.push(remark);
+    }
     output::write_text(&args.out, &guard::sealed(&ron, "import"))?;
     let next = command_line(["check".to_owned(), path_word(&args.out)]);
     terminal::answer(args.json, &summary, || {

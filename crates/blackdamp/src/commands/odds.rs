@@ -47,19 +47,7 @@ pub fn run(args: &Args) -> Result {
         &args.file,
         args.variant.clone().map(|name| ("--variant", name)),
     );
-    let notable = [
-        ("Median", odds.watch.median),
-        ("Worst", odds.watch.worst),
-        ("Luckiest", odds.watch.luckiest),
-    ];
-    let trials = || {
-        Ok(notable
-            .map(|(label, trial)| (format!("{label}: trial {trial}"), scenario.clone(), trial))
-            .into())
-    };
-    args.html.write(&study, trials, |scenario, plays| {
-        Page::odds(scenario, &odds, plays)
-    })?;
+    args.html.write(|| Page::odds(&study, &scenario, &odds))?;
     terminal::answer(args.output.json, &odds, || {
         text::odds::report(&scenario, &odds, args.output.all, &run)
     })?;

@@ -82,11 +82,7 @@ pub fn run(args: &Args) -> Result {
         &args.file,
         args.variant.clone().map(|name| ("--variant", name)),
     );
-    args.html.write(
-        &study,
-        || Ok(vec![(String::new(), run.scenario.clone(), run.trial)]),
-        |_, mut plays| Page::run(&run, plays.remove(0)),
-    )?;
+    args.html.write(|| Page::run(&study, &run))?;
     terminal::answer(args.output.json, &json::run(&run), || {
         text::run::report(&run, args.output.all, &odds)
     })?;
@@ -109,6 +105,7 @@ fn write_csv(
     let mut table = csv::Rooms::new(out, &run.scenario)?;
     study.sample(
         run,
+        false,
         (0..end).step_by(every as usize).chain([end]),
         |now| -> Result<()> { Ok(table.add(now)?) },
     )?;

@@ -1,22 +1,24 @@
 use std::net::Ipv4Addr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use blackdamp_report::text::printable;
-use blackdamp_scenario::Diagnostic;
+use blackdamp_scenario::{Diagnostic, KeptOptions};
+
+use blackdamp_workbench::{Start, Workbench};
 
 use crate::args::Setup;
 use crate::failure::Result;
 use crate::terminal;
-use crate::workbench::{self, Table};
+use crate::workbench::{self, Folder};
 
 /// Tried first, so that an open page finds the workbench again after a restart.
 const USUAL_PORT: u16 = 7413;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The scenario, or a saved game. The game is kept beside the scenario, as NAME.game.ron
-    file: PathBuf,
+    /// A scenario, a saved game, a map or a picture [default: a blank page]
+    file: Option<PathBuf>,
     /// Play this variant
     #[arg(long, value_name = "NAME")]
     variant: Option<String>,
@@ -28,7 +30,6 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result {
-    let table = Table::open(&args.file, args.setup.clone(), args.variant.as_ref())?;
     let listen = |port: u16| tiny_http::Server::http((Ipv4Addr::LOCALHOST, port));
     let server = args
         .port
@@ -41,11 +42,27 @@ pub fn run(args: &Args) -> Result {
         .to_ip()
         .map_or(0, |address| address.port());
     let address = format!("http://127.0.0.1:{port}/");
-    table.lock.announce(&address);
-    let saved = printable(&table.path().to_string_lossy());
+    let file = args.file.as_deref();
+    let folder = file.and_then(Path::parent).unwrap_or(Path::new(""));
+    let start = Start {
+        file: file.map(|file| {
+            file.file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned()
+        }),
+        seed: args.setup.seed,
+        options: KeptOptions {
+            variant: args.variant.clone(),
+            ..args.setup.changes.to_keep()?
+        },
+    };
+    let (bench, remarks) = Workbench::open(Box::new(Folder::new(folder, &address)), start)?;
+    terminal::remark_once(remarks.iter().map(|remark| printable(remark)).collect());
+    let scenario = printable(&folder.join(bench.name()).to_string_lossy());
     terminal::print(&format!(
-        "The workbench is at {address}\nThe game is saved as it goes in {saved}. Ctrl-C stops.\n"
+        "The workbench is at {address}\nIts Save button writes {scenario}. Work and play are kept beside that as you go. Ctrl-C stops.\n"
     ))?;
-    workbench::serve(&server, port, table);
+    workbench::serve(&server, port, bench);
     Ok(ExitCode::SUCCESS)
 }

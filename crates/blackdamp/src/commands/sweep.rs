@@ -62,15 +62,10 @@ pub fn run(args: &Args) -> Result {
     if let Some(path) = &args.csv {
         output::write(path, |out| Ok(csv::sweep(out, &sweep)?))?;
     }
-    let as_written = || {
-        Ok(vec![(
-            "As written".to_owned(),
-            args::scenario(&project, args.variant.as_ref())?.into(),
-            0,
-        )])
-    };
-    args.html.write(&study, as_written, |scenario, plays| {
-        Page::sweep(scenario, &sweep, plays)
+    args.html.write(|| {
+        let variant = args.variant.as_ref();
+        let swept = variant.map_or(Ok(project.clone()), |name| project.variant(name))?;
+        Page::sweep(&study, &swept, &sweep)
     })?;
     terminal::answer(args.json, &sweep, || text::sweep::report(&sweep))?;
     Ok(ExitCode::SUCCESS)

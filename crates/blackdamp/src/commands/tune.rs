@@ -42,7 +42,7 @@ struct Digging {
     #[arg(long)]
     shafts: bool,
     /// The rock over the highest roof
-    #[arg(long, value_name = "FEET", default_value = "30", requires = "shafts", value_parser = depth)]
+    #[arg(long, value_name = "FEET", default_value_t = Mining::default().depth, requires = "shafts", value_parser = depth)]
     depth: f64,
     /// The kind of rock
     #[arg(
@@ -57,15 +57,15 @@ struct Digging {
     #[arg(
         long,
         value_name = "SPECIES",
-        default_value = "human",
+        default_value_t = Mining::default().miners,
         requires = "shafts"
     )]
     miners: String,
     /// The miner-days that it takes to start each shaft
-    #[arg(long, value_name = "DAYS", default_value = "2", requires = "shafts", value_parser = days)]
+    #[arg(long, value_name = "DAYS", default_value_t = Mining::default().start_cost, requires = "shafts", value_parser = days)]
     start_cost: f64,
     /// The widest shaft
-    #[arg(long, value_name = "FEET", default_value = "2", requires = "shafts", value_parser = width)]
+    #[arg(long, value_name = "FEET", default_value_t = Mining::default().widest, requires = "shafts", value_parser = width)]
     widest: f64,
     /// A room that may not be pierced; repeatable
     #[arg(long, value_name = "ROOM", requires = "shafts")]
@@ -126,20 +126,7 @@ fn shafts(args: &Args, project: &Project, study: &Study) -> Result {
         let text = alone.copy_with(&args.setup.changes.to_keep()?, str::to_owned)?;
         output::write_text(out, &guard::sealed(&text, "tune"))?;
     }
-    let after_and_before = || {
-        Ok(vec![
-            (
-                "With the shafts".to_owned(),
-                found.dug_in(project)?.scenario()?.into(),
-                0,
-            ),
-            ("Without them".to_owned(), project.scenario()?.into(), 0),
-        ])
-    };
-    args.html
-        .write(study, after_and_before, |scenario, plays| {
-            Page::shafts(scenario, &found, plays)
-        })?;
+    args.html.write(|| Page::shafts(study, project, &found))?;
     terminal::answer(args.output.json, &found, || {
         text::shafts::report(
             &found,
@@ -175,21 +162,7 @@ pub fn run(args: &Args) -> Result {
         let copy = project.copy_with(&changes, |include| relocate(include, &args.file, out))?;
         output::write_text(out, &guard::sealed(&copy, "tune"))?;
     }
-    let after_and_before = || {
-        let mut after = project.clone();
-        tuned
-            .changes()
-            .iter()
-            .try_for_each(|change| after.set(change))?;
-        Ok(vec![
-            ("After tuning".to_owned(), after.scenario()?.into(), 0),
-            ("Before tuning".to_owned(), project.scenario()?.into(), 0),
-        ])
-    };
-    args.html
-        .write(&study, after_and_before, |scenario, plays| {
-            Page::tune(scenario, &tuned, plays)
-        })?;
+    args.html.write(|| Page::tune(&study, &project, &tuned))?;
     terminal::answer(args.output.json, &tuned, || {
         text::tune::report(&tuned, out.map(|path| path.to_string_lossy()).as_deref())
     })?;

@@ -4,11 +4,11 @@ use std::process::ExitCode;
 use blackdamp_report::html::Page;
 use blackdamp_report::text;
 use blackdamp_scenario::{Dice, Project, Time};
-use blackdamp_study::{CaveIns, Odds, Outcome, Study};
+use blackdamp_study::{CaveIns, Study};
 
 use crate::args::{self, Output, Precision, Setup, Threads};
 use crate::failure::Result;
-use crate::page::{Html, Showing};
+use crate::page::Html;
 use crate::{guard, interrupt, terminal};
 
 #[derive(clap::Args)]
@@ -45,9 +45,6 @@ fn rubble(text: &str) -> std::result::Result<Dice, String> {
     }
 }
 
-/// Trials besides the baseline's that a page shows.
-const MOST_SHOWN: usize = 4;
-
 pub fn run(args: &Args) -> Result {
     let project = args.setup.read(&args.file)?;
     guard::outputs(args::inputs(&project), &[args.html.output()])?;
@@ -66,10 +63,7 @@ fn variants(args: &Args, project: &Project, study: &Study) -> Result<()> {
     let found = terminal::with_progress(&study.progress, "trials", || {
         study.whatif(project, args.precision.effort())
     })?;
-    let shown = || medians(project, &found.baseline, found.variants.iter());
-    args.html.write(study, shown, |scenario, plays| {
-        Page::whatif(scenario, &found, plays)
-    })?;
+    args.html.write(|| Page::whatif(study, project, &found))?;
     terminal::answer(args.output.json, &found, || {
         text::whatif::report(&found, args.output.all)
     })
@@ -88,16 +82,8 @@ fn collapses(args: &Args, project: &Project, study: &Study) -> Result<()> {
     let found = terminal::with_progress(&study.progress, "collapses", || {
         study.cave_ins(project, &plan)
     })?;
-    let shown = || {
-        medians(
-            project,
-            &found.baseline,
-            text::cave_in::notable(&found, false).map(|(outcome, _)| outcome),
-        )
-    };
-    args.html.write(study, shown, |scenario, plays| {
-        Page::cave_ins(scenario, &found, plays)
-    })?;
+    args.html
+        .write(|| Page::cave_ins(study, project, &found, Page::MOST_TRIALS))?;
     let watch = text::cave_in::worst(&found).map(|(outcome, collapse)| {
         let events = collapse
             .events
@@ -113,25 +99,4 @@ fn collapses(args: &Args, project: &Project, study: &Study) -> Result<()> {
     terminal::answer(args.output.json, &found, || {
         text::cave_in::report(&found, &scenario, args.output.all, watch)
     })
-}
-
-/// The median trial of the baseline and of the first few others.
-fn medians<'a>(
-    project: &Project,
-    baseline: &Odds,
-    others: impl Iterator<Item = &'a Outcome>,
-) -> Result<Vec<Showing>> {
-    let mut all = vec![(
-        "Baseline".to_owned(),
-        project.scenario()?.into(),
-        baseline.watch.median,
-    )];
-    for outcome in others.take(MOST_SHOWN) {
-        let scenario = match &outcome.collapse {
-            Some(collapse) => collapse.scenario(project)?,
-            None => project.variant(&outcome.name)?.scenario()?.into(),
-        };
-        all.push((outcome.name.clone(), scenario, outcome.odds.watch.median));
-    }
-    Ok(all)
 }

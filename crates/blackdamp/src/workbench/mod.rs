@@ -1,22 +1,23 @@
 //! The workbench's server. It answers only its own page, and serves nothing from disk.
 
+mod folder;
 mod lock;
-mod table;
 
+use std::collections::HashMap;
 use std::io::Read;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use blackdamp_report::{html, text};
-use blackdamp_study::{Effort, Progress, Study};
+use blackdamp_study::Progress;
+use blackdamp_workbench::{Asking, Workbench};
+use serde::de::DeserializeOwned;
 use tiny_http::{Header, Method, Request, Response, Server};
 
-pub use table::Table;
+pub use folder::Folder;
 
-const MOST_BODY_BYTES: usize = 16 << 10;
-/// The odds are given when they are this close, or when this long has passed.
-const ODDS: (Effort, Duration) = (Effort::Within(0.015), Duration::from_millis(600));
+/// Enough for the largest file that may be dropped on the page, in Base64.
+const MOST_BODY_BYTES: usize = 96 << 20;
+const POLICY: &str = "script-src 'unsafe-inline'; connect-src 'self'";
 
 fn header<'a>(request: &'a Request, name: &'static str) -> Option<&'a str> {
     request
@@ -77,24 +78,28 @@ fn is_ours(request: &Request, port: u16) -> bool {
 }
 
 /// What all requests share.
-struct Workbench {
+struct Shared {
     port: u16,
-    table: Mutex<Table>,
-    /// Of the odds that are being worked out, which any change makes stale.
-    odds: Mutex<Arc<Progress>>,
+    workbench: Mutex<Workbench>,
+    /// The questions that are being answered, by the name that their page gave each.
+    questions: Mutex<HashMap<String, Arc<Progress>>>,
+}
+
+fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Answers each request on a thread of its own, so that a slow or stalled one keeps no other waiting.
-pub fn serve(server: &Server, port: u16, table: Table) {
-    let workbench = Workbench {
+pub fn serve(server: &Server, port: u16, workbench: Workbench) {
+    let shared = Shared {
         port,
-        table: Mutex::new(table),
-        odds: Mutex::default(),
+        workbench: Mutex::new(workbench),
+        questions: Mutex::default(),
     };
     std::thread::scope(|scope| {
         for request in server.incoming_requests() {
             if let Err(error) =
-                std::thread::Builder::new().spawn_scoped(scope, || workbench.answer(request))
+                std::thread::Builder::new().spawn_scoped(scope, || shared.answer(request))
             {
                 tracing::warn!(%error, "a request was dropped");
             }
@@ -102,86 +107,56 @@ pub fn serve(server: &Server, port: u16, table: Table) {
     });
 }
 
-impl Workbench {
-    /// Uses the table. Nothing is read from or written to the network meanwhile.
-    fn at_table<T>(&self, work: impl FnOnce(&mut Table) -> T) -> T {
-        work(&mut self.table.lock().unwrap_or_else(PoisonError::into_inner))
+/// Reads a request's JSON, and answers with what `work` makes of it. No lock is held while the network is waited for.
+fn post<T: DeserializeOwned, A: serde::Serialize>(mut request: Request, work: impl FnOnce(T) -> A) {
+    if request
+        .body_length()
+        .is_none_or(|bytes| bytes > MOST_BODY_BYTES)
+    {
+        return refuse(
+            request,
+            413,
+            "A request must state its length, of at most 96 MB.",
+        );
     }
-
-    /// Stops the odds that are being worked out, and gives the progress for the next.
-    fn restart_odds(&self) -> Arc<Progress> {
-        let mut odds = self.odds.lock().unwrap_or_else(PoisonError::into_inner);
-        std::mem::take(&mut *odds).stop.store(true, Relaxed);
-        odds.clone()
+    if header(&request, "Content-Type") != Some("application/json") {
+        return refuse(request, 415, "Send JSON.");
     }
+    let body = std::io::BufReader::new(request.as_reader().take(MOST_BODY_BYTES as u64));
+    match serde_json::from_reader(body) {
+        Ok(asked) => json(request, &work(asked)),
+        Err(error) => refuse(
+            request,
+            400,
+            &format!("That is not a request that the workbench knows: {error}"),
+        ),
+    }
+}
 
-    fn answer(&self, mut request: Request) {
+impl Shared {
+    fn answer(&self, request: Request) {
         match (request.method(), request.url()) {
             _ if !is_ours(&request, self.port) => {
                 refuse(request, 403, "The workbench answers only its own page.")
             }
             (Method::Get, "/") => {
-                respond(request, 200, "text/html; charset=utf-8", html::workbench())
+                let page = blackdamp_workbench::page(include_str!("http.js"), "null", POLICY);
+                respond(request, 200, "text/html; charset=utf-8", page);
             }
-            (Method::Get, "/version") => json(request, &self.at_table(|table| table.version())),
-            (Method::Get, "/state") => json(request, &self.at_table(|table| table.sitting(None))),
-            (Method::Get, "/odds") => json(request, &self.odds_from_here()),
-            (Method::Post, "/act")
-                if request
-                    .body_length()
-                    .is_none_or(|bytes| bytes > MOST_BODY_BYTES) =>
-            {
-                refuse(
-                    request,
-                    413,
-                    "A request must state its length, of at most 16 KB.",
-                );
-            }
-            (Method::Post, "/act")
-                if header(&request, "Content-Type") != Some("application/json") =>
-            {
-                refuse(request, 415, "Send JSON.")
-            }
-            (Method::Post, "/act") => {
-                match serde_json::from_reader(request.as_reader().take(MOST_BODY_BYTES as u64)) {
-                    Ok(asked) => {
-                        self.restart_odds();
-                        let sitting = self.at_table(|table| {
-                            let refused = table
-                                .grant(asked)
-                                .err()
-                                .map(crate::failure::Failure::problems);
-                            table.sitting(refused)
-                        });
-                        json(request, &sitting);
-                    }
-                    Err(error) => refuse(
-                        request,
-                        400,
-                        &format!("That is not a request that the workbench knows: {error}"),
-                    ),
+            (Method::Post, "/act") => post(request, |asked| locked(&self.workbench).answer(asked)),
+            (Method::Post, "/ask") => post(request, |(name, asking): (String, Asking)| {
+                let (case, progress) = (locked(&self.workbench).case(), Arc::<Progress>::default());
+                locked(&self.questions).insert(name.clone(), progress.clone());
+                let answer = case.answer(asking, progress);
+                locked(&self.questions).remove(&name);
+                answer
+            }),
+            (Method::Post, "/cancel") => post(request, |name: String| {
+                if let Some(progress) = locked(&self.questions).get(&name) {
+                    progress.stop.store(true, Relaxed);
                 }
-            }
+            }),
             _ => refuse(request, 404, "There is nothing here."),
         }
-    }
-
-    fn odds_from_here(&self) -> String {
-        let progress = self.restart_odds();
-        let Ok((study, scenario)) = self.at_table(|table| table.load()) else {
-            return String::new();
-        };
-        let study = Study {
-            progress: progress.clone(),
-            ..study
-        };
-        std::thread::spawn(move || {
-            std::thread::sleep(ODDS.1);
-            progress.stop.store(true, Relaxed);
-        });
-        study.odds(scenario, ODDS.0).map_or_else(
-            |error| error.to_string(),
-            |odds| text::odds::from_here(&odds),
-        )
     }
 }

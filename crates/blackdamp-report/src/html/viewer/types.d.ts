@@ -1,43 +1,53 @@
-// The data that html/mod.rs and the workbench's server give the viewer.
+// The data that the Rust modules beside this folder give the viewer. Lengths are in feet, east and south.
 
 type Point = [number, number];
+type Bounds = [Point, Point];
 type Child = Node | string | false | null | undefined;
+type Pen = CanvasRenderingContext2D;
+type Kind = "room" | "vent" | "creature" | "fire" | "source";
+
+/** Something on the map. The outside is the room with the name `outside`. */
+interface Choice {
+  /** For a token that stands for several creatures, all their names. */
+  all?: string[];
+  kind: Kind;
+  name: string;
+}
+
+interface Shape {
+  name: string;
+  outline: Point[];
+  heart: Point;
+  radius: number;
+  height: number;
+  elevation: number;
+  level: number;
+  is_loose: boolean;
+  note: string;
+}
+
+interface Mark {
+  at: Point;
+  heading: Point;
+  floor_of: number | null;
+}
+
+interface Way {
+  name: string;
+  symbol: "opening" | "door" | "secret" | "portcullis" | "window" | "stairs" | "shaft" | "fan" | "cracks";
+  ends: [number, number];
+  marks: Mark[];
+  path: Point[];
+  width: number;
+  note?: string;
+}
 
 interface Dungeon {
-  rooms: { name: string; outline: Point[]; height: number; note: string }[];
-  vents: {
-    name: string;
-    kind: string;
-    ends: [number, number];
-    at: Point | null;
-    loss: [number, string] | null;
-    is_new: boolean;
-  }[];
-  levels: [string, [Point, Point]][];
-  parties: string[];
-  gases: string[];
-}
-
-interface Frame {
-  round: number;
-  oxygen: number[];
-  smoke: number[];
-  water: number[];
-  gases: number[][];
-  haze: number[];
-  temperature: number[];
-  sight: Point[];
-  absent: number[];
-  cfm: number[];
-  vents: string;
-  creatures: [place: number, head: number, hp: number, condition: number][];
-  fires: [place: number, lit: boolean][];
-  weather: string;
-}
-
-interface Note {
-  text: string;
-  warns: boolean;
+  rooms: Shape[];
+  vents: Way[];
+  levels: { name: string; elevation: number; bounds: Bounds; offset: Point }[];
+  are_apart: boolean;
+  picture: { corner: Point; feet_per_pixel: number; level: number } | null;
 }
 
 /** A value in it, times `size` plus `offset`, is in feet, cubic feet or °F. */
@@ -47,31 +57,150 @@ interface Unit {
   offset: number;
 }
 
-interface Play {
-  label: string;
+interface Gas {
+  name: string;
+  effect: string;
+  colour: string | null;
+  danger: number;
+  weight: number;
+}
+
+interface Setting {
+  map: Dungeon;
   round_seconds: number;
   units: [length: Unit, volume: Unit, temperature: Unit];
-  map: Dungeon | null;
-  gases: string[];
-  dangers: number[];
+  gases: Gas[];
+  stale_air: number;
   choking_haze: number;
-  temperatures: [number, number];
-  creatures: string[];
-  fires: string[];
+  rock_temperature: number;
+  harmful_heat: number;
+  parties: string[];
+  players: number;
+  creatures: { name: string; group: string; party: number; monster: boolean }[];
+  fires: { name: string; size: number; carried: boolean }[];
+  sources: { name: string; room: number; gas: number }[];
+}
+
+type Changes<T> = [index: number, view: T | null][];
+type RoomView = [
+  oxygen: number,
+  haze: number,
+  smoke: number,
+  water: number,
+  temperature: number,
+  thickness: number,
+  gases: Point[],
+  aloud: number,
+  why: number,
+];
+type VentView = [state: "O" | "C" | "L" | "B" | "W", cfm: number, rubble: number, dug: number];
+type CreatureView = [place: number, head: number, hp: number, full: number, condition: number, troubles: number];
+
+interface Frame {
+  round: number;
+  weather: number;
+  rooms?: Changes<RoomView>;
+  vents?: Changes<VentView>;
+  creatures?: Changes<CreatureView>;
+  fires?: Changes<[place: number, lit: boolean]>;
+  sources?: Changes<boolean>;
+}
+
+interface Air {
+  oxygen: number;
+  haze: number;
+  smoke: number;
+  water: number;
+  temperature: number;
+  /** Smoke is clear, seen, stings or chokes: 0 to 3. */
+  thickness: number;
+  gases: [gas: number, strength: number][];
+  aloud: string;
+  why: string;
+}
+
+interface CreatureState {
+  place: number;
+  head: number;
+  hp: number;
+  full: number;
+  condition: string;
+  troubles: string;
+}
+
+interface Passage {
+  state: VentView[0];
+  cfm: number;
+  rubble: number;
+  dug: number;
+}
+
+/** A whole frame. A thing that is not there is null. */
+interface Moment {
+  round: number;
+  weather: string;
+  rooms: (Air | null)[];
+  vents: (Passage | null)[];
+  creatures: (CreatureState | null)[];
+  fires: ({ place: number; lit: boolean } | null)[];
+  sources: (boolean | null)[];
+}
+
+type Subject = [Kind, number] | null;
+
+interface Line {
+  round: number;
+  text: string;
+  kind: string;
+  about: Subject;
+}
+
+interface Play {
+  label: string;
+  facts: string;
+  setting: number;
+  opens: number | null;
+  about: Subject;
   frames: Frame[];
-  lines: { round: number; text: string; kind: string; room: number | null }[];
+  lines: Line[];
+}
+
+interface Note {
+  text: string;
+  warns: boolean;
+}
+
+/** With no unit, it is in rounds. */
+interface Scale {
+  name: string;
+  unit: string | null;
+}
+
+interface ChartData {
+  across: Scale;
+  up: Scale;
+  curves: [string, Point[]][];
+  steps: boolean;
+  goals: [string, number][];
+  misses: number[];
+  all_met: number[];
 }
 
 interface Section {
   title: string;
   header: string[];
   rows: string[][];
+  plays: (number | null)[];
   shades: number[][];
-  curves: [string, Point[]][];
-  across: string | null;
-  gives_times: boolean;
-  misses: number[];
+  chart: ChartData | null;
   notes: Note[];
+}
+
+interface Loss {
+  vent: string;
+  badness: number;
+  words: string;
+  play: number | null;
 }
 
 interface Page {
@@ -79,40 +208,61 @@ interface Page {
   verdict: string;
   round_seconds: number;
   notes: Note[];
-  map: Dungeon;
+  settings: Setting[];
   plays: Play[];
+  words: string[];
+  opens: number;
   above: Section[];
   below: Section[];
+  losses: Loss[];
+  new_vents: string[];
+  picture: string | null;
 }
 
-/** Something that rooms can be shaded by. */
-interface Quantity {
-  name: string;
-  value(frame: Frame, room: number): number;
-  /** From 0, harmless, to 1. */
-  badness(frame: Frame, room: number): number;
-  show(value: number): string;
-  ends: [string, string];
+/** What the map is to show. */
+interface Scene {
+  trial: Trial;
+  /** In the players' view, what they may not know has been taken out of it. */
+  now: Moment;
+  chosen: Choice | null;
+  /** The level that stands out, if one does. */
+  level: number | null;
+  forPlayers: boolean;
+  /** The players' party. */
+  players: number;
+  losses: Map<string, Loss>;
+  newVents: string[];
+  picture: HTMLImageElement | null;
 }
 
-type Choice = { room: number } | { vent: number };
-
-interface DueCheck {
-  who: string;
-  rule: string;
-  nth: number;
-  sides: number;
-  target: number;
-  under: boolean;
-  called: string | null;
-  entered: number | null;
+/** The part of the map that is in the window: its top left corner, pixels to a foot, and size in pixels. */
+interface View {
+  x: number;
+  y: number;
+  scale: number;
+  width: number;
+  height: number;
 }
 
-interface Sitting {
-  version: string;
-  page: Page | null;
-  error: string | null;
-  can_undo: boolean;
-  can_redo: boolean;
-  due: [number, DueCheck[]] | null;
+/** Something that has been drawn and can be chosen, in pixels. */
+interface Target {
+  at: Point;
+  radius: number;
+  choice: Choice;
+}
+
+/** What the workbench adds to the viewer. */
+interface Host {
+  /** Controls that stand beside the time, and at the end of the bar. */
+  controls(): Child[];
+  menus(): Child[];
+  toolbar(): Child[];
+  tabs(): Child[];
+  notices(): Child[];
+  /** What stands in place of the page's verdict, if anything does. */
+  headline(): { text: string; note: string; isStale: boolean } | null;
+  /** The panel, given what a report would have in it. */
+  panel(scene: Scene, details: Child[]): Child[];
+  /** A few words after a creature's name. */
+  remark(creature: string): string;
 }

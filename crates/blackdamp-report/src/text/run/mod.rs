@@ -6,10 +6,10 @@ mod news;
 mod rooms;
 mod snapshot;
 
-use blackdamp_scenario::{Pace, Round, Smell};
+use blackdamp_scenario::{Pace, Round};
+use blackdamp_sim::What;
 use blackdamp_sim::creature::Condition;
-use blackdamp_sim::{Event, Subject, What};
-use blackdamp_study::Run;
+use blackdamp_study::{Run, is_idle_sniff};
 
 use super::timeline;
 use super::words::{clock, count};
@@ -19,7 +19,7 @@ use snapshot::snapshot;
 pub use fates::fates;
 pub use headline::headline;
 pub use rooms::{ROOM_HEADER, rooms};
-pub(crate) use snapshot::substance;
+pub(crate) use snapshot::{origin, substance};
 
 const MOST_LINES: usize = 80;
 pub(crate) const ONE_ROLL: &str = "That is one roll of the dice.";
@@ -44,18 +44,6 @@ fn cast(run: &Run) -> impl Iterator<Item = usize> {
     (0..run.end.creatures.len())
         .filter(|&one| !run.scenario.creatures[one].added || run.story.fates[one].added.is_some())
         .filter(|&one| run.story.fates[one].removed != Some(0))
-}
-
-/// Whether an event is only that someone with an ordinary nose smells people who do not stink.
-fn is_idle_sniff(run: &Run, event: &Event) -> bool {
-    let (Subject::Creature(one), What::NoticedParty { party }) = (event.subject, event.what) else {
-        return false;
-    };
-    let (scenario, creatures) = (&run.scenario, &run.scenario.creatures);
-    let species = |one: usize| &scenario.rules.species[creatures[one].species.index];
-    let has_smell =
-        |&other: &usize| creatures[other].smell.unwrap_or(species(other).smell) == Smell::Strong;
-    !species(one).keen_nose && !scenario.parties[party].1.iter().any(has_smell)
 }
 
 /// `odds` is the command that would give the odds of this scenario.
@@ -131,7 +119,7 @@ pub fn report(run: &Run, all: bool, odds: &str) -> String {
         let events: Vec<_> = run
             .events
             .iter()
-            .filter(|event| whole || !is_idle_sniff(run, event))
+            .filter(|event| whole || !is_idle_sniff(scenario, event))
             .cloned()
             .collect();
         let mut lines: Vec<_> = timeline::lines(scenario, &events, most(all, 5) - 1).collect();

@@ -33,8 +33,8 @@ fn smoke(units: Units, room: &RoomState) -> String {
     parts.join(", ")
 }
 
-/// "mostly from the fire in Entry, by mouth and stair".
-fn origin(origin: &Origin, scenario: &Scenario, all: bool) -> String {
+/// "from the fire in Entry, by mouth and stair".
+pub(crate) fn origin(origin: &Origin, scenario: &Scenario, all: bool) -> String {
     let source = match origin.source {
         Subject::Room(_) => "a release",
         source => source.name(scenario),
@@ -57,12 +57,7 @@ fn origin(origin: &Origin, scenario: &Scenario, all: bool) -> String {
         ),
         _ => format!(", by {}", list(names.iter(), names.len())),
     };
-    let share = if origin.share >= 0.995 {
-        String::new()
-    } else {
-        format!("{:.0}% ", origin.share * 100.0)
-    };
-    format!("{share}from {source} {place}{way}")
+    format!("from {source} {place}{way}")
 }
 
 /// The name of what an origin is of.
@@ -136,10 +131,15 @@ pub(super) fn snapshot(page: &mut Page, scenario: &Scenario, now: &Snapshot, all
     if !now.origins.is_empty() {
         page.heading(format!("Where it came from, at {time}"));
         let rows = now.origins.iter().map(|found| {
+            let share = if found.share >= 0.995 {
+                String::new()
+            } else {
+                format!("{:.0}% ", found.share * 100.0)
+            };
             vec![
                 scenario.rooms[found.room].name.clone(),
                 substance(found, scenario).to_owned(),
-                origin(found, scenario, all),
+                share + &origin(found, scenario, all),
             ]
         });
         page.table(&[], rows, most(all, MOST_ROWS));

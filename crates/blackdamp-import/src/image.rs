@@ -1,0 +1,44 @@
+//! Pictures of maps.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use imagesize::ImageType;
+
+/// A picture in a format that every browser shows.
+#[derive(Clone, Debug)]
+pub struct Image {
+    pub bytes: Vec<u8>,
+    /// Its usual file ending, which is also its media subtype.
+    pub format: &'static str,
+    /// Its width and height in pixels.
+    pub size: [usize; 2],
+}
+
+impl Image {
+    /// `None` unless the bytes are a PNG, JPEG, WebP or GIF.
+    pub fn new(bytes: Vec<u8>) -> Option<Self> {
+        let format = match imagesize::image_type(&bytes).ok()? {
+            ImageType::Png => "png",
+            ImageType::Jpeg => "jpeg",
+            ImageType::Webp => "webp",
+            ImageType::Gif => "gif",
+            _ => return None,
+        };
+        let size = imagesize::blob_size(&bytes).ok()?;
+        (size.width > 0 && size.height > 0).then_some(Self {
+            bytes,
+            format,
+            size: [size.width, size.height],
+        })
+    }
+
+    pub(crate) fn from_base64(text: &str) -> Option<Self> {
+        Self::new(BASE64_STANDARD.decode(text).ok()?)
+    }
+
+    /// The whole picture as an address that a page can hold.
+    pub fn data_url(&self) -> String {
+        let mut url = format!("data:image/{};base64,", self.format);
+        BASE64_STANDARD.encode_string(&self.bytes, &mut url);
+        url
+    }
+}

@@ -1,0 +1,56 @@
+//! The workbench: drawing a dungeon, asking about it and playing it, as requests and replies.
+//!
+//! It does no I/O. `blackdamp serve` carries requests over HTTP and gives it a folder as its [`Store`]. The stand-alone
+//! page carries them to a worker, and gives it the browser's storage.
+
+#![warn(missing_docs)]
+
+mod actions;
+mod ask;
+mod drawing;
+mod fields;
+mod opening;
+mod papers;
+mod reel;
+mod request;
+mod sitting;
+mod store;
+mod table;
+
+use blackdamp_report::html::Document;
+use blackdamp_scenario::Problems;
+
+pub use ask::{Answer, Asking, Case};
+pub use opening::Start;
+pub use request::{Request, Upload};
+pub use sitting::Sitting;
+pub use store::Store;
+pub use table::Workbench;
+
+type Result<T> = std::result::Result<T, Problems>;
+
+macro_rules! page {
+    ($($file:literal),*) => { concat!($(include_str!(concat!("page/", $file))),*) };
+}
+
+/// The workbench's page. `engine` is a script that starts a `Workbench` with an `Engine`, as `page/types.d.ts` describes; `data` is JSON
+/// for it, and `policy` is what it needs of a Content Security Policy.
+pub fn page(engine: &str, data: &str, policy: &str) -> String {
+    const SCRIPT: &str = page!(
+        "forms.js",
+        "tools.js",
+        "play.js",
+        "edit.js",
+        "ask.js",
+        "text.js",
+        "files.js",
+        "workbench.js"
+    );
+    let document = Document {
+        data,
+        style: page!("style.css"),
+        script: &[SCRIPT, engine].concat(),
+        policy,
+    };
+    document.to_html()
+}

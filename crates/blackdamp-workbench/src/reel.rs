@@ -1,0 +1,75 @@
+//! A game as the page shows it, kept from one click to the next so that only what is new has to be played.
+
+use std::sync::Arc;
+
+use blackdamp_report::html::{Film, Page, Setting, Still, Words};
+use blackdamp_report::text::{self, doubts};
+use blackdamp_scenario::Scenario;
+use blackdamp_study::{Checkpoints, Present, Study, Table, thin_out};
+
+use crate::Result;
+
+/// The page is sent only this many of the latest events, so that a long game is as quick as a short one.
+const MOST_EVENTS: usize = 1000;
+
+#[derive(Default)]
+pub struct Reel {
+    pub checkpoints: Arc<Checkpoints>,
+    stills: Vec<Still>,
+    words: Words,
+    setting: Option<(Arc<Scenario>, Arc<Setting>)>,
+}
+
+/// For each creature, whether a player rolls for it.
+pub fn players(scenario: &Scenario, table: &Table) -> Vec<bool> {
+    let creatures = scenario.creatures.iter();
+    creatures
+        .map(|one| table.own_dice && table.players.contains(&scenario.groups[one.group].0))
+        .collect()
+}
+
+impl Reel {
+    /// Plays a game up to its present, from the latest moment that is still in its past.
+    pub fn wind(
+        &mut self,
+        study: &Study,
+        scenario: &Arc<Scenario>,
+        table: &Table,
+    ) -> Result<Present> {
+        let Self { stills, words, .. } = self;
+        let mut take = |now: &blackdamp_sim::Snapshot| {
+            stills.truncate(stills.partition_point(|still| still.round < now.round));
+            stills.push(Still::of(scenario, now, words));
+        };
+        let present = study.present(scenario, &players(scenario, table), &mut take)?;
+        take(&present.run.end);
+        thin_out(stills);
+        Ok(present)
+    }
+
+    pub fn setting(&mut self, scenario: &Arc<Scenario>) -> Arc<Setting> {
+        let kept = self
+            .setting
+            .take()
+            .filter(|kept| Setting::is_shared(&kept.0, scenario));
+        let setting = kept.map_or_else(|| Setting::of(scenario).into(), |kept| kept.1);
+        self.setting.insert((scenario.clone(), setting)).1.clone()
+    }
+
+    /// The page of the game that was last wound.
+    pub fn page(&mut self, present: &Present) -> Page {
+        let (mut run, setting) = (present.run.clone(), self.setting(&present.run.scenario));
+        let verdict = if run.end.round > 0 {
+            text::run::headline(&run)
+        } else {
+            String::new()
+        };
+        run.events
+            .drain(..run.events.len().saturating_sub(MOST_EVENTS));
+        let mut film = Film::default();
+        film.words = self.words.clone();
+        film.add(&run, "", None, &self.stills, || setting);
+        let notes = vec![doubts::editions([&run.scenario.rules.label()])];
+        Page::new(&run.scenario, verdict, notes, film)
+    }
+}

@@ -241,10 +241,9 @@ for (const [name, start] of Object.entries(ENGINES)) {
       const answers = (text) => page.locator("h1").getByText(text).waitFor();
       await press(page, "How long does the air last here?");
       await answers(/would last those who are in it now 6h\./);
+      await type(page, "Rubble", "");
       await press(page, "Which collapse is worst?");
-      await answers(/If arch falls/);
-      await press(page, "Cancel");
-      await shows(page, "Stopped.");
+      await answers(/If arch falls.*Everyone dies/);
       await page.getByText("The odds of a choice").click();
       await page.getByLabel("Action").selectOption("Block");
       await press(page, "What if they do?");
@@ -253,6 +252,17 @@ for (const [name, start] of Object.entries(ENGINES)) {
       await answers(/shaft/i);
       await press(page, "Back to the game");
       await answers(/Everyone lives in every trial/);
+
+      // The whole answer for this crowd would take many minutes.
+      await drop(page, {
+        "crowd.ron": `(duration: "40h", rooms: [(name: "Hall", size: (300, 100, 10))], creatures: [(name: "Monk", count: 300, room: "Hall", hp: 20, con: 16)])`,
+      });
+      await press(page, "Ask");
+      await press(page, "Who lives, as things stand?");
+      await shows(page, "Sharpening…");
+      await press(page, "Cancel");
+      await shows(page, "Stopped.");
+      await shows(page, /Too few trials/);
     });
 
     test("the players' rolls are all taken, by Tab or mouse, and outlast a restart", async (t) => {
@@ -266,7 +276,7 @@ for (const [name, start] of Object.entries(ENGINES)) {
       await reaches(page, "6h 9m");
       assert.equal(await page.locator("input.roll").count(), 3);
       await page.getByLabel("Ada's roll for suffocation").click();
-      await page.keyboard.type("20\t1\t19");
+      for (const key of ["2", "0", "Tab", "1", "Tab", "1", "9"]) await page.keyboard.press(key);
       await press(page, "+ round");
       await reaches(page, "6h 10m");
       assert.match(

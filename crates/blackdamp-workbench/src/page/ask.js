@@ -94,6 +94,11 @@ class Asker {
       bench.tools.take("Folk");
       return bench.say("First put someone in the dungeon: click a room. Then ask again.");
     }
+    const { vents, rooms } = bench.viewer.map.scenery.dungeon;
+    if (!vents.some(({ ends, symbol }) => ends.includes(rooms.length) && !["shaft", "fan", "cracks"].includes(symbol)))
+      bench.say(
+        "The map has no way out, so nobody counts as cut off. To add one, click an outer wall with the Door tool.",
+      );
     const words = target ? `What if ${target} falls?` : "Which collapse is worst?";
     this.ask(words, { fall: { target, rubble: bench.tools.options("Cave-in").rubble } }, target);
   }

@@ -252,7 +252,10 @@ class Viewer {
     const earlier = trial.moments[this.frame - 1]?.round ?? -1;
     const labels = this.page?.plays.map((play) => play.label) ?? [];
     return [
-      button(this.timer ? "Pause" : "Play", () => this.togglePlaying(), { class: "main", "data-key": "play" }),
+      button(this.timer ? "Pause" : this.host ? "Watch" : "Play", () => this.togglePlaying(), {
+        class: "main",
+        "data-key": "play",
+      }),
       button("‹", () => this.jump(lines.findLast((line) => line.round <= earlier)), { "aria-label": "Event before" }),
       button("›", () => this.jump(lines.find((line) => line.round > now.round)), { "aria-label": "Event after" }),
       labels.length > 1 && !this.forPlayers && menu("Trial", labels, trial.index, (index) => this.watch(index)),

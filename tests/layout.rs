@@ -25,7 +25,7 @@ fn meet(a: [Point; 2], b: [Point; 2], spare: f64) -> bool {
 /// A random part of a grid with one diagonal in each square, so planar, with its rooms in a random order.
 fn planar(seed: u64) -> String {
     let draw = &mut Draw::new(seed);
-    let (wide, high) = (draw.between(2, 5) as usize, draw.between(2, 4) as usize);
+    let (wide, high) = (draw.between(2, 5), draw.between(2, 4));
     let names: Vec<String> = (0..wide * high)
         .map(|at| format!("{} {at}", draw.between(0, 999)))
         .collect();
@@ -109,4 +109,44 @@ fn a_way_out_with_a_room_behind_its_wall_is_a_sign_on_the_floor() {
     assert!(points(&east["path"]).is_empty() && east["marks"][0]["floor_of"] == 0);
     assert!(figure(east, "/marks/0/at/0") < 9.0);
     assert_eq!(points(&west["path"]), [[-10.0, 0.0], [-15.0, 0.0]]);
+}
+
+#[test]
+fn a_large_tree_has_every_corridor_and_none_runs_through_a_room() {
+    let draw = &mut Draw::new(0);
+    let rooms: Vec<String> = (0..400)
+        .map(|at| format!(r#"(name: "r{at}", size: (20, 10, 10))"#))
+        .collect();
+    let vent = |at: usize| {
+        format!(
+            r#"(name: "v{at}", from: "r{at}", to: "r{}", kind: Door(width: 3, height: 7))"#,
+            draw.between(0, at - 1)
+        )
+    };
+    let vents: Vec<String> = (1..400).map(vent).collect();
+    let text = format!(
+        "(duration: 1, rooms: [{}], vents: [{}])",
+        rooms.join(", "),
+        vents.join(", ")
+    );
+    let map = serde_json::to_value(Map::of(&scenario(&text))).unwrap();
+    let rooms: Vec<_> = map["rooms"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|room| box_of(&points(&room["outline"])))
+        .collect();
+    for vent in map["vents"].as_array().unwrap() {
+        let path = points(&vent["path"]);
+        let [from, to] = [0, 1].map(|end| rooms[vent["ends"][end].as_u64().unwrap() as usize]);
+        assert!(
+            meet([path[0]; 2], from, 0.1) && meet([path[path.len() - 1]; 2], to, 0.1),
+            "{vent}"
+        );
+        let mut stretches = path.windows(2).map(box_of);
+        assert!(
+            stretches.all(|stretch| !rooms.iter().any(|&room| meet(stretch, room, -0.1))),
+            "{vent}"
+        );
+    }
 }

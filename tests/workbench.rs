@@ -168,6 +168,8 @@ fn an_edit_in_play_is_from_now_on_or_asks_first() {
     let added = served.act(json!({"add": {"kind": "creature", "name": "Orc", "drawn": [["room", "\"Cell\""]], "typed": {}}}));
     assert_eq!(text_of(&added), TOMB);
     granted(&served.set("Ada", "con", "15"));
+    let late = json!({"roll": {"who": "Ada", "rule": "suffocation", "nth": 1, "rolled": 20}});
+    says(&refusal(&served.act(late)), &["no longer due"]);
     // Twice the room would have gone stale only at 24h.
     let taller = json!({"set": {"name": "Cell", "field": "height", "value": "20"}});
     says(
@@ -233,9 +235,10 @@ fn answers_are_the_command_lines() {
             .to_owned()
     };
     let fall = json!({"fall": {"target": "low arch", "rubble": "2d10"}});
+    let told = desk.ok("whatif barrow.ron --cave-in 'low arch' --rubble 2d10");
     says(
-        &desk.ok("whatif barrow.ron --cave-in 'low arch' --rubble 2d10"),
-        &[&verdict(fall)],
+        &verdict(fall),
+        &[told.lines().next().unwrap(), "have dug out by 3 days"],
     );
     says(
         &desk.run("tune --shafts barrow.ron").out,
@@ -243,6 +246,12 @@ fn answers_are_the_command_lines() {
     );
     let harm = json!({"choice": {"action": "Damage", "values": {"who": "Wat", "amount": "99"}}});
     says(&verdict(harm), &["Keep to the baseline", "Damage: Wat, 99"]);
+
+    served.act(json!({"example": 1}));
+    says(
+        &verdict(json!({"air": "Den"})),
+        &["Smoke makes Den unfit to stay in after"],
+    );
 
     // One human spends 1,000 ft³ in a day.
     let (_desk, served) = tomb();

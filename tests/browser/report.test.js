@@ -139,6 +139,8 @@ test("smoke is dark, chlorine green and water blue, and the players see only wha
   const labels = await page.evaluate(() => [...window.painted.keys()]);
   assert.ok(labels.includes("A") && !labels.some((label) => ["Z", "S", "Vault"].includes(label)), labels);
   assert.doesNotMatch(await page.locator("body").innerText(), /Zombie|secret|nerve|Vault/);
+  await press(page, "Explored only");
+  assert.ok(Math.max(...(await colourAt(page, [62.5, 7.5]))) < 110);
   const [saved] = await Promise.all([page.waitForEvent("download"), press(page, "Save picture")]);
   assert.equal(fs.readFileSync(await saved.path()).toString("latin1", 1, 4), "PNG");
 });

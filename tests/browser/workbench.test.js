@@ -52,7 +52,7 @@ const WATABOU = JSON.stringify({
     { x: -1, y: 1, w: 1, h: 1 },
   ],
   doors: [
-    { x: 3, y: 1, dir: { x: 1, y: 0 }, type: 1 },
+    { x: 3, y: 1, dir: { x: 1, y: 0 }, type: 5 },
     { x: -1, y: 1, dir: { x: 1, y: 0 }, type: 3 },
   ],
   notes: [],
@@ -218,12 +218,13 @@ for (const [name, start] of Object.entries(ENGINES)) {
       await click(
         page,
         await page.evaluate(
-          `Workbench.current.viewer.trial.map.vents.find(({ name }) => name === "door 1").marks[0].at`,
+          `Workbench.current.viewer.trial.map.vents.find(({ name }) => name === "locked door 1").marks[0].at`,
         ),
       );
+      await press(page, "Unlock and ask");
       await page
         .locator("h1")
-        .getByText(/If door 1 falls: it cuts off 4 Delvers, with air for/)
+        .getByText(/door 1 falls: it cuts off 4 Delvers, with air for.*dug out by 24h.*the dig takes/)
         .waitFor();
       await press(page, "Let it fall");
       await shows(page, /door 1 caves in/);
@@ -299,7 +300,7 @@ for (const [name, start] of Object.entries(ENGINES)) {
         "19",
       ]);
       await press(page, "+ round");
-      await shows(page, /Bo was rolled/);
+      await shows(page, /Bo left it to the page/);
       await find(page, "Cell");
       await shows(page, /7 of 8 hp.*lives \d+%/);
     });

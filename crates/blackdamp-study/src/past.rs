@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use blackdamp_scenario::{Project, stable_hash};
+use blackdamp_sim::What;
 use blackdamp_sim::creature::Condition;
 
 use crate::{Game, Run, Study};
@@ -19,7 +20,20 @@ impl Past {
         let mut facts = vec![format!("the time is {}", time(now.round))];
         facts.extend(run.events.iter().map(|event| {
             let (who, what) = (event.subject.name(scenario), event.what.kind());
-            format!("{who} at {}: {}", time(event.round), what.replace('_', " "))
+            let is_condition = matches!(
+                event.what,
+                What::Became | What::Ceased | What::Afflicted | What::Mended
+            );
+            let condition = event
+                .text
+                .as_ref()
+                .filter(|_| is_condition)
+                .map_or(String::new(), |name| format!(" ({name})"));
+            format!(
+                "{who} at {}: {}{condition}",
+                time(event.round),
+                what.replace('_', " ")
+            )
         }));
         let creatures = scenario.creatures.iter().zip(&now.creatures);
         facts.extend(

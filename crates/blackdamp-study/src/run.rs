@@ -99,6 +99,13 @@ impl Study {
         Ok(run)
     }
 
+    /// Runs one trial only to its end, which can be far quicker than finding who is doomed after that.
+    pub fn play(&self, scenario: Arc<Scenario>, trial: u64) -> Result<Run, Error> {
+        let mut simulation = Simulation::new(scenario, self.options);
+        simulation.run(trial)?;
+        Ok(Run::of(&simulation, self.options.seed, trial, Vec::new()))
+    }
+
     /// Runs a trial again, handing over a snapshot at each of some times, which must be in order.
     ///
     /// With `origins`, the snapshots say where smoke and gas came from.

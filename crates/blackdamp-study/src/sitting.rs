@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use blackdamp_scenario::{Round, Scenario};
+use blackdamp_scenario::{FixedRoll, Round, Scenario};
 use blackdamp_sim::{Checkpoint, Event, Options, Simulation, Snapshot, Subject, What};
 use serde::{Deserialize, Serialize};
 
@@ -10,6 +10,8 @@ use crate::{Error, Run, Study, is_idle_sniff};
 
 /// A game's past is looked at in about this many moments.
 const MOMENTS: Round = 32;
+/// Rooms times moments that are looked at in one hour of it, at most.
+const ROOM_MOMENTS: usize = 600;
 
 /// A check or save that a player can roll for.
 #[derive(Clone, Debug, Serialize)]
@@ -27,6 +29,13 @@ pub struct Check {
     entered: Option<i32>,
     /// What the die showed and whether it passed, once the round has been played.
     result: Option<(i32, bool)>,
+}
+
+impl Check {
+    /// Whether a die is the one for this check.
+    pub fn is_for(&self, roll: &FixedRoll) -> bool {
+        (self.who.as_str(), self.rule, self.nth) == (&roll.who.name, &roll.rule, roll.nth)
+    }
 }
 
 /// A game at the moment to which it has been played.
@@ -136,7 +145,10 @@ impl Study {
             simulation.start(0)?;
         }
         each(&simulation);
-        let every = (played_to / MOMENTS).next_power_of_two();
+        // A large map's moments are dear, so an hour of it has only a few.
+        let closest = scenario.pace().hour() * scenario.rooms.len().min(ROOM_MOMENTS) as Round
+            / ROOM_MOMENTS as Round;
+        let every = (played_to / MOMENTS).max(closest).next_power_of_two();
         // An action at the table joins the events of the round just played, so the last checkpoint comes before that.
         let last = played_to.min(simulation.duration()).saturating_sub(1);
         while simulation.now() < last {

@@ -274,8 +274,26 @@ impl Inquiry {
                 )
             }
         };
-        let smoke = next(What::SmokeArrived)
-            .map(|event| format!(" Smoke chokes there in {}.", after(event)));
+        // What drives people out first is the better part of the answer.
+        let in_time = |event: &&Event| {
+            event.round > self.now && spent.is_none_or(|spent| event.round < spent.round)
+        };
+        let fouled = run.events.iter().filter(in_time).find_map(|event| {
+            let what = match event.what {
+                _ if event.subject != Subject::Room(room) => return None,
+                What::SmokeStings | What::SmokeArrived => "smoke",
+                What::GasArrived { gas, .. } => &run.scenario.gases[gas].name,
+                What::WaterAtHeads => "water",
+                _ => return None,
+            };
+            Some((
+                event,
+                sentence(&format!(
+                    "{what} makes {name} unfit to stay in after {}",
+                    after(event)
+                )) + " ",
+            ))
+        });
         let here = now
             .creatures
             .iter()
@@ -291,8 +309,15 @@ impl Inquiry {
             clock(pace, (fresh_ft3 / cfm * 60.0) as Round / pace.seconds())
         ));
         let done = spent.is_some() || now.rooms[room].spent || self.step + 1 >= DAYS.len();
-        let mut page = Page::run_at(&self.study, &run, spent.or(stale))?;
-        page.verdict = format!("{first}{} {sealed}", smoke.unwrap_or_default());
+        let mut page = Page::run_at(
+            &self.study,
+            &run,
+            fouled.as_ref().map(|found| found.0).or(spent).or(stale),
+        )?;
+        page.verdict = format!(
+            "{}{first} {sealed}",
+            fouled.map(|found| found.1).unwrap_or_default()
+        );
         Ok(Answer {
             done,
             page: Some(page),
@@ -325,12 +350,20 @@ impl Inquiry {
             effort: self.effort(Effort::default()),
         };
         let found = self.study.cave_ins(&self.project, &plan)?;
-        Ok(self.answer_with(Page::cave_ins(
-            &self.study,
-            &self.project,
-            &found,
-            MOST_WATCHED,
-        )?))
+        let mut page = Page::cave_ins(&self.study, &self.project, &found, MOST_WATCHED)?;
+        if let Some((outcome, collapse)) = text::cave_in::worst(&found).filter(|_| found.digging) {
+            let run = self
+                .study
+                .play(collapse.added_to(scenario), outcome.odds.watch.median)?;
+            let through = run
+                .events
+                .iter()
+                .find(|event| event.round > self.now && event.what == What::Reopened);
+            let took = through.map(|event| clock(scenario.pace(), event.round - self.now));
+            page.verdict
+                .extend(took.map(|took| format!(" In the median trial the dig takes {took}.")));
+        }
+        Ok(self.answer_with(page))
     }
 
     /// Reads rubble just as a cave-in's is read.

@@ -268,7 +268,9 @@ fn measure_to_typed(ron: &str, measure: Measure, units: Units) -> String {
     let (text, symbol) = (unquoted(ron), units.unit(measure).symbol);
     match text.parse::<f64>() {
         Ok(value) if units != Units::Imperial => {
-            ((units.convert(measure, value) * 1000.0).round() / 1000.0).to_string()
+            let value = units.convert(measure, value);
+            let places = if value.abs() < 1.0 { 1e4 } else { 1e2 };
+            ((value * places).round() / places).to_string()
         }
         // Dice with no unit are in feet, and must say so beside a metric one.
         Err(_) if units != Units::Imperial && text.ends_with(char::is_numeric) => {
@@ -377,7 +379,7 @@ pub mod tests {
         assert_eq!(length.to_ron("3", Units::Imperial).unwrap(), "3");
         assert_eq!(length.to_ron("3", Units::Metric).unwrap(), "\"3 m\"");
         assert_eq!(length.to_ron("4d10 ft", Units::Metric).unwrap(), "\"4d10\"");
-        assert_eq!(length.to_typed("10", Units::Metric), "3.048");
+        assert_eq!(length.to_typed("10", Units::Metric), "3.05");
         assert_eq!(length.to_typed("\"3 m\"", Units::Metric), "3");
         assert_eq!(length.to_typed("\"30 cm\"", Units::Metric), "30 cm");
         assert_eq!(length.to_typed("\"4d10\"", Units::Metric), "4d10 ft");

@@ -1,4 +1,4 @@
-//! Opening and saving: scenarios, games, examples, maps and pictures. A new file never replaces one that is there.
+//! Opening scenarios, games, examples, maps and pictures. A new file never replaces one that is there.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -61,7 +61,7 @@ fn stem(name: &str) -> String {
     }
 }
 
-fn is_unused(store: &dyn Store, scenario: &str) -> bool {
+pub fn is_unused(store: &dyn Store, scenario: &str) -> bool {
     [
         scenario.to_owned(),
         companion(scenario, "game.ron"),
@@ -410,7 +410,7 @@ impl Workbench {
         Ok(())
     }
 
-    /// Opens what was dropped on the page. A picture alone goes under the dungeon that is there.
+    /// Opens what was dropped on the page. A picture alone goes under the dungeon that is there, unless that has one.
     pub(crate) fn take_files(
         &mut self,
         files: Vec<Upload>,
@@ -451,6 +451,13 @@ impl Workbench {
             }
         }
         if let Some((name, image)) = images.first() {
+            if self
+                .table
+                .scenario()
+                .is_ok_and(|scenario| scenario.picture.is_some())
+            {
+                self.start_from(&stem(name), BLANK)?;
+            }
             let file = keep_picture(&mut *self.store, &stem(name), image)?;
             let picture = format!(
                 "(file: {}, cell_pixels: {})",
@@ -459,95 +466,8 @@ impl Workbench {
             );
             self.table.papers.given.insert(file);
             self.draw(confirmed, |drawing| drawing.draft.set("picture", &picture))?;
-            remarks.push("Set the picture's scale under Edit and Dungeon, and trace its rooms with the Room tool.".to_owned());
+            remarks.push("Say how many squares across the picture is, under Edit and Dungeon. Then trace its rooms with the Room tool.".to_owned());
         }
         Ok(remarks)
-    }
-
-    /// The files that go with this dungeon.
-    pub(crate) fn files(&self) -> Vec<String> {
-        let table = &self.table;
-        let picture = table
-            .view
-            .as_ref()
-            .ok()
-            .and_then(|view| Some(view.scenario.picture.clone()?.file));
-        let picture = picture.filter(|file| table.papers.given.contains(file));
-        let game = table.game_on_disk.as_ref().map(|_| table.game_file.clone());
-        table
-            .papers
-            .texts
-            .keys()
-            .cloned()
-            .chain(picture)
-            .chain(game)
-            .collect()
-    }
-
-    /// One of those, as it now stands.
-    pub(crate) fn file(&self, name: &str) -> Result<Upload> {
-        let table = &self.table;
-        let bytes = match table.papers.texts.get(name) {
-            Some(text) => text.as_bytes().to_vec(),
-            None if name == table.game_file => table.game.to_text().into_bytes(),
-            None => self.picture(name).map_err(Diagnostic::new)?,
-        };
-        Ok(Upload {
-            name: name.to_owned(),
-            bytes,
-        })
-    }
-
-    /// The bytes of a picture that the workbench was given.
-    pub(crate) fn picture(&self, name: &str) -> std::result::Result<Vec<u8>, String> {
-        if !self.table.papers.given.contains(name) {
-            return Err(format!(
-                "the workbench was not given {name}; drop it on the page"
-            ));
-        }
-        Ok(Image::new(self.store.read(name)?)
-            .ok_or_else(|| format!("{name} is not a PNG, JPEG, WebP or GIF"))?
-            .bytes)
-    }
-
-    /// Returns the main file, and any other that was written.
-    pub(crate) fn save(&mut self) -> Result<Vec<Upload>> {
-        let written = self.table.papers.save(&mut *self.store);
-        self.keep_draft();
-        let names: BTreeSet<String> = written?
-            .into_iter()
-            .chain([self.name().to_owned()])
-            .collect();
-        names.iter().map(|name| self.file(name)).collect()
-    }
-
-    pub(crate) fn save_as(&mut self, name: &str) -> Result<Vec<Upload>> {
-        let main = format!("{}.ron", name.trim().trim_end_matches(".ron"));
-        if !is_beside(&main) || main.ends_with(".game.ron") || !is_beside(self.name()) {
-            return Err(Diagnostic::new(format!("cannot save as {main}"))
-                .hint("give a plain name, with no folder")
-                .into());
-        }
-        if !is_unused(&*self.store, &main) {
-            return Err(Diagnostic::new(format!("{main} is already there"))
-                .hint("choose another name")
-                .into());
-        }
-        let (old, mut papers, mut game) = (
-            self.name().to_owned(),
-            self.table.papers.renamed(&main),
-            self.table.game.clone(),
-        );
-        papers.save(&mut *self.store)?;
-        // The work is safe under its new name. A game that stays under the old one still needs its draft.
-        if self.table.game_on_disk.is_none() {
-            self.store.remove(&companion(&old, "draft"));
-        }
-        let game_file = companion(&main, "game.ron");
-        self.store.claim(&main, &game_file)?;
-        game.include = [main];
-        self.table = Table::new(papers, game.clone(), game_file, None);
-        self.save_game(&game)?;
-        self.save()
     }
 }

@@ -11,6 +11,9 @@ use crate::Result;
 
 /// The page is sent only this many of the latest events, so that a long game is as quick as a short one.
 const MOST_EVENTS: usize = 1000;
+/// And only as many frames as keep their number times that of the rooms under this.
+const ROOM_FRAMES: usize = 5000;
+const FEWEST_FRAMES: usize = 8;
 
 #[derive(Default)]
 pub struct Reel {
@@ -68,7 +71,17 @@ impl Reel {
             .drain(..run.events.len().saturating_sub(MOST_EVENTS));
         let mut film = Film::default();
         film.words = self.words.clone();
-        film.add(&run, "", None, &self.stills, || setting);
+        let most = (ROOM_FRAMES / run.scenario.rooms.len()).max(FEWEST_FRAMES);
+        let every = self.stills.len().div_ceil(most);
+        let is_sent = |at: usize| at.is_multiple_of(every) || at + 1 == self.stills.len();
+        let stills: Vec<&Still> = self
+            .stills
+            .iter()
+            .enumerate()
+            .filter(|still| is_sent(still.0))
+            .map(|still| still.1)
+            .collect();
+        film.add(&run, "", None, &stills, || setting);
         let notes = vec![doubts::editions([&run.scenario.rules.label()])];
         Page::new(&run.scenario, verdict, notes, film)
     }

@@ -14,10 +14,11 @@ use crate::Workbench;
 use crate::actions::{FORMS, Form};
 use crate::drawing::Entry;
 use crate::fields::{Field, Kind};
+use crate::granting::Outcome;
 use crate::opening::EXAMPLES;
 use crate::papers::Texts;
 use crate::request::Request;
-use crate::table::{Outcome, Refusal};
+use crate::table::Refusal;
 
 /// Of the facts that an edit would change, so many are listed.
 const MOST_FACTS: usize = 6;

@@ -1,19 +1,17 @@
-//! The dungeon on the table: granting requests, undoing them, and keeping the past as it was played.
+//! The dungeon on the table: taking changes, undoing them, and keeping the past as it was played.
 
 use std::sync::Arc;
 
 use blackdamp_scenario::{
-    Diagnostic, Draft, KeptOptions, Problems, Project, Role, Scenario, Source, quote,
+    Diagnostic, Draft, KeptOptions, Problems, Project, Role, Scenario, Source,
 };
 use blackdamp_sim::Options;
 use blackdamp_study::{Game, Past, Present, Study};
 
 use crate::Result;
 use crate::drawing::Drawing;
-use crate::fields::Kind;
 use crate::papers::{self, Papers, Texts};
-use crate::reel::{self, Reel};
-use crate::request::{Act, Upload};
+use crate::reel::Reel;
 use crate::store::{self, Store};
 
 /// Edits that can be undone. A game's own moves are kept in its file, without limit.
@@ -76,16 +74,7 @@ impl<T: Into<Problems>> From<T> for Refusal {
     }
 }
 
-/// What a request gives, besides the new state.
-#[derive(Default, serde::Serialize)]
-pub(crate) struct Outcome {
-    /// The name of what was added.
-    pub added: Option<String>,
-    pub remarks: Vec<String>,
-    pub files: Vec<Upload>,
-}
-
-type Granted<T = ()> = std::result::Result<T, Refusal>;
+pub(crate) type Granted<T = ()> = std::result::Result<T, Refusal>;
 
 impl Table {
     pub fn new(
@@ -120,7 +109,7 @@ impl Table {
         );
     }
 
-    fn study(reel: &Reel, game: &Game) -> Study {
+    pub fn study(reel: &Reel, game: &Game) -> Study {
         Study {
             options: Options {
                 seed: game.seed,
@@ -286,7 +275,7 @@ impl Workbench {
     }
 
     /// Makes moves in the game, as one step of undo.
-    fn play(&mut self, moves: impl FnOnce(&mut Game) -> Result<()>) -> Granted {
+    pub(crate) fn play(&mut self, moves: impl FnOnce(&mut Game) -> Result<()>) -> Granted {
         let mut game = self.table.game.clone();
         moves(&mut game)?;
         let count = game.moves() - self.table.game.moves();
@@ -340,36 +329,8 @@ impl Workbench {
         Ok(result)
     }
 
-    /// Adds things: from now on in a game, and otherwise to the scenario.
-    fn add(&mut self, kind: Kind, items: &[String]) -> Granted {
-        let is_in_play = self.table.game.has_begun();
-        self.draw(false, |drawing| {
-            if kind == Kind::Room {
-                drawing.pin_loose_rooms()?;
-            }
-            let mut written = items.iter().filter(|_| !is_in_play);
-            written.try_for_each(|item| drawing.draft.add(kind.list(), item))
-        })?;
-        if is_in_play {
-            self.play(|game| game.act(&format!("Add({}: [{}])", kind.list(), items.join(", "))))?;
-        }
-        Ok(())
-    }
-
-    fn put(&mut self, who: &[String], room: &str) -> Granted {
-        if self.table.game.has_begun() {
-            let place =
-                |name: &String| format!("Place(who: {}, room: {})", quote(name), quote(room));
-            return self.play(|game| who.iter().try_for_each(|name| game.act(&place(name))));
-        }
-        self.draw(false, |drawing| {
-            who.iter()
-                .try_for_each(|name| drawing.set(name, "room", room))
-        })
-    }
-
     /// Undoes a step, or redoes one. That works even if the result cannot run, since it is the way to mend things.
-    fn step(&mut self, is_back: bool) -> Granted {
+    pub(crate) fn step(&mut self, is_back: bool) -> Granted {
         let table = &self.table;
         let (can, steps) = if is_back {
             (table.can_undo(), &table.undo)
@@ -431,140 +392,5 @@ impl Workbench {
             let taken = self.edit(fresh.clone(), self.table.game.clone(), true, false);
             taken.err().map(|refusal| (fresh, Some(refusal)))
         };
-    }
-
-    pub(crate) fn grant(&mut self, act: Act, confirmed: bool) -> Granted<Outcome> {
-        let mut outcome = Outcome::default();
-        let is_in_play = self.table.game.has_begun();
-        let is_move = matches!(
-            act,
-            Act::Advance(_)
-                | Act::Do(_)
-                | Act::Stage(_)
-                | Act::Roll(_)
-                | Act::Put { .. }
-                | Act::Add(_)
-        );
-        if is_move && self.table.drift.is_some() {
-            let problem = Diagnostic::new("the past is no longer as it was played");
-            return Err(problem.hint("accept it as it is now, to go on").into());
-        }
-        match act {
-            Act::Advance(by) => {
-                let (table, scenario) = (&self.table, self.table.scenario()?);
-                if scenario.rooms.is_empty() {
-                    return Err(Diagnostic::new("there is nothing to play yet")
-                        .hint("draw a room")
-                        .into());
-                }
-                let players = reel::players(&scenario, &table.game.table);
-                let round =
-                    Table::study(&table.reel, &table.game).stride(&scenario, by, &players)?;
-                if round == table.game.played_to {
-                    let problem = Diagnostic::new("the scenario has reached its end");
-                    return Err(problem
-                        .hint("to go on, lengthen how long it lasts, under Edit and Dungeon")
-                        .into());
-                }
-                self.play(|game| {
-                    game.advance_to(round);
-                    Ok(())
-                })?;
-            }
-            Act::Stage(order) if !is_in_play => {
-                let action = order.to_ron(self.table.scenario()?.rules.units)?;
-                self.draw(false, |drawing| {
-                    drawing
-                        .draft
-                        .add("events", &format!("(at: 0, action: {action})"))
-                })?;
-            }
-            Act::Do(order) | Act::Stage(order) => {
-                let action = order.to_ron(self.table.scenario()?.rules.units)?;
-                self.play(|game| game.act(&action))?;
-            }
-            Act::Put { who, room } => self.put(&who, &room)?,
-            Act::Roll(die) => self.play(|game| {
-                let enter = if die.rolled.is_some() {
-                    Game::enter
-                } else {
-                    Game::withdraw
-                };
-                enter(game, die.fixed());
-                Ok(())
-            })?,
-            Act::Dice { own, players } => self.play(|game| {
-                (game.table.own_dice, game.table.players) = (own, players);
-                Ok(())
-            })?,
-            Act::Undo => self.step(true)?,
-            Act::Redo => self.step(false)?,
-            Act::Restart => {
-                let old = &self.table.game;
-                let mut game = Game::new(old.include[0].clone(), old.seed);
-                (game.options, game.table) = (old.options.clone(), old.table.clone());
-                self.table.drift = None;
-                self.edit(self.table.papers.clone(), game, true, true)?;
-            }
-            Act::AcceptPast => {
-                self.table.drift = None;
-                self.play(|_| Ok(()))?;
-            }
-            Act::Add(thing) => {
-                let ((name, item), _) = self
-                    .table
-                    .with_drawing(|drawing| drawing.write_new(&thing))?;
-                self.add(thing.kind, &[item])?;
-                outcome.added = Some(name);
-            }
-            Act::AddVents(items) => self.add(Kind::Vent, &items)?,
-            Act::Remove(name) if is_in_play => {
-                self.play(|game| game.act(&format!("Remove(name: {})", quote(&name))))?
-            }
-            Act::Remove(name) => {
-                let gone = self.draw(confirmed, |drawing| {
-                    let written = drawing
-                        .written_as(&name)
-                        .map_or(name.as_str(), |thing| thing.1);
-                    drawing.draft.remove(written)
-                })?;
-                let gone = blackdamp_report::text::words::list(gone, 8);
-                outcome
-                    .remarks
-                    .extend((!gone.is_empty()).then(|| format!("With it went {gone}.")));
-            }
-            Act::Set { name, field, value } => {
-                self.draw(confirmed, |drawing| drawing.set(&name, &field, &value))?
-            }
-            Act::Reshape { room, bounds } => {
-                self.draw(confirmed, |drawing| drawing.reshape(&room, bounds))?
-            }
-            Act::Text { file, was, text } => {
-                let mut papers = self.table.papers.clone();
-                if papers.texts.insert(file.clone(), text.into()).as_deref() != Some(&was) {
-                    let problem = Diagnostic::new(format!(
-                        "{file} has changed since you began to type, so your text was not taken"
-                    ));
-                    return Err(problem
-                        .hint("copy what you need from it, and discard it")
-                        .into());
-                }
-                self.edit(papers, self.table.game.clone(), true, confirmed)?;
-            }
-            Act::Reload => {
-                let fresh = self.table.papers.refreshed(&*self.store);
-                self.edit(fresh, self.table.game.clone(), true, confirmed)?;
-            }
-            Act::Save => outcome.files = self.save()?,
-            Act::SaveAs(name) => outcome.files = self.save_as(&name)?,
-            Act::New => self.start_from("untitled", crate::opening::BLANK)?,
-            Act::Example(nth) => self.open_example(nth)?,
-            Act::Open(name) => self.reopen(&name)?,
-            Act::Drop { files, options } => {
-                outcome.remarks = self.take_files(files, &options, confirmed)?
-            }
-            Act::Download(name) => outcome.files = vec![self.file(&name)?],
-        }
-        Ok(outcome)
     }
 }

@@ -69,14 +69,10 @@ impl Page {
         shown.truncate(most);
 
         let mut film = Film::default();
-        let baseline = study.run(scenario.clone(), found.baseline.watch.median, &[])?;
+        let baseline = study.play(scenario.clone(), found.baseline.watch.median)?;
         film.shoot(study, &baseline, "No collapse", None, 0.1)?;
         for (rank, (outcome, collapse)) in shown.iter().enumerate() {
-            let run = study.run(
-                collapse.added_to(&scenario),
-                telling_trial(&outcome.odds),
-                &[],
-            )?;
+            let run = study.play(collapse.added_to(&scenario), telling_trial(&outcome.odds))?;
             let is_fall = |event: &&blackdamp_sim::Event| {
                 matches!(event.what, What::CaveIn { .. })
                     && collapse

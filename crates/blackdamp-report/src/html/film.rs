@@ -139,6 +139,7 @@ impl Film {
                     || [pinned, Some(run.end.round)].contains(&Some(still.round))
             });
         }
+        let stills: Vec<&Still> = stills.iter().collect();
         self.add(run, label, opens, &stills, || {
             Arc::new(Setting::of(scenario))
         });
@@ -163,7 +164,7 @@ impl Film {
         run: &Run,
         label: &str,
         opens: Option<&Event>,
-        stills: &[Still],
+        stills: &[&Still],
         setting: impl FnOnce() -> Arc<Setting>,
     ) {
         let scenario = &run.scenario;
@@ -174,7 +175,7 @@ impl Film {
         let nothing = Still::default();
         let befores = [known.map_or(&nothing, |at| &self.firsts[at].1)]
             .into_iter()
-            .chain(stills);
+            .chain(stills.iter().copied());
         let frames = stills
             .iter()
             .zip(befores)

@@ -95,7 +95,7 @@ pub(super) fn first_trials(
 ) -> Result<(Arc<Scenario>, Film), Error> {
     let (mut film, mut scenarios) = (Film::default(), Vec::new());
     for (label, project) in projects {
-        let run = study.run(project.scenario()?.into(), 0, &[])?;
+        let run = study.play(project.scenario()?.into(), 0)?;
         film.shoot(
             study,
             &run,
@@ -119,7 +119,7 @@ impl Page {
         let trials = &all[..if found.certain { 1 } else { all.len() }];
         let mut film = Film::default();
         for &(label, trial) in trials {
-            let run = study.run(scenario.clone(), trial, &[])?;
+            let run = study.play(scenario.clone(), trial)?;
             film.shoot(
                 study,
                 &run,
@@ -170,7 +170,7 @@ impl Page {
         let scenario = Arc::new(project.scenario()?);
         let mut film = Film::default();
         let mut shoot = |label: &str, scenario: Arc<Scenario>, odds: &Odds| {
-            let run = study.run(scenario, odds.watch.median, &[])?;
+            let run = study.play(scenario, odds.watch.median)?;
             film.shoot(
                 study,
                 &run,

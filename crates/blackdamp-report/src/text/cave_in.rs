@@ -140,8 +140,19 @@ pub fn headline(found: &Collapses, scenario: &Scenario) -> String {
     } else {
         String::new()
     };
+    // The dead do not count as trapped, so the share who get out is known only if nobody dies.
+    let dug = if found.digging && !collapse.cut_off.is_empty() && outcome.odds.deaths == 0.0 {
+        let end = clock(scenario.pace(), outcome.odds.rounds);
+        format!(
+            " They have dug out by {end} in {}.",
+            in_trials(1.0 - outcome.odds.any_trapped.p)
+        )
+    } else {
+        String::new()
+    };
+
     format!(
-        "{lead}: it cuts off {who}{air}. {}{anyway}",
+        "{lead}: it cuts off {who}{air}.{dug} {}{anyway}",
         toll(&outcome.odds)
     )
 }

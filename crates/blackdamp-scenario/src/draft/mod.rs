@@ -224,8 +224,32 @@ impl Draft {
         )
     }
 
-    /// Renames a thing, wherever it is named.
+    /// What follows a thing's name in the name of each member of its `count` that the text mentions, such as " 2".
+    fn mentioned_members(&self, name: &str) -> Vec<String> {
+        let count = self
+            .get(&format!("{name}.count"))
+            .and_then(|count| count.parse::<u32>().ok());
+        let all: String = self
+            .sources()
+            .map(|source| source.text.to_lowercase())
+            .collect();
+        let numbers = all
+            .split(&format!("{} ", name.to_lowercase()))
+            .skip(1)
+            .filter_map(|rest| rest.split('"').next()?.parse::<u32>().ok())
+            .collect::<std::collections::BTreeSet<_>>();
+        numbers
+            .into_iter()
+            .filter(|&number| Some(number) <= count)
+            .map(|number| format!(" {number}"))
+            .collect()
+    }
+
+    /// Renames a thing and its members, wherever they are named.
     pub fn rename(&mut self, old: &str, new: &str) -> Result<(), Problems> {
+        for number in self.mentioned_members(old) {
+            self.rename(&format!("{old}{number}"), &format!("{new}{number}"))?;
+        }
         for file in 0..=self.last() {
             let (text, mut found) = (self.text(file), Vec::new());
             mentions(text, "", old, new, &mut found);
@@ -242,6 +266,11 @@ impl Draft {
     pub fn remove(&mut self, name: &str) -> Result<Vec<String>, Problems> {
         self.0.find(name)?;
         let (mut gone, mut waiting) = (Vec::new(), vec![name.to_owned()]);
+        waiting.extend(
+            self.mentioned_members(name)
+                .iter()
+                .map(|number| format!("{name}{number}")),
+        );
         while let Some(next) = waiting.pop() {
             for (file, list) in (0..=self.last())
                 .flat_map(|file| List::ALL.iter().map(move |list| (file, list.field())))
@@ -355,6 +384,18 @@ Scenario(
                 (r#"(name: "torch", carried_by: "Ada", kind: Torch)"#, ""),
             ],
         );
+    }
+
+    #[test]
+    fn a_groups_members_follow_it() {
+        let group = TOMB
+            .replace("Ada\", room", "Ada\", count: 2, room")
+            .replace("by: \"Ada", "by: \"Ada 2");
+        assert_eq!(
+            after(&group, |draft| draft.rename("Ada", "Eve")),
+            group.replace("Ada", "Eve")
+        );
+        assert!(!after(&group, |draft| draft.remove("Ada").map(drop)).contains("Ada"));
     }
 
     #[test]

@@ -2,6 +2,34 @@
 
 /** The odds wait this long after a change, so that they never slow a run of clicks. */
 const OUTLOOK_DELAY_MS = 200;
+const NOT_FOR_WALKERS = ["shaft", "fan", "cracks"];
+
+/** The fewest locked doors that lie between a room and the outside. None if it has a free way out, or no way at all. @param {Trial} trial @param {number} start */
+function locksOnWayOut(trial, start) {
+  const { vents } = trial.moments[trial.moments.length - 1];
+  const ways = trial.map.vents.flatMap(({ name, ends: [a, b], symbol }, vent) => {
+    const state = vents[vent]?.state ?? "B";
+    const lock = state === "L" ? [name] : [];
+    return state === "B" || NOT_FOR_WALKERS.includes(symbol)
+      ? []
+      : [
+          { from: a, to: b, lock },
+          { from: b, to: a, lock },
+        ];
+  });
+  const next = Map.groupBy(ways, (way) => way.from);
+  /** @type {Map<number, string[]>} */
+  const reached = new Map();
+  // A breadth-first search in which only a lock counts as a step.
+  const waiting = [{ place: start, locks: /** @type {string[]} */ ([]) }];
+  for (let at = waiting.shift(); at && !reached.has(trial.outside); at = waiting.shift()) {
+    if (reached.has(at.place)) continue;
+    reached.set(at.place, at.locks);
+    for (const { to, lock } of next.get(at.place) ?? [])
+      waiting[lock.length > 0 ? "push" : "unshift"]({ place: to, locks: [...at.locks, ...lock] });
+  }
+  return reached.get(trial.outside) ?? [];
+}
 
 class Asker {
   /** @param {Workbench} bench */
@@ -21,6 +49,8 @@ class Asker {
     this.lives = new Map();
     /** The work that is going on. @type {AbortController | null} */
     this.work = null;
+    /** The locked doors that already shut the players in, when a fall has been asked about. @type {string[]} */
+    this.locks = [];
   }
 
   cancel() {
@@ -88,27 +118,56 @@ class Asker {
   }
 
   /** @param {string | null} target */
-  fall(target) {
+  fall(target, despiteLocks = false) {
     const { bench } = this;
     if (!bench.state?.catalogue?.lists.creatures.length) {
       bench.tools.take("Folk");
       return bench.say("First put someone in the dungeon: click a room. Then ask again.");
     }
     const { vents, rooms } = bench.viewer.map.scenery.dungeon;
-    if (!vents.some(({ ends, symbol }) => ends.includes(rooms.length) && !["shaft", "fan", "cracks"].includes(symbol)))
+    if (!vents.some(({ ends, symbol }) => ends.includes(rooms.length) && !NOT_FOR_WALKERS.includes(symbol)))
       bench.say(
         "The map has no way out, so nobody counts as cut off. To add one, click an outer wall with the Door tool.",
       );
+    this.close();
+    const scene = bench.viewer.scene();
+    const theirs = scene?.now.creatures.find(
+      (state, one) => state && scene.trial.setting.creatures[one].party === scene.players,
+    );
+    this.locks = scene && theirs && !despiteLocks ? locksOnWayOut(scene.trial, theirs.place) : [];
+    this.target = target;
+    if (this.locks.length > 0) return bench.viewer.draw();
     const words = target ? `What if ${target} falls?` : "Which collapse is worst?";
     this.ask(words, { fall: { target, rubble: bench.tools.options("Cave-in").rubble } }, target);
   }
 
   /** Goes back from an answer to the game. */
   close() {
+    this.locks = [];
     if (!this.question) return;
     [this.question, this.answer] = ["", null];
     this.lookAhead();
     this.bench.showTable();
+  }
+
+  /** Those who are locked in already could not be cut off, which would make any fall seem harmless. @returns {Child} */
+  lockNotice() {
+    const { bench, locks, target } = this;
+    if (locks.length === 0) return null;
+    const unlock = async () => {
+      for (const name of locks)
+        await bench.act(
+          bench.state?.has_begun
+            ? { do: { action: "Unlock", values: { vent: name } } }
+            : { set: { name, field: "locked", value: "" } },
+        );
+      this.fall(target, true);
+    };
+    return Workbench.notice("locks", [
+      `They have no way out even now, because of ${locks.join(" and ")}.`,
+      button("Unlock and ask", unlock, { class: "main" }),
+      button("Ask as it is", () => this.fall(target, true)),
+    ]);
   }
 
   /** @returns {Child} */
@@ -154,8 +213,7 @@ class Asker {
         ...bench.tools.fields(catalogue, "Cave-in"),
         button("Who lives, as things stand?", () => this.ask("Who lives?", "odds")),
         button("Where should shafts go?", () => this.ask("Where should shafts go?", "shafts")),
-        html("details", {}, [
-          html("summary", {}, ["The odds of a choice"]),
+        fold(bench.viewer, "The odds of a choice", () =>
           bench.player.form(
             catalogue,
             html("div", { class: "row" }, [
@@ -163,7 +221,7 @@ class Asker {
               button("Compare the scenario’s variants", () => choice(null)),
             ]),
           ),
-        ]),
+        ),
       ]),
       ...details,
     ];

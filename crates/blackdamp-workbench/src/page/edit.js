@@ -52,6 +52,16 @@ class Editor {
         mayBeEmpty,
       });
     });
+    const count = this.entries.find((entry) => entry.name === "count")?.value;
+    const { picture } = bench.viewer;
+    const pixels = Number(this.entries.find((entry) => entry.name === "picture.cell_pixels")?.value);
+    if (picture && pixels) {
+      const setSquares = (/** @type {string} */ squares) =>
+        this.set(kind, "picture.cell_pixels", String(picture.naturalWidth / Number(squares)));
+      /** @type {Field} */
+      const across = { name: "squares", label: "Picture: squares across", input: "value", usual: "" };
+      inputs.unshift(fieldOf(catalogue, across, figure(picture.naturalWidth / pixels), setSquares));
+    }
     const hint = bench.state?.has_begun
       ? "These are as the game began. To change things from now on, use Play."
       : kind === "room" && !isDungeon && "Drag it to move it, or a corner to resize it.";
@@ -65,6 +75,7 @@ class Editor {
           ]),
       ]),
       hint && html("p", { class: "quiet" }, [hint]),
+      count && html("p", { class: "quiet", "data-key": "all" }, [`These are for all ${count} of them.`]),
       html("div", { class: "form", "data-key": `form ${this.serial}` }, inputs),
     ];
   }

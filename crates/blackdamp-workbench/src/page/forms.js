@@ -72,15 +72,44 @@ function tick(label, checked, change) {
   return html("label", { class: "tick", "data-key": label }, [box, label]);
 }
 
+/** The titles of the folds that are open. @type {Set<string>} */
+const openFolds = new Set();
+
+/** A part that is folded away. It is built only while it is open, since its lists can be long. @param {Viewer} viewer @param {string} title @param {() => Child} contents */
+function fold(viewer, title, contents) {
+  const isOpen = openFolds.has(title);
+  const flip = (/** @type {{ target: HTMLDetailsElement }} */ { target }) => {
+    if (target.open) openFolds.add(title);
+    else openFolds.delete(title);
+    viewer.draw();
+  };
+  return html("details", { "data-key": title, open: isOpen, toggle: flip }, [
+    html("summary", {}, [title]),
+    isOpen && contents(),
+  ]);
+}
+
 /** A button that can be unavailable without losing the focus. @param {string} label @param {boolean} isAvailable @param {() => void} click */
 function available(label, isAvailable, click) {
   return button(label, () => isAvailable && click(), { "aria-disabled": String(!isAvailable) });
 }
 
-/** A usual value such as "4d10 ft", without a unit that is shown beside it anyway. @param {Catalogue} catalogue @param {string} usual */
+/** The round metric figures that stand in for the usual values. @type {Typed} */
+const IN_METRIC = {
+  "1 ft": "0.3",
+  "4 ft": "1.2",
+  "5 ft": "1.5",
+  "10 ft": "3",
+  "30 ft": "9",
+  "4d10 ft": "7",
+  "50 cfm": "1.5",
+  "100 cfm": "3",
+};
+
+/** A usual value such as "4d10 ft", in the unit that is shown beside it. @param {Catalogue} catalogue @param {string} usual */
 function plainly(catalogue, usual) {
   const [value, unit] = usual.split(" ");
-  return catalogue.units.some(([, { symbol }]) => symbol === unit) ? value : usual;
+  return catalogue.units.some(([, { symbol }]) => symbol === unit) ? value : (IN_METRIC[usual] ?? usual);
 }
 
 /** @param {string} text */

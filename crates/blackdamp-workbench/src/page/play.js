@@ -147,7 +147,7 @@ class Player {
     const flip = (/** @type {string} */ group, /** @type {boolean} */ isOn) =>
       this.chooseDice(own, isOn ? [...players, group] : players.filter((other) => other !== group));
     const needs = (/** @type {Check} */ { rule, called, sides, under, target }) =>
-      `${called ?? rule}: d${sides}, ${target} or ${under ? "less" : "more"}`;
+      `${called ?? rule}: after modifiers, the d${sides} needs ${target} or ${under ? "less" : "more"}`;
     const boxes = due.map((check) => {
       const { who, rule, nth, sides, entered } = check;
       const change = (/** @type {Changed} */ { target }) =>
@@ -169,21 +169,20 @@ class Player {
     });
     const told = results.map((check) => {
       const [rolled, passed] = check.result ?? [];
-      const how = check.entered === null ? "was rolled" : "rolled";
+      const how = check.entered === null ? "left it to the page, rolled" : "rolled";
       return html("li", { class: passed ? "" : "bad" }, [
         `${check.who} ${how} ${rolled} and ${passed ? "passed" : "failed"} (${needs(check)})`,
       ]);
     });
     return [
       toggleOwn,
-      html("details", { "data-key": "players" }, [
-        html("summary", {}, ["Their characters"]),
+      fold(this.bench.viewer, "Their characters", () =>
         html(
           "div",
           { class: "row" },
           groups.map((group) => tick(group, players.includes(group), (isOn) => flip(group, isOn))),
         ),
-      ]),
+      ),
       html("div", { class: "form", "data-key": "due" }, [
         html("p", { class: "quiet" }, [
           due.length > 0
@@ -204,10 +203,7 @@ class Player {
     return [
       heading,
       chosen && html("div", { class: "row shortcuts" }, this.shortcuts(catalogue, chosen)),
-      html("details", { "data-key": "any" }, [
-        html("summary", {}, ["Spells, cures, rescue and all else"]),
-        this.form(catalogue, submit),
-      ]),
+      fold(this.bench.viewer, "Spells, cures, rescue and all else", () => this.form(catalogue, submit)),
       trial.setting.creatures.length > 0 && html("div", { class: "form", "data-key": "dice" }, this.dice(state, scene)),
       through !== undefined &&
         through > trial.end &&

@@ -11,9 +11,13 @@
 /** @type {Record<string, Tool>} */
 const TOOLS = {
   Select: { hint: "", options: {} },
-  Room: { hint: "Drag out a room on the grid.", kind: "room", options: { name: "", height: "10 ft", elevation: "" } },
+  Room: {
+    hint: "Drag out a room on the grid. Another elevation starts another level.",
+    kind: "room",
+    options: { name: "", height: "10 ft", elevation: "" },
+  },
   Door: {
-    hint: "Click a wall, or drag from one room to another. In an outer wall it is a way out.",
+    hint: "Click a wall, or drag from one room to another. In an outer wall it is a way out. For a hole, make it a Passage.",
     kind: "vent",
     options: { kind: "Door", width: "4 ft", state: "" },
   },
@@ -48,11 +52,6 @@ const TOOLS = {
 /** A click this near a wall, in pixels, is on it. */
 const WALL_PX = 14;
 const HANDLE_PX = 9;
-
-/** @param {Point} point @returns {Point} */
-function snapped([x, y]) {
-  return [Math.round(x / SQUARE_FT) * SQUARE_FT, Math.round(y / SQUARE_FT) * SQUARE_FT];
-}
 
 /** @param {Point} a @param {Point} b @returns {Point} */
 function minus(a, b) {
@@ -100,7 +99,7 @@ class Tools {
     this.map = bench.viewer.map;
     this.name = "Select";
     /** What the user has changed of each tool's options. @type {Record<string, Typed>} */
-    this.changed = Object.fromEntries(Object.keys(TOOLS).map((name) => [name, {}]));
+    this.changed = {};
     /** The corners of what is being dragged out. @type {Point[]} */
     this.preview = [];
     this.map.choose = (choice, point) => this.click(choice, point);
@@ -113,9 +112,20 @@ class Tools {
     return this.map.scenery.dungeon.rooms;
   }
 
+  /** The nearest corner of the grid. @param {Point} point @returns {Point} */
+  snapped([x, y]) {
+    const { square } = this.map.scenery;
+    return [Math.round(x / square) * square, Math.round(y / square) * square];
+  }
+
   /** @param {string} name @returns {Typed} */
   options(name = this.name) {
-    return { ...TOOLS[name].options, ...this.changed[name] };
+    const catalogue = this.bench.state?.catalogue;
+    const usual = Object.entries(TOOLS[name].options).map(([field, value]) => [
+      field,
+      catalogue ? plainly(catalogue, value) : value,
+    ]);
+    return { ...Object.fromEntries(usual), ...this.changed[name] };
   }
 
   /** @param {string} name */
@@ -139,16 +149,12 @@ class Tools {
       [];
     return Object.entries(this.options(name)).flatMap(([key, value]) => {
       const field = all.find((other) => other.name === key);
-      const commit = (/** @type {string} */ typed) => (this.changed[name][key] = typed);
+      const commit = (/** @type {string} */ typed) => ((this.changed[name] ??= {})[key] = typed);
       return field
         ? [
-            fieldOf(
-              catalogue,
-              { ...field, usual: field.input === "sized" ? "" : field.usual },
-              plainly(catalogue, value),
-              commit,
-              { mayBeEmpty: !TOOLS[name].options[key] || field.input === "value" },
-            ),
+            fieldOf(catalogue, { ...field, usual: field.input === "sized" ? "" : field.usual }, value, commit, {
+              mayBeEmpty: !TOOLS[name].options[key] || field.input === "value",
+            }),
           ]
         : [];
     });
@@ -190,6 +196,7 @@ class Tools {
     /** @type {Typed} */
     const drawn = { size: tuple([...size, 10]), position: tuple(this.unshifted(centre, nearest)) };
     if (nearest?.elevation) drawn.elevation = String(nearest.elevation);
+    delete this.changed.Room?.name;
     this.add("room", name || "Room ", drawn, typed);
   }
 
@@ -236,7 +243,8 @@ class Tools {
     const { bench, name } = this;
     const { trial } = bench.viewer;
     if (name === "Select" || !trial) return bench.viewer.choose(choice);
-    if (name === "Room") return this.addRoom([snapped(minus(point, [10, 10])), snapped(minus(point, [-10, -10]))]);
+    if (name === "Room")
+      return this.addRoom([this.snapped(minus(point, [10, 10])), this.snapped(minus(point, [-10, -10]))]);
     if (name === "Door" || name === "Stairs") return this.pierce(point);
     const index =
       choice.kind === "vent" ? this.map.roomAt(point) : trial.placeOf(choice, trial.moments[trial.moments.length - 1]);
@@ -246,7 +254,8 @@ class Tools {
       bench.act({ stage: { action, values: { room, ...values } } }).then(() => this.take("Select"));
     if (name === "Folk") {
       const { name: called, count, ...rest } = typed;
-      return this.add("creature", called || "Creature", inRoom, { ...rest, count: count === "1" ? "" : count });
+      const party = this.changed.Folk?.party ?? (typed.monster === "true" ? "monsters" : typed.party);
+      return this.add("creature", called || "Creature", inRoom, { ...rest, party, count: count === "1" ? "" : count });
     }
     if (room === OUTSIDE.name && !(name === "Cave-in" && choice.kind === "vent"))
       return bench.say("That is solid rock. Click a room.");
@@ -330,7 +339,7 @@ class Tools {
     if (bench.asker.question) return null;
     if (name === "Room")
       return this.dragBox(
-        (point) => boundsOf([snapped(start), snapped(point)]),
+        (point) => boundsOf([this.snapped(start), this.snapped(point)]),
         (bounds) => this.addRoom(bounds),
       );
     if (TOOLS[name].kind === "vent" && from >= 0)
@@ -353,13 +362,14 @@ class Tools {
       minus(next[1], next[0]).every((side) => side > 0) && bench.act({ reshape: { room: room.name, bounds: next } });
     const corners = cornersOf(bounds);
     const corner = corners.findIndex((at) => distance(at, start) * this.map.view.scale <= HANDLE_PX + 3);
-    if (corner >= 0) return this.dragBox((point) => boundsOf([corners[(corner + 2) % 4], snapped(point)]), reshape);
+    if (corner >= 0)
+      return this.dragBox((point) => boundsOf([corners[(corner + 2) % 4], this.snapped(point)]), reshape);
     const moved = (/** @type {Point} */ point) => {
       // A box snaps to the grid. Any other shape moves by whole squares, and so keeps its place among them.
       const by =
         room.outline.length === 4
-          ? minus(snapped(stepFrom(bounds[0], minus(point, start), 1)), bounds[0])
-          : snapped(minus(point, start));
+          ? minus(this.snapped(stepFrom(bounds[0], minus(point, start), 1)), bounds[0])
+          : this.snapped(minus(point, start));
       return boundsOf(bounds.map((at) => stepFrom(at, by, 1)));
     };
     return this.rooms[from] === room ? this.dragBox(moved, reshape) : null;
@@ -368,9 +378,9 @@ class Tools {
   /** @param {Pen} pen @param {View} view */
   paint(pen, view) {
     inPixels(pen);
-    const square = SQUARE_FT * view.scale;
+    const square = this.map.scenery.square * view.scale;
     if ((this.name === "Room" || this.rooms.length === 0) && square >= 6) {
-      const [left, top] = toScreen(view, snapped([view.x, view.y]));
+      const [left, top] = toScreen(view, this.snapped([view.x, view.y]));
       pen.fillStyle = "#ffffff22";
       for (let x = left; x < view.width; x += square) pen.fillRect(x, 0, 1, view.height);
       for (let y = top; y < view.height; y += square) pen.fillRect(0, y, view.width, 1);

@@ -37,6 +37,7 @@ class Workbench {
     this.doubt = null;
     /** The change made elsewhere that the user has chosen to leave. */
     this.ignored = "";
+    /** @type {Viewer} */
     this.viewer = new Viewer(this);
     this.tools = new Tools(this);
     this.player = new Player(this);
@@ -72,6 +73,9 @@ class Workbench {
       const act = typeof wanted === "function" ? wanted() : wanted;
       const chosen = this.tab === "Edit" ? (this.viewer.chosen?.name ?? null) : null;
       if (act) [this.message, this.doubt] = [null, null];
+      // The odds would only slow the request down, and it is likely to outdate them.
+      const wasLookingAhead = act && !this.asker.question && this.asker.work;
+      if (wasLookingAhead) this.asker.cancel();
       const before = [this.outage, this.engine.warning].join();
       const request = { act, confirmed: options.confirmed ?? false, chosen, have: this.version, picture: this.picture };
       const sitting = await this.engine
@@ -85,6 +89,7 @@ class Workbench {
         const isOtherForm = chosen !== null && chosen !== this.editor.name;
         if (chosen !== null && (isOtherForm || this.viewer.chosen?.name === chosen))
           this.editor.show(chosen, sitting.entries);
+        if (wasLookingAhead && !sitting.state) this.asker.lookAhead();
         options.then?.(sitting);
         if (this.state) this.text.show(this.state);
         if (
@@ -109,7 +114,9 @@ class Workbench {
   /** @param {Sitting} sitting @param {boolean} showsErrors */
   take({ version, state, picture, refused, remarks }, showsErrors) {
     this.version = version;
-    const error = (showsErrors && refused?.wrong?.brief) || (picture?.Err && `The map has no picture: ${picture.Err}.`);
+    const error =
+      (showsErrors && refused?.wrong?.brief.replace(/give `--(\w+)`/, "under Import again, give the $1")) ||
+      (picture?.Err && `The map has no picture: ${picture.Err}.`);
     if (error || remarks.length > 0) this.message = { text: error || remarks.join(" "), isError: Boolean(error) };
     if (!state) return;
     const { viewer } = this;
@@ -120,7 +127,7 @@ class Workbench {
     if (picture || state.picture !== this.picture) viewer.showPicture(picture?.Ok ?? null);
     this.picture = picture?.Err ? null : state.picture;
     const isAnother = before?.name !== state.name;
-    if (isAnother) [viewer.chosen, this.asker.outlook] = [null, null];
+    if (isAnother) [viewer.chosen, this.asker.outlook, this.tools.changed] = [null, null, {}];
     if (state.problems && (isAnother || !before.problems)) this.tab = "Text";
     [this.asker.question, this.asker.answer] = ["", null];
     this.asker.lookAhead();
@@ -165,8 +172,13 @@ class Workbench {
   advance(by) {
     // A roll that was not taken would be rolled for them, without a word.
     const wrong = document.querySelector("input.roll:invalid");
-    if (wrong instanceof HTMLInputElement) wrong.reportValidity();
-    else this.act({ advance: by });
+    if (wrong instanceof HTMLInputElement) return wrong.reportValidity();
+    const then = () => {
+      if (!this.state?.due.length) return;
+      this.tab = "Play";
+      this.message = { text: "Time has stopped for the players’ rolls.", isError: false };
+    };
+    this.act({ advance: by }, { then });
   }
 
   controls() {
@@ -206,7 +218,8 @@ class Workbench {
     if (!state.catalogue?.lists.rooms.length)
       return { text: "Drop your map here, open an example, or draw a room.", note: "", isStale: false };
     const invitation = state.catalogue.lists.creatures.length === 0 && "Nobody is here yet: use the Folk tool.";
-    const note = [invitation, asker.outlook?.next, state.page?.verdict && `So far: ${state.page.verdict}`]
+    const dead = this.viewer.trial?.moments.at(-1)?.creatures.filter((one) => one?.condition === "dead").length;
+    const note = [invitation, dead && `These odds count the ${dead} dead so far.`, asker.outlook?.next]
       .filter(Boolean)
       .join(" ");
     return { text: asker.outlook?.verdict ?? "Working out the odds…", note, isStale: !asker.isFresh };
@@ -220,7 +233,11 @@ class Workbench {
 
   /** @param {string} key @param {Child[]} children */
   static notice(key, children, role = "alert") {
-    return html("div", { class: `notice row ${role}`, role, "data-key": key }, children);
+    return html(
+      "div",
+      { class: role === "alert" ? "notice row alert" : "notice row", role, "data-key": key },
+      children,
+    );
   }
 
   /** @param {Complaint | null} complaint @returns {Child[]} */
@@ -282,6 +299,7 @@ class Workbench {
           message.isError ? "alert" : "status",
         ),
       this.asker.notice(),
+      this.asker.lockNotice(),
     ];
   }
 

@@ -2,6 +2,7 @@
 //!
 //! Rooms take cells of a grid one at a time, and each corridor is routed by A* through the lanes between them. An early
 //! choice can wall a room in, so the search restarts with other choices, and keeps the drawing that routes the most.
+//! If none routes as many as a plain spanning tree does, it is drawn as that tree.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
@@ -292,6 +293,50 @@ impl Attempt<'_> {
         }
     }
 
+    /// Places every room as a spanning tree that is indented like a list of files. That is long and thin, but it has no
+    /// crossing however large it is. A room's corridors to its children share their first stretch.
+    fn place_as_tree(&mut self) {
+        let mut is_reached = vec![false; self.cells.len()];
+        let mut row = -1;
+        for root in std::iter::once(self.graph.first).chain(0..self.cells.len()) {
+            if std::mem::replace(&mut is_reached[root], true) {
+                continue;
+            }
+            // Each is a room, the cell of its parent with the edge from that, and whether it shares its parent's row.
+            let mut waiting: Vec<(usize, Option<(Cell, usize)>, bool)> = vec![(root, None, false)];
+            while let Some((room, parent, is_first)) = waiting.pop() {
+                row += i32::from(!is_first);
+                let cell = [parent.map_or(0, |parent| parent.0[0] + 1), row];
+                self.cells[room] = Some(cell);
+                self.occupied.insert(cell);
+                self.reach[1] = [self.reach[1][0].max(cell[0]), row];
+                if let Some((from, edge)) = parent {
+                    let ([x, top], bottom) = (from.map(|at| at * TILES), row * TILES);
+                    let mut route =
+                        vec![[x + 1, top], [x + 3, top], [x + 3, bottom], [x + 5, bottom]];
+                    if is_first {
+                        route.drain(1..3);
+                    }
+                    if self.graph.edges[edge][0] == room {
+                        route.reverse();
+                    }
+                    self.routes[edge] = route;
+                }
+                let children = self
+                    .links
+                    .of(room)
+                    .iter()
+                    .filter(|link| !std::mem::replace(&mut is_reached[link.0], true));
+                let children: Vec<_> = children
+                    .enumerate()
+                    .map(|(nth, &(child, edge))| (child, Some((cell, edge)), nth == 0))
+                    .collect();
+                waiting.extend(children.into_iter().rev());
+            }
+        }
+        self.missing = self.routes.iter().filter(|route| route.is_empty()).count();
+    }
+
     /// The corridors that are missing, and the length of the rest.
     fn score(&self) -> (usize, usize) {
         (self.missing, self.paved.len())
@@ -372,47 +417,44 @@ pub fn arrange(graph: &Graph) -> Drawing {
     );
     let pairs: Vec<(usize, usize)> = graph.edges.iter().map(|&ends| ends.into()).collect();
     let is_bridge = bridges(count, &pairs);
-    let mut dice = Pcg32::seed_from_u64(0);
-    let mut attempt = |nth: usize, most_missing: usize| {
-        let mut attempt = Attempt {
-            graph,
-            links: &links,
-            cells: vec![None; count],
-            occupied: HashSet::default(),
-            paved: HashSet::default(),
-            routes: vec![Vec::new(); graph.edges.len()],
-            reach: [[0, 0]; 2],
-            wasted: 0,
-            missing: 0,
-        };
+    let blank = || Attempt {
+        graph,
+        links: &links,
+        cells: vec![None; count],
+        occupied: HashSet::default(),
+        paved: HashSet::default(),
+        routes: vec![Vec::new(); graph.edges.len()],
+        reach: [[0, 0]; 2],
+        wasted: 0,
+        missing: 0,
+    };
+    let mut tree = blank();
+    tree.place_as_tree();
+    // The shortest corridor has three tiles.
+    let perfect = (0, 3 * graph.edges.len());
+    let (mut best, mut wasted, mut dice): (Option<Attempt<'_>>, _, _) =
+        (None, 0, Pcg32::seed_from_u64(0));
+    for nth in 0..(EFFORT / count).clamp(1, MOST_RESTARTS) {
+        let score = best.as_ref().map(Attempt::score);
+        let is_good =
+            score.is_some_and(|score| score == perfect || (score.0 == 0 && nth >= TIDYING));
+        if is_good || wasted > 20 * MOST_WASTED {
+            break;
+        }
+        let allowed = score.map_or(tree.missing, |score| score.0.saturating_sub(1));
         let first = if nth < TIDYING {
             graph.first
         } else {
             nth % count
         };
-        let boldness = (nth as f64).min(15.0);
-        attempt.place_all(first, most_missing, &is_bridge, &mut || {
+        let (mut attempt, boldness) = (blank(), (nth as f64).min(15.0));
+        attempt.place_all(first, allowed, &is_bridge, &mut || {
             boldness * dice.random::<f64>()
         });
-        attempt
-    };
-    let mut best = attempt(0, usize::MAX);
-    // The shortest corridor has three tiles.
-    let perfect = (0, 3 * graph.edges.len());
-    let mut wasted = best.wasted;
-    for nth in 1..(EFFORT / count).min(MOST_RESTARTS) {
-        if best.score() == perfect
-            || (best.score().0 == 0 && nth >= TIDYING)
-            || wasted > 20 * MOST_WASTED
-        {
-            break;
-        }
-        let allowed = best.missing.saturating_sub(1);
-        let other = attempt(nth, allowed);
-        wasted += other.wasted;
-        if other.missing <= allowed && other.score() < best.score() {
-            best = other;
+        wasted += attempt.wasted;
+        if attempt.missing <= allowed && score.is_none_or(|score| attempt.score() < score) {
+            best = Some(attempt);
         }
     }
-    best.drawing()
+    best.unwrap_or(tree).drawing()
 }

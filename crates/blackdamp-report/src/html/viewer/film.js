@@ -149,9 +149,10 @@ class Trial {
   /**
    * A moment as one party may see it: without secret doors that are shut and what lies behind them, without gas that
    * cannot be seen, and without anyone else.
-   * @param {Moment} now @param {number} party @returns {Moment}
+   * @param {Moment} now @param {number} party @param {boolean} onlyVisited Whether to leave out the rooms that they have not been in or looked into.
+   * @returns {Moment}
    */
-  asKnownTo(now, party) {
+  asKnownTo(now, party, onlyVisited) {
     const { creatures, fires, gases } = this.setting;
     const isOurs = (/** @type {number} */ one) => creatures[one].party === party && !creatures[one].monster;
     const isHidden = (/** @type {number} */ vent) =>
@@ -163,15 +164,20 @@ class Trial {
       isHidden(vent) || !now.vents[vent] || symbol === "fan" || symbol === "cracks"
         ? []
         : [
-            [a, b],
-            [b, a],
+            [a, b, vent],
+            [b, a, vent],
           ],
     );
     const next = Map.groupBy(ends, ([from]) => from);
     const known = new Set(inRooms.length > 0 ? inRooms : [next.has(this.outside) ? this.outside : 0]);
-    // A set's iterator also visits what is added on the way.
-    for (const place of known) for (const [, there] of next.get(place) ?? []) known.add(there);
-    known.add(this.outside);
+    for (const earlier of this.moments.filter(({ round }) => round <= now.round))
+      earlier.creatures.forEach(
+        (state, one) => state && isOurs(one) && state.place !== this.outside && known.add(state.place),
+      );
+    // A set's iterator also visits what is added on the way. Another mouth is no way that they know of.
+    for (const place of onlyVisited ? [...known] : known)
+      for (const [, there, vent] of next.get(place) ?? [])
+        if (there !== this.outside && (!onlyVisited || now.vents[vent]?.state === "O")) known.add(there);
     const isSeen = (/** @type {Point} */ [gas, strength]) => gases[gas].colour !== null && strength >= SEEN_STRENGTH;
     return {
       ...now,
@@ -179,7 +185,9 @@ class Trial {
         air && known.has(room) ? { ...air, gases: air.gases.filter(isSeen), why: "" } : null,
       ),
       vents: now.vents.map((state, vent) =>
-        isHidden(vent) || !this.map.vents[vent].ends.every((end) => known.has(end)) ? null : state,
+        isHidden(vent) || !this.map.vents[vent].ends.some((end) => known.has(end) && end !== this.outside)
+          ? null
+          : state,
       ),
       creatures: ours,
       fires: now.fires.map((state, fire) =>

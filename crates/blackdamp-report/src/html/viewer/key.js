@@ -14,6 +14,9 @@ const SYMBOL_NAMES = {
   cracks: "cracks",
 };
 
+/** Entries that have been painted, by what they show. @type {Map<string, HTMLElement>} */
+const keyEntries = new Map();
+
 /** @param {string} name @param {(pen: Pen) => void} paint It paints about the origin. */
 function keyEntry(name, paint) {
   const pen = blank(1, 1);
@@ -48,8 +51,9 @@ function keyOf({ trial, losses, newVents, players }, moments) {
     });
     now.creatures.forEach((state, one) => {
       if (!state || state === before?.creatures[one]) return;
+      const { party, monster } = creatures[one];
       seen
-        .add(`party ${creatures[one].party}`)
+        .add(monster && party === players ? "monster" : `party ${party}`)
         .add(state.condition ? (state.condition === "dead" ? "dead" : "down") : "");
       if (state.hp < state.full) seen.add("hurt");
       if (isInDanger(state)) seen.add("danger");
@@ -90,6 +94,7 @@ function keyOf({ trial, losses, newVents, players }, moments) {
             token({}, partyColour({ party, monster: false }, players)),
           ]),
       ),
+    [seen.has("monster"), "monster", token({}, partyColour({ party: players, monster: true }, players))],
     [seen.has("danger"), "in danger", token({ troubles: "in bad air" })],
     [seen.has("hurt"), "hurt", token({ hp: 1 })],
     [seen.has("down"), "fallen", token({ condition: "helpless" })],
@@ -112,5 +117,12 @@ function keyOf({ trial, losses, newVents, players }, moments) {
     [seen.has("way out"), "way out", (pen) => paintAt(pen, [-6, 0], [1, 0], () => paintWayOut(pen, 7))],
     [seen.has("sky"), "to the open air", marked(DAYLIGHT)],
   ];
-  return entries.flatMap(([occurs, name, paint]) => (occurs ? [keyEntry(name, paint)] : []));
+  const colours = [gases.map((_, gas) => gasColour(gases, gas)), players].join();
+  return entries.flatMap(([occurs, name, paint], index) => {
+    if (!occurs) return [];
+    const key = `${index} ${name} ${colours}`;
+    const entry = keyEntries.get(key) ?? keyEntry(name, paint);
+    keyEntries.set(key, entry);
+    return [entry];
+  });
 }

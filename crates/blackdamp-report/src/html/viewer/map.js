@@ -56,8 +56,9 @@ class DungeonMap {
 
   /** @param {Scene} scene */
   show(scene) {
-    if (scene.trial.map !== this.scenery.dungeon) {
-      this.scenery = new Scenery(scene.trial.map);
+    const isMetric = scene.trial.setting.units[0].size !== 1;
+    if (scene.trial.map !== this.scenery.dungeon || isMetric !== this.scenery.isMetric) {
+      this.scenery = new Scenery(scene.trial.map, isMetric);
       this.layers.key = "";
     }
     this.scene = scene;

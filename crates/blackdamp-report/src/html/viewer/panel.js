@@ -92,10 +92,11 @@ class Panel {
     return [
       ...this.list("Here", present, ([choice, state]) => [this.link(choice), state()]),
       ...this.list("Ways", ways, (vent) => {
-        const beyond = trial.choice("room", vents[vent].ends[Number(vents[vent].ends[0] === place)]);
+        const far = vents[vent].ends[Number(vents[vent].ends[0] === place)];
+        const beyond = far === trial.outside || now.rooms[far] ? this.link(trial.choice("room", far)) : "somewhere";
         return [
           this.link(trial.choice("vent", vent)),
-          html("span", {}, [`${STATES[now.vents[vent]?.state ?? "O"]}, to `, this.link(beyond)]),
+          html("span", {}, [`${STATES[now.vents[vent]?.state ?? "O"]}, to `, beyond]),
         ];
       }),
     ];
@@ -196,18 +197,18 @@ class Panel {
     const { name, symbol, ends, note } = trial.map.vents[vent];
     const [passage, loss] = [now.vents[vent], losses.get(name)];
     if (!passage) return [html("p", { class: "quiet" }, ["It is not there at this time."])];
-    const [from, to] = ends.map((end) => trial.choice("room", end));
+    const [from, to] = ends.map((end) => (end === trial.outside || now.rooms[end] ? trial.choice("room", end) : null));
     const { state, cfm, rubble, dug } = passage;
     const play = loss?.play ?? null;
     return [
       facts([
         ["Kind", `${SYMBOL_NAMES[symbol]}, ${STATES[state]}`],
-        ["From", this.link(from)],
-        ["To", this.link(to)],
+        ["From", from && this.link(from)],
+        ["To", to && this.link(to)],
         [
           "Draught",
           cfm
-            ? `${measure(trial.setting.units[1], Math.abs(cfm))} a minute, toward ${(cfm > 0 ? to : from).name}`
+            ? `${measure(trial.setting.units[1], Math.abs(cfm))} a minute, toward ${(cfm > 0 ? to : from)?.name ?? "the far side"}`
             : "none",
         ],
         ["Rubble", !forPlayers && rubble && `${trial.length(rubble)} to dig`],

@@ -1,6 +1,7 @@
 // The parts of the map that time does not change: rock, floors, grid and walls.
 
 const SQUARE_FT = 5;
+const METRIC_SQUARE_FT = 1.5 / 0.3048;
 const FLOOR = "#e9e0c9";
 const WALL = "#0d0c0b";
 const DAYLIGHT = "#bfe6ff";
@@ -85,8 +86,14 @@ function strokeWith(pen, path, colour, width) {
 
 class Scenery {
   /** @param {Dungeon} dungeon */
-  constructor(dungeon) {
+  constructor(dungeon, isMetric = false) {
     this.dungeon = dungeon;
+    this.isMetric = isMetric;
+    // A map that was drawn in feet keeps its own grid, whatever its answers are in.
+    const isInFeet =
+      dungeon.picture || dungeon.rooms.some(({ outline }) => outline.flat().every((feet) => feet % SQUARE_FT === 0));
+    /** The side of a square of the grid. */
+    this.square = isMetric && !isInFeet ? METRIC_SQUARE_FT : SQUARE_FT;
     this.rooms = dungeon.rooms.map(({ outline }) => ({
       floor: polyline([...outline, outline[0]]),
       walls: wallsOf(outline),
@@ -158,7 +165,7 @@ class Scenery {
     for (const { line, width } of corridors) strokeWith(pen, line, FLOOR, width);
     pen.fillStyle = FLOOR;
     for (const { floor } of rooms) pen.fill(floor);
-    if (scale * SQUARE_FT >= 7) for (const room of this.roomsIn(scene.now, view)) this.paintGrid(pen, room, view);
+    if (scale * this.square >= 7) for (const room of this.roomsIn(scene.now, view)) this.paintGrid(pen, room, view);
     const { picture: place } = this.dungeon;
     if (!place || !scene.picture) return;
     pen.save();
@@ -195,9 +202,9 @@ class Scenery {
     const [from, to] = [Math.max, Math.min].map((pick, end) =>
       [0, 1].map((axis) => pick(bounds[end][axis], [low, high][end][axis]) - origin[axis]),
     );
-    for (let x = Math.ceil(from[0] / SQUARE_FT) * SQUARE_FT; x < to[0]; x += SQUARE_FT)
+    for (let x = Math.ceil(from[0] / this.square) * this.square; x < to[0]; x += this.square)
       pen.rect(x, from[1], 1 / view.scale, to[1] - from[1]);
-    for (let y = Math.ceil(from[1] / SQUARE_FT) * SQUARE_FT; y < to[1]; y += SQUARE_FT)
+    for (let y = Math.ceil(from[1] / this.square) * this.square; y < to[1]; y += this.square)
       pen.rect(from[0], y, to[0] - from[0], 1 / view.scale);
     pen.fillStyle = "#d2c6a6";
     pen.fill();

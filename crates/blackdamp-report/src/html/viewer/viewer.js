@@ -20,6 +20,7 @@ class Viewer {
     /** @type {number | null} */
     this.level = null;
     this.forPlayers = false;
+    this.onlyVisited = false;
     /** The players' party, if the user has said which that is. */
     this.party = "";
     /** @type {HTMLImageElement | null} */
@@ -122,7 +123,7 @@ class Viewer {
     const scene = this.scene();
     if (!scene) return;
     this.lanes.load(scene.trial, scene.players, this.forPlayers);
-    this.key.replaceChildren(...keyOf(scene, this.forPlayers ? [scene.now] : scene.trial.moments));
+    patch(this.key, keyOf(scene, this.forPlayers ? [scene.now] : scene.trial.moments).map(held));
     this.draw();
   }
 
@@ -134,7 +135,7 @@ class Viewer {
     const [players, now] = [named < 0 ? trial.setting.players : named, trial.moments[this.frame]];
     const shared = { trial, level, forPlayers, players, picture: trial.map.picture && this.picture };
     if (!forPlayers) return { ...shared, now, chosen, losses: this.losses, newVents: page.new_vents };
-    const known = trial.asKnownTo(now, players);
+    const known = trial.asKnownTo(now, players, this.onlyVisited);
     const theirRoom = trial.choice("room", known.creatures.find(Boolean)?.place ?? trial.outside);
     return {
       ...shared,
@@ -277,6 +278,10 @@ class Viewer {
       root.classList.toggle("for-players", this.forPlayers);
       this.explain();
     };
+    const switchFog = () => {
+      this.onlyVisited = !this.onlyVisited;
+      this.explain();
+    };
     const switchTheme = () => {
       root.dataset.theme = isDark() ? "light" : "dark";
       this.draw();
@@ -293,6 +298,7 @@ class Viewer {
       button(outdoors ? `Outside: ${outdoors}` : "Outside", () => this.choose(OUTSIDE), { "data-key": "outside" }),
       button("◐", switchTheme, { "aria-label": "Light or dark" }),
       toggle("Players’ view", this.forPlayers, switchView),
+      this.forPlayers && toggle("Explored only", this.onlyVisited, switchFog),
       this.forPlayers &&
         parties.length > 1 &&
         menu(

@@ -75,7 +75,10 @@ pub fn headline_event(run: &Run) -> Option<&Event> {
         };
         Some((at, events.iter().max_by_key(nearness)?))
     });
-    told.min_by_key(|found| found.0).map(|found| found.1)
+    // A headline that opens with how things stand at the end is about no one event.
+    let of_the_end = phrase_at(&text, &clock(scenario.pace(), run.end.round)).unwrap_or(usize::MAX);
+    let (at, event) = told.min_by_key(|found| found.0)?;
+    (at <= of_the_end).then_some(event)
 }
 
 /// For a headline that is about who lives: the first death, if there is one.

@@ -119,7 +119,12 @@ fn sections(found: &Sweep) -> Vec<Section> {
     });
     let each = measures.iter().map(|measure| {
         heat_map(found, &measure.name, |at| {
-            (measure.brief(at), measure.darkness(at))
+            // Red is only for what is bad, so a goal that is met has none.
+            let is_met = measure.met.as_ref().is_some_and(|met| met[at]);
+            (
+                measure.brief(at),
+                if is_met { 0.0 } else { measure.darkness(at) },
+            )
         })
     });
     (goals > 0)

@@ -58,14 +58,9 @@ function gasCoats(gases, gas, level, size) {
 function paintHeat(pen, floor, walls, share, depth) {
   pen.save();
   pen.clip(floor);
-  Object.assign(pen, { globalAlpha: 0.08 + 0.22 * share, lineCap: "square" });
-  for (const [colour, reach] of /** @type {const} */ ([
-    ["#ff7a1a", 2],
-    ["#ff6a10", 1.4],
-    ["#ff4d0d", 0.9],
-    ["#ff3d0a", 0.45],
-  ]))
-    strokeWith(pen, walls, colour, reach * depth);
+  Object.assign(pen, { globalAlpha: 0.04 + 0.09 * share, lineCap: "butt" });
+  for (const reach of [2, 1.65, 1.3, 1, 0.7, 0.45])
+    strokeWith(pen, walls, reach > 1 ? "#ff8a1f" : "#ff4d0d", reach * depth);
   pen.restore();
 }
 

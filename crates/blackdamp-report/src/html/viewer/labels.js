@@ -30,11 +30,13 @@ function paintLabel(pen, text, at, size, ink = "#1d1a16", halo = FLOOR) {
   pen.fillText(text, ...at);
 }
 
-/** @param {Pen} pen @param {Scene} scene @param {Scenery} scenery @param {View} view @param {Map<number, number>} tops */
+/** @param {Pen} pen @param {Scene} scene @param {Scenery} scenery @param {View} view @param {Map<number, number>} tops @returns {Box[]} Where they are. */
 function paintLabels(pen, { trial, now, chosen, forPlayers }, scenery, view, tops) {
   const { rooms, levels, are_apart: areApart } = trial.map;
   const rank = (/** @type {number} */ room) =>
     rooms[room].name === chosen?.name ? 0 : UNNAMED.test(rooms[room].name) ? 3 : tops.has(room) ? 1 : 2;
+  /** @type {Box[]} */
+  const boxes = [];
   /** The squares of the window, of this many pixels, that a label covers. */
   const [taken, SQUARE] = [new Set(), 6];
   const claim = (/** @type {Point} */ [x, y], /** @type {number} */ width, /** @type {number} */ height) => {
@@ -45,6 +47,7 @@ function paintLabels(pen, { trial, now, chosen, forPlayers }, scenery, view, top
         squares.push(across * 4096 + down);
       }
     for (const square of squares) taken.add(square);
+    boxes.push([x - width / 2, y - height / 2, width, height]);
     return true;
   };
   inPixels(pen);
@@ -62,7 +65,8 @@ function paintLabels(pen, { trial, now, chosen, forPlayers }, scenery, view, top
       : clamp(view.scale * (text.length < 5 ? 4.2 : 3), 13, text.length < 5 ? 24 : 18);
     const lines = labelWidth(pen, text) * Math.min(largest, 13) > space ? twoLines(text) : [text];
     const widest = Math.max(...lines.map((line) => labelWidth(pen, line)));
-    if (isUnnamed && (widest * LEAST_TEXT_PX > space || forPlayers)) continue;
+    if (isUnnamed && (Math.max(widest * LEAST_TEXT_PX, 60) > Math.min(space, 2 * radius * view.scale) || forPlayers))
+      continue;
     const size = Math.floor(clamp(space / widest, LEAST_TEXT_PX, largest));
     if (levels.length > 1 && !areApart && radius * view.scale > 22)
       lines.unshift(`${elevation > 0 ? "▲" : elevation < 0 ? "▼" : ""} ${trial.length(Math.abs(elevation))}`.trim());
@@ -82,6 +86,9 @@ function paintLabels(pen, { trial, now, chosen, forPlayers }, scenery, view, top
     });
   }
   pen.textAlign = "left";
+  const outdoors = tops.get(trial.outside);
+  if (outdoors) paintLabel(pen, "Outside", [14, outdoors - 10], 13, FLOOR, WALL);
   for (const { name, bounds } of areApart ? levels : [])
     paintLabel(pen, name, stepFrom(toScreen(view, bounds[0]), [0, -1], 18 + 2 * view.scale), 14, FLOOR, WALL);
+  return boxes;
 }

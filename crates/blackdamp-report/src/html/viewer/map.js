@@ -30,6 +30,8 @@ class DungeonMap {
     this.fitted = null;
     /** @type {Target[]} */
     this.targets = [];
+    /** @type {Box[]} */
+    this.labels = [];
     this.pen = blank(1, 1);
     this.draughtPen = blank(1, 1);
     this.layers = { floors: blank(1, 1), walls: blank(1, 1), view: this.view, key: "", paintedAt: 0 };
@@ -159,6 +161,8 @@ class DungeonMap {
     const isStill = REDUCED_MOTION.matches;
     if (paintDraughts(this.draughtPen, scene, scenery, view, isStill ? 0 : time / 1000) && !isStill)
       this.request = requestAnimationFrame((next) => this.tick(next));
+    // Names stay on top of the draughts too.
+    for (const box of this.labels) this.draughtPen.clearRect(...box);
   }
 
   /** Paints floors and walls again if they no longer show the right things. @param {Scene} scene */
@@ -225,7 +229,7 @@ class DungeonMap {
     const vents = paintVents(pen, scene, scenery, view);
     const { targets, tops } = paintTokens(pen, scene, scenery, view);
     this.targets = [...targets, ...vents];
-    paintLabels(pen, scene, scenery, view, tops);
+    this.labels = paintLabels(pen, scene, scenery, view, tops);
     inFeet(pen, view);
     pen.globalAlpha = 0.72;
     pen.fillStyle = rock().face;

@@ -170,7 +170,7 @@ class Panel {
       .filter(Boolean)
       .join(", ");
     const doses = air.gases.map(([gas, strength]) => {
-      const grade = strength >= gases[gas].danger ? "dangerous" : "a trace";
+      const grade = strength >= gases[gas].danger ? "dangerous" : "not dangerous";
       return /** @type {[Child, Child]} */ ([gases[gas].name, `${grade}, ${figure(100 * strength)}% of a dose`]);
     });
     const { note } = trial.map.rooms[room];

@@ -108,14 +108,6 @@ function fixtureTokens(pen, { trial, now }) {
   return Map.groupBy([...flames, ...seeps], (token) => token.place);
 }
 
-/** Where those who are outside stand: past the first way out, or else above the map. @param {Trial} trial @param {Scenery} scenery @param {View} view @returns {Point} */
-function doorstep(trial, scenery, view) {
-  const way = trial.map.vents.find(({ ends, path }) => path.length > 0 && ends.includes(trial.outside));
-  if (!way) return stepFrom(toScreen(view, scenery.bounds[0]), [1, -1], 30);
-  const [inner, outer] = way.ends[0] === trial.outside ? way.path.toReversed() : way.path;
-  return stepFrom(toScreen(view, outer), headingOf(inner, outer), 44);
-}
-
 /**
  * @param {Pen} pen @param {Scene} scene @param {Scenery} scenery @param {View} view
  * @returns {{ targets: Target[], tops: Map<number, number> }} `tops` is where each room's tokens start, for its name to go above.
@@ -125,7 +117,7 @@ function paintTokens(pen, scene, scenery, view) {
   const present = [...now.creatures.keys()].filter((one) => now.creatures[one]);
   const crowds = Map.groupBy(present, (one) => now.creatures[one]?.place ?? 0);
   const fixtures = fixtureTokens(pen, scene);
-  const radius = clamp(2.3 * view.scale, 9, 15);
+  const radius = clamp(2.1 * view.scale, 8, 15);
   const pitch = 2 * radius + 3;
   /** @type {Target[]} */
   const targets = [];
@@ -134,15 +126,16 @@ function paintTokens(pen, scene, scenery, view) {
   for (const place of new Set([...crowds.keys(), ...fixtures.keys()])) {
     const room = trial.map.rooms[place];
     if (room && !(now.rooms[place] && isInView(view, scenery.rooms[place].bounds))) continue;
-    const [x, y] = room ? toScreen(view, room.heart) : doorstep(trial, scenery, view);
+    // The outside has no one place, so those who are there stand in a corner of the window.
+    const [x, y] = room ? toScreen(view, room.heart) : [10 + 2 * pitch, view.height - pitch];
     const [low, high] = room ? scenery.rooms[place].bounds : scenery.bounds;
     const space = room
       ? [0, 1].map(
           (axis) => Math.min(high[axis] - low[axis], (room.outline.length > 4 ? 2.6 : 9) * room.radius) * view.scale,
         )
-      : [3 * pitch, 3 * pitch];
+      : [4.5 * pitch, pitch];
     const columns = Math.max(1, Math.floor(space[0] / pitch));
-    const fitting = Math.min(12, columns * Math.max(1, Math.floor((space[1] - 16) / pitch)));
+    const fitting = Math.min(8, columns * Math.max(1, Math.floor((space[1] - 8) / pitch)));
     const things = (fixtures.get(place) ?? []).slice(0, Math.max(1, Math.min(4, fitting - 1)));
     const tokens = [...things, ...creatureTokens(pen, scene, crowds.get(place) ?? [], fitting - things.length)];
     const rows = Math.ceil(tokens.length / Math.max(columns, 2));

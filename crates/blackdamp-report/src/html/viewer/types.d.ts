@@ -2,6 +2,7 @@
 
 type Point = [number, number];
 type Bounds = [Point, Point];
+type Box = [left: number, top: number, width: number, height: number];
 type Child = Node | string | false | null | undefined;
 type Pen = CanvasRenderingContext2D;
 type Kind = "room" | "vent" | "creature" | "fire" | "source";

@@ -344,13 +344,23 @@ impl Inquiry {
             return Err(Diagnostic::new("that room has no way in or out that could fall").into());
         }
         let plan = CaveIns {
-            which: vec![ways.or(target).unwrap_or_else(|| "each".to_owned())],
+            which: vec![
+                ways.clone()
+                    .or(target.clone())
+                    .unwrap_or_else(|| "each".to_owned()),
+            ],
             at: None,
             rubble: self.rubble(rubble)?,
             effort: self.effort(Effort::default()),
         };
         let found = self.study.cave_ins(&self.project, &plan)?;
         let mut page = Page::cave_ins(&self.study, &self.project, &found, MOST_WATCHED)?;
+        if let Some((room, [fall])) = target
+            .filter(|_| ways.is_some())
+            .map(|room| (room, &found.variants[..]))
+        {
+            page.verdict = page.verdict.replacen(&fall.name, &room, 1);
+        }
         if let Some((outcome, collapse)) = text::cave_in::worst(&found).filter(|_| found.digging) {
             let run = self
                 .study

@@ -51,11 +51,10 @@ impl Reel {
     }
 
     pub fn setting(&mut self, scenario: &Arc<Scenario>) -> Arc<Setting> {
-        let kept = self
-            .setting
-            .take()
-            .filter(|kept| Setting::is_shared(&kept.0, scenario));
-        let setting = kept.map_or_else(|| Setting::of(scenario).into(), |kept| kept.1);
+        let setting = Arc::new(match &self.setting {
+            Some((old, setting)) => setting.after(old, scenario),
+            None => Setting::of(scenario),
+        });
         self.setting.insert((scenario.clone(), setting)).1.clone()
     }
 

@@ -1,5 +1,7 @@
 //! All that stays the same through a trial: the map, the cast, and the levels at which things harm.
 
+use std::sync::Arc;
+
 use blackdamp_scenario::units::Unit;
 use blackdamp_scenario::{GasEffect, Measure, Scenario, Smell};
 use blackdamp_sim::air::danger_share;
@@ -10,7 +12,7 @@ use crate::text::words::party;
 
 #[derive(Clone, Serialize)]
 pub struct Setting {
-    pub map: Map,
+    pub map: Arc<Map>,
     round_seconds: u64,
     /// Those in which to show lengths, volumes and temperatures.
     units: [Unit; 3],
@@ -81,8 +83,25 @@ fn players(scenario: &Scenario) -> usize {
         .map_or(0, |(at, _)| at)
 }
 
+fn has_same_map(a: &Scenario, b: &Scenario) -> bool {
+    (&a.rooms, &a.vents, &a.picture, &a.rules) == (&b.rooms, &b.vents, &b.picture, &b.rules)
+}
+
 impl Setting {
     pub fn of(scenario: &Scenario) -> Self {
+        Self::on_map(scenario, Map::of(scenario).into())
+    }
+
+    /// The setting of a scenario that has changed. Its map is laid out again only if that has changed too.
+    pub fn after(&self, old: &Scenario, new: &Scenario) -> Self {
+        if has_same_map(old, new) {
+            Self::on_map(new, self.map.clone())
+        } else {
+            Self::of(new)
+        }
+    }
+
+    fn on_map(scenario: &Scenario, map: Arc<Map>) -> Self {
         let rules = &scenario.rules;
         let gases = scenario.gases.iter().map(|gas| Gas {
             name: gas.name.clone(),
@@ -108,7 +127,7 @@ impl Setting {
             gas: source.gas.index,
         });
         Self {
-            map: Map::of(scenario),
+            map,
             round_seconds: scenario.pace().seconds(),
             units: [Measure::Length, Measure::Volume, Measure::Temperature]
                 .map(|measure| rules.units.unit(measure)),
@@ -134,7 +153,7 @@ impl Setting {
 
     /// Whether two scenarios have the same one, which is far quicker to tell than to make it.
     pub fn is_shared(a: &Scenario, b: &Scenario) -> bool {
-        (&a.rooms, &a.vents, &a.picture, &a.rules) == (&b.rooms, &b.vents, &b.picture, &b.rules)
+        has_same_map(a, b)
             && (&a.creatures, &a.fires, &a.gas_sources) == (&b.creatures, &b.fires, &b.gas_sources)
             && (&a.gases, a.surface) == (&b.gases, b.surface)
     }

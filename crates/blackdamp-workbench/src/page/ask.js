@@ -189,6 +189,10 @@ class Asker {
       answer && answer.vents.length > 0 && button("Dig these shafts", () => bench.act({ add_vents: answer.vents })),
       answer && target && button("Let it fall", collapse),
       button("Back to the game", () => this.close(), { class: "main" }),
+      target &&
+        html("p", { class: "quiet" }, [
+          "Rubble blocks the ways, and falls on nobody. The trapped dig a crawlway; by the usual rules each digger clears d4 ft a turn.",
+        ]),
     ]);
   }
 

@@ -135,7 +135,13 @@ class Files {
         input("Another name", this.copyName, (value) => (this.copyName = value)),
         button("Save under that name", () => this.save({ save_as: this.copyName })),
         ...state.files.map((name) => button(`Download ${name}`, () => this.save({ download: name }, true))),
-        available("Start the game again", state.has_begun, () => bench.act("restart")),
+        available("Start the game again", state.has_begun, () =>
+          bench
+            .act("restart")
+            .then(
+              (sitting) => sitting?.refused || bench.say("The game has started again. Undo brings the old one back."),
+            ),
+        ),
         html("h3", {}, ["Another dungeon"]),
         this.opener("New, from nothing", "new"),
         ...this.beginnings(state),

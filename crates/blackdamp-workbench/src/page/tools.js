@@ -44,7 +44,7 @@ const TOOLS = {
     options: { name: "Delver", count: "4", species: "", hp: "12", party: "delvers", monster: "" },
   },
   "Cave-in": {
-    hint: "Click a door, passage or room for the odds if it falls.",
+    hint: "Click a door, passage or room for the odds if it falls. To try them all, use Ask.",
     action: "CaveIn",
     options: { rubble: "4d10 ft" },
   },
@@ -181,9 +181,11 @@ class Tools {
 
   /** @param {Kind} kind @param {string} name @param {Typed} drawn Fields as RON. @param {Typed} typed */
   async add(kind, name, drawn, typed) {
+    const tool = this.name;
     const added = (await this.bench.act({ add: { kind, name, drawn: Object.entries(drawn), typed } }))?.added;
     if (!added) return;
-    if (!["Room", "Door"].includes(this.name)) this.take("Select");
+    // The user may have taken another tool while this one was at work.
+    if (this.name === tool && !["Room", "Door"].includes(tool)) this.take("Select");
     this.bench.chooseWritten(kind, added);
   }
 
@@ -251,7 +253,9 @@ class Tools {
     const room = this.rooms[index]?.name ?? OUTSIDE.name;
     const [typed, inRoom] = [this.options(), { room: JSON.stringify(room) }];
     const stage = (/** @type {string} */ action, /** @type {Typed} */ values) =>
-      bench.act({ stage: { action, values: { room, ...values } } }).then(() => this.take("Select"));
+      bench
+        .act({ stage: { action, values: { room, ...values } } })
+        .then(() => this.name === name && this.take("Select"));
     if (name === "Folk") {
       const { name: called, count, ...rest } = typed;
       const party = this.changed.Folk?.party ?? (typed.monster === "true" ? "monsters" : typed.party);

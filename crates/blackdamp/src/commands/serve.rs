@@ -63,6 +63,7 @@ pub fn run(args: &Args) -> Result {
     terminal::print(&format!(
         "The workbench is at {address}\nIts Save button writes {scenario}. Work and play are kept beside that as you go. Ctrl-C stops.\n"
     ))?;
-    workbench::serve(&server, port, bench);
+    workbench::serve(&server, port, bench)
+        .map_err(|error| Diagnostic::new(format!("cannot start the threads: {error}")))?;
     Ok(ExitCode::SUCCESS)
 }

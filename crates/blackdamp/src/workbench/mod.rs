@@ -83,6 +83,8 @@ struct Shared {
     workbench: Mutex<Workbench>,
     /// The questions that are being answered, by the name that their page gave each.
     questions: Mutex<HashMap<String, Arc<Progress>>>,
+    /// They leave one core free, so that a click never waits for them.
+    thinkers: rayon::ThreadPool,
 }
 
 fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -90,11 +92,19 @@ fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 /// Answers each request on a thread of its own, so that a slow or stalled one keeps no other waiting.
-pub fn serve(server: &Server, port: u16, workbench: Workbench) {
+pub fn serve(
+    server: &Server,
+    port: u16,
+    workbench: Workbench,
+) -> Result<(), rayon::ThreadPoolBuildError> {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let shared = Shared {
         port,
         workbench: Mutex::new(workbench),
         questions: Mutex::default(),
+        thinkers: rayon::ThreadPoolBuilder::new()
+            .num_threads(cores.max(2) - 1)
+            .build()?,
     };
     std::thread::scope(|scope| {
         for request in server.incoming_requests() {
@@ -105,6 +115,7 @@ pub fn serve(server: &Server, port: u16, workbench: Workbench) {
             }
         }
     });
+    Ok(())
 }
 
 /// Reads a request's JSON, and answers with what `work` makes of it. No lock is held while the network is waited for.
@@ -147,7 +158,10 @@ impl Shared {
             (Method::Post, "/ask") => post(request, |(name, asking): (String, Asking)| {
                 let (case, progress) = (locked(&self.workbench).case(), Arc::<Progress>::default());
                 locked(&self.questions).insert(name.clone(), progress.clone());
-                let answer = case.answer(asking, progress);
+                // One that was cancelled while it waited its turn is not begun.
+                let answer = self
+                    .thinkers
+                    .install(|| (!progress.is_stopped()).then(|| case.answer(asking, progress)));
                 locked(&self.questions).remove(&name);
                 answer
             }),

@@ -15,9 +15,9 @@ function partyColour({ party, monster }, players) {
   return party === players && !monster ? PLAYERS : OTHER_PARTIES[party % OTHER_PARTIES.length];
 }
 
-/** "Brom" is B, and "Porter 2" is P2. @param {string} name */
-function initials(name) {
-  return ([...name][0] ?? "").toUpperCase() + (name.match(/ (\d)$/)?.[1] ?? "");
+/** "Brom" is B, and on a token that has room, "Porter 2" is P2. @param {string} name @param {number} radius */
+function initials(name, radius) {
+  return ([...name][0] ?? "").toUpperCase() + ((radius >= 11 && name.match(/ (\d)$/)?.[1]) || "");
 }
 
 /** @param {CreatureState} state */
@@ -83,10 +83,11 @@ function creatureTokens(pen, { trial, now, players }, members, most) {
   const ways = likenesses.map((likeness) => [...Map.groupBy(members, likeness).values()]);
   return (ways.find((sets) => sets.length <= most) ?? ways[2].slice(0, 12)).map((set) => {
     const [first] = set;
-    const text = set.length === 1 ? initials(creatures[first].name) : set.length > 999 ? "1k+" : String(set.length);
+    const text = (/** @type {number} */ radius) =>
+      set.length === 1 ? initials(creatures[first].name, radius) : set.length > 999 ? "1k+" : String(set.length);
     return {
       choice: { ...trial.choice("creature", first), all: set.map((one) => creatures[one].name) },
-      paint: (radius) => paintCreature(pen, text, partyColour(creatures[first], players), state(first), radius),
+      paint: (radius) => paintCreature(pen, text(radius), partyColour(creatures[first], players), state(first), radius),
     };
   });
 }

@@ -17,6 +17,16 @@ fn box_of(points: &[Point]) -> [Point; 2] {
         .map(|pick| [0, 1].map(|axis| points.iter().map(|point| point[axis]).reduce(pick).unwrap()))
 }
 
+/// A scenario's map, and the box round each of its rooms.
+fn drawn_with_boxes(text: &str) -> (Value, Vec<[Point; 2]>) {
+    let map = serde_json::to_value(Map::of(&scenario(text))).unwrap();
+    let rooms = map["rooms"].as_array().unwrap().iter();
+    let boxes = rooms
+        .map(|room| box_of(&points(&room["outline"])))
+        .collect();
+    (map, boxes)
+}
+
 /// Whether two boxes share more than an edge. A stretch of a square corridor is a box with no width.
 fn meet(a: [Point; 2], b: [Point; 2], spare: f64) -> bool {
     (0..2).all(|axis| a[0][axis] < b[1][axis] + spare && b[0][axis] < a[1][axis] + spare)
@@ -65,13 +75,7 @@ fn planar(seed: u64) -> String {
 #[test]
 fn a_planar_dungeon_is_drawn_whole_with_no_crossing() {
     for seed in 0..seeds(60) {
-        let map = serde_json::to_value(Map::of(&scenario(&planar(seed)))).unwrap();
-        let rooms: Vec<_> = map["rooms"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|room| box_of(&points(&room["outline"])))
-            .collect();
+        let (map, rooms) = drawn_with_boxes(&planar(seed));
         let mut drawn: Vec<[Point; 2]> = Vec::new();
         for vent in map["vents"].as_array().unwrap() {
             let path = points(&vent["path"]);
@@ -129,13 +133,7 @@ fn a_large_tree_has_every_corridor_and_none_runs_through_a_room() {
         rooms.join(", "),
         vents.join(", ")
     );
-    let map = serde_json::to_value(Map::of(&scenario(&text))).unwrap();
-    let rooms: Vec<_> = map["rooms"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|room| box_of(&points(&room["outline"])))
-        .collect();
+    let (map, rooms) = drawn_with_boxes(&text);
     for vent in map["vents"].as_array().unwrap() {
         let path = points(&vent["path"]);
         let [from, to] = [0, 1].map(|end| rooms[vent["ends"][end].as_u64().unwrap() as usize]);

@@ -28,16 +28,14 @@ pub struct Factors {
 
 impl Factors {
     pub fn new(rates: &Rates) -> Self {
-        let mut factors = Self::blank(rates.shape(f64::INFINITY).expect("it has no limit").into());
+        let mut factors = Self::blank(rates.shape(f64::INFINITY).expect("it has no limit"));
         factors.shift(rates, SEEPAGE);
         factors
     }
 
     /// Becomes the factors of other rates. That is quicker if they have the same flows as `last`, whose factors these are.
     pub fn renew(&mut self, last: &Rates, rates: &Rates) {
-        if (&last.pattern.starts, &last.pattern.columns)
-            == (&rates.pattern.starts, &rates.pattern.columns)
-        {
+        if last.pattern == rates.pattern {
             self.shift(rates, SEEPAGE);
         } else {
             *self = Self::new(rates);

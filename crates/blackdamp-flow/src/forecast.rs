@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use crate::Factors;
 use crate::matrix::{Pair, refill};
+use crate::memo::Start;
 use crate::rates::Rates;
 use crate::shape::Shape;
 
@@ -21,11 +22,18 @@ const MOST_TERMS: usize = 64;
 /// A forecast with no more terms than this could have had four times the γ.
 const FEW_TERMS: usize = 16;
 
+/// An expansion, and the steps that it covers. Copies share their memory.
 #[derive(Clone, Debug)]
 pub(crate) struct Forecast {
     start: u64,
     /// The last step that it covers.
     pub end: u64,
+    expansion: Arc<Expansion>,
+}
+
+/// The terms of the sum from one state.
+#[derive(Debug)]
+pub(crate) struct Expansion {
     gamma: f64,
     /// The lists below are in its order.
     shape: Arc<Shape>,
@@ -38,10 +46,12 @@ pub(crate) struct Forecast {
 /// L₀(s), L₁(s) and so on.
 fn laguerre(s: f64) -> impl Iterator<Item = f64> {
     let next = move |&(k, before, now): &(f64, f64, f64)| {
+        // Dividing apart from the recurrence lets the divisions overlap.
+        let share = 1.0 / (k + 1.0);
         Some((
             k + 1.0,
             now,
-            ((2.0 * k + 1.0 - s) * now - k * before) / (k + 1.0),
+            (2.0 * k + 1.0 - s) * share * now - k * share * before,
         ))
     };
     std::iter::successors(Some((0.0, 0.0, 1.0)), next).map(|(.., now)| now)
@@ -70,7 +80,7 @@ impl Calm {
         &mut self,
         step: u64,
         least_steps: u64,
-        mut attempt: impl FnMut(f64) -> Option<Forecast>,
+        mut attempt: impl FnMut(f64) -> Option<Arc<Expansion>>,
     ) -> Option<Forecast> {
         let age = step - self.since;
         if age < least_steps || step < self.next_try {
@@ -82,13 +92,17 @@ impl Calm {
             .min((1_u64 << ((age / 2).max(1).ilog2() & !1)) as f64 / 4.0);
         loop {
             match attempt(gamma) {
-                Some(forecast) => {
-                    self.most_gamma *= if forecast.count() <= FEW_TERMS {
+                Some(expansion) => {
+                    self.most_gamma *= if expansion.count() <= FEW_TERMS {
                         4.0
                     } else {
                         1.0
                     };
-                    return Some(forecast);
+                    return Some(Forecast {
+                        start: step,
+                        end: step + (SPAN * gamma) as u64,
+                        expansion,
+                    });
                 }
                 None if SPAN * gamma / 4.0 >= least_steps as f64 => gamma /= 4.0,
                 None => break,
@@ -100,21 +114,17 @@ impl Calm {
     }
 }
 
-impl Forecast {
+impl Expansion {
     /// `factors` are those of 1/γ − A. It takes the memory of `terms`, unless it fails.
     pub fn new(
         (rates, factors): (&Rates, &Factors),
         gamma: f64,
-        start: u64,
-        (x, sources): (&[Pair], &[Pair]),
+        (x, sources): Start<'_>,
         terms: &mut Vec<Pair>,
     ) -> Option<Self> {
         let (shape, count, share) = (&factors.shape, x.len(), 1.0 / gamma);
-        let fall = |&node: &usize| {
-            [0, 1].map(|lane| {
-                -rates.slope(node, x[node][lane], |from| x[from][lane]) - sources[node][lane]
-            })
-        };
+        let slopes: Vec<Pair> = rates.slopes((x, sources)).collect();
+        let fall = |&node: &usize| slopes[node].map(|slope| -slope);
         let mut work: Vec<Pair> = shape.nodes.iter().map(fall).collect();
         factors.solve_by_place(&mut work);
         refill(
@@ -152,13 +162,10 @@ impl Forecast {
             }
             terms.extend_from_slice(&work);
         }
-        let (end, terms) = (start + (SPAN * gamma) as u64, std::mem::take(terms));
         Some(Self {
-            start,
-            end,
             gamma,
             shape: shape.clone(),
-            terms,
+            terms: std::mem::take(terms),
             paces,
         })
     }
@@ -168,14 +175,23 @@ impl Forecast {
         self.terms.len() / self.paces.len() - 1
     }
 
-    /// Gives back its memory.
-    pub fn into_terms(self) -> Vec<Pair> {
-        self.terms
+    pub fn bytes(&self) -> usize {
+        (self.terms.capacity() + self.paces.len()) * size_of::<Pair>()
+    }
+}
+
+impl Forecast {
+    /// Gives back its memory, unless that is shared.
+    pub fn into_terms(self) -> Option<Vec<Pair>> {
+        Arc::into_inner(self.expansion).map(|expansion| expansion.terms)
     }
 
     /// The weight of each term at a step.
     pub fn weights(&self, step: u64) -> impl Iterator<Item = f64> {
-        let (s, last) = ((step - self.start) as f64 / self.gamma, self.count());
+        let (s, last) = (
+            (step - self.start) as f64 / self.expansion.gamma,
+            self.expansion.count(),
+        );
         // Taking the last polynomial as 0 makes the sum damp whatever it cannot follow.
         let mut before = 0.0;
         laguerre(s)
@@ -185,31 +201,36 @@ impl Forecast {
     }
 
     pub fn pace(&self, node: usize) -> Pair {
-        self.paces[self.shape.places[node]]
+        self.expansion.paces[self.expansion.shape.places[node]]
     }
 
-    pub fn node(&self, weights: &[f64], node: usize) -> Pair {
-        let terms = self.terms[self.shape.places[node]..]
-            .iter()
-            .step_by(self.paces.len());
-        let add = |sum: Pair, (weight, term): (&f64, &Pair)| {
+    pub fn node(&self, weights: impl Iterator<Item = f64>, node: usize) -> Pair {
+        let Expansion {
+            shape,
+            terms,
+            paces,
+            ..
+        } = &*self.expansion;
+        let terms = terms[shape.places[node]..].iter().step_by(paces.len());
+        let add = |sum: Pair, (weight, term): (f64, &Pair)| {
             [sum[0] + weight * term[0], sum[1] + weight * term[1]]
         };
-        weights.iter().zip(terms).fold([0.0; 2], add)
+        weights.zip(terms).fold([0.0; 2], add)
     }
 
     pub fn state(&self, step: u64, out: &mut [Pair]) {
         /// Small enough to stay in the nearest cache while every term is added.
         const BLOCK: usize = 512;
         let (weights, mut sums): (Vec<f64>, _) = (self.weights(step).collect(), Vec::new());
-        for (block, nodes) in self.shape.nodes.chunks(BLOCK).enumerate() {
+        let Expansion { shape, terms, .. } = &*self.expansion;
+        for (block, nodes) in shape.nodes.chunks(BLOCK).enumerate() {
             refill(&mut sums, nodes.iter().map(|_| [0.0; 2]));
             // Four terms at a time, so that each sum is loaded and stored less often.
             for first in (0..weights.len()).step_by(4) {
                 let weight: [f64; 4] =
                     std::array::from_fn(|k| weights.get(first + k).copied().unwrap_or(0.0));
                 let [a, b, c, d] = std::array::from_fn(|k| {
-                    self.terms[(first + k).min(weights.len() - 1) * out.len() + block * BLOCK..]
+                    terms[(first + k).min(weights.len() - 1) * out.len() + block * BLOCK..]
                         .as_flattened()
                 });
                 for ((((sum, a), b), c), d) in sums

@@ -1,7 +1,8 @@
 //! Up to two tracers with the same equations, interleaved, and the ways of advancing them.
 
 use crate::forecast::{Calm, Forecast};
-use crate::matrix::{Pair, refill};
+use crate::leap::Trend;
+use crate::matrix::{Pair, Scratch, refill};
 use crate::rates::Rates;
 use crate::stepper::Stepper;
 use crate::tracer::Tracer;
@@ -9,11 +10,12 @@ use crate::tracer::Tracer;
 /// Smaller values become zero, because arithmetic on subnormal numbers is slow.
 const TRACE: f64 = 1e-30;
 /// A leap may hide a peak this much higher than the one recorded.
-const PEAK_TOLERANCE: f64 = 1e-10;
+pub(crate) const PEAK_TOLERANCE: f64 = 1e-10;
 /// A value above this has really passed the ceiling, and not by rounding.
 const OVER_CEILING: f64 = 1.0 + 2e-11;
 /// A tracer that can move no further than this in the time left is at rest.
-const AT_REST: f64 = 1e-13;
+pub(crate) const AT_REST: f64 = 1e-13;
+const NO_STEP: u64 = u64::MAX;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Lanes {
@@ -29,23 +31,23 @@ pub(crate) struct Lanes {
     pub next: Vec<Pair>,
     /// The values before the last step, unless that went along the forecast.
     before: Vec<Pair>,
-    /// The weights of the forecast's terms now and a step ago, if the last step went along it. Otherwise empty.
-    along: [Vec<f64>; 2],
+    /// The present step, if the last one went along the forecast.
+    along: Option<u64>,
     /// Whether steps have gone along the forecast since `x` was worked out.
     behind: bool,
     /// Whether the ceiling had a say in `next`.
     capped: bool,
-    sources: Vec<Pair>,
-    /// Ψ·s, for the span of 2^`gain_power` minutes.
-    gain: Vec<Pair>,
-    gain_power: Option<u32>,
+    pub sources: Vec<Pair>,
+    /// Ψ·s for spans of 1, 2, 4 and so on minutes, end to end, with a bit for each that has been worked out.
+    gains: Vec<Pair>,
+    known_gains: u64,
     calm: Option<Calm>,
     forecast: Option<Forecast>,
     /// The memory of the last forecast, which is large.
-    spare: Vec<Pair>,
-    weights: Vec<f64>,
-    slopes: Vec<Pair>,
-    range: Vec<Pair>,
+    spare: Scratch<Pair>,
+    /// The weights of the forecast's terms at some step.
+    weights: (u64, Vec<f64>),
+    pub trend: Trend,
 }
 
 fn tidy(value: f64) -> f64 {
@@ -69,7 +71,7 @@ impl Lanes {
 
     /// Forgets all that was worked out for the present equations.
     pub fn disturb(&mut self) {
-        (self.calm, self.forecast, self.gain_power) = (None, None, None);
+        (self.calm, self.forecast, self.known_gains) = (None, None, 0);
     }
 
     /// Takes up its tracers' values and sources, keeping what was worked out if they are as it left them.
@@ -102,7 +104,6 @@ impl Lanes {
         );
         self.next.resize(self.x.len(), [0.0; 2]);
         self.before.resize(self.x.len(), [0.0; 2]);
-        self.gain.resize(self.x.len(), [0.0; 2]);
         self.calm.get_or_insert(Calm::since(step));
     }
 
@@ -113,8 +114,9 @@ impl Lanes {
 
     /// Makes a forecast if one is due. Returns the steps from `step` that one covers.
     pub fn foresee(&mut self, stepper: &mut Stepper, step: u64) -> u64 {
-        if let Some(old) = self.forecast.take_if(|forecast| forecast.end <= step) {
-            self.spare = old.into_terms();
+        let old = self.forecast.take_if(|forecast| forecast.end <= step);
+        if let Some(terms) = old.and_then(Forecast::into_terms) {
+            self.spare.0 = terms;
         }
         if let Some(calm) = &mut self.calm
             && self.forecast.is_none()
@@ -122,14 +124,9 @@ impl Lanes {
         {
             self.forecast =
                 calm.forecast(step, stepper.steps_before_forecast(self.stored), |gamma| {
-                    Forecast::new(
-                        stepper.shifted(gamma)?,
-                        gamma,
-                        step,
-                        (&self.x, &self.sources),
-                        &mut self.spare,
-                    )
+                    stepper.expand((&self.x, &self.sources), gamma, &mut self.spare.0)
                 });
+            (self.along, self.weights.0) = (None, NO_STEP);
         }
         self.forecast
             .as_ref()
@@ -167,7 +164,7 @@ impl Lanes {
             x,
             next,
             sources,
-            gain,
+            gains,
             ..
         } = self;
         let power = minutes.ilog2();
@@ -175,7 +172,11 @@ impl Lanes {
             Some(forecast) => forecast.state(step + minutes, next),
             None if self.stored => {
                 let span = stepper.span(power);
-                if self.gain_power.replace(power) != Some(power) {
+                let first = power as usize * x.len();
+                gains.resize(gains.len().max(first + x.len()), [0.0; 2]);
+                let gain = &mut gains[first..];
+                if self.known_gains >> power & 1 == 0 {
+                    self.known_gains |= 1 << power;
                     span.pattern
                         .multiply(&span.psi, sources, |node, sum| gain[node] = sum);
                 }
@@ -184,7 +185,7 @@ impl Lanes {
                 };
                 span.pattern.multiply(&span.phi, x, add_gain);
             }
-            None => stepper.series().step(x, sources, next),
+            None => stepper.step((x, sources), next),
         }
         let over = |value: &mut f64| std::mem::replace(value, tidy(*value)) > OVER_CEILING;
         self.capped = next
@@ -202,7 +203,7 @@ impl Lanes {
     pub fn accept(&mut self, tracers: &mut [Tracer]) {
         std::mem::swap(&mut self.before, &mut self.x);
         std::mem::swap(&mut self.x, &mut self.next);
-        self.along.iter_mut().for_each(Vec::clear);
+        self.along = None;
         self.raise_all_peaks(tracers);
         if self.capped {
             // The equations alone know nothing of the ceiling.
@@ -221,10 +222,25 @@ impl Lanes {
 
     /// Goes along the forecast to `step`, without working out any node.
     pub fn move_along(&mut self, step: u64) {
+        (self.along, self.behind) = (Some(step), true);
+        self.weigh(step);
+    }
+
+    fn weigh(&mut self, step: u64) {
         let forecast = self.forecast.as_ref().expect("only a forecast is followed");
-        refill(&mut self.along[0], forecast.weights(step));
-        refill(&mut self.along[1], forecast.weights(step - 1));
-        self.behind = true;
+        if std::mem::replace(&mut self.weights.0, step) != step {
+            refill(&mut self.weights.1, forecast.weights(step));
+        }
+    }
+
+    /// A node's values at a step of the forecast.
+    fn foreseen(&self, forecast: &Forecast, step: u64, node: usize) -> Pair {
+        let [first, second] = if self.weights.0 == step {
+            forecast.node(self.weights.1.iter().copied(), node)
+        } else {
+            forecast.node(forecast.weights(step), node)
+        };
+        [tidy(first), tidy(second)]
     }
 
     /// Brings `x` up to `step`, which is the present.
@@ -241,17 +257,15 @@ impl Lanes {
     }
 
     pub fn value(&self, node: usize) -> Pair {
-        match &self.forecast {
-            Some(forecast) if self.behind => forecast.node(&self.along[0], node).map(tidy),
+        match (&self.forecast, self.along) {
+            (Some(forecast), Some(step)) if self.behind => self.foreseen(forecast, step, node),
             _ => self.x[node],
         }
     }
 
     pub fn previous(&self, node: usize) -> Pair {
-        match &self.forecast {
-            Some(forecast) if !self.along[1].is_empty() => {
-                forecast.node(&self.along[1], node).map(tidy)
-            }
+        match (&self.forecast, self.along) {
+            (Some(forecast), Some(step)) => self.foreseen(forecast, step - 1, node),
             _ => self.before[node],
         }
     }
@@ -267,50 +281,6 @@ impl Lanes {
             & (next[1] <= second[1])
     }
 
-    /// Whether nothing of note can happen inside a leap. With r the slopes now, x(t) = x + Ψ(t)·r, and Ψ only
-    /// grows, so the rising and falling parts of r bound the whole span.
-    pub fn stays_in_bands(
-        &mut self,
-        tracers: &[Tracer],
-        medium: &mut crate::Medium,
-        power: u32,
-    ) -> bool {
-        (0..self.members().len()).all(|lane| {
-            let Self {
-                x,
-                next,
-                sources,
-                slopes,
-                range,
-                ..
-            } = self;
-            let (tracer, x) = (&tracers[self.tracers[lane]], |node: usize| x[node][lane]);
-            let stepper = medium.holding(&tracer.held);
-            let slope = |node| stepper.rates.slope(node, x(node), x) + sources[node][lane];
-            refill(
-                slopes,
-                (0..next.len())
-                    .map(slope)
-                    .map(|slope| [slope.min(0.0), slope.max(0.0)]),
-            );
-            range.clear();
-            let span = stepper.span(power);
-            span.pattern.multiply(&span.psi, slopes, |node, moved| {
-                range.push(moved.map(|by| x(node) + by))
-            });
-            let inside = |(range, band): (&Pair, &Pair)| {
-                range[0].max(0.0) >= band[0] && range[1] <= band[1].min(1.0 + AT_REST)
-            };
-            let still_held =
-                |node| tracer.pressure(medium.rates(), node, |from| range[from][0]) > 0.0;
-            range.iter().zip(&tracer.bands).all(inside)
-                && tracer.held.iter().all(|&node| still_held(node as usize))
-                && tracer.peaks.iter().all(|&(node, peak)| {
-                    range[node][1] <= peak.max(next[node][lane]) + PEAK_TOLERANCE
-                })
-        })
-    }
-
     /// For how many steps after `next` the forecast is sure to show nothing of note at a node: no edge of a band,
     /// no ceiling and no new peak.
     pub fn safe_steps(&self, tracers: &[Tracer], node: usize) -> f64 {
@@ -318,7 +288,7 @@ impl Lanes {
             .forecast
             .as_ref()
             .map_or([f64::INFINITY; 2], |forecast| forecast.pace(node));
-        let [first, second] = [0, 1].map(|lane| {
+        let steps = |lane: usize| {
             let (value, tracer) = (self.next[node][lane], &tracers[self.tracers[lane]]);
             let ([low, high], peak) = (
                 tracer.bands[node],
@@ -326,18 +296,18 @@ impl Lanes {
             );
             (value - low).min(high.min(peak).min(OVER_CEILING) - value)
                 / (pace[lane] + f64::MIN_POSITIVE)
-        });
-        first.min(second)
+        };
+        steps(0).min(steps(1))
     }
 
     /// Puts the forecast for `step` in `next`, for these nodes alone. Returns whether all are under the ceiling.
     pub fn look_ahead(&mut self, step: u64, nodes: &[usize]) -> bool {
+        self.weigh(step);
         let Some(forecast) = &self.forecast else {
             return false;
         };
-        refill(&mut self.weights, forecast.weights(step));
         nodes.iter().all(|&node| {
-            let values = forecast.node(&self.weights, node);
+            let values = forecast.node(self.weights.1.iter().copied(), node);
             self.next[node] = values.map(tidy);
             values[0].max(values[1]) <= OVER_CEILING
         })

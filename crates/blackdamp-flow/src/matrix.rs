@@ -5,13 +5,29 @@ use crate::graph::Lists;
 /// One node's values in two vectors.
 pub(crate) type Pair = [f64; 2];
 
+/// Works out both lanes of a pair. Unlike `array::map`, this is always inlined.
+#[inline(always)]
+pub(crate) fn both(of_lane: impl Fn(usize) -> f64) -> Pair {
+    [of_lane(0), of_lane(1)]
+}
+
 pub(crate) fn refill<T>(list: &mut Vec<T>, items: impl Iterator<Item = T>) {
     list.clear();
     list.extend(items);
 }
 
+/// A list that is kept only for its memory, and so is not copied with what holds it.
+#[derive(Debug, Default)]
+pub(crate) struct Scratch<T>(pub Vec<T>);
+
+impl<T> Clone for Scratch<T> {
+    fn clone(&self) -> Self {
+        Self(Vec::new())
+    }
+}
+
 /// Where a sparse matrix has entries, row by row. Matrices with one pattern keep their values beside it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Pattern {
     pub starts: Vec<u32>,
     pub columns: Vec<u32>,
@@ -75,28 +91,29 @@ impl Pattern {
     /// Hands each row of `values` × `x` to `each`.
     #[inline]
     pub fn multiply(&self, values: &[f64], x: &[Pair], mut each: impl FnMut(usize, Pair)) {
+        for (row, entries) in self.spans().enumerate() {
+            each(row, self.dot(entries, values, x));
+        }
+    }
+
+    /// The product of one row's `entries` and `x`.
+    #[inline(always)]
+    pub fn dot(&self, entries: std::ops::Range<usize>, values: &[f64], x: &[Pair]) -> Pair {
         let add = |sum: Pair, value: f64, column: u32| {
             let x = x[column as usize];
             [sum[0] + value * x[0], sum[1] + value * x[1]]
         };
-        for (row, range) in self.spans().enumerate() {
-            let (columns, last_columns) = self.columns[range.clone()].as_chunks::<4>();
-            let (values, last_values) = values[range].as_chunks::<4>();
-            // Separate sums let the additions overlap.
-            let mut sums = [[0.0; 2]; 4];
-            for (columns, values) in columns.iter().zip(values) {
-                sums = std::array::from_fn(|i| add(sums[i], values[i], columns[i]));
-            }
-            for (&column, &value) in last_columns.iter().zip(last_values) {
-                sums[0] = add(sums[0], value, column);
-            }
-            each(
-                row,
-                std::array::from_fn(|lane| {
-                    (sums[0][lane] + sums[1][lane]) + (sums[2][lane] + sums[3][lane])
-                }),
-            );
+        let (columns, last_columns) = self.columns[entries.clone()].as_chunks::<4>();
+        let (values, last_values) = values[entries].as_chunks::<4>();
+        // Separate sums let the additions overlap.
+        let mut sums = [[0.0; 2]; 4];
+        for (columns, values) in columns.iter().zip(values) {
+            sums = std::array::from_fn(|i| add(sums[i], values[i], columns[i]));
         }
+        for (&column, &value) in last_columns.iter().zip(last_values) {
+            sums[0] = add(sums[0], value, column);
+        }
+        both(|lane| (sums[0][lane] + sums[1][lane]) + (sums[2][lane] + sums[3][lane]))
     }
 }
 

@@ -1,7 +1,10 @@
 //! The equations dx/dt = A·x + s of a network of well-mixed volumes.
 
+use std::sync::Arc;
+
 use crate::graph::Lists;
-use crate::matrix::Pattern;
+use crate::matrix::{Pair, Pattern, both};
+use crate::memo::Start;
 use crate::shape::Shape;
 
 /// The matrix A: how fast each volume's air is replaced, and by whose.
@@ -71,9 +74,8 @@ impl Rates {
     }
 
     /// `None` if elimination would take more than `budget` multiplications.
-    pub(crate) fn shape(&self, budget: f64) -> Option<Shape> {
-        let flows = (0..self.len()).flat_map(|to| self.row(to).map(move |(from, _)| [to, from]));
-        Shape::new(self.len(), flows, budget)
+    pub(crate) fn shape(&self, budget: f64) -> Option<Arc<Shape>> {
+        Shape::of(&self.pattern, budget)
     }
 
     /// The same network with the nodes in the sorted list `held` kept as they are.
@@ -83,6 +85,17 @@ impl Rates {
             self.row(node)
                 .chain([(self.len(), self.clean[node])])
                 .filter(move |_| free)
+        })
+    }
+
+    /// Every row of A·x + s, as [`Self::slope`] gives it, for two tracers at once.
+    pub(crate) fn slopes(&self, (x, sources): Start<'_>) -> impl Iterator<Item = Pair> {
+        (0..self.len()).map(move |node| {
+            let own = x[node];
+            let inflow = self.row(node).fold([0.0; 2], |sum, (from, rate)| {
+                both(|lane| sum[lane] + rate * (x[from][lane] - own[lane]))
+            });
+            both(|lane| inflow[lane] - self.clean[node] * own[lane] + sources[node][lane])
         })
     }
 

@@ -1,7 +1,8 @@
 //! One exact step with next to nothing built: a Poisson-weighted sum of short explicit steps (uniformization).
 
 use crate::graph::Lists;
-use crate::matrix::Pair;
+use crate::matrix::{Pair, both};
+use crate::memo::Start;
 use crate::rates::Rates;
 
 /// Terms that weigh less than this are left out.
@@ -70,46 +71,68 @@ impl Series {
         }
     }
 
-    pub fn step(&self, x: &[Pair], sources: &[Pair], out: &mut [Pair]) {
-        let gains: Vec<Pair> = self
-            .nodes
-            .iter()
-            .map(|&node| sources[node].map(|rate| rate * self.minutes))
-            .collect();
+    pub fn step(&self, (x, sources): Start<'_>, out: &mut [Pair]) {
+        let row = |(&node, &stays): (&usize, &f64)| Row {
+            stays: [stays; 2],
+            gain: sources[node].map(|rate| rate * self.minutes),
+            sum: [0.0; 2],
+        };
+        let mut rows: Vec<Row> = self.nodes.iter().zip(&self.stays).map(row).collect();
         let mut term: Vec<Pair> = self.nodes.iter().map(|&node| x[node]).collect();
-        let (mut next, mut sums) = (term.clone(), vec![[0.0; 2]; term.len()]);
-        for weight in &self.weights {
+        let mut next = term.clone();
+        for &weight in &self.weights {
             let (mut first, mut inflows) = (0, &self.inflows[..]);
             for &(length, count) in &self.runs {
-                let run = first..first + count;
-                let own = term[run.clone()]
-                    .iter()
-                    .zip(&self.stays[run.clone()])
-                    .zip(&gains[run.clone()]);
-                for ((next, sum), ((own, stays), gain)) in
-                    next[run.clone()].iter_mut().zip(&mut sums[run]).zip(own)
-                {
-                    let row;
-                    (row, inflows) = inflows.split_at(length);
-                    let add = |sum: Pair, &(from, share): &(usize, f64)| {
-                        [
-                            sum[0] + share * term[from][0],
-                            sum[1] + share * term[from][1],
-                        ]
-                    };
-                    *sum = [sum[0] + weight * own[0], sum[1] + weight * own[1]];
-                    *next = row
-                        .iter()
-                        .fold([gain[0] + stays * own[0], gain[1] + stays * own[1]], add);
+                let (run, these) = (first..first + count, inflows);
+                let ends = rows[run.clone()]
+                    .iter_mut()
+                    .zip(&term[run.clone()])
+                    .zip(&mut next[run]);
+                // Each usual length gets a loop of its own, which the compiler unrolls.
+                match length {
+                    2 => hop(2, ends, these, &term, weight),
+                    3 => hop(3, ends, these, &term, weight),
+                    4 => hop(4, ends, these, &term, weight),
+                    _ => hop(length, ends, these, &term, weight),
                 }
-                first += count;
+                (first, inflows) = (first + count, &inflows[length * count..]);
             }
             std::mem::swap(&mut term, &mut next);
         }
         self.nodes
             .iter()
-            .zip(sums)
-            .for_each(|(&node, sum)| out[node] = sum);
+            .zip(rows)
+            .for_each(|(&node, row)| out[node] = row.sum);
+    }
+}
+
+/// One node during a step.
+struct Row {
+    stays: Pair,
+    /// From its sources, in one short step.
+    gain: Pair,
+    /// The weighted sum of its terms so far.
+    sum: Pair,
+}
+
+/// Adds the present term of some rows to their sums, and works out their next. Each has `length` inflows.
+#[inline(always)]
+fn hop<'a>(
+    length: usize,
+    rows: impl Iterator<Item = ((&'a mut Row, &'a Pair), &'a mut Pair)>,
+    mut inflows: &[(usize, f64)],
+    term: &[Pair],
+    weight: f64,
+) {
+    for ((row, own), next) in rows {
+        let sources;
+        (sources, inflows) = inflows.split_at(length);
+        row.sum = both(|lane| row.sum[lane] + weight * own[lane]);
+        let kept = both(|lane| row.gain[lane] + row.stays[lane] * own[lane]);
+        *next = sources.iter().fold(kept, |sum, &(from, share)| {
+            let there = term[from];
+            [sum[0] + share * there[0], sum[1] + share * there[1]]
+        });
     }
 }
 

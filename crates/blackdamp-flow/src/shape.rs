@@ -1,5 +1,8 @@
 //! An order in which to eliminate a network's nodes, and where that leaves entries.
 
+use std::cell::RefCell;
+use std::sync::Arc;
+
 use crate::matrix::Pattern;
 
 /// A place is low if no chain of this many leads up to it.
@@ -14,15 +17,38 @@ pub(crate) struct Shape {
     pub later: Pattern,
     /// For each flow, twice its tie, plus one if it runs into the later place.
     pub slots: Vec<u32>,
+    /// The multiplications that elimination takes.
+    cost: f64,
+}
+
+thread_local! {
+    /// The latest shapes, oldest first. Flows change far more often than the pattern of them does.
+    static RECENT: RefCell<Vec<(Pattern, Arc<Shape>)>> = const { RefCell::new(Vec::new()) };
 }
 
 impl Shape {
-    /// Takes flows as `[to, from]`. `None` if elimination would take more than `budget` multiplications.
-    pub fn new(
-        count: usize,
-        flows: impl Iterator<Item = [usize; 2]> + Clone,
-        budget: f64,
-    ) -> Option<Self> {
+    /// Takes the nodes that each node's air comes from. `None` if elimination would take more than `budget` multiplications.
+    pub fn of(inflows: &Pattern, budget: f64) -> Option<Arc<Self>> {
+        const MOST_RECENT: usize = 4;
+        RECENT.with_borrow_mut(|recent| {
+            let known = recent.iter().position(|known| known.0 == *inflows);
+            let entry = match known {
+                Some(at) => recent.remove(at),
+                None => (inflows.clone(), Arc::new(Self::new(inflows, budget)?)),
+            };
+            let shape = entry.1.clone();
+            recent.drain(..recent.len().saturating_sub(MOST_RECENT - 1));
+            recent.push(entry);
+            (shape.cost <= budget).then_some(shape)
+        })
+    }
+
+    fn new(inflows: &Pattern, budget: f64) -> Option<Self> {
+        let count = inflows.rows();
+        let flows = (0..count).flat_map(|to| {
+            let sources = &inflows.columns[inflows.row(to)];
+            sources.iter().map(move |&from| [to, from as usize])
+        });
         let whole = Pattern::of(
             count,
             flows
@@ -36,7 +62,8 @@ impl Shape {
             &Default::default(),
         )
         .ok()?;
-        if cost.n_mult_subs_lu as f64 > budget {
+        let cost = cost.n_mult_subs_lu as f64;
+        if cost > budget {
             return None;
         }
         let mut nodes: Vec<usize> = nodes.into_iter().map(|node| node as usize).collect();
@@ -64,6 +91,7 @@ impl Shape {
             nodes,
             places,
             later,
+            cost,
         })
     }
 

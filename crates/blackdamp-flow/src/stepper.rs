@@ -3,6 +3,9 @@
 use std::sync::{Arc, OnceLock};
 
 use crate::factors::Factors;
+use crate::forecast::Expansion;
+use crate::matrix::Pair;
+use crate::memo::{Memo, Recall, Start};
 use crate::propagator::Propagator;
 use crate::rates::Rates;
 use crate::series::Series;
@@ -24,7 +27,7 @@ const MOST_FACTOR_COST: f64 = 20_000.0;
 const REMEMBERED: usize = 32;
 
 /// One set of equations, and its propagators for 1, 2, 4 and so on minutes.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Stepper {
     pub held: Vec<u32>,
     pub rates: Rates,
@@ -32,6 +35,8 @@ pub(crate) struct Stepper {
     powers: Vec<Propagator>,
     shape: OnceLock<Option<Arc<Shape>>>,
     factors: Vec<(f64, Factors)>,
+    steps: Memo<Vec<Pair>>,
+    expansions: Memo<Option<Arc<Expansion>>>,
 }
 
 impl Stepper {
@@ -43,11 +48,45 @@ impl Stepper {
             powers: Vec::new(),
             shape: OnceLock::new(),
             factors: Vec::new(),
+            steps: Memo::default(),
+            expansions: Memo::default(),
         }
     }
 
-    pub fn series(&mut self) -> &Series {
-        self.series.get_or_insert_with(|| Series::new(&self.rates))
+    /// Takes one step by the series.
+    pub fn step(&mut self, start: Start<'_>, out: &mut [Pair]) {
+        let repeated = match self.steps.recall(start, 0.0) {
+            Recall::Answer(next) => return out.copy_from_slice(next),
+            Recall::Repeated(fingerprint) => Some(fingerprint),
+            Recall::New => None,
+        };
+        let series = self.series.get_or_insert_with(|| Series::new(&self.rates));
+        series.step(start, out);
+        if let Some(fingerprint) = repeated {
+            self.steps
+                .keep(fingerprint, start, 0.0, out.to_vec(), size_of_val(out));
+        }
+    }
+
+    /// The terms of a forecast with this γ, if they converge. New ones may take the memory of `spare`.
+    pub fn expand(
+        &mut self,
+        start: Start<'_>,
+        gamma: f64,
+        spare: &mut Vec<Pair>,
+    ) -> Option<Arc<Expansion>> {
+        let repeated = match self.expansions.recall(start, gamma) {
+            Recall::Answer(expansion) => return expansion.clone(),
+            Recall::Repeated(fingerprint) => Some(fingerprint),
+            Recall::New => None,
+        };
+        let expansion = Expansion::new(self.shifted(gamma)?, gamma, start, spare).map(Arc::new);
+        if let Some(fingerprint) = repeated {
+            let bytes = expansion.as_deref().map_or(0, Expansion::bytes);
+            self.expansions
+                .keep(fingerprint, start, gamma, expansion.clone(), bytes);
+        }
+        expansion
     }
 
     /// The propagator for 2^`power` minutes.
@@ -87,11 +126,11 @@ impl Stepper {
     }
 
     /// Its rates and the factors of 1/γ − A, unless those would fill in too much.
-    pub fn shifted(&mut self, gamma: f64) -> Option<(&Rates, &Factors)> {
+    fn shifted(&mut self, gamma: f64) -> Option<(&Rates, &Factors)> {
         let budget = MOST_FACTOR_COST * self.rates.len() as f64;
         let shape = self
             .shape
-            .get_or_init(|| self.rates.shape(budget).map(Arc::new))
+            .get_or_init(|| self.rates.shape(budget))
             .as_ref()?;
         if !self.factors.iter().any(|known| known.0 == gamma) {
             let last = self.factors.pop_if(|_| self.rates.len() > SMALL);
@@ -107,7 +146,7 @@ impl Stepper {
 }
 
 /// A network that tracers move through. It keeps its propagators, so it is worth keeping while the flows hold.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Medium {
     steppers: Vec<Stepper>,
 }
@@ -124,12 +163,22 @@ impl Medium {
     }
 
     /// The equations with the nodes in `held` kept as they are.
+    #[inline]
     pub(crate) fn holding(&mut self, held: &[u32]) -> &mut Stepper {
+        let index = if held.is_empty() {
+            0
+        } else {
+            self.find_or_add(held)
+        };
+        &mut self.steppers[index]
+    }
+
+    fn find_or_add(&mut self, held: &[u32]) -> usize {
         let found = self
             .steppers
             .iter()
             .position(|stepper| stepper.held.iter().eq(held));
-        let index = found.unwrap_or_else(|| {
+        found.unwrap_or_else(|| {
             if self.steppers.len()
                 > if self.rates().len() <= SMALL {
                     REMEMBERED
@@ -142,8 +191,14 @@ impl Medium {
             self.steppers
                 .push(Stepper::new(held, self.rates().holding(held)));
             self.steppers.len() - 1
-        });
-        &mut self.steppers[index]
+        })
+    }
+
+    /// A propagator that has been built with the nodes in `held` kept as they are, and the rates with none held.
+    pub(crate) fn span_and_rates(&self, held: &[u32], power: u32) -> (&Propagator, &Rates) {
+        let stepper = self.steppers.iter().find(|stepper| stepper.held == held);
+        let stepper = stepper.expect("the span has just been tried");
+        (&stepper.powers[power as usize], self.rates())
     }
 
     /// Roughly the bytes that it holds, for bounding a cache.

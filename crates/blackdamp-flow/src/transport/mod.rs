@@ -207,22 +207,29 @@ impl Transport {
             .stepper(media)
             .leaps();
         let longest = if leaps { (*power).min(left.ilog2()) } else { 0 };
+        for lanes in self.lanes[..self.active].iter_mut().filter(|_| longest > 0) {
+            lanes.find_trend(&self.tracers[lanes.tracers[0]].stepper(media).rates);
+        }
         for tried in (0..=longest).rev() {
-            self.try_span(media, 1 << tried);
-            let Self {
-                tracers,
-                lanes,
-                active,
-                ..
-            } = self;
-            let is_safe = |lanes: &mut Lanes| {
-                let medium = &mut media[tracers[lanes.tracers[0]].medium];
-                (0..lanes.x.len()).all(|node| lanes.ends_in_bands(tracers, node))
-                    && (tried == 0 || lanes.stays_in_bands(tracers, medium, tried))
+            let stays_in_bands = |lanes: &mut Lanes| {
+                let span = self.tracers[lanes.tracers[0]].stepper(media).span(tried);
+                lanes.stays_in_bands(&self.tracers, span, (1_u64 << tried) as f64)
             };
-            if lanes[..*active].iter_mut().all(is_safe) {
-                let resting =
-                    tried == 0 && lanes[..*active].iter().all(|lanes| lanes.at_rest(left));
+            if tried > 0 && !self.lanes[..self.active].iter_mut().all(stays_in_bands) {
+                continue;
+            }
+            self.try_span(media, 1 << tried);
+            let (tracers, lanes) = (&self.tracers, &self.lanes[..self.active]);
+            let is_safe = |lanes: &Lanes| {
+                let first = &tracers[lanes.tracers[0]];
+                (0..lanes.x.len()).all(|node| lanes.ends_in_bands(tracers, node))
+                    && (tried == 0 || {
+                        let (span, unheld) = media[first.medium].span_and_rates(&first.held, tried);
+                        lanes.hides_nothing(tracers, span, unheld)
+                    })
+            };
+            if lanes.iter().all(is_safe) {
+                let resting = tried == 0 && lanes.iter().all(|lanes| lanes.at_rest(left));
                 self.accept(if resting { left } else { 1 << tried });
                 *power = tried + 1;
                 return true;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use blackdamp_scenario::{Project, Role, Source};
 use blackdamp_sim::{Options, Simulation, What};
 use blackdamp_study::{Stride, Study};
 
@@ -55,4 +56,25 @@ fn the_checks_that_are_due_are_those_of_one_round() {
             .len()
     };
     assert_eq!([due(&[true, true]), due(&[false, true])], [2, 1]);
+}
+
+#[test]
+fn a_game_goes_on_from_its_checkpoint_when_a_new_gas_is_let_loose() {
+    let game = |moves: &str| {
+        let files = [
+            format!(
+                r#"(duration: 90, rooms: [{CUBE}], events: [(at: 1, action: Release(room: "Cube", gas: "chlorine"))])"#
+            ),
+            format!("(played_to: 60, events: [{moves}])"),
+        ];
+        let sources = files.map(|text| Source::new("game.ron", Role::Scenario, text));
+        let scenario = Project::from_sources(sources).unwrap().scenario().unwrap();
+        Simulation::new(scenario.into(), Options::default())
+    };
+    let mut before = game("");
+    before.start(0).unwrap();
+    before.run_to(59).unwrap();
+    // Its name sorts before that of the gas which is there already.
+    let mut after = game(r#"(at: 60, then: 1, action: Release(room: "Cube", gas: "ammonia"))"#);
+    assert!(after.restore(&before.checkpoint()));
 }

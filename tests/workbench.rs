@@ -277,3 +277,28 @@ fn a_map_is_served_as_a_new_scenario_and_taken_up_again() {
     );
     says(&desk.ok("run map.ron"), &["Mine"]);
 }
+
+#[test]
+fn the_map_and_the_texts_are_sent_only_when_they_are_not_those_that_the_page_has() {
+    let (_desk, served) = tomb();
+    let marks = served.state()["state"]["marks"].clone();
+    let sent = |act: Value| {
+        let reply = served.request(json!({"act": act, "marks": marks}));
+        let state = granted(&reply);
+        let rooms = state["page"]["settings"][0]["map"]["rooms"]
+            .as_array()
+            .unwrap()
+            .len();
+        (state["texts"].as_object().unwrap().len(), rooms)
+    };
+    assert_eq!(sent(json!({"advance": "hour"})), (0, 0));
+    assert_eq!(sent(json!("undo")), (0, 0));
+    assert_eq!(
+        sent(json!({"set": {"name": "Ada", "field": "hp", "value": "9"}})),
+        (1, 0)
+    );
+    assert_eq!(
+        sent(json!({"set": {"name": "Cell", "field": "elevation", "value": "9"}})),
+        (1, 1)
+    );
+}

@@ -45,6 +45,11 @@ impl File {
         }))
     }
 
+    /// Whether it is just what reading this text would give.
+    pub fn is_read_from(&self, source: &Source) -> bool {
+        self.changed.is_empty() && self.original.source == *source
+    }
+
     pub fn role(&self) -> Role {
         self.original.source.role
     }

@@ -80,9 +80,18 @@ impl Project {
         path: &Path,
         text_of: &mut dyn FnMut(&Path) -> Result<String, String>,
     ) -> Result<Self, Problems> {
+        Self::default().read_again(path, text_of)
+    }
+
+    /// The same as [`Self::read`], but a file whose text is still as this project has it is not parsed again.
+    pub fn read_again(
+        &self,
+        path: &Path,
+        text_of: &mut dyn FnMut(&Path) -> Result<String, String>,
+    ) -> Result<Self, Problems> {
         let mut project = Self::default();
         let text = text_of(path).map_err(Diagnostic::new)?;
-        project.include(path, text, &mut Vec::new(), text_of)?;
+        project.include(path, text, self, &mut Vec::new(), text_of)?;
         Ok(project)
     }
 
@@ -90,10 +99,13 @@ impl Project {
         &mut self,
         path: &Path,
         text: String,
+        earlier: &Self,
         open: &mut Vec<PathBuf>,
         text_of: &mut dyn FnMut(&Path) -> Result<String, String>,
     ) -> Result<(), Problems> {
-        let file = File::new(Source::new(path.to_string_lossy(), Role::Scenario, text))?;
+        let source = Source::new(path.to_string_lossy(), Role::Scenario, text);
+        let known = earlier.files.iter().find(|file| file.is_read_from(&source));
+        let file = known.cloned().map_or_else(|| File::new(source), Ok)?;
         open.push(tidy(path));
         for (index, name) in file.parsed.document.include.iter().enumerate() {
             let blame = |problem: Diagnostic| file.blame("include", index, problem);
@@ -118,7 +130,7 @@ impl Project {
                 let hint = "an include's path starts from the folder of the file that names it";
                 let text =
                     text_of(&included).map_err(|why| blame(Diagnostic::new(why).hint(hint)))?;
-                self.include(&included, text, open, text_of)?;
+                self.include(&included, text, earlier, open, text_of)?;
             }
         }
         open.pop();
@@ -232,6 +244,7 @@ impl Project {
         self.files
             .iter()
             .flat_map(|file| &file.parsed.document.variants)
+            .map(Arc::as_ref)
     }
 
     /// Whether a variant's events are added.

@@ -196,30 +196,29 @@ impl Study {
         by: Stride,
         players: &[bool],
     ) -> Result<Round, Error> {
-        let mut simulation = self.resume(scenario, |_| {})?;
-        simulation.trace_origins(false);
-        let (now, seen, end) = (
-            simulation.now(),
-            simulation.events().len(),
-            simulation.duration(),
-        );
-        let furthest = end.min(match by {
+        let now = scenario.played_to.unwrap_or(0);
+        let wanted = match by {
             Stride::Round => now + 1,
             Stride::Turn => now + scenario.rules.turn,
             Stride::Hour => now + scenario.pace().hour(),
-            Stride::Event => end,
-        });
+            Stride::Event => Round::MAX,
+        };
+        if wanted <= scenario.duration.least(scenario.pace()) && !players.contains(&true) {
+            // Nothing could stop it short, so it need not be played to find out.
+            return Ok(wanted);
+        }
+        let mut simulation = self.resume(scenario, |_| {})?;
+        simulation.trace_origins(false);
+        let (seen, furthest) = (simulation.events().len(), wanted.min(simulation.duration()));
         let by_event = matches!(by, Stride::Event);
         let stop_for = |event: &Event| match check(scenario, players, event) {
             Some(_) => Some((event.round - 1).max(now + 1)),
             None => (by_event && !is_roll(event) && !is_idle_sniff(scenario, event))
                 .then_some(event.round),
         };
-        if by_event || players.contains(&true) {
-            simulation.run_while(furthest, |events| {
-                events.iter().all(|event| stop_for(event).is_none())
-            })?;
-        }
+        simulation.run_while(furthest, |events| {
+            events.iter().all(|event| stop_for(event).is_none())
+        })?;
         let stops = simulation.events()[seen..].iter().filter_map(stop_for);
         Ok(stops.min().unwrap_or(furthest).max(now))
     }

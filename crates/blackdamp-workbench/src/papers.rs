@@ -29,7 +29,12 @@ pub struct Papers {
 
 /// Reads a scenario from texts that are at hand.
 pub fn project(main: &str, texts: &Texts) -> Result<Project> {
-    Project::read(Path::new(main), &mut |path| {
+    project_after(&Project::default(), main, texts)
+}
+
+/// The same, parsing only the texts that differ from those of an earlier project.
+pub fn project_after(earlier: &Project, main: &str, texts: &Texts) -> Result<Project> {
+    earlier.read_again(Path::new(main), &mut |path| {
         let name = path.to_string_lossy();
         let text = texts.get(&*name).map(|text| text.to_string());
         text.ok_or_else(|| {

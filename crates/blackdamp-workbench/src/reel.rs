@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use blackdamp_report::html::{Film, Page, Setting, Still, Words};
 use blackdamp_report::text::{self, doubts};
-use blackdamp_scenario::Scenario;
+use blackdamp_scenario::{Project, Scenario, stable_hash};
 use blackdamp_study::{Checkpoints, Present, Study, Table, thin_out};
 
 use crate::Result;
@@ -18,9 +18,19 @@ const FEWEST_FRAMES: usize = 8;
 #[derive(Default)]
 pub struct Reel {
     pub checkpoints: Arc<Checkpoints>,
+    /// As it was last read, so that only the files that change are parsed again.
+    pub project: Project,
     stills: Vec<Still>,
     words: Words,
     setting: Option<(Arc<Scenario>, Arc<Setting>)>,
+    /// A hash of that setting's map.
+    map_mark: String,
+}
+
+/// A short text that changes whenever a value does, by which the page says what it already has.
+pub fn mark(value: &impl serde::Serialize) -> String {
+    let text = serde_json::to_string(value).expect("it is plain data");
+    format!("{:x}", stable_hash(&text))
 }
 
 /// For each creature, whether a player rolls for it.
@@ -51,16 +61,30 @@ impl Reel {
     }
 
     pub fn setting(&mut self, scenario: &Arc<Scenario>) -> Arc<Setting> {
-        let setting = Arc::new(match &self.setting {
+        let setting = match &self.setting {
+            Some((old, setting)) if Arc::ptr_eq(old, scenario) => return setting.clone(),
             Some((old, setting)) => setting.after(old, scenario),
             None => Setting::of(scenario),
-        });
-        self.setting.insert((scenario.clone(), setting)).1.clone()
+        };
+        if self
+            .setting
+            .as_ref()
+            .is_none_or(|(_, old)| !Arc::ptr_eq(&old.map, &setting.map))
+        {
+            self.map_mark = mark(&setting.map);
+        }
+        self.setting
+            .insert((scenario.clone(), setting.into()))
+            .1
+            .clone()
     }
 
-    /// The page of the game that was last wound.
-    pub fn page(&mut self, present: &Present) -> Page {
-        let (mut run, setting) = (present.run.clone(), self.setting(&present.run.scenario));
+    /// The page of the game that was last wound, and the mark of its map. The map is left empty if its mark is `known`.
+    pub fn page(&mut self, present: &Present, known: &str) -> (Page, String) {
+        let (mut run, mut setting) = (present.run.clone(), self.setting(&present.run.scenario));
+        if self.map_mark == known {
+            Arc::make_mut(&mut setting).map = Arc::default();
+        }
         let verdict = if run.end.round > 0 {
             text::run::headline(&run)
         } else {
@@ -82,6 +106,9 @@ impl Reel {
             .collect();
         film.add(&run, "", None, &stills, || setting);
         let notes = vec![doubts::editions([&run.scenario.rules.label()])];
-        Page::new(&run.scenario, verdict, notes, film)
+        (
+            Page::new(&run.scenario, verdict, notes, film),
+            self.map_mark.clone(),
+        )
     }
 }

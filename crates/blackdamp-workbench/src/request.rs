@@ -25,6 +25,16 @@ pub struct Request {
     pub(crate) have: String,
     /// The picture that it already has.
     pub(crate) picture: Option<String>,
+    /// The same for the large parts of the state.
+    pub(crate) marks: Marks,
+}
+
+/// Hashes of the parts of the state that are large and seldom change.
+#[derive(Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Marks {
+    pub texts: String,
+    pub map: String,
 }
 
 #[derive(Deserialize)]

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use blackdamp_report::html::{self, Film, Page};
 use blackdamp_report::text::problems;
 use blackdamp_scenario::units::Unit;
-use blackdamp_scenario::{Diagnostic, Measure, Problems, Ref, Scenario, editions, stable_hash};
+use blackdamp_scenario::{Diagnostic, Measure, Problems, Ref, Scenario, editions};
 use blackdamp_sim::Snapshot;
 use blackdamp_study::Check;
 use serde::Serialize;
@@ -17,7 +17,8 @@ use crate::fields::{Field, Kind};
 use crate::granting::Outcome;
 use crate::opening::EXAMPLES;
 use crate::papers::Texts;
-use crate::request::Request;
+use crate::reel::mark;
+use crate::request::{Marks, Request};
 use crate::table::Refusal;
 
 /// Of the facts that an edit would change, so many are listed.
@@ -42,6 +43,8 @@ pub struct Sitting {
 #[derive(Serialize)]
 struct State {
     name: String,
+    /// The texts and the map are left empty if the request gave the same mark for them.
+    marks: Marks,
     texts: Texts,
     unsaved: Vec<String>,
     files: Vec<String>,
@@ -223,7 +226,7 @@ fn lists(scenario: &Scenario, now: Option<&Snapshot>) -> BTreeMap<&'static str, 
 }
 
 impl Workbench {
-    fn version(&self) -> String {
+    fn version(&self, papers: &str) -> String {
         let table = &self.table;
         let elsewhere = table.elsewhere.as_ref().map(|known| &known.0);
         let flags = (
@@ -232,25 +235,28 @@ impl Workbench {
             table.drift,
             table.unkept.is_some(),
         );
-        let all = serde_json::to_string(&(&table.papers, table.game.to_text(), elsewhere, flags));
-        format!("{:x}", stable_hash(&all.expect("texts can be written")))
+        mark(&(papers, table.game.to_text(), elsewhere, flags))
     }
 
-    fn state(&mut self) -> State {
+    fn state(&mut self, papers: String, known: &Marks) -> State {
         let (files, dungeons) = (self.files(), self.store.dungeons());
         let table = &mut self.table;
         let complaint = |problems: &Problems| Complaint::from(Refusal::Wrong(problems.clone()));
         let view = table.view.as_ref().ok();
         let present = view.and_then(|view| view.present.as_ref());
         let page = view.map(|view| match present {
-            Some(present) => table.reel.page(present),
-            None => Page::new(
-                &view.scenario,
+            Some(present) => table.reel.page(present, &known.map),
+            None => (
+                Page::new(
+                    &view.scenario,
+                    String::new(),
+                    Vec::new(),
+                    Film::blank(&view.scenario),
+                ),
                 String::new(),
-                Vec::new(),
-                Film::blank(&view.scenario),
             ),
         });
+        let (page, map) = page.unzip();
         let catalogue = view.map(|view| Catalogue {
             actions: FORMS,
             fields: [
@@ -274,7 +280,15 @@ impl Workbench {
         });
         State {
             name: table.papers.main.clone(),
-            texts: table.papers.texts.clone(),
+            texts: if papers == known.texts {
+                Texts::new()
+            } else {
+                table.papers.texts.clone()
+            },
+            marks: Marks {
+                texts: papers,
+                map: map.unwrap_or_default(),
+            },
             unsaved: table.papers.unsaved_files().cloned().collect(),
             files,
             dungeons,
@@ -310,8 +324,9 @@ impl Workbench {
             Err(refusal) => (Outcome::default(), Some(refusal.into())),
         };
         self.look_at_files();
-        let version = self.version();
-        let state = (version != request.have).then(|| self.state());
+        let papers = mark(&self.table.papers);
+        let version = self.version(&papers);
+        let state = (version != request.have).then(|| self.state(papers, &request.marks));
         let wanted = state
             .as_ref()
             .and_then(|state| state.picture.as_ref())

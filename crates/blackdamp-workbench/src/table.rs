@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use blackdamp_scenario::{
-    Diagnostic, Draft, KeptOptions, Problems, Project, Role, Scenario, Source,
-};
+use blackdamp_scenario::{Diagnostic, Draft, KeptOptions, Problems, Role, Scenario, Source};
 use blackdamp_sim::Options;
 use blackdamp_study::{Game, Past, Present, Study};
 
@@ -123,7 +121,8 @@ impl Table {
     fn look(reel: &mut Reel, game_file: &str, texts: &Texts, game: &Game) -> Result<View> {
         let mut texts = texts.clone();
         texts.insert(game_file.to_owned(), game.to_text().into());
-        let project: Project = papers::project(game_file, &texts)?;
+        reel.project = papers::project_after(&reel.project, game_file, &texts)?;
+        let project = &reel.project;
         if project.is_blank() && !game.has_begun() {
             let scenario = Scenario {
                 rules: project.rules(),

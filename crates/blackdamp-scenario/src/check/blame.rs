@@ -27,6 +27,11 @@ pub(super) struct Added {
 }
 
 impl Origin {
+    /// Whether it is in a saved game's own file.
+    pub fn is_in_game(&self, project: &Project) -> bool {
+        project.files[self.file].parsed.document.played_to.is_some()
+    }
+
     /// The list for the kind of thing that it is.
     pub fn kind(self) -> List {
         self.added.map_or(self.list, |added| added.list)

@@ -60,14 +60,7 @@ fn by_name<'a, T>(
 ) -> Items<&'a T> {
     let mut items: Vec<_> = items.collect();
     let in_play = |origin: &Origin| {
-        let is_game = || {
-            project.files[origin.file]
-                .parsed
-                .document
-                .played_to
-                .is_some()
-        };
-        (origin.added.is_some() && is_game()).then_some(origin.item)
+        (origin.added.is_some() && origin.is_in_game(project)).then_some(origin.item)
     };
     items.sort_by_key(|item| (in_play(&item.0), name(item.1)));
     items

@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
-use super::{Origin, Resolver, dice_key, gather, plain};
+use super::{Origin, Resolver, dice_key, gather, plain, written};
 use crate::format::List;
 use crate::syntax::Step::{self, Field, Item};
 use crate::{
     Action, Diagnostic, Event, FixedRoll, Goal, Kind, Pace, Project, Ref, Room, Rooms, Terrain,
-    Test, Vary, Vent, did_you_mean, fold,
+    Test, Variant, Vary, Vent, did_you_mean, fold,
 };
 
 pub(super) struct Script {
@@ -85,8 +85,12 @@ fn check_rooms(names: &mut Resolver<'_>, origin: Origin, rooms: &mut Rooms, inha
 /// `inhabited` is the rooms in which something that breathes starts, in order.
 pub(super) fn check(project: &Project, names: &mut Resolver<'_>, inhabited: &[usize]) -> Script {
     let mut events = gather(project, List::Events, |file| &file.events);
-    // Gases are numbered as they are met, and that must not depend on the order of the file.
-    events.sort_by_cached_key(|(_, event)| gas_named(&event.action));
+    // Gases are numbered as they are met, and that must not depend on the order of the file. A game's moves come
+    // last, in the order of play, so that a new gas renumbers none and the game can go on from a checkpoint.
+    events.sort_by_cached_key(|(origin, event)| {
+        let in_play = origin.is_in_game(project).then_some(origin.item);
+        (in_play, gas_named(&event.action))
+    });
     for (origin, event) in &mut events {
         if let Some(name) = &event.name {
             names.declare_one(*origin, name.clone().into(), 0..0);
@@ -166,16 +170,20 @@ pub(super) fn check(project: &Project, names: &mut Resolver<'_>, inhabited: &[us
     }
 }
 
-/// Checks every variant, and returns the events of those in force.
+/// Returns the events of the variants in force. Unless one has been chosen, it checks them all.
 fn variant_events(project: &Project, names: &mut Resolver<'_>) -> Vec<Event> {
     let (mut chosen, mut seen) = (Vec::new(), HashSet::new());
-    for (origin, mut variant) in gather(project, List::Variants, |file| &file.variants) {
+    for (origin, variant) in written(project, List::Variants, |file| &file.variants) {
+        let in_force = project.is_in_force(variant);
+        if project.variant.is_some() && !in_force {
+            continue;
+        }
+        let mut variant = Variant::clone(variant);
         if !seen.insert(fold(&variant.name).into_owned()) {
             let problem = Diagnostic::new(format!("two variants are named `{}`", variant.name))
                 .hint("rename one");
             names.blame.item(origin, &[Field("name")], problem);
         }
-        let in_force = project.is_in_force(&variant);
         if project.variant.is_none() && names.blame.is_clear() {
             let mut changed = project.clone();
             for (at, change) in variant.set.iter().enumerate() {
@@ -196,8 +204,7 @@ fn variant_events(project: &Project, names: &mut Resolver<'_>) -> Vec<Event> {
                 .iter()
                 .any(|event| matches!(event.action, Action::Add { .. }))
         {
-            if project.variant.is_none()
-                && names.blame.is_clear()
+            if names.blame.is_clear()
                 && let Err(problems) = project
                     .variant(&variant.name)
                     .and_then(|project| project.scenario())

@@ -134,7 +134,7 @@ document! {
     Sources gas_sources: GasSource = "items",
     Creatures creatures: Creature = "things",
     Events events: Event = "items",
-    Variants variants: Variant = "items",
+    Variants variants: std::sync::Arc<Variant> = "items",
     Goals goals: Goal = "items",
     Vary vary: Vary = "items",
     Rolls rolls: FixedRoll = "items",

@@ -50,8 +50,15 @@ interface Complaint {
   rewrites?: { lost: string[]; gained: string[]; more: number };
 }
 
+/** Hashes of the parts of the state that are sent only when they change. */
+interface Marks {
+  texts: string;
+  map: string;
+}
+
 interface TableState {
   name: string;
+  marks: Marks;
   texts: Record<string, string>;
   unsaved: string[];
   files: string[];
@@ -111,6 +118,7 @@ interface Engine {
     chosen: string | null;
     have: string;
     picture: string | null;
+    marks: Marks | undefined;
   }): Promise<Sitting>;
   ask(asking: { question: Question; step: number }, signal: AbortSignal): Promise<Answer>;
 }

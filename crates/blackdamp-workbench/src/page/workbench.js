@@ -77,13 +77,14 @@ class Workbench {
       const wasLookingAhead = act && !this.asker.question && this.asker.work;
       if (wasLookingAhead) this.asker.cancel();
       const before = [this.outage, this.engine.warning].join();
-      const request = { act, confirmed: options.confirmed ?? false, chosen, have: this.version, picture: this.picture };
+      const known = { have: this.version, picture: this.picture, marks: this.state?.marks };
+      const request = { act, confirmed: options.confirmed ?? false, chosen, ...known };
       const sitting = await this.engine
         .request(request)
         .catch((/** @type {Error} */ error) => void (this.outage = error.message));
       if (sitting) {
         this.outage = "";
-        this.take(sitting, options.showsErrors ?? true);
+        this.viewer.withoutPanels(() => this.take(sitting, options.showsErrors ?? true));
         if (sitting.refused?.rewrites)
           this.doubt = { effect: sitting.refused, confirm: () => this.act(wanted, { ...options, confirmed: true }) };
         const isOtherForm = chosen !== null && chosen !== this.editor.name;
@@ -121,8 +122,9 @@ class Workbench {
     if (!state) return;
     const { viewer } = this;
     const [before, old, next] = [this.state, this.state?.page?.settings[0], state.page?.settings[0]];
-    // The same map need not be painted again.
-    if (old && next && JSON.stringify(old.map) === JSON.stringify(next.map)) next.map = old.map;
+    // What has not changed is not sent again, and the same map need not be painted again.
+    if (old && next && state.marks.map && state.marks.map === before?.marks.map) next.map = old.map;
+    if (state.marks.texts === before?.marks.texts) state.texts = before.texts;
     this.state = state;
     if (picture || state.picture !== this.picture) viewer.showPicture(picture?.Ok ?? null);
     this.picture = picture?.Err ? null : state.picture;

@@ -44,13 +44,8 @@ fn respond(request: Request, status: u16, kind: &str, body: String) {
     )));
 }
 
-fn json(request: Request, value: &impl serde::Serialize) {
-    respond(
-        request,
-        200,
-        "application/json",
-        serde_json::to_string(value).expect("an answer can be written"),
-    );
+fn json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).expect("an answer can be written")
 }
 
 fn refuse(request: Request, status: u16, why: &str) {
@@ -83,6 +78,8 @@ struct Shared {
     workbench: Mutex<Workbench>,
     /// The questions that are being answered, by the name that their page gave each.
     questions: Mutex<HashMap<String, Arc<Progress>>>,
+    /// One thread takes every click, because it keeps its world and its memory from one to the next.
+    player: rayon::ThreadPool,
     /// They leave one core free, so that a click never waits for them.
     thinkers: rayon::ThreadPool,
 }
@@ -102,6 +99,7 @@ pub fn serve(
         port,
         workbench: Mutex::new(workbench),
         questions: Mutex::default(),
+        player: rayon::ThreadPoolBuilder::new().num_threads(1).build()?,
         thinkers: rayon::ThreadPoolBuilder::new()
             .num_threads(cores.max(2) - 1)
             .build()?,
@@ -118,8 +116,8 @@ pub fn serve(
     Ok(())
 }
 
-/// Reads a request's JSON, and answers with what `work` makes of it. No lock is held while the network is waited for.
-fn post<T: DeserializeOwned, A: serde::Serialize>(mut request: Request, work: impl FnOnce(T) -> A) {
+/// Reads a request's JSON, and answers with the JSON that `work` makes of it. No lock is held while the network is waited for.
+fn post<T: DeserializeOwned>(mut request: Request, work: impl FnOnce(T) -> String) {
     if request
         .body_length()
         .is_none_or(|bytes| bytes > MOST_BODY_BYTES)
@@ -135,7 +133,7 @@ fn post<T: DeserializeOwned, A: serde::Serialize>(mut request: Request, work: im
     }
     let body = std::io::BufReader::new(request.as_reader().take(MOST_BODY_BYTES as u64));
     match serde_json::from_reader(body) {
-        Ok(asked) => json(request, &work(asked)),
+        Ok(asked) => respond(request, 200, "application/json", work(asked)),
         Err(error) => refuse(
             request,
             400,
@@ -154,7 +152,10 @@ impl Shared {
                 let page = blackdamp_workbench::page(include_str!("http.js"), "null", POLICY);
                 respond(request, 200, "text/html; charset=utf-8", page);
             }
-            (Method::Post, "/act") => post(request, |asked| locked(&self.workbench).answer(asked)),
+            (Method::Post, "/act") => post(request, |asked| {
+                self.player
+                    .install(|| json(&locked(&self.workbench).answer(asked)))
+            }),
             (Method::Post, "/ask") => post(request, |(name, asking): (String, Asking)| {
                 let (case, progress) = (locked(&self.workbench).case(), Arc::<Progress>::default());
                 locked(&self.questions).insert(name.clone(), progress.clone());
@@ -163,12 +164,13 @@ impl Shared {
                     .thinkers
                     .install(|| (!progress.is_stopped()).then(|| case.answer(asking, progress)));
                 locked(&self.questions).remove(&name);
-                answer
+                json(&answer)
             }),
             (Method::Post, "/cancel") => post(request, |name: String| {
                 if let Some(progress) = locked(&self.questions).get(&name) {
                     progress.stop.store(true, Relaxed);
                 }
+                json(&())
             }),
             _ => refuse(request, 404, "There is nothing here."),
         }

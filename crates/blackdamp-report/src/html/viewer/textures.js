@@ -1,7 +1,7 @@
 // Tiles for rock, clouds and water. Each is made once, and repeats without a seam.
 
 const TILE = 128;
-/** @type {Map<string, CanvasPattern>} */
+/** @type {Map<string, { pattern: CanvasPattern, size: number }>} */
 const textures = new Map();
 
 /** Numbers from 0 to 1 that are the same every time, so that a map always looks the same. @param {number} seed */
@@ -19,18 +19,19 @@ function blank(width, height) {
  * @param {(pen: Pen) => void} paint It is called for the tile and for each neighbour, so that what overhangs wraps round.
  */
 function texture(name, size, paint) {
-  let pattern = textures.get(name);
-  if (!pattern) {
+  let known = textures.get(name);
+  if (!known) {
     const pen = blank(TILE, TILE);
     for (let nth = 0; nth < 9; nth++) {
       pen.setTransform(1, 0, 0, 1, TILE * ((nth % 3) - 1), TILE * (Math.floor(nth / 3) - 1));
       paint(pen);
     }
-    pattern = /** @type {CanvasPattern} */ (pen.createPattern(pen.canvas, "repeat"));
-    textures.set(name, pattern);
+    known = { pattern: /** @type {CanvasPattern} */ (pen.createPattern(pen.canvas, "repeat")), size: TILE };
+    textures.set(name, known);
   }
-  pattern.setTransform(new DOMMatrix().scale(size / TILE));
-  return pattern;
+  if (known.size !== size) known.pattern.setTransform(new DOMMatrix().scale(size / TILE));
+  known.size = size;
+  return known.pattern;
 }
 
 /** Little bundles of strokes, as round the walls of a drawn map. @param {string} colour @param {number} size */

@@ -28,6 +28,7 @@ class Viewer {
     /** @type {Map<string, Loss>} */
     this.losses = new Map();
     this.timer = 0;
+    this.drawsPanels = true;
     this.map = new DungeonMap((choice) => this.choose(choice));
     this.lanes = new Lanes((frame) => this.go(frame));
     this.panel = new Panel(this);
@@ -337,15 +338,26 @@ class Viewer {
     dialog.showModal();
   }
 
+  /** Makes several changes that would each draw the panels. The caller then draws once. @param {() => void} change */
+  withoutPanels(change) {
+    this.drawsPanels = false;
+    try {
+      change();
+    } finally {
+      this.drawsPanels = true;
+    }
+  }
+
   draw() {
     const [scene, { page, host }] = [this.scene(), this];
     if (!scene || !page) return;
+    this.map.show(scene);
+    if (!this.drawsPanels) return;
     const { trial, now, chosen, forPlayers } = scene;
     const { lines, facts } = trial.play;
     const past = forPlayers ? 0 : lines.findLastIndex((line) => line.round <= now.round) + 1;
     const latest = lines.slice(Math.max(0, past - LATEST_EVENTS), past).reverse();
     const hostControls = host?.controls() ?? [];
-    this.map.show(scene);
     this.lanes.show(this.frame);
     patch(this.bar, [
       html("output", { "aria-label": "Time shown", "aria-live": "off" }, [trial.clock(now.round)]),

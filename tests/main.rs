@@ -23,6 +23,7 @@ mod properties;
 mod rules;
 mod sense;
 mod shafts;
+mod sharing;
 mod skipping;
 mod stored;
 mod support;

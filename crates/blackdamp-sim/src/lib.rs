@@ -82,7 +82,8 @@ pub use blackdamp_scenario as scenario;
 pub use blackdamp_scenario::{Rule, stable_hash};
 pub use engine::{
     CarriedBy, Carrying, Cause, Clock, Detail, Event, Fault, Happened, InRoom, Log, LooseDice,
-    Occupants, Phase, Rolled, Roster, Rules, SLACK, Scheduler, Snuffed, Subject, What,
+    Occupants, Phase, Roll, Rolled, Roster, Rules, SLACK, Scheduler, Snuffed, Subject, What,
+    follow_rolls,
 };
 pub use game::{Round, advance, find, install, spawn};
 #[cfg(feature = "bevy_app")]

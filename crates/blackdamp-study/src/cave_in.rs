@@ -90,7 +90,7 @@ struct BesideBaseline<'a> {
 }
 
 impl BesideBaseline<'_> {
-    fn baseline(&self, simulation: &mut Simulation, trial: u64) -> Result<Ending, Fault> {
+    fn ending_of_baseline(&self, simulation: &mut Simulation, trial: u64) -> Result<Ending, Fault> {
         let endings = || {
             self.baseline
                 .lock()
@@ -120,9 +120,18 @@ impl Gather for BesideBaseline<'_> {
         trial: u64,
         times: u64,
     ) -> Result<Dice, Fault> {
-        let baseline = self.baseline(&mut simulations[0], trial)?;
+        let baseline = self.ending_of_baseline(&mut simulations[0], trial)?;
         let ending = self.paired.tally.play(&mut simulations[1], trial, times)?;
         Ok(self.paired.compare(&baseline, &ending, times))
+    }
+
+    fn baseline(
+        &self,
+        simulations: &mut [Simulation],
+        trial: u64,
+    ) -> Result<Option<Ending>, Fault> {
+        self.ending_of_baseline(&mut simulations[0], trial)
+            .map(Some)
     }
 
     fn merge(&mut self, other: Self) {

@@ -39,6 +39,7 @@ impl Aftermath {
         inspect: impl FnOnce(&Simulation),
     ) -> Result<Self, Fault> {
         let (end, day) = (simulation.now(), simulation.scenario().pace().day());
+        simulation.ignore_idle_smells();
         let had_events = simulation.cancel_events();
         let mut aftermath = play_on(simulation, end + HORIZON_DAYS * day);
         inspect(simulation);

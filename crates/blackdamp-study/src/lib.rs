@@ -38,6 +38,7 @@ mod sweep;
 mod tally;
 mod trials;
 mod tune;
+mod twins;
 mod whatif;
 
 use std::sync::Arc;

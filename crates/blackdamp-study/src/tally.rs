@@ -31,7 +31,7 @@ pub(crate) struct Questions {
 }
 
 /// What one trial came to, for comparing it with the same trial of another scenario.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Ending {
     pub all_alive: bool,
     /// Of those who are cared for, the dead and the doomed.

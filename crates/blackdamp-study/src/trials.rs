@@ -5,10 +5,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use blackdamp_scenario::Scenario;
-use blackdamp_sim::{Fault, Simulation};
+use blackdamp_sim::{Fault, Simulation, follow_rolls};
 use rayon::prelude::*;
 
 use crate::Study;
+use crate::tally::Ending;
+use crate::twins::Twins;
 
 /// How many trials to run.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,7 +57,7 @@ impl Progress {
 }
 
 /// How much dice had to do with a trial.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Dice {
     /// Nothing, so every trial is the same.
     #[default]
@@ -85,14 +87,76 @@ pub(crate) trait Gather: Clone + Send + Sync {
         times: u64,
     ) -> Result<Dice, Fault>;
 
+    /// Counts some trials, in order, that are known to go exactly alike.
+    fn twins(&mut self, simulations: &mut [Simulation], trials: &[u64]) -> Result<(), Fault> {
+        self.trial(simulations, trials[0], trials.len() as u64)
+            .map(drop)
+    }
+
+    /// How a baseline that [`Self::trial`] does not run for itself ends in a trial.
+    fn baseline(&self, _: &mut [Simulation], _trial: u64) -> Result<Option<Ending>, Fault> {
+        Ok(None)
+    }
+
     fn merge(&mut self, other: Self);
+}
+
+/// What one thread keeps from one batch of trials to the next.
+#[derive(Default)]
+struct Worker {
+    simulations: Vec<Simulation>,
+    twins: Twins,
+}
+
+impl Worker {
+    /// Twins wait in groups of at most this many.
+    const MOST_WAITING: usize = 4096;
+
+    fn prepare(&mut self, study: &Study, scenarios: &[Arc<Scenario>]) -> &mut [Simulation] {
+        for scenario in &scenarios[self.simulations.len()..] {
+            let mut simulation = Simulation::new(scenario.clone(), study.options);
+            simulation.ignore_idle_smells();
+            self.simulations.push(simulation);
+        }
+        &mut self.simulations
+    }
+
+    /// Runs a trial, or if it has a twin that has been run, leaves it to be counted with the others of that kind.
+    fn take_on(&mut self, gather: &mut impl Gather, seed: u64, trial: u64) -> Result<(), Fault> {
+        let Self { simulations, twins } = self;
+        // A saved game's dice are keyed in another way.
+        if simulations
+            .iter()
+            .any(|one| one.scenario().played_to.is_some())
+        {
+            return gather.trial(simulations, trial, 1).map(drop);
+        }
+        let baseline = gather.baseline(simulations, trial)?;
+        if let Some(waiting) = twins.of(baseline.clone(), seed, trial) {
+            waiting.push(trial);
+            if waiting.len() == Self::MOST_WAITING {
+                gather.twins(simulations, &std::mem::take(waiting))?;
+            }
+            return Ok(());
+        }
+        let (dice, rolls) = follow_rolls(|| gather.trial(simulations, trial, 1));
+        if let Some(rolls) = rolls {
+            twins.learn(baseline, seed, trial, rolls);
+        }
+        dice.map(drop)
+    }
+
+    fn count_waiting(&mut self, gather: &mut impl Gather) -> Result<(), Fault> {
+        let mut waiting = self.twins.take_waiting();
+        waiting.try_for_each(|trials| gather.twins(&mut self.simulations, &trials))
+    }
 }
 
 /// Runs trials of some scenarios side by side, keeping each thread's worlds from one batch of trials to the next.
 pub(crate) struct Trials<'a, G> {
     study: &'a Study,
     scenarios: &'a [Arc<Scenario>],
-    worlds: Vec<Vec<Simulation>>,
+    workers: Vec<Worker>,
     empty: G,
     pub gathered: G,
     pub done: u64,
@@ -106,13 +170,13 @@ pub(crate) struct Trials<'a, G> {
 
 impl<'a, G: Gather> Trials<'a, G> {
     pub fn new(study: &'a Study, scenarios: &'a [Arc<Scenario>], empty: G) -> Self {
-        let worlds = std::iter::repeat_with(Vec::new)
+        let workers = std::iter::repeat_with(Worker::default)
             .take(rayon::current_num_threads())
             .collect();
         Self {
             study,
             scenarios,
-            worlds,
+            workers,
             gathered: empty.clone(),
             empty,
             done: 0,
@@ -127,39 +191,30 @@ impl<'a, G: Gather> Trials<'a, G> {
         let Self {
             study,
             scenarios,
-            worlds,
+            workers,
             empty,
             gathered,
             shown,
             ..
         } = self;
-        let fill = |world: &mut Vec<Simulation>| {
-            let missing = &scenarios[world.len()..];
-            world.extend(
-                missing
-                    .iter()
-                    .map(|scenario| Simulation::new(scenario.clone(), study.options)),
-            );
-        };
         let (mut first, count) = (range.start, range.end - range.start);
         if *shown {
             study.progress.expect(count);
         }
         if self.dice.is_none() {
-            fill(&mut worlds[0]);
-            self.dice = Some(gathered.trial(&mut worlds[0], first, 1)?);
+            self.dice = Some(gathered.trial(workers[0].prepare(study, scenarios), first, 1)?);
             first += 1;
         }
         // If dice had no say in one trial, they have none in any, and the rest need only be counted.
         if self.dice == Some(Dice::Never) || first == range.end {
             if first < range.end {
-                gathered.trial(&mut worlds[0], first, range.end - first)?;
+                gathered.trial(&mut workers[0].simulations, first, range.end - first)?;
             }
             self.done += count;
             return Ok(());
         }
         let next = AtomicU64::new(first);
-        let work = |world: &mut Vec<Simulation>| {
+        let work = |worker: &mut Worker| {
             let mut own = empty.clone();
             while !study.progress.is_stopped() {
                 // Threads that met at the counter after every short trial would slow each other down.
@@ -168,15 +223,16 @@ impl<'a, G: Gather> Trials<'a, G> {
                 if start >= range.end {
                     break;
                 }
-                fill(world);
+                worker.prepare(study, scenarios);
                 for trial in start..range.end.min(start + size) {
-                    own.trial(world, trial, 1)?;
+                    worker.take_on(&mut own, study.options.seed, trial)?;
                 }
                 study.progress.advance(if *shown { size } else { 0 });
             }
+            worker.count_waiting(&mut own)?;
             Ok(own)
         };
-        for own in worlds
+        for own in workers
             .par_iter_mut()
             .with_max_len(1)
             .map(work)

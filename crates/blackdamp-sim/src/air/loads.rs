@@ -34,12 +34,15 @@ impl Sum {
         }
     }
 
+    pub fn is_zero(self) -> bool {
+        self.0 == 0
+    }
+
     pub fn get(self) -> f64 {
-        if self.0 == 0 {
-            0.0
-        } else {
-            self.0 as f64 / Self::ONE
-        }
+        // The two halves are converted apart, because no processor converts 128 bits at once.
+        let size = self.0.unsigned_abs();
+        ((size >> 64) as u64 as f64 + size as u64 as f64 / Self::ONE)
+            .copysign(self.0.signum() as i8 as f64)
     }
 }
 
@@ -112,6 +115,7 @@ impl Loads {
         &mut self.totals[place]
     }
 
+    #[inline]
     pub fn on(&self, place: usize) -> Totals {
         self.totals.get(place).copied().unwrap_or_default()
     }

@@ -99,7 +99,11 @@ impl Crowds {
     /// `places` must hold all in which anything breathes.
     pub fn count(places: impl Iterator<Item = usize>, loads: &Loads, flows: &Flows) -> Self {
         let mut crowds = Self::default();
-        for place in places.take_while(|_| flows.any_connected) {
+        let is_breathed = |&place: &usize| !loads.on(place).breath_cfm.is_zero();
+        for place in places
+            .take_while(|_| flows.any_connected)
+            .filter(is_breathed)
+        {
             let cfm = loads.on(place).breath_cfm.get();
             if let Some(group) = flows.rooms[place].connected_group.filter(|_| cfm > 0.0) {
                 crowds.0.entry(group).or_default().add(cfm, 1);

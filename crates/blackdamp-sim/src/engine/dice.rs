@@ -11,7 +11,7 @@ use rand_pcg::Pcg64Mcg;
 use smallvec::SmallVec;
 
 use super::influence::Influence;
-use super::{Context, Subject, What, influence};
+use super::{Context, Roll, Subject, What, influence, trail};
 
 /// Folds a number into a key with SplitMix64's finalizer.
 #[inline]
@@ -25,6 +25,18 @@ fn mix(key: u64, number: u64) -> u64 {
 /// What all the dice of one trial are seeded from.
 pub(crate) fn trial_key(seed: u64, trial: u64) -> u64 {
     mix(mix(0, seed), trial)
+}
+
+/// What all of one thing's dice in a trial are seeded from.
+pub(super) fn owner_key(trial_key: u64, name_key: u64) -> u64 {
+    mix(trial_key, name_key)
+}
+
+/// The total of the n-th roll for a rule, by the owner of `key`.
+#[inline]
+pub(super) fn total(key: u64, rule: Rule, nth: u32, dice: &Dice) -> i64 {
+    let mut generator = generator(key, rule, nth);
+    dice.roll(|sides| die(&mut generator, sides))
 }
 
 /// The generator for the n-th roll for a rule, by the owner of `key`.
@@ -131,16 +143,16 @@ impl Luck {
     }
 
     #[inline(always)]
-    fn generator(&mut self, bag: &DiceBag, rule: Rule, nth: u32) -> Pcg64Mcg {
+    fn key(&mut self, bag: &DiceBag) -> u64 {
         let key = match self.trial {
             Some((trial_key, key)) if trial_key == bag.trial_key => key,
             _ => {
                 self.trial
-                    .insert((bag.trial_key, mix(bag.trial_key, self.name_key)))
+                    .insert((bag.trial_key, owner_key(bag.trial_key, self.name_key)))
                     .1
             }
         };
-        generator(bag.branch.map_or(key, |branch| mix(key, branch)), rule, nth)
+        bag.branch.map_or(key, |branch| mix(key, branch))
     }
 
     /// The total of some dice.
@@ -166,10 +178,17 @@ impl Luck {
         if let Some(value) = dice.fixed() {
             return value as i32;
         }
-        let mut generator = self.generator(cx.dice, rule, nth);
         let rolled = match cx.dice.entered(self.owner, rule, nth) {
             Some(entered) => i64::from(entered).clamp(dice.range().0, dice.range().1),
-            None => dice.roll(|sides| die(&mut generator, sides)),
+            None => {
+                trail::note(|| Roll {
+                    name_key: self.name_key,
+                    rule,
+                    nth,
+                    dice: dice.clone(),
+                });
+                total(self.key(cx.dice), rule, nth, dice)
+            }
         } as i32;
         if cx.dice.tells_rolls {
             let sides = dice.range().1 as u32;
@@ -207,7 +226,8 @@ impl Luck {
         if let Some(entered) = cx.dice.entered(self.owner, rule, nth) {
             return (entered.clamp(1, sides as i32), nth);
         }
-        let mut generator = self.generator(cx.dice, rule, nth);
+        influence::mark_untraced();
+        let mut generator = generator(self.key(cx.dice), rule, nth);
         let first = die(&mut generator, sides);
         let kept = match keeps_higher {
             None => first,
@@ -304,8 +324,7 @@ impl LooseDice {
     /// The total of some dice.
     pub fn roll(&mut self, dice: &Dice) -> i64 {
         self.count += u32::from(dice.fixed().is_none());
-        let mut generator = generator(self.key, self.rule, self.count);
-        dice.roll(|sides| die(&mut generator, sides))
+        total(self.key, self.rule, self.count, dice)
     }
 }
 

@@ -10,6 +10,8 @@
 use std::cell::Cell;
 use std::ops::{Deref, DerefMut};
 
+use super::trail;
+
 /// What dice have done in a trial.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Influence {
@@ -17,13 +19,25 @@ pub(crate) struct Influence {
     pub mattered: bool,
     /// A die has been rolled ahead, so the state differs from trial to trial even if nothing has come of that.
     pub rolled_ahead: bool,
+    /// A rule has depended on a die that no trail follows.
+    pub untraced: bool,
 }
 
 impl Influence {
     const NONE: Self = Self {
         mattered: false,
         rolled_ahead: false,
+        untraced: false,
     };
+
+    #[inline]
+    fn and(self, other: Self) -> Self {
+        Self {
+            mattered: self.mattered | other.mattered,
+            rolled_ahead: self.rolled_ahead | other.rolled_ahead,
+            untraced: self.untraced | other.untraced,
+        }
+    }
 
     /// Whether every trial is still in the very same state, but for what is rolled again for each.
     pub fn is_none(self) -> bool {
@@ -33,9 +47,7 @@ impl Influence {
     /// Adds what the dice have done on this thread since this was last called.
     #[inline]
     pub(super) fn collect(&mut self) {
-        let new = SO_FAR.replace(Self::NONE);
-        self.mattered |= new.mattered;
-        self.rolled_ahead |= new.rolled_ahead;
+        *self = self.and(SO_FAR.replace(Self::NONE));
     }
 }
 
@@ -44,10 +56,23 @@ thread_local! {
 }
 
 #[inline]
+fn add(influence: Influence) {
+    SO_FAR.set(SO_FAR.get().and(influence));
+}
+
+#[inline]
 pub(super) fn mark() {
-    SO_FAR.set(Influence {
+    add(Influence {
         mattered: true,
-        ..SO_FAR.get()
+        ..Influence::NONE
+    });
+}
+
+#[inline]
+pub(super) fn mark_untraced() {
+    add(Influence {
+        untraced: true,
+        ..Influence::NONE
     });
 }
 
@@ -55,27 +80,34 @@ pub(super) fn mark() {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Rolled<T> {
     value: T,
-    by_dice: bool,
+    /// What reading it counts as.
+    influence: Influence,
 }
 
 impl<T> Rolled<T> {
     /// Works out a value whose dice count only once it is read.
     pub(crate) fn ahead(work: impl FnOnce() -> T) -> Self {
-        let rolled = Self::repeatable(work);
-        SO_FAR.set(Influence {
-            rolled_ahead: SO_FAR.get().rolled_ahead || rolled.by_dice,
-            ..SO_FAR.get()
+        let rolled = Self::apart(work);
+        add(Influence {
+            rolled_ahead: rolled.influence.mattered,
+            ..Influence::NONE
         });
         rolled
     }
 
-    /// The same, for a value that is rolled again whenever a trial takes over another's past.
+    /// The same, for a value that is rolled again whenever a trial takes over another's past. Most trials never read
+    /// such a value, so its dice are left out of their trails.
     pub(crate) fn repeatable(work: impl FnOnce() -> T) -> Self {
+        let mut rolled = trail::unfollowed(|| Self::apart(work));
+        rolled.influence.untraced = rolled.influence.mattered;
+        rolled
+    }
+
+    fn apart(work: impl FnOnce() -> T) -> Self {
         let before = SO_FAR.replace(Influence::NONE);
-        let value = work();
         Self {
-            value,
-            by_dice: SO_FAR.replace(before).mattered,
+            value: work(),
+            influence: SO_FAR.replace(before),
         }
     }
 
@@ -87,7 +119,7 @@ impl<T> Rolled<T> {
     /// Folds another such value into this one without reading either. `fold` must do nothing else with them.
     pub(crate) fn fold_in<U>(&mut self, other: &Rolled<U>, fold: impl FnOnce(&mut T, &U)) {
         fold(&mut self.value, &other.value);
-        self.by_dice |= other.by_dice;
+        self.influence = self.influence.and(other.influence);
     }
 }
 
@@ -95,7 +127,7 @@ impl<T> From<T> for Rolled<T> {
     fn from(value: T) -> Self {
         Self {
             value,
-            by_dice: false,
+            influence: Influence::NONE,
         }
     }
 }
@@ -105,8 +137,8 @@ impl<T> Deref for Rolled<T> {
 
     #[inline]
     fn deref(&self) -> &T {
-        if self.by_dice {
-            mark();
+        if self.influence.mattered {
+            add(self.influence);
         }
         &self.value
     }
@@ -114,8 +146,8 @@ impl<T> Deref for Rolled<T> {
 
 impl<T> DerefMut for Rolled<T> {
     fn deref_mut(&mut self) -> &mut T {
-        if self.by_dice {
-            mark();
+        if self.influence.mattered {
+            add(self.influence);
         }
         &mut self.value
     }

@@ -16,6 +16,7 @@ mod rule;
 mod runner;
 mod scheduler;
 mod state;
+mod trail;
 
 pub(crate) use change::Change;
 pub use clock::Clock;
@@ -36,6 +37,7 @@ pub use runner::Rules;
 pub(crate) use runner::Runner;
 pub use scheduler::Scheduler;
 pub(crate) use state::{Link, SavedState, impl_link};
+pub use trail::{Roll, follow_rolls};
 
 /// Every threshold is given this much room, so that rounding never moves a result by a round.
 pub const SLACK: f64 = 1e-9;

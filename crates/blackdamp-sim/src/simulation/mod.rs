@@ -8,6 +8,7 @@ use blackdamp_scenario::{Round, Scenario};
 
 use crate::air::transport::FollowedPeaks;
 use crate::air::{Air, Airflow, Airways, Tracer};
+use crate::creature::odours::{self, Unheeded};
 use crate::engine::{Event, Fault, Kind, SavedState, trial_key};
 use crate::script::{self, Agenda, level};
 use crate::smoke::Smoke;
@@ -63,6 +64,7 @@ pub struct Simulation {
     options: Options,
     follows_all_oxygen: bool,
     traces_origins: bool,
+    ignores_smells: bool,
     /// Whether the world holds this scenario.
     is_loaded: bool,
     /// The level before any dice. It is saved when a second trial starts, so that a single run does not pay for it.
@@ -105,6 +107,7 @@ impl Simulation {
             options,
             follows_all_oxygen: false,
             traces_origins: false,
+            ignores_smells: false,
             is_loaded: false,
             unrolled: None,
             played: None,
@@ -138,6 +141,13 @@ impl Simulation {
             self.stage_mut()
                 .run(|_, world| world.resource_mut::<Airways>().trace_origins(false));
         }
+    }
+
+    /// Leaves smells out from now on, if noticing them could do nothing in this scenario but be told of.
+    ///
+    /// Its events then lack that news, and its dice lack those checks. All else goes as it would have.
+    pub fn ignore_idle_smells(&mut self) {
+        self.ignores_smells = !odours::can_matter(&self.scenario);
     }
 
     /// Records each die as an event from now on, as [`Options::rolls`] does from the start.
@@ -184,6 +194,7 @@ impl Simulation {
                 *unrolled = std::mem::replace(is_loaded, true).then(|| runner.save(world));
             }
             world.resource_mut::<FollowedPeaks>().oxygen_everywhere = *follows_all_oxygen;
+            world.resource_mut::<Unheeded>().0 = self.ignores_smells;
             runner.dice_so_far().tells_rolls = options.rolls;
             world
                 .resource_mut::<Airways>()
@@ -364,6 +375,7 @@ impl Simulation {
         } = self;
         shared_past.is_learning &= end == self.duration && may_skip != self.options.every_round;
         stage.as_mut().expect(HAS_STAGE).run(|runner, world| {
+            world.resource_mut::<Unheeded>().0 = self.ignores_smells;
             let start = runner.clock.now();
             while runner.log.fault.is_none() && runner.clock.now() < end {
                 let fork = scenario

@@ -179,6 +179,16 @@ impl Gather for Samples<'_> {
         Ok(readings.dice)
     }
 
+    /// Each gets a sample of its own, so that which trial is shown does not depend on how they were grouped.
+    fn twins(&mut self, simulations: &mut [Simulation], trials: &[u64]) -> Result<(), Fault> {
+        self.trial(simulations, trials[0], 1)?;
+        for samples in &mut self.samples {
+            let first = samples[samples.len() - 1];
+            samples.extend(trials[1..].iter().map(|&trial| Sample { trial, ..first }));
+        }
+        Ok(())
+    }
+
     fn merge(&mut self, other: Self) {
         self.samples
             .iter_mut()

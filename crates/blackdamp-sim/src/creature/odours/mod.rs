@@ -10,16 +10,29 @@ pub(crate) mod spread;
 use std::collections::{BTreeMap, BTreeSet};
 
 use bevy_ecs::prelude::*;
-use blackdamp_scenario::Smell;
+use blackdamp_scenario::{Condition, Event, Gas, Odour, Rulebook, Scenario, Smell};
 use smallvec::SmallVec;
 
-use crate::engine::impl_link;
+use crate::engine::{SLACK, impl_link};
 
 /// Where a strong-smelling creature always smells strongly (N1). Without this, it is where the creature arrived.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Lair(pub Entity);
 
 impl_link!(Lair);
+
+/// Whether smells are left out, because noticing them could change nothing and nobody will read of it.
+#[derive(Resource, Default)]
+pub(crate) struct Unheeded(pub bool);
+
+/// Whether noticing a smell could do more in a scenario than be told of: warn of a gas, or set off an event.
+pub(crate) fn can_matter(scenario: &Scenario) -> bool {
+    let any_careful = scenario.creatures.iter().any(|one| one.careful);
+    let is_smelt =
+        |gas: &Gas| gas.odour == Odour::Strong || (gas.odour == Odour::Faint && any_careful);
+    let waits = |event: &Event| matches!(event.when, Some(Condition::Notices { .. }));
+    scenario.gases.iter().any(is_smelt) || scenario.events.iter().any(waits)
+}
 
 /// What a smell is of. A party counts as one, so that a crowd is not a crowd of checks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -72,6 +85,17 @@ struct Scent {
     /// The parties that take no notice of it, because it is of their own fire.
     owners: SmallVec<[usize; 1]>,
     field: Field,
+}
+
+impl Scent {
+    /// The modifier to notice it from a distance, if it carries that far.
+    fn modifier(&self, distance_ft: f64, is_keen: bool, rules: &Rulebook) -> Option<i16> {
+        let distance_ft = distance_ft / if is_keen { rules.keen_reach } else { 1.0 };
+        let mut bands = rules.smell_distances.iter().zip(&self.modifiers);
+        bands
+            .find(|(within, _)| distance_ft <= within.0 + SLACK)
+            .map(|(_, &modifier)| modifier)
+    }
 }
 
 #[derive(Resource, Clone, Default)]

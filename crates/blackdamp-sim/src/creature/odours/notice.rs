@@ -3,16 +3,16 @@
 use bevy_ecs::prelude::*;
 use blackdamp_scenario::{Mask, Rule};
 
-use super::{Origin, Scent, ScentKey, Scents, distance_at};
+use super::{Field, Origin, Scent, ScentKey, Scents, Unheeded, distance_at};
 use crate::air::{Atmosphere, Gases};
 use crate::creature::{Ability, Body, Breathing, Creature, Parties};
-use crate::engine::{Cause, Change, Context, Kind, Location, Luck, RuleDef, SLACK, Subject, What};
+use crate::engine::{Cause, Change, Context, Kind, Location, Luck, RuleDef, Subject, What};
 
 /// A creature's history of smelling.
 #[derive(Component, Clone, Debug, Default)]
 struct Nose {
-    /// The best modifier at which it has checked for each smell, sorted. It is `NOTICED` once it has passed.
-    tried: Vec<(Origin, i16)>,
+    /// The best modifier at which it has checked for each smell. It is `NOTICED` once it has passed.
+    tried: foldhash::HashMap<Origin, i16>,
     /// Where it last sniffed, and how far it could smell from there.
     sniffed: Option<(usize, Reach)>,
 }
@@ -33,6 +33,58 @@ struct Sniffer {
     id: usize,
     party: usize,
     reach: Reach,
+}
+
+/// Sniffers in order of place, and then of id.
+struct Crowd {
+    all: Vec<Sniffer>,
+    /// Those who can smell beyond their own room.
+    far: Vec<Sniffer>,
+    /// Each place that any of them is in.
+    places: Vec<usize>,
+}
+
+impl Crowd {
+    /// `all` must be in order of id.
+    fn new(mut all: Vec<Sniffer>) -> Self {
+        all.sort_by_key(|sniffer| sniffer.place);
+        let far = all
+            .iter()
+            .copied()
+            .filter(|sniffer| sniffer.reach == Reach::Anywhere)
+            .collect();
+        let mut places: Vec<usize> = all.iter().map(|sniffer| sniffer.place).collect();
+        places.dedup();
+        Self { all, far, places }
+    }
+
+    /// Those who can smell something that has this field, each with its distance.
+    fn within<'a>(&'a self, field: &'a Field) -> impl Iterator<Item = (Sniffer, f64)> + 'a {
+        // It goes through whichever list is the shorter.
+        let (reached, occupied): (&[_], &[_]) = if field.len() <= self.places.len() {
+            (field, &[])
+        } else {
+            (&[], &self.places)
+        };
+        let occupied = occupied
+            .iter()
+            .filter_map(|&place| Some((place, distance_at(field, place)?)));
+        reached
+            .iter()
+            .copied()
+            .chain(occupied)
+            .flat_map(|(place, distance_ft)| {
+                let able = if distance_ft == 0.0 {
+                    &self.all
+                } else {
+                    &self.far
+                };
+                let there = able[able.partition_point(|one| one.place < place)..].iter();
+                there
+                    .take_while(move |one| one.place == place)
+                    .map(move |&one| (one, distance_ft))
+            })
+    }
 }
 
 type Noses<'w, 's> = Query<
@@ -62,9 +114,10 @@ fn notice(
     scents: ResMut<Scents>,
     gases: Res<Gases>,
     parties: Res<Parties>,
+    unheeded: Res<Unheeded>,
 ) {
     let scents = scents.into_inner();
-    if scents.all.is_empty() {
+    if unheeded.0 || scents.all.is_empty() {
         return;
     }
     let (mut all, mut moved) = (Vec::new(), Vec::new());
@@ -108,7 +161,7 @@ fn notice(
             cx.listen(id);
         }
     }
-    all.sort_by_key(|sniffer| sniffer.place);
+    let [all, moved] = [all, moved].map(Crowd::new);
 
     let mut noticed = Vec::new();
     let news = (scents.news_round == cx.now).then_some(&scents.news);
@@ -121,16 +174,9 @@ fn notice(
         let reached = news
             .and_then(|news| news.get(&key))
             .into_iter()
-            .flatten()
-            .flat_map(|&(place, distance_ft)| {
-                let there = all[all.partition_point(|one| one.place < place)..]
-                    .iter()
-                    .take_while(move |one| one.place == place);
-                there.map(move |&sniffer| (sniffer, distance_ft))
-            });
-        let come = moved
-            .iter()
-            .filter_map(|&sniffer| Some((sniffer, distance_at(&scent.field, sniffer.place)?)));
+            .flat_map(|field| all.within(field));
+        let mut come: Vec<_> = moved.within(&scent.field).collect();
+        come.sort_unstable_by_key(|found| found.0.id);
         for (sniffer, distance_ft) in reached.chain(come) {
             if let Some(what) = sniff(
                 &mut cx,
@@ -175,7 +221,7 @@ fn sniff(
     gases: &Gases,
 ) -> Option<What> {
     let (rules, origin, is_here) = (cx.rules, key.origin, distance_ft == 0.0);
-    if (sniffer.reach == Reach::OwnRoom && !is_here) || origin == Origin::Party(sniffer.party) {
+    if origin == Origin::Party(sniffer.party) {
         return None;
     }
     let (creature, body, mut breathing, mut nose, mut luck, _) =
@@ -186,17 +232,16 @@ fn sniff(
         Origin::Fire(_) => !keen && !is_here && !scent.owners.contains(&sniffer.party),
         Origin::Party(_) => true,
     };
-    let distance_ft = distance_ft / if keen { rules.keen_reach } else { 1.0 };
-    let mut bands = rules.smell_distances.iter().zip(&scent.modifiers);
-    let (_, &modifier) = bands.find(|(within, _)| heeded && distance_ft <= within.0 + SLACK)?;
-    let at = match nose.tried.binary_search_by_key(&origin, |tried| tried.0) {
-        Ok(at) if nose.tried[at].1 >= modifier => return None,
-        Ok(at) => at,
-        Err(at) => {
-            nose.tried.insert(at, (origin, modifier));
-            at
-        }
-    };
+    let modifier = scent
+        .modifier(distance_ft, keen, rules)
+        .filter(|_| heeded)?;
+    if nose
+        .tried
+        .get(&origin)
+        .is_some_and(|&best| best >= modifier)
+    {
+        return None;
+    }
     let is_explosive = matches!(origin, Origin::Gas(gas) if gases.explosive >> gas & 1 == 1);
     let air = (is_explosive && is_here)
         .then(|| atmosphere.of(cx, sniffer.place))
@@ -209,7 +254,8 @@ fn sniff(
         body.target(Ability::Wis, bonus)
     };
     let noticed = luck.check(cx, Rule::ODOUR, target);
-    nose.tried[at].1 = if noticed { NOTICED } else { modifier };
+    nose.tried
+        .insert(origin, if noticed { NOTICED } else { modifier });
     noticed.then(|| match origin {
         Origin::Gas(gas) => {
             breathing.wary |= gases.strong & 1 << gas;

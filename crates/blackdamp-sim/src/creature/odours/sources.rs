@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 use blackdamp_scenario::{FireKind, Rule, Rulebook, Smell};
 use smallvec::SmallVec;
 
-use super::{Lair, Origin, ScentKey, Scents};
+use super::{Lair, Origin, ScentKey, Scents, Unheeded};
 use crate::air::{Air, Gases};
 use crate::creature::{Body, Creature, Parties};
 use crate::engine::{CarriedBy, Change, Context, Kind, Location, Luck, RuleDef, Whereabouts, bits};
@@ -242,8 +242,9 @@ fn of_parties(
     )>,
     mut scents: ResMut<Scents>,
     parties: Res<Parties>,
+    unheeded: Res<Unheeded>,
 ) {
-    if parties.count() < 2 && scents.given_off.is_empty() {
+    if unheeded.0 || (parties.count() < 2 && scents.given_off.is_empty()) {
         return;
     }
     let rules = cx.rules;

@@ -5,7 +5,7 @@ use std::sync::Weak;
 use bevy_ecs::prelude::*;
 use blackdamp_scenario::{Rulebook, Wind};
 
-use super::{Field, Origin, Scent, Scents, distance_at};
+use super::{Field, Origin, Scent, Scents, Unheeded, distance_at};
 use crate::air::{Airflow, Flows, Gases};
 use crate::creature::Parties;
 use crate::engine::{Change, Context, Kind, RuleDef, SLACK};
@@ -100,16 +100,22 @@ fn refresh(mut cx: Context, scents: ResMut<Scents>, parties: Res<Parties>) {
 }
 
 pub(crate) fn rule() -> RuleDef {
-    RuleDef::new(Kind::World, spread).on(&[Change::Smells])
+    RuleDef::new(Kind::World, spread)
+        .on(&[Change::Smells])
+        .caches::<Unheeded>()
 }
 
 fn spread(
     mut cx: Context,
     scents: ResMut<Scents>,
+    unheeded: Res<Unheeded>,
     (airflow, gases, parties): (Res<Airflow>, Res<Gases>, Res<Parties>),
     mut paths: Local<Paths>,
     mut stretch: Local<(Weak<Flows>, f64)>,
 ) {
+    if unheeded.0 {
+        return;
+    }
     let (rules, scents) = (cx.rules, scents.into_inner());
     if !airflow.has_key(&stretch.0) {
         *stretch = (airflow.key(), most_stretch(&airflow, rules));
@@ -143,11 +149,18 @@ fn spread(
         } else {
             field_of(scent, range_ft, &airflow, rules, &mut paths)
         };
-        let news: Field = field
-            .iter()
-            .copied()
-            .filter(|&(place, ft)| distance_at(&scent.field, place) != Some(ft))
-            .collect();
+        // A new distance is news only if it changes what some nose makes of the smell.
+        let effect = |ft: f64| {
+            (
+                ft == 0.0,
+                [false, true].map(|is_keen| scent.modifier(ft, is_keen, rules)),
+            )
+        };
+        let is_news = |&(place, ft): &(usize, f64)| {
+            distance_at(&scent.field, place)
+                .is_none_or(|old| old != ft && effect(old) != effect(ft))
+        };
+        let news: Field = field.iter().copied().filter(is_news).collect();
         scent.field = field;
         if !news.is_empty() {
             news.iter()

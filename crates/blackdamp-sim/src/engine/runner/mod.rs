@@ -14,6 +14,7 @@ use super::context::Visit;
 use super::influence::Influence;
 use super::scheduler::{RuleSet, rules_in};
 use super::state::Registry;
+use super::trail;
 use super::{
     Clock, Context, DiceBag, Happened, Inbox, Kind, Log, Occupants, Phase, Roster, RuleFn,
     Scheduler, Timetable,
@@ -175,7 +176,9 @@ impl Runner {
     pub fn counting_dice<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         Influence::default().collect();
         let result = work(self);
-        self.dice_so_far();
+        if self.dice_so_far().influence.untraced {
+            trail::lose();
+        }
         result
     }
 

@@ -96,6 +96,9 @@ async function reports() {
 /** The ms from each click until its answer is painted, through a week by the hour, by kind of click. */
 async function clicks(page) {
   await until(page, "Workbench.current.state?.page?.settings[0].map.rooms.length > 1");
+  // A user reads the first odds before playing.
+  await until(page, "Workbench.current.asker.isFresh");
+  await painted(page);
   const times = {};
   const time = async (kind, act) => {
     const ms = await page.evaluate(`(async () => {

@@ -1,4 +1,4 @@
-use std::net::Ipv4Addr;
+use std::net::{Ipv4Addr, TcpListener};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -29,8 +29,14 @@ pub struct Args {
     setup: Setup,
 }
 
+fn listen(port: u16) -> std::io::Result<tiny_http::Server> {
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
+    // A reply goes in several writes, and the last could wait 40 ms for the first to be acknowledged.
+    socket2::SockRef::from(&listener).set_tcp_nodelay(true)?;
+    tiny_http::Server::from_listener(listener, None).map_err(std::io::Error::other)
+}
+
 pub fn run(args: &Args) -> Result {
-    let listen = |port: u16| tiny_http::Server::http((Ipv4Addr::LOCALHOST, port));
     let server = args
         .port
         .map_or_else(|| listen(USUAL_PORT).or_else(|_| listen(0)), listen);

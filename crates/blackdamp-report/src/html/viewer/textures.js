@@ -53,8 +53,11 @@ function hatching(colour, size) {
 function cloud(colour, seed, size) {
   return texture(`cloud ${colour} ${seed}`, size, (pen) => {
     const next = scatter(104729 + 7907 * seed);
+    const { e: left, f: top } = pen.getTransform();
+    const isOnTile = (/** @type {number} */ at, /** @type {number} */ radius) => at > -radius && at < TILE + radius;
     for (let nth = 0; nth < 44; nth++) {
       const [x, y, radius] = [TILE * next(), TILE * next(), 9 + 18 * next()];
+      if (!isOnTile(left + x, radius) || !isOnTile(top + y, radius)) continue;
       const billow = pen.createRadialGradient(x, y, 0, x, y, radius);
       billow.addColorStop(0, "#000d");
       billow.addColorStop(1, "#0000");

@@ -7,7 +7,7 @@
 
 use num_complex::Complex64;
 
-use crate::factors::{eliminate, inverse_diagonal};
+use crate::factors::Elimination;
 use crate::laplace::{Inverse, SAMPLES, Window};
 use crate::{Factors, Medium, Rates, Transport};
 
@@ -41,20 +41,14 @@ pub fn clearing_times(
         limit.min((std::f64::consts::E * greatest_age * (-libm::log(level)).ceil()).ceil() as u64);
     let mut findings = vec![Finding::default(); rates.len()];
     let mut transforms = vec![[Complex64::ZERO; SAMPLES]; rates.len()];
-    let (mut pivots, mut shares) = (Vec::new(), Vec::new());
+    let mut elimination = Elimination::default();
     // The latest window comes first, since a dose can come back after it has once cleared.
     let mut end = horizon;
     while end > 0 {
         let (window, start) = (Window::ending_at(end), end.div_ceil(Window::RATIO));
         for sample in 0..SAMPLES {
-            eliminate(
-                &factors.shape,
-                rates,
-                window.point(sample),
-                &mut pivots,
-                &mut shares,
-            );
-            let diagonal = inverse_diagonal(&factors.shape, &pivots, &shares);
+            elimination.factor(&factors.shape, rates, window.point(sample));
+            let diagonal = elimination.inverse_diagonal(&factors.shape);
             transforms
                 .iter_mut()
                 .zip(diagonal)
@@ -72,10 +66,10 @@ pub fn clearing_times(
         }
         end = start - 1;
     }
-    let mut media = [Medium::new(rates.clone())];
+    let mut medium = Medium::new([rates.clone()]);
     let time = |(node, finding): (usize, Finding)| {
         let last = if finding.doubtful {
-            Some(follow(&mut media, node, level, horizon))
+            Some(follow(&mut medium, node, level, horizon))
         } else {
             finding.last_above
         };
@@ -85,22 +79,22 @@ pub fn clearing_times(
 }
 
 /// The last minute, up to `horizon`, at which a node's dose is above `level`, found by carrying it through the network.
-fn follow(media: &mut [Medium; 1], node: usize, level: f64, horizon: u64) -> u64 {
+fn follow(medium: &mut Medium, node: usize, level: f64, horizon: u64) -> u64 {
     // A tracer stops at 1, so the dose starts well under that.
     const DOSE: f64 = 0.5;
     let (above, below) = ([DOSE * level, 1.0], [0.0, DOSE * level]);
     let mut transport = Transport::default();
-    transport.grow(1, media[0].rates().len());
+    transport.grow(1, medium.len());
     transport.set_value(0, node, DOSE);
     transport.watch(0, node, above);
-    let (mut now, mut last) = (transport.coast(media, horizon), horizon);
+    let (mut now, mut last) = (transport.coast(medium, horizon), horizon);
     while now < horizon {
-        transport.step(media);
+        transport.step(medium);
         let is_above = transport.value(0, node) > DOSE * level;
         last = if is_above { horizon } else { now.min(last) };
         transport.unwatch(node);
         transport.watch(0, node, if is_above { above } else { below });
-        now += 1 + transport.coast(media, horizon - now - 1);
+        now += 1 + transport.coast(medium, horizon - now - 1);
     }
     last
 }
@@ -130,11 +124,11 @@ mod tests {
 
     /// The same answer, found by stepping one dose through the network a minute at a time.
     fn by_stepping(rates: &Rates, node: usize, minutes: u64) -> u64 {
-        let (mut transport, mut media) = (Transport::default(), [Medium::new(rates.clone())]);
+        let (mut transport, mut medium) = (Transport::default(), Medium::new([rates.clone()]));
         transport.grow(1, rates.len());
         transport.set_value(0, node, 0.5);
         let above = (1..=minutes).filter(|_| {
-            transport.step(&mut media);
+            transport.step(&mut medium);
             transport.value(0, node) > 0.5 * LEVEL
         });
         above.fold(0, u64::max) + 1

@@ -7,10 +7,10 @@
 
 use std::sync::Arc;
 
-use crate::Factors;
+use crate::factors::PairFactors;
 use crate::matrix::{Pair, refill};
 use crate::memo::Start;
-use crate::rates::Rates;
+use crate::rates::PairRates;
 use crate::shape::Shape;
 
 /// The span in units of γ. Over a longer one the polynomials would magnify what the last forecast left over.
@@ -117,7 +117,7 @@ impl Calm {
 impl Expansion {
     /// `factors` are those of 1/γ − A. It takes the memory of `terms`, unless it fails.
     pub fn new(
-        (rates, factors): (&Rates, &Factors),
+        (rates, factors): (&PairRates, &PairFactors),
         gamma: f64,
         (x, sources): Start<'_>,
         terms: &mut Vec<Pair>,
@@ -126,7 +126,7 @@ impl Expansion {
         let slopes: Vec<Pair> = rates.slopes((x, sources)).collect();
         let fall = |&node: &usize| slopes[node].map(|slope| -slope);
         let mut work: Vec<Pair> = shape.nodes.iter().map(fall).collect();
-        factors.solve_by_place(&mut work);
+        factors.solve(&mut work);
         refill(
             terms,
             shape
@@ -149,7 +149,7 @@ impl Expansion {
                 return None;
             }
             let swing = share * SWINGS[(terms.len() / count - 1).min(SWINGS.len() - 1)];
-            factors.solve_by_place(&mut work);
+            factors.solve(&mut work);
             let last = terms[terms.len() - count..].as_flattened();
             for ((next, last), pace) in work
                 .as_flattened_mut()

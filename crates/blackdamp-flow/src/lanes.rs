@@ -1,9 +1,9 @@
-//! Up to two tracers with the same equations, interleaved, and the ways of advancing them.
+//! Up to two tracers that are held at the same nodes, interleaved, and the ways of advancing them.
 
 use crate::forecast::{Calm, Forecast};
 use crate::leap::Trend;
 use crate::matrix::{Pair, Scratch, refill};
-use crate::rates::Rates;
+use crate::medium::{Equations, Medium};
 use crate::stepper::Stepper;
 use crate::tracer::Tracer;
 
@@ -23,6 +23,7 @@ pub(crate) struct Lanes {
     pub tracers: [usize; 2],
     /// The tracers that it is about to be given.
     pub wanted: [usize; 2],
+    pub equations: Equations,
     /// Whether a step uses a stored propagator, and not the series.
     pub stored: bool,
     /// The present values, unless `behind`.
@@ -60,6 +61,14 @@ fn tidy(value: f64) -> f64 {
     }
 }
 
+#[inline(always)]
+fn is_within(values: &Pair, first: &[f64; 2], second: &[f64; 2]) -> bool {
+    (values[0] >= first[0])
+        & (values[0] <= first[1])
+        & (values[1] >= second[0])
+        & (values[1] <= second[1])
+}
+
 impl Lanes {
     pub fn members(&self) -> &[usize] {
         &self.tracers[..if self.tracers[0] == self.tracers[1] {
@@ -76,6 +85,8 @@ impl Lanes {
 
     /// Takes up its tracers' values and sources, keeping what was worked out if they are as it left them.
     pub fn load(&mut self, [a, b]: [&Tracer; 2], step: u64) {
+        self.equations.kinds = [a.kind, b.kind];
+        self.equations.held.clone_from(&a.held);
         // A caller that keeps 1 − x rounds the values a little.
         let kept = |ours: &[Pair], a: &[f64], b: &[f64], within: f64| {
             let same = |all, ((ours, a), b): ((&Pair, &f64), &f64)| {
@@ -107,6 +118,14 @@ impl Lanes {
         self.calm.get_or_insert(Calm::since(step));
     }
 
+    /// Whether its steps should use a stored propagator from now on.
+    pub fn worth_storing(&self, tracers: &[Tracer], medium: &mut Medium, restless: bool) -> bool {
+        let [first, second] = self.tracers.map(|index| tracers[index].series_steps);
+        medium
+            .stepper(&self.equations)
+            .worth_storing(first.max(second), restless)
+    }
+
     #[cfg(test)]
     pub fn is_foreseen(&self) -> bool {
         self.forecast.is_some()
@@ -134,11 +153,12 @@ impl Lanes {
     }
 
     /// The steps for which the forecast is sure to keep each held node pressed against the ceiling.
-    pub fn steps_held(&self, tracers: &[Tracer], rates: &Rates) -> u64 {
+    pub fn steps_held(&self, tracers: &[Tracer], medium: &Medium) -> u64 {
         let Some(forecast) = &self.forecast else {
             return 0;
         };
         let steps = |lane: usize, node: usize| {
+            let rates = medium.rates(self.equations.kinds[lane]);
             let pressure =
                 tracers[self.tracers[lane]].pressure(rates, node, |from| self.x[from][lane]);
             let easing: f64 = rates
@@ -148,10 +168,7 @@ impl Lanes {
             // Holding is decided at the start of a step, so the first is always safe.
             (pressure / (easing + f64::MIN_POSITIVE) + 1.0) as u64
         };
-        let held = tracers[self.tracers[0]]
-            .held
-            .iter()
-            .map(|&node| node as usize);
+        let held = self.equations.held.iter().map(|&node| node as usize);
         held.map(|node| steps(0, node).min(steps(1, node)).max(1))
             .min()
             .unwrap_or(u64::MAX)
@@ -193,6 +210,7 @@ impl Lanes {
             .iter_mut()
             .fold(false, |any, value| any | over(value));
         stepper
+            .equations
             .held
             .iter()
             .for_each(|&node| next[node as usize] = [1.0; 2]);
@@ -271,14 +289,17 @@ impl Lanes {
     }
 
     pub fn ends_in_bands(&self, tracers: &[Tracer], node: usize) -> bool {
-        let ([first, second], next) = (
-            self.tracers.map(|index| tracers[index].bands[node]),
-            self.next[node],
-        );
-        (next[0] >= first[0])
-            & (next[0] <= first[1])
-            & (next[1] >= second[0])
-            & (next[1] <= second[1])
+        let band = |lane: usize| &tracers[self.tracers[lane]].bands[node];
+        is_within(&self.next[node], band(0), band(1))
+    }
+
+    /// The same for every node. It has no early exit, so that the compiler can use vector instructions.
+    pub fn all_end_in_bands(&self, tracers: &[Tracer]) -> bool {
+        let bands = |lane: usize| &tracers[self.tracers[lane]].bands;
+        let nodes = self.next.iter().zip(bands(0).iter().zip(bands(1)));
+        nodes.fold(true, |all, (next, (first, second))| {
+            all & is_within(next, first, second)
+        })
     }
 
     /// For how many steps after `next` the forecast is sure to show nothing of note at a node: no edge of a band,

@@ -14,6 +14,7 @@ mod laplace;
 mod leap;
 pub mod level;
 mod matrix;
+mod medium;
 mod memo;
 mod propagator;
 pub mod push;
@@ -28,6 +29,6 @@ mod watch;
 
 pub use clearing::clearing_times;
 pub use factors::Factors;
+pub use medium::Medium;
 pub use rates::Rates;
-pub use stepper::Medium;
 pub use transport::Transport;

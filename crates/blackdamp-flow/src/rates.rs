@@ -63,10 +63,6 @@ impl Rates {
         self.total.len()
     }
 
-    pub(crate) fn fastest(&self) -> f64 {
-        self.fastest
-    }
-
     pub(crate) fn row(&self, node: usize) -> impl Iterator<Item = (usize, f64)> + Clone {
         self.pattern
             .row(node)
@@ -88,22 +84,76 @@ impl Rates {
         })
     }
 
-    /// Every row of A·x + s, as [`Self::slope`] gives it, for two tracers at once.
-    pub(crate) fn slopes(&self, (x, sources): Start<'_>) -> impl Iterator<Item = Pair> {
-        (0..self.len()).map(move |node| {
-            let own = x[node];
-            let inflow = self.row(node).fold([0.0; 2], |sum, (from, rate)| {
-                both(|lane| sum[lane] + rate * (x[from][lane] - own[lane]))
-            });
-            both(|lane| inflow[lane] - self.clean[node] * own[lane] + sources[node][lane])
-        })
-    }
-
     /// One row of A·x, with the node at `own` and each neighbour at `value`. Differences keep a level network at 0.
     pub(crate) fn slope(&self, node: usize, own: f64, value: impl Fn(usize) -> f64) -> f64 {
         self.row(node)
             .map(|(from, rate)| rate * (value(from) - own))
             .sum::<f64>()
             - self.clean[node] * own
+    }
+}
+
+/// The equations of two lanes. They have the same flows, and may differ in how fast each node is cleaned.
+#[derive(Clone, Debug)]
+pub(crate) struct PairRates(pub [Arc<Rates>; 2]);
+
+impl PairRates {
+    /// For what the lanes have in common.
+    pub fn flows(&self) -> &Rates {
+        &self.0[0]
+    }
+
+    pub fn len(&self) -> usize {
+        self.flows().len()
+    }
+
+    pub fn are_alike(&self) -> bool {
+        Arc::ptr_eq(&self.0[0], &self.0[1])
+    }
+
+    /// The most air changes a minute at any node.
+    pub fn fastest(&self) -> f64 {
+        self.0[0].fastest.max(self.0[1].fastest)
+    }
+
+    pub fn clean(&self, node: usize) -> Pair {
+        both(|lane| self.0[lane].clean[node])
+    }
+
+    /// The share of a node's air that stays in it for 1/`pace` of a minute, to first order.
+    pub fn stays(&self, node: usize, pace: f64) -> Pair {
+        both(|lane| 1.0 - self.0[lane].total[node] / pace)
+    }
+
+    /// The same networks with the nodes in the sorted list `held` kept as they are.
+    pub fn holding(&self, held: &[u32]) -> Self {
+        let first = Arc::new(self.0[0].holding(held));
+        let second = if self.are_alike() {
+            first.clone()
+        } else {
+            Arc::new(self.0[1].holding(held))
+        };
+        Self([first, second])
+    }
+
+    /// Every row of A·x + s, as [`Rates::slope`] gives it.
+    pub fn slopes(&self, (x, sources): Start<'_>) -> impl Iterator<Item = Pair> {
+        let [first, second] = &self.0;
+        let own = x
+            .iter()
+            .zip(sources)
+            .zip(first.clean.iter().zip(&second.clean));
+        own.zip(first.pattern.spans())
+            .map(move |(((own, source), clean), entries)| {
+                let flows = first.pattern.columns[entries.clone()]
+                    .iter()
+                    .zip(&first.inflow[entries]);
+                let inflow = flows.fold([0.0; 2], |sum, (&from, rate)| {
+                    let there = x[from as usize];
+                    both(|lane| sum[lane] + rate * (there[lane] - own[lane]))
+                });
+                let clean = [*clean.0, *clean.1];
+                both(|lane| inflow[lane] - clean[lane] * own[lane] + source[lane])
+            })
     }
 }

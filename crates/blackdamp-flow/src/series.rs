@@ -3,7 +3,7 @@
 use crate::graph::Lists;
 use crate::matrix::{Pair, both};
 use crate::memo::Start;
-use crate::rates::Rates;
+use crate::rates::PairRates;
 
 /// Terms that weigh less than this are left out.
 const NEGLIGIBLE: f64 = 1e-15;
@@ -17,7 +17,7 @@ pub(crate) struct Series {
     minutes: f64,
     /// The node of each row, and the share of its air that stays.
     nodes: Vec<usize>,
-    stays: Vec<f64>,
+    stays: Vec<Pair>,
     /// Each length, and how many rows have it.
     runs: Vec<(usize, usize)>,
     /// For each row in turn, the rows that its air comes from, and what share.
@@ -26,19 +26,19 @@ pub(crate) struct Series {
 
 impl Series {
     /// Roughly the multiplications in one step.
-    pub fn cost(rates: &Rates) -> f64 {
+    pub fn cost(rates: &PairRates) -> f64 {
         let pace = rates.fastest();
         let terms = if pace > LONGEST {
             f64::INFINITY
         } else {
             pace + 9.0 * pace.sqrt() + 8.0
         };
-        terms * (rates.inflow.len() + 4 * rates.len()) as f64
+        terms * (rates.flows().inflow.len() + 4 * rates.len()) as f64
     }
 
-    pub fn new(rates: &Rates) -> Self {
+    pub fn new(rates: &PairRates) -> Self {
         let (pace, length) = (rates.fastest().max(1.0), |node: usize| {
-            rates.pattern.row(node).len()
+            rates.flows().pattern.row(node).len()
         });
         let lengths = (0..rates.len()).map(length).max().unwrap_or(0) + 1;
         let by_length = Lists::new(lengths, (0..rates.len()).map(|node| (length(node), node)));
@@ -54,17 +54,14 @@ impl Series {
         Self {
             weights: poisson(pace),
             minutes: 1.0 / pace,
-            stays: nodes
-                .iter()
-                .map(|&node| 1.0 - rates.total[node] / pace)
-                .collect(),
+            stays: nodes.iter().map(|&node| rates.stays(node, pace)).collect(),
             runs: (0..lengths)
                 .map(|length| (length, by_length.of(length).len()))
                 .filter(|run| run.1 > 0)
                 .collect(),
             inflows: nodes
                 .iter()
-                .flat_map(|&node| rates.row(node))
+                .flat_map(|&node| rates.flows().row(node))
                 .map(|(from, rate)| (rows[from], rate / pace))
                 .collect(),
             nodes,
@@ -72,8 +69,8 @@ impl Series {
     }
 
     pub fn step(&self, (x, sources): Start<'_>, out: &mut [Pair]) {
-        let row = |(&node, &stays): (&usize, &f64)| Row {
-            stays: [stays; 2],
+        let row = |(&node, &stays): (&usize, &Pair)| Row {
+            stays,
             gain: sources[node].map(|rate| rate * self.minutes),
             sum: [0.0; 2],
         };

@@ -2,17 +2,18 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crate::factors::Factors;
+use crate::factors::PairFactors;
 use crate::forecast::Expansion;
 use crate::matrix::Pair;
+use crate::medium::Equations;
 use crate::memo::{Memo, Recall, Start};
 use crate::propagator::Propagator;
-use crate::rates::Rates;
+use crate::rates::PairRates;
 use crate::series::Series;
 use crate::shape::Shape;
 
 /// A network this small gets a propagator at once.
-const SMALL: usize = 128;
+pub(crate) const SMALL: usize = 128;
 /// A network this small gets the propagator's powers whenever they would be used.
 const TINY: usize = 40;
 /// Roughly the multiplications that a propagator takes to build, for each node.
@@ -23,26 +24,24 @@ const FORECAST_COST: f64 = 1000.0;
 const STORED_STEPS: u64 = 96;
 /// The most multiplications to spend on factors, for each node.
 const MOST_FACTOR_COST: f64 = 20_000.0;
-/// Different sets of held nodes that a small network remembers.
-const REMEMBERED: usize = 32;
 
 /// One set of equations, and its propagators for 1, 2, 4 and so on minutes.
 #[derive(Debug)]
 pub(crate) struct Stepper {
-    pub held: Vec<u32>,
-    pub rates: Rates,
+    pub equations: Equations,
+    pub rates: PairRates,
     series: Option<Series>,
     powers: Vec<Propagator>,
     shape: OnceLock<Option<Arc<Shape>>>,
-    factors: Vec<(f64, Factors)>,
+    factors: Vec<(f64, PairFactors)>,
     steps: Memo<Vec<Pair>>,
     expansions: Memo<Option<Arc<Expansion>>>,
 }
 
 impl Stepper {
-    fn new(held: &[u32], rates: Rates) -> Self {
+    pub fn new(equations: Equations, rates: PairRates) -> Self {
         Self {
-            held: held.to_vec(),
+            equations,
             rates,
             series: None,
             powers: Vec::new(),
@@ -101,6 +100,12 @@ impl Stepper {
         &self.powers[power as usize]
     }
 
+    /// Roughly the bytes that it holds.
+    pub fn bytes(&self) -> usize {
+        let entries: usize = self.powers.iter().map(|span| span.phi.len() + 8).sum();
+        (128 + 320 * self.factors.len()) * self.rates.len() + 40 * entries
+    }
+
     /// Whether to use a propagator after `series_steps` steps by the series, which is used until it has cost as much
     /// as building one. The answer must not depend on what is cached, or results would depend on it too.
     pub fn worth_storing(&self, series_steps: u64, restless: bool) -> bool {
@@ -126,15 +131,15 @@ impl Stepper {
     }
 
     /// Its rates and the factors of 1/γ − A, unless those would fill in too much.
-    fn shifted(&mut self, gamma: f64) -> Option<(&Rates, &Factors)> {
+    fn shifted(&mut self, gamma: f64) -> Option<(&PairRates, &PairFactors)> {
         let budget = MOST_FACTOR_COST * self.rates.len() as f64;
         let shape = self
             .shape
-            .get_or_init(|| self.rates.shape(budget))
+            .get_or_init(|| self.rates.flows().shape(budget))
             .as_ref()?;
         if !self.factors.iter().any(|known| known.0 == gamma) {
             let last = self.factors.pop_if(|_| self.rates.len() > SMALL);
-            let mut factors = last.map_or_else(|| Factors::blank(shape.clone()), |last| last.1);
+            let mut factors = last.map_or_else(|| PairFactors::blank(shape.clone()), |last| last.1);
             factors.shift(&self.rates, 1.0 / gamma);
             self.factors.push((gamma, factors));
         }
@@ -142,79 +147,5 @@ impl Stepper {
             &self.rates,
             &self.factors.iter().find(|known| known.0 == gamma)?.1,
         ))
-    }
-}
-
-/// A network that tracers move through. It keeps its propagators, so it is worth keeping while the flows hold.
-#[derive(Debug)]
-pub struct Medium {
-    steppers: Vec<Stepper>,
-}
-
-impl Medium {
-    pub fn new(rates: Rates) -> Self {
-        Self {
-            steppers: vec![Stepper::new(&[], rates)],
-        }
-    }
-
-    pub fn rates(&self) -> &Rates {
-        &self.steppers[0].rates
-    }
-
-    /// The equations with the nodes in `held` kept as they are.
-    #[inline]
-    pub(crate) fn holding(&mut self, held: &[u32]) -> &mut Stepper {
-        let index = if held.is_empty() {
-            0
-        } else {
-            self.find_or_add(held)
-        };
-        &mut self.steppers[index]
-    }
-
-    fn find_or_add(&mut self, held: &[u32]) -> usize {
-        let found = self
-            .steppers
-            .iter()
-            .position(|stepper| stepper.held.iter().eq(held));
-        found.unwrap_or_else(|| {
-            if self.steppers.len()
-                > if self.rates().len() <= SMALL {
-                    REMEMBERED
-                } else {
-                    1
-                }
-            {
-                self.steppers.remove(1);
-            }
-            self.steppers
-                .push(Stepper::new(held, self.rates().holding(held)));
-            self.steppers.len() - 1
-        })
-    }
-
-    /// A propagator that has been built with the nodes in `held` kept as they are, and the rates with none held.
-    pub(crate) fn span_and_rates(&self, held: &[u32], power: u32) -> (&Propagator, &Rates) {
-        let stepper = self.steppers.iter().find(|stepper| stepper.held == held);
-        let stepper = stepper.expect("the span has just been tried");
-        (&stepper.powers[power as usize], self.rates())
-    }
-
-    /// Roughly the bytes that it holds, for bounding a cache.
-    pub fn bytes(&self) -> usize {
-        let entries = |stepper: &Stepper| {
-            stepper
-                .powers
-                .iter()
-                .map(|span| span.phi.len() + 8)
-                .sum::<usize>()
-        };
-        self.steppers
-            .iter()
-            .map(|stepper| {
-                (128 + 320 * stepper.factors.len()) * stepper.rates.len() + 24 * entries(stepper)
-            })
-            .sum()
     }
 }

@@ -2,7 +2,6 @@
 
 use crate::matrix::Pair;
 use crate::rates::Rates;
-use crate::stepper::{Medium, Stepper};
 
 /// The band of a node that nobody watches.
 pub(crate) const UNBOUNDED: Pair = [f64::NEG_INFINITY, f64::INFINITY];
@@ -12,8 +11,8 @@ pub(crate) const UNBOUNDED: Pair = [f64::NEG_INFINITY, f64::INFINITY];
 /// A node that starts a step at 1 and would rise further is held there; one that ends a step above 1 is set to 1.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tracer {
-    /// Which of the media it moves through.
-    pub medium: usize,
+    /// Which of the medium's rates it moves by.
+    pub kind: usize,
     /// Its pair of lanes and its place in that, if it could change when the tracers were last packed.
     pub lane: Option<(usize, usize)>,
     /// Out of date while it is in a lane.
@@ -59,24 +58,20 @@ impl Tracer {
         }
     }
 
-    pub fn stepper<'a>(&self, media: &'a mut [Medium]) -> &'a mut Stepper {
-        media[self.medium].holding(&self.held)
-    }
-
     /// How fast a node at the ceiling would rise, with each other node at `value`.
     pub fn pressure(&self, rates: &Rates, node: usize, value: impl Fn(usize) -> f64) -> f64 {
         rates.slope(node, 1.0, value) + self.sources[node]
     }
 
     /// Finds the nodes that press against the ceiling. Returns whether they are not those that were held.
-    pub fn hold(&mut self, medium: &Medium, value: impl Fn(usize) -> f64) -> bool {
+    pub fn hold(&mut self, rates: &Rates, value: impl Fn(usize) -> f64) -> bool {
         if self.held.is_empty()
             && (0..self.sources.len()).fold(true, |all, node| all & (value(node) < 1.0))
         {
             return false;
         }
         let pressed =
-            |&node: &usize| value(node) >= 1.0 && self.pressure(medium.rates(), node, &value) > 0.0;
+            |&node: &usize| value(node) >= 1.0 && self.pressure(rates, node, &value) > 0.0;
         let held = (0..self.sources.len())
             .filter(pressed)
             .map(|node| node as u32);

@@ -5,7 +5,7 @@
 
 use crate::lanes::Lanes;
 use crate::matrix::refill;
-use crate::stepper::Medium;
+use crate::medium::{Medium, same_nodes};
 use crate::tracer::{Tracer, UNBOUNDED};
 use crate::watch::Watch;
 
@@ -41,13 +41,13 @@ impl Transport {
             .for_each(|tracer| tracer.grow(nodes));
     }
 
-    /// Says that the media have changed, and which of them each tracer now moves through.
-    pub fn route(&mut self, medium_of: &[usize]) {
+    /// Says that the medium has changed, and which of its kinds each tracer now is.
+    pub fn route(&mut self, kinds: &[usize]) {
         self.unpack();
         self.restless = self.steps > 1 && self.steps - self.changed_at <= 1;
         self.changed_at = self.steps;
-        for (tracer, &medium) in self.tracers.iter_mut().zip(medium_of) {
-            tracer.medium = medium;
+        for (tracer, &kind) in self.tracers.iter_mut().zip(kinds) {
+            tracer.kind = kind;
             tracer.series_steps = 0;
         }
         self.lanes.iter_mut().for_each(Lanes::disturb);
@@ -126,22 +126,22 @@ impl Transport {
     }
 
     /// Advances one minute. [`Self::crossed`] then gives the nodes that are outside their bands.
-    pub fn step(&mut self, media: &mut [Medium]) {
+    pub fn step(&mut self, medium: &mut Medium) {
         self.crossed.clear();
-        if !self.prepare(media) {
+        if !self.prepare(medium) {
             self.steps += 1;
         } else if !(self.watch.covers(self.steps + 1) && self.follow_forecast(self.steps + 1, true))
         {
             // The forecast knows nothing of the ceiling at 1, so a step that meets it is worked out in full.
             self.catch_up();
             self.watch.stop();
-            self.try_span(media, 1);
+            self.try_span(medium, 1);
             let nodes = 0..self.lanes[0].x.len();
             let (lanes, tracers) = (&self.lanes[..self.active], &self.tracers);
-            refill(
-                &mut self.crossed,
-                nodes.filter(|&node| !ends_in_bands(lanes, tracers, node)),
-            );
+            if !lanes.iter().all(|lanes| lanes.all_end_in_bands(tracers)) {
+                self.crossed
+                    .extend(nodes.filter(|&node| !ends_in_bands(lanes, tracers, node)));
+            }
             self.accept(1);
         }
     }
@@ -152,18 +152,18 @@ impl Transport {
     }
 
     /// Advances at most `minutes`, stopping before any step that would leave a band. Returns how many passed.
-    pub fn coast(&mut self, media: &mut [Medium], minutes: u64) -> u64 {
+    pub fn coast(&mut self, medium: &mut Medium, minutes: u64) -> u64 {
         let start = self.steps;
         let end = start + minutes;
         let mut power = u32::MAX;
         while self.steps < end {
-            if !self.prepare(media) {
+            if !self.prepare(medium) {
                 self.steps = end;
             } else if self.watch.covers(self.steps + 1) {
                 if !self.follow_forecast(end.min(self.watch.last_step()), false) {
                     break;
                 }
-            } else if !self.leap(media, &mut power, end - self.steps) {
+            } else if !self.leap(medium, &mut power, end - self.steps) {
                 break;
             }
         }
@@ -178,18 +178,18 @@ impl Transport {
     }
 
     /// Gets ready to advance, starting on a forecast if one is due. Returns whether any tracer can change.
-    fn prepare(&mut self, media: &mut [Medium]) -> bool {
+    fn prepare(&mut self, medium: &mut Medium) -> bool {
         if self.watch.covers(self.steps + 1) {
             return true;
         }
         self.catch_up();
-        if self.packed && self.needs_repacking(media) {
+        if self.packed && self.needs_repacking(medium) {
             self.unpack();
         }
         if !self.packed {
-            self.pack(media);
+            self.pack(medium);
         }
-        let covered = self.foresee(media);
+        let covered = self.foresee(medium);
         if covered > 0 {
             self.watch.start(
                 &mut self.lanes[..self.active],
@@ -201,31 +201,36 @@ impl Transport {
         self.active > 0
     }
 
-    /// Takes the longest safe leap of at most 2^`power` steps. Returns false if not even one step is safe.
-    fn leap(&mut self, media: &mut [Medium], power: &mut u32, left: u64) -> bool {
-        let leaps = self.tracers[self.lanes[0].tracers[0]]
-            .stepper(media)
-            .leaps();
+    /// Takes the longest safe leap of at most 2^`power` steps, or all those that are `left` if that is safe.
+    /// Returns false if not even one step is safe.
+    fn leap(&mut self, medium: &mut Medium, power: &mut u32, left: u64) -> bool {
+        let leaps = medium.stepper(&self.lanes[0].equations).leaps();
         let longest = if leaps { (*power).min(left.ilog2()) } else { 0 };
-        for lanes in self.lanes[..self.active].iter_mut().filter(|_| longest > 0) {
-            lanes.find_trend(&self.tracers[lanes.tracers[0]].stepper(media).rates);
+        let (lanes, tracers) = (&mut self.lanes[..self.active], &self.tracers);
+        for lanes in lanes.iter_mut().filter(|_| longest > 0) {
+            lanes.find_trend(&medium.stepper(&lanes.equations).rates);
+        }
+        let could_hide = lanes.iter().any(|lanes| lanes.could_hide(tracers));
+        let is_last = longest > 0 && longest == left.ilog2() && !left.is_power_of_two();
+        if is_last && !could_hide && self.stays_in_bands(medium, longest + 1) {
+            // One proof covers all the leaps that make up the rest.
+            for power in (0..=longest).rev().filter(|power| left >> power & 1 == 1) {
+                self.try_span(medium, 1 << power);
+                self.accept(1 << power);
+            }
+            return true;
         }
         for tried in (0..=longest).rev() {
-            let stays_in_bands = |lanes: &mut Lanes| {
-                let span = self.tracers[lanes.tracers[0]].stepper(media).span(tried);
-                lanes.stays_in_bands(&self.tracers, span, (1_u64 << tried) as f64)
-            };
-            if tried > 0 && !self.lanes[..self.active].iter_mut().all(stays_in_bands) {
+            if tried > 0 && !self.stays_in_bands(medium, tried) {
                 continue;
             }
-            self.try_span(media, 1 << tried);
+            self.try_span(medium, 1 << tried);
             let (tracers, lanes) = (&self.tracers, &self.lanes[..self.active]);
             let is_safe = |lanes: &Lanes| {
-                let first = &tracers[lanes.tracers[0]];
-                (0..lanes.x.len()).all(|node| lanes.ends_in_bands(tracers, node))
-                    && (tried == 0 || {
-                        let (span, unheld) = media[first.medium].span_and_rates(&first.held, tried);
-                        lanes.hides_nothing(tracers, span, unheld)
+                lanes.all_end_in_bands(tracers)
+                    && (tried == 0 || !could_hide || {
+                        let (stepper, unheld) = medium.stepper_and_rates(&lanes.equations);
+                        lanes.hides_nothing(tracers, stepper.span(tried), &unheld)
                     })
             };
             if lanes.iter().all(is_safe) {
@@ -236,6 +241,14 @@ impl Transport {
             }
         }
         false
+    }
+
+    /// Whether no band can be left in the next 2^`power` steps. The lanes must know their trends.
+    fn stays_in_bands(&mut self, medium: &mut Medium, power: u32) -> bool {
+        self.lanes[..self.active].iter_mut().all(|lanes| {
+            let span = medium.stepper(&lanes.equations).span(power);
+            lanes.stays_in_bands(&self.tracers, span, (1_u64 << power) as f64)
+        })
     }
 
     /// Goes along the forecasts as far as the step `end`. Returns false if it had to stop short, which it does before
@@ -279,12 +292,10 @@ impl Transport {
     }
 
     /// The steps ahead that every tracer has a forecast for.
-    fn foresee(&mut self, media: &mut [Medium]) -> u64 {
+    fn foresee(&mut self, medium: &mut Medium) -> u64 {
         let covered = |lanes: &mut Lanes| {
-            let first = &self.tracers[lanes.tracers[0]];
-            lanes
-                .foresee(first.stepper(media), self.steps)
-                .min(lanes.steps_held(&self.tracers, media[first.medium].rates()))
+            let steps = lanes.foresee(medium.stepper(&lanes.equations), self.steps);
+            steps.min(lanes.steps_held(&self.tracers, medium))
         };
         self.lanes[..self.active]
             .iter_mut()
@@ -293,14 +304,14 @@ impl Transport {
             .unwrap_or(0)
     }
 
-    /// Puts the tracers that can change into lanes, in pairs where their equations are the same.
-    fn pack(&mut self, media: &mut [Medium]) {
+    /// Puts the tracers that can change into lanes, in pairs where they are held at the same nodes.
+    fn pack(&mut self, medium: &mut Medium) {
         let mut pairs = 0;
         for index in 0..self.tracers.len() {
             let tracer = &mut self.tracers[index];
-            let medium = &mut media[tracer.medium];
+
             let values = std::mem::take(&mut tracer.values);
-            if tracer.hold(medium, |node| values[node]) {
+            if tracer.hold(medium.rates(tracer.kind), |node| values[node]) {
                 self.lanes.iter_mut().for_each(Lanes::disturb);
             }
             tracer
@@ -319,14 +330,12 @@ impl Transport {
             if tracer.held.len() == tracer.values.len() || is_empty() {
                 continue;
             }
-            let stored = medium
-                .holding(&tracer.held)
-                .worth_storing(tracer.series_steps, self.restless);
+
             let tracer = &self.tracers[index];
             let has_room = |lanes: &Lanes| {
                 let [first, second] = lanes.wanted;
                 let other = &self.tracers[first];
-                first == second && other.medium == tracer.medium && other.held == tracer.held
+                first == second && same_nodes(&other.held, &tracer.held)
             };
             let (pair, lane) = self.lanes[..pairs]
                 .iter()
@@ -337,9 +346,7 @@ impl Transport {
                 self.lanes
                     .resize_with(self.lanes.len().max(pairs), Lanes::default);
             }
-            let lanes = &mut self.lanes[pair];
-            lanes.wanted[lane..].fill(index);
-            lanes.stored = stored || (lane == 1 && lanes.stored);
+            self.lanes[pair].wanted[lane..].fill(index);
             self.tracers[index].lane = Some((pair, lane));
         }
         for (pair, lanes) in self.lanes[..pairs].iter_mut().enumerate() {
@@ -348,6 +355,7 @@ impl Transport {
             }
             lanes.tracers = lanes.wanted;
             lanes.load(lanes.tracers.map(|index| &self.tracers[index]), self.steps);
+            lanes.stored = lanes.worth_storing(&self.tracers, medium, self.restless);
         }
         self.active = pairs;
         self.packed = true;
@@ -371,29 +379,25 @@ impl Transport {
     }
 
     /// Whether a tracer's equations, or the best way to solve them, have changed since [`Self::pack`].
-    fn needs_repacking(&mut self, media: &mut [Medium]) -> bool {
+    fn needs_repacking(&mut self, medium: &mut Medium) -> bool {
         let mut changed = false;
         for lanes in &mut self.lanes[..self.active] {
             for lane in 0..lanes.members().len() {
                 let tracer = &mut self.tracers[lanes.tracers[lane]];
-                if tracer.hold(&media[tracer.medium], |node| lanes.x[node][lane]) {
+                if tracer.hold(medium.rates(tracer.kind), |node| lanes.x[node][lane]) {
                     lanes.disturb();
                     changed = true;
                 }
-                changed |= !lanes.stored
-                    && tracer
-                        .stepper(media)
-                        .worth_storing(tracer.series_steps, self.restless);
             }
+            changed |= !lanes.stored && lanes.worth_storing(&self.tracers, medium, self.restless);
         }
         changed
     }
 
-    fn try_span(&mut self, media: &mut [Medium], minutes: u64) {
+    fn try_span(&mut self, medium: &mut Medium, minutes: u64) {
         for lanes in &mut self.lanes[..self.active] {
-            let first = &mut self.tracers[lanes.tracers[0]];
-            first.series_steps +=
-                u64::from(lanes.try_span(first.stepper(media), self.steps, minutes));
+            let took_series = lanes.try_span(medium.stepper(&lanes.equations), self.steps, minutes);
+            self.tracers[lanes.tracers[0]].series_steps += u64::from(took_series);
         }
     }
 

@@ -2,14 +2,14 @@ use super::*;
 use crate::Rates;
 
 /// A draught through a chain of equal rooms, with half a roomful in the first.
-fn chain(rooms: usize, changes: f64) -> (Transport, [Medium; 1]) {
+fn chain(rooms: usize, changes: f64) -> (Transport, Medium) {
     let flows = (0..rooms).map(|room| (room.checked_sub(1).unwrap_or(rooms), room, changes));
     let mut transport = Transport::default();
     transport.grow(1, rooms);
     transport.set_value(0, 0, 0.5);
     (
         transport,
-        [Medium::new(Rates::new(&vec![1.0; rooms], flows))],
+        Medium::new([Rates::new(&vec![1.0; rooms], flows)]),
     )
 }
 
@@ -24,9 +24,9 @@ fn erlang(room: usize, changes: f64) -> f64 {
 fn steps_through_a_long_chain_give_the_closed_form_now_and_a_step_ago() {
     // The slow chain is forecast after a while, and the fast one is not.
     for changes in [2.5, 0.02] {
-        let (mut transport, mut media) = chain(300, changes);
+        let (mut transport, mut medium) = chain(300, changes);
         for minute in 1..=200 {
-            transport.step(&mut media);
+            transport.step(&mut medium);
             for room in 0..300 {
                 let exact = |minute: i32| erlang(room, changes * f64::from(minute));
                 assert!(
@@ -45,25 +45,25 @@ fn steps_through_a_long_chain_give_the_closed_form_now_and_a_step_ago() {
 
 #[test]
 fn a_leap_does_not_jump_over_a_passing_peak() {
-    let (mut transport, mut media) = chain(4, 0.01);
+    let (mut transport, mut medium) = chain(4, 0.01);
     transport.watch(0, 3, [0.0, 0.11]);
     let first_above = (1..)
         .find(|&minute| erlang(3, 0.01 * minute as f64) > 0.11)
         .unwrap();
-    assert_eq!(transport.coast(&mut media, 1_000_000), first_above - 1);
+    assert_eq!(transport.coast(&mut medium, 1_000_000), first_above - 1);
 }
 
 #[test]
 fn a_forecast_finds_a_passing_peak_and_the_closed_form() {
-    let (mut transport, mut media) = chain(60, 0.002);
+    let (mut transport, mut medium) = chain(60, 0.002);
     // The level is given late, when the forecast has already decided when to look at each room.
-    assert_eq!(transport.coast(&mut media, 5000), 5000);
+    assert_eq!(transport.coast(&mut medium, 5000), 5000);
     transport.watch(0, 20, [0.0, 0.0444]);
     let first_above = (1..)
         .find(|&minute| erlang(20, 0.002 * minute as f64) > 0.0444)
         .unwrap();
     assert_eq!(
-        5000 + transport.coast(&mut media, 50_000_000),
+        5000 + transport.coast(&mut medium, 50_000_000),
         first_above - 1
     );
     for room in 0..60 {
@@ -80,7 +80,7 @@ fn a_forecast_finds_a_passing_peak_and_the_closed_form() {
 fn every_crossing_is_reported_at_its_minute_and_no_peak_is_missed() {
     // The short chain leaps, and the long one is forecast.
     for rooms in [30, 200] {
-        let (mut transport, mut media) = chain(rooms, 0.05);
+        let (mut transport, mut medium) = chain(rooms, 0.05);
         let (level, minutes) = (0.02, 6000);
         let watch = |transport: &mut Transport, node: usize| {
             transport.unwatch(node);
@@ -98,8 +98,8 @@ fn every_crossing_is_reported_at_its_minute_and_no_peak_is_missed() {
         transport.keep_peak(0, 25);
         let (mut now, mut found) = (0, Vec::new());
         while now < minutes {
-            now += transport.coast(&mut media, minutes - 1 - now) + 1;
-            transport.step(&mut media);
+            now += transport.coast(&mut medium, minutes - 1 - now) + 1;
+            transport.step(&mut medium);
             for node in transport.crossed().to_vec() {
                 found.push((now, node));
                 watch(&mut transport, node);
@@ -121,7 +121,7 @@ fn every_crossing_is_reported_at_its_minute_and_no_peak_is_missed() {
 #[test]
 fn a_forecast_lets_go_of_a_held_node_at_the_right_step() {
     // The last room is held by its source only while the room before it is over half full.
-    let (mut transport, mut media) = chain(60, 0.01);
+    let (mut transport, mut medium) = chain(60, 0.01);
     (0..60).for_each(|node| transport.set_value(0, node, 1.0));
     transport.set_source(0, 59, 0.005);
     transport.watch(0, 59, [1.0, 1.0]);
@@ -131,20 +131,17 @@ fn a_forecast_lets_go_of_a_held_node_at_the_right_step() {
             .sum::<f64>()
     };
     let first_free = (0..).find(|&minute| before(minute) <= 0.5).unwrap();
-    assert_eq!(transport.coast(&mut media, first_free - 9), first_free - 9);
+    assert_eq!(transport.coast(&mut medium, first_free - 9), first_free - 9);
     assert!(transport.lanes[0].is_foreseen());
-    assert_eq!(transport.coast(&mut media, 1000), 9);
+    assert_eq!(transport.coast(&mut medium, 1000), 9);
 }
 
 #[test]
 fn a_slow_room_stays_exact_beside_a_violent_one() {
-    let mut media = [Medium::new(Rates::new(
-        &[1e-3, 1e6],
-        [(2, 0, 1e6), (2, 1, 1.0)],
-    ))];
+    let mut medium = Medium::new([Rates::new(&[1e-3, 1e6], [(2, 0, 1e6), (2, 1, 1.0)])]);
     let mut transport = Transport::default();
     transport.grow(1, 2);
     (0..2).for_each(|node| transport.set_value(0, node, 0.5));
-    assert_eq!(transport.coast(&mut media, 1_000_000), 1_000_000);
+    assert_eq!(transport.coast(&mut medium, 1_000_000), 1_000_000);
     assert!((transport.value(0, 1) - 0.5 * libm::exp(-1.0)).abs() < 1e-12);
 }

@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::sync::{Arc, Weak};
 
 use bevy_ecs::prelude::*;
-use blackdamp_flow::Medium;
+
 use blackdamp_flow::draught::Unsettled;
 use blackdamp_scenario::{AirClass, Opening, Rulebook, VentKind};
 
@@ -262,11 +262,7 @@ struct Solution {
 
 impl Solution {
     fn bytes(&self) -> usize {
-        let media = self
-            .media
-            .iter()
-            .flat_map(|media| &media.list)
-            .map(Medium::bytes);
+        let media = self.media.iter().map(|media| media.medium.bytes());
         200 * (self.airflow.vents.len() + self.airflow.rooms.len()) + media.sum::<usize>()
     }
 }

@@ -92,7 +92,7 @@ pub(crate) fn solve_with_draughts(
             place
         }
     };
-    let (units, mut factored) = (vec![1.0; places], None::<(Rates, Factors)>);
+    let units = vec![1.0; places];
     let mut pass = 1;
     loop {
         let flows = draughts.solve(&guess)?;
@@ -105,19 +105,12 @@ pub(crate) fn solve_with_draughts(
             .enumerate()
             .map(|(place, &cfm)| (places, place, cfm));
         let rates = Rates::new(&units, through_vents.chain(cooling));
-        let factors = match factored.take() {
-            Some((last, mut factors)) => {
-                factors.renew(&last, &rates);
-                factors
-            }
-            None => Factors::new(&rates),
-        };
-        let temperatures: Vec<f64> = factors
+        let temperatures: Vec<f64> = Factors::new(&rates)
             .solve(&sources)
             .into_iter()
             .map(|warming| outdoors + warming)
             .collect();
-        factored = Some((rates, factors));
+
         let is_settled = temperatures
             .iter()
             .zip(&guess)

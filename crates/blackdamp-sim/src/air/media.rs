@@ -14,8 +14,8 @@ use crate::engine::SLACK;
 pub(super) struct Media {
     pub cells: Arc<Cells>,
     pub cargo: Cargo,
-    pub list: Vec<Medium>,
-    /// The medium of each tracer.
+    pub medium: Medium,
+    /// Which of the medium's kinds each tracer is.
     pub of_tracer: Vec<usize>,
 }
 
@@ -96,14 +96,12 @@ impl Media {
                     })
             });
         let of_tracer = of_tracer.collect();
-        let list = kinds
-            .into_iter()
-            .map(|losses| Medium::new(rates(flows, &cells, losses, rules, rules.round.minute())))
-            .collect();
+        let rates = |losses| rates(flows, &cells, losses, rules, rules.round.minute());
+        let medium = Medium::new(kinds.into_iter().map(rates));
         Self {
             cells,
             cargo,
-            list,
+            medium,
             of_tracer,
         }
     }

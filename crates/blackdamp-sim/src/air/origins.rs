@@ -178,9 +178,9 @@ impl Origins {
         self.running.1 += rules.round.minutes_in(rounds);
         let mut left = rounds;
         while left > 0 {
-            left -= self.transport.coast(&mut media.list, left);
+            left -= self.transport.coast(&mut media.medium, left);
             if left > 0 {
-                self.transport.step(&mut media.list);
+                self.transport.step(&mut media.medium);
                 left -= 1;
             }
         }

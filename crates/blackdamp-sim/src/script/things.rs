@@ -1,5 +1,6 @@
 //! Spawning a scenario's things as entities, and taking them away again.
 
+use bevy_ecs::bundle::NoBundleEffect;
 use bevy_ecs::prelude::*;
 use blackdamp_scenario::{self as spec, Ref, Rulebook, Scenario, Thing};
 
@@ -52,6 +53,14 @@ fn fire(spec: &spec::Fire) -> Fire {
     fire.cooking = spec.cooking;
     fire.coal = spec.coal;
     fire
+}
+
+fn source(spec: &spec::GasSource) -> GasSource {
+    GasSource {
+        gas: spec.gas.name.clone(),
+        cfm: spec.cfm,
+        running: spec.running,
+    }
 }
 
 fn creature(spec: &spec::Creature, rules: &Rulebook) -> (Creature, Stats, Breathing, Party) {
@@ -138,43 +147,45 @@ impl Spawner<'_> {
                 .map(Subject::id)
         };
 
-        self.batch(Kind::Place, ids(Kind::Place), |_, _, id| {
-            Some(room(&scenario.rooms[id]))
-        });
-        self.batch(Kind::Vent, ids(Kind::Vent), |_, roster, id| {
+        self.batch(
+            Kind::Place,
+            ids(Kind::Place),
+            |_, _, _| Some(()),
+            |id| room(&scenario.rooms[id]),
+        );
+        let ends = |_: &World, roster: &Roster, id: usize| {
             let spec = &scenario.vents[id];
             Some((
-                vent(spec),
                 VentFrom(place(roster, &spec.from)?),
                 VentTo(place(roster, &spec.to)?),
             ))
+        };
+        self.batch(Kind::Vent, ids(Kind::Vent), ends, |id| {
+            vent(&scenario.vents[id])
         });
         for is_carried in [false, true] {
             let ids = ids(Kind::Creature)
                 .filter(|&id| scenario.creatures[id].carried_by.is_some() == is_carried);
-            self.batch(Kind::Creature, ids, |world, roster, id| {
+            let room = |world: &World, roster: &Roster, id: usize| {
                 let spec = &scenario.creatures[id];
-                Some((
-                    creature(spec, &scenario.rules),
-                    room_of(world, roster, &spec.room, &spec.carried_by)?,
-                ))
+                room_of(world, roster, &spec.room, &spec.carried_by)
+            };
+            self.batch(Kind::Creature, ids, room, |id| {
+                creature(&scenario.creatures[id], &scenario.rules)
             });
         }
-        self.batch(Kind::Fire, ids(Kind::Fire), |world, roster, id| {
+        let room = |world: &World, roster: &Roster, id: usize| {
             let spec = &scenario.fires[id];
-            Some((
-                fire(spec),
-                room_of(world, roster, &spec.room, &spec.carried_by)?,
-            ))
+            room_of(world, roster, &spec.room, &spec.carried_by)
+        };
+        self.batch(Kind::Fire, ids(Kind::Fire), room, |id| {
+            fire(&scenario.fires[id])
         });
-        self.batch(Kind::Source, ids(Kind::Source), |_, roster, id| {
-            let spec = &scenario.gas_sources[id];
-            let source = GasSource {
-                gas: spec.gas.name.clone(),
-                cfm: spec.cfm,
-                running: spec.running,
-            };
-            Some((source, InRoom(place(roster, &spec.room)?)))
+        let room = |_: &World, roster: &Roster, id: usize| {
+            place(roster, &scenario.gas_sources[id].room).map(InRoom)
+        };
+        self.batch(Kind::Source, ids(Kind::Source), room, |id| {
+            source(&scenario.gas_sources[id])
         });
 
         for id in ids(Kind::Creature) {
@@ -193,36 +204,36 @@ impl Spawner<'_> {
         }
     }
 
-    fn batch<B: Bundle<Effect: bevy_ecs::bundle::NoBundleEffect>>(
+    /// Spawns each thing that `links` can find a place for, with its `parts`.
+    fn batch<L, P>(
         &mut self,
         kind: Kind,
         ids: impl Iterator<Item = usize>,
-        bundle: impl Fn(&World, &Roster, usize) -> Option<B>,
-    ) {
-        /// Bundles are large, so only a few are made ahead of being spawned.
-        const CHUNK: usize = 256;
-        let ids: Vec<usize> = ids.collect();
-        for chunk in ids.chunks(CHUNK) {
-            let (mut subjects, mut bundles) = (Vec::new(), Vec::new());
-            for &id in chunk {
-                let Some(bundle) = bundle(self.world, &self.runner.roster, id) else {
-                    continue;
-                };
-                let subject = Subject::new(kind, id);
-                let name = subject.name(self.scenario);
-                let luck = if self.is_loading {
-                    Luck::new(subject, name)
-                } else {
-                    self.runner.dice_so_far().for_newcomer(subject, name)
-                };
-                subjects.push(subject);
-                bundles.push((bundle, Name::new(name.to_owned()), luck));
-            }
-            let entities: Vec<Entity> = self.world.spawn_batch(bundles).collect();
-            subjects
-                .into_iter()
-                .zip(entities)
-                .for_each(|(subject, entity)| self.runner.enrol(subject, entity));
+        links: impl Fn(&World, &Roster, usize) -> Option<L>,
+        parts: impl Fn(usize) -> P,
+    ) where
+        L: Bundle<Effect: NoBundleEffect>,
+        P: Bundle<Effect: NoBundleEffect>,
+    {
+        let linked = ids.filter_map(|id| Some((id, links(self.world, &self.runner.roster, id)?)));
+        let (ids, links): (Vec<usize>, Vec<L>) = linked.unzip();
+        if ids.is_empty() {
+            return;
+        }
+        // One batch lets the world set aside just the memory that they need.
+        let bundles = ids.iter().zip(links).map(|(&id, links)| {
+            let subject = Subject::new(kind, id);
+            let name = subject.name(self.scenario);
+            let luck = if self.is_loading {
+                Luck::new(subject, name)
+            } else {
+                self.runner.dice_so_far().for_newcomer(subject, name)
+            };
+            (parts(id), links, Name::new(name.to_owned()), luck)
+        });
+        let entities: Vec<Entity> = self.world.spawn_batch(bundles).collect();
+        for (id, entity) in ids.into_iter().zip(entities) {
+            self.runner.enrol(Subject::new(kind, id), entity);
         }
     }
 

@@ -198,7 +198,7 @@ fn disperse(
     let (airways, rules) = (airways.into_inner(), cx.rules);
     let media = if cx.is_skipping() {
         let media = solutions.media(&airflow, &airways.cells, &gases, airways.cargo, rules);
-        let passed = airways.transport.coast(&mut media.list, cx.span());
+        let passed = airways.transport.coast(&mut media.medium, cx.span());
         cx.cut_skip(passed);
         media
     } else {
@@ -269,7 +269,7 @@ fn disperse(
                 rules,
             );
         }
-        airways.transport.step(&mut media.list);
+        airways.transport.step(&mut media.medium);
         for at in 0..airways.transport.crossed().len() {
             if let Some(place) = airways.cells.place(airways.transport.crossed()[at]) {
                 airways.announce_level(place, &mut cx);

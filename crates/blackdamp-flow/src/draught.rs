@@ -3,7 +3,7 @@
 use clarabel::algebra::CscMatrix;
 use clarabel::qdldl::{QDLDLError, QDLDLFactorisation, QDLDLSettings};
 
-use crate::graph;
+use crate::graph::{self, Chains};
 use crate::matrix::Pattern;
 
 /// Below this pressure drop an orifice is taken as linear, which keeps Newton's slope finite at zero flow.
@@ -45,10 +45,11 @@ impl Link {
     /// flow that must fall near zero there at once, where the tangent would only halve it.
     fn unspent_and_slope(&self, q: f64, push_pa: f64) -> (f64, f64) {
         let least = (self.quadratic * LINEAR_BELOW_PA).sqrt();
-        let [now, driven] = [
-            self.quadratic * q.abs(),
-            (self.quadratic * push_pa.abs()).sqrt(),
-        ];
+        let half_linear = self.linear / 2.0;
+        // Each is `quadratic` times the size of a flow.
+        let now = self.quadratic * q.abs();
+        let driven =
+            (half_linear * half_linear + self.quadratic * push_pa.abs()).sqrt() - half_linear;
         let chord = if now.max(driven) <= least {
             least
         } else if q * push_pa >= 0.0 {
@@ -63,12 +64,20 @@ impl Link {
     }
 }
 
+/// One of the caller's links, as part of a series of them that is solved as one.
+struct Member {
+    link: usize,
+    series: usize,
+    /// It is −1 if the link points against the series, and otherwise 1.
+    sign: f64,
+}
+
 /// Links that can be solved for one set of drives after another. Each solution starts from the last.
 pub struct Network {
     link_count: usize,
     /// Those of the caller's links that can carry a flow.
-    live: Vec<usize>,
-    /// The same, with each end as the number of its unknown pressure. The last number is the fixed pressure.
+    live: Vec<Member>,
+    /// The links that those make up, with each end as the number of its unknown pressure. The last number is the fixed pressure.
     links: Vec<Link>,
     unknown_of: Vec<usize>,
     gains: Vec<f64>,
@@ -94,7 +103,7 @@ impl Network {
             .filter(|&node| gains[node] != 0.0)
             .collect();
         if gaining.is_empty() && !links.iter().any(&may_drive) {
-            return Self::of(0, links, Vec::new(), &[], &[]);
+            return Self::of(links, Vec::new(), Chains::default(), &[], &[]);
         }
         if !gaining.is_empty() {
             // Tying the nodes that gain or lose to one another makes loops of the ways between them.
@@ -115,38 +124,69 @@ impl Network {
         let mut driven = vec![false; nodes];
         gaining.iter().for_each(|&node| driven[group[node]] = true);
         looped().for_each(|i| driven[group[links[i].from]] |= may_drive(&links[i]));
-        let live = looped().filter(|&i| driven[group[links[i].from]]).collect();
-        Self::of(nodes, links, live, &group, gains)
+        let live: Vec<usize> = looped().filter(|&i| driven[group[links[i].from]]).collect();
+        // Links in series carry one flow, so only the pressures where ways fork are unknown.
+        let live_ends: Vec<_> = live.iter().map(|&i| ends[i]).collect();
+        let chains = Chains::new(nodes, &live_ends, |node| {
+            gains.get(node).is_none_or(|&gain| gain == 0.0)
+        });
+        Self::of(links, live, chains, &group, gains)
     }
 
     /// With no link left out, so that every node has a pressure.
     pub fn whole(nodes: usize, links: &[Link], gains: &[f64]) -> Self {
-        let group = graph::groups(nodes, links.iter().map(|link| (link.from, link.to)));
-        Self::of(nodes, links, (0..links.len()).collect(), &group, gains)
+        let ends: Vec<_> = links.iter().map(|link| (link.from, link.to)).collect();
+        let group = graph::groups(nodes, ends.iter().copied());
+        let of_edge = (0..links.len()).map(|link| (link, true)).collect();
+        Self::of(
+            links,
+            (0..links.len()).collect(),
+            Chains { ends, of_edge },
+            &group,
+            gains,
+        )
     }
 
-    /// `group` labels the sets of nodes that the `live` links join.
-    fn of(nodes: usize, links: &[Link], live: Vec<usize>, group: &[usize], gains: &[f64]) -> Self {
+    /// The `live` links make up `chains`. `group` labels the sets of nodes that they join.
+    fn of(
+        links: &[Link],
+        live: Vec<usize>,
+        chains: Chains,
+        group: &[usize],
+        gains: &[f64],
+    ) -> Self {
         // Only differences of pressure matter, so each group's last node is held at zero.
-        let (mut last, mut is_live) = (vec![0; nodes], vec![false; nodes]);
-        (0..nodes).for_each(|node| last[group[node]] = node);
-        live.iter()
-            .for_each(|&i| is_live[group[links[i].from]] = true);
+        let nodes = group.len();
+        let (mut last, mut is_end) = (vec![0; nodes], vec![false; nodes]);
+        for node in chains.ends.iter().flat_map(|&(from, to)| [from, to]) {
+            is_end[node] = true;
+            last[group[node]] = node.max(last[group[node]]);
+        }
         let free: Vec<usize> = (0..nodes)
-            .filter(|&node| is_live[group[node]] && last[group[node]] != node)
+            .filter(|&node| is_end[node] && last[group[node]] != node)
             .collect();
         let mut unknown_of = vec![free.len(); nodes];
         for (index, &node) in free.iter().enumerate() {
             unknown_of[node] = index;
         }
-        let mut renumbered: Vec<Link> = live
-            .iter()
-            .map(|&i| Link {
-                from: unknown_of[links[i].from],
-                to: unknown_of[links[i].to],
-                ..links[i]
-            })
-            .collect();
+        let bare = |&(from, to): &(usize, usize)| Link {
+            from: unknown_of[from],
+            to: unknown_of[to],
+            quadratic: 0.0,
+            linear: 0.0,
+            drive_pa: 0.0,
+        };
+        let mut renumbered: Vec<Link> = chains.ends.iter().map(bare).collect();
+        let member = |(link, (series, is_along)): (usize, (usize, bool))| Member {
+            link,
+            series,
+            sign: if is_along { 1.0 } else { -1.0 },
+        };
+        let live: Vec<Member> = live.into_iter().zip(chains.of_edge).map(member).collect();
+        for &Member { link, series, .. } in &live {
+            renumbered[series].quadratic += links[link].quadratic;
+            renumbered[series].linear += links[link].linear;
+        }
         // A resistance this far below the greatest has no say in any flow, and only spoils the arithmetic.
         let least = NEGLIGIBLE_RESISTANCE
             * renumbered
@@ -165,7 +205,7 @@ impl Network {
             system: Laplacian::new(free.len(), &renumbered),
             tolerance: TOLERANCE,
             gains: gains.chain([0.0]).collect(),
-            flows: vec![0.0; live.len()],
+            flows: vec![0.0; renumbered.len()],
             pressures: vec![0.0; free.len() + 1],
             links: renumbered,
             live,
@@ -173,26 +213,34 @@ impl Network {
         }
     }
 
-    /// Has it start from a guess at each link's flow, and stop once no flow moves by `tolerance` of the largest.
-    /// The flows balance as exactly as ever.
-    pub fn roughly(mut self, guess: impl Fn(usize) -> f64, tolerance: f64) -> Self {
-        self.flows = self.live.iter().map(|&at| guess(at)).collect();
-        Self { tolerance, ..self }
+    /// Has the next solution start from a guess at each link's flow.
+    pub fn guess(&mut self, guess: impl Fn(usize) -> f64) {
+        for member in &self.live {
+            self.flows[member.series] = member.sign * guess(member.link);
+        }
+    }
+
+    /// Has solutions stop once no flow moves by this share of the largest, or with `None`, once they are exact.
+    /// The flows balance exactly in either case.
+    pub fn settle_for(&mut self, tolerance: Option<f64>) {
+        self.tolerance = tolerance.unwrap_or(TOLERANCE);
     }
 
     /// The flow through each link in cfm, positive from `from` to `to`, given the drive of each.
     pub fn solve(&mut self, drive_pa: impl Fn(usize) -> f64) -> Result<Vec<f64>, Unsettled> {
         let mut flows = vec![0.0; self.link_count];
         if !self.live.is_empty() {
-            for (link, &at) in self.links.iter_mut().zip(&self.live) {
-                link.drive_pa = drive_pa(at);
+            self.links.iter_mut().for_each(|link| link.drive_pa = 0.0);
+            for member in &self.live {
+                self.links[member.series].drive_pa += member.sign * drive_pa(member.link);
             }
             let mut spreads = WIDEST_SPREADS.into_iter();
             while self.newton().is_err() {
                 self.narrow(spreads.next().ok_or(Unsettled)?);
             }
-            for (&at, &q) in self.live.iter().zip(&self.flows) {
-                flows[at] = if q.abs() < NO_FLOW_CFM { 0.0 } else { q };
+            for member in &self.live {
+                let q = member.sign * self.flows[member.series];
+                flows[member.link] = if q.abs() < NO_FLOW_CFM { 0.0 } else { q };
             }
         }
         Ok(flows)
@@ -333,8 +381,13 @@ impl Laplacian {
             nzval: values,
             ..
         } = &mut self.matrix;
+        if values.is_empty() {
+            return Ok(());
+        }
         values.fill(0.0);
-        for ((link, slope), off_diagonal) in links.iter().zip(slopes).zip(&self.off_diagonal) {
+        // A link from a node to itself has no say in any pressure.
+        let entries = links.iter().zip(slopes).zip(&self.off_diagonal);
+        for ((link, slope), off_diagonal) in entries.filter(|((link, _), _)| link.from != link.to) {
             for end in [link.from, link.to]
                 .iter()
                 .filter_map(|&node| starts.get(node + 1))
@@ -424,6 +477,25 @@ mod tests {
         )
         .unwrap();
         assert!(flows.iter().all(|q| (q - 100.0).abs() < 1e-9), "{flows:?}");
+    }
+
+    #[test]
+    fn a_fan_in_series_with_holes_that_point_either_way_meets_their_resistance() {
+        // 250 − 0.5·q = 0.02·q² at q = 100.
+        let flows = solve(
+            3,
+            &[
+                hole(1, 0, 0.015, 0.0),
+                fan(2, 0, 500.0),
+                hole(1, 2, 0.005, 0.0),
+            ],
+        )
+        .unwrap();
+        let is_right = |(q, wanted): (&f64, f64)| (q - wanted).abs() < 1e-9;
+        assert!(
+            flows.iter().zip([-100.0, 100.0, 100.0]).all(is_right),
+            "{flows:?}"
+        );
     }
 
     #[test]

@@ -41,6 +41,50 @@ pub fn bridges(nodes: usize, edges: &[(usize, usize)]) -> Vec<bool> {
     found
 }
 
+/// Edges that follow one another through nodes at which nothing else meets.
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Chains {
+    /// The first and last node of each chain. They are the same node if it is a loop.
+    pub ends: Vec<(usize, usize)>,
+    /// For each edge, its chain and whether it points the same way.
+    pub of_edge: Vec<(usize, bool)>,
+}
+
+impl Chains {
+    /// A chain passes only through nodes that `may_pass`.
+    pub fn new(nodes: usize, edges: &[(usize, usize)], may_pass: impl Fn(usize) -> bool) -> Self {
+        let both_ends = edges
+            .iter()
+            .enumerate()
+            .flat_map(|(edge, &(a, b))| [(a, edge), (b, edge)]);
+        let edges_at = Lists::new(nodes, both_ends);
+        let (mut ends, mut of_edge) = (Vec::new(), vec![None; edges.len()]);
+        for (first, &(from, to)) in edges.iter().enumerate() {
+            if of_edge[first].is_some() {
+                continue;
+            }
+            of_edge[first] = Some((ends.len(), true));
+            let mut follow = |mut node: usize, is_forward: bool| {
+                while let &[a, b] = edges_at.of(node)
+                    && may_pass(node)
+                    && let Some(next) = [a, b].into_iter().find(|&edge| of_edge[edge].is_none())
+                {
+                    let leaves = edges[next].0 == node;
+                    of_edge[next] = Some((ends.len(), leaves == is_forward));
+                    node = if leaves { edges[next].1 } else { edges[next].0 };
+                }
+                node
+            };
+            let chain = (follow(from, false), follow(to, true));
+            ends.push(chain);
+        }
+        Self {
+            ends,
+            of_edge: of_edge.into_iter().flatten().collect(),
+        }
+    }
+}
+
 /// Values grouped by node, stored flat.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Lists<T> {
@@ -60,8 +104,13 @@ impl<T> Default for Lists<T> {
 impl<T: Copy> Lists<T> {
     /// Groups `(node, value)` pairs, keeping their order within each node.
     pub fn new(nodes: usize, pairs: impl IntoIterator<Item = (usize, T)>) -> Self {
-        let (pairs, mut starts): (Vec<_>, _) = (pairs.into_iter().collect(), vec![0; nodes + 1]);
-        pairs.iter().for_each(|&(node, _)| starts[node] += 1);
+        let (given, mut pairs, mut starts) =
+            (pairs, Vec::with_capacity(2 * nodes), vec![0; nodes + 1]);
+        // `for_each` goes through chained iterators far faster than `collect` does.
+        given.into_iter().for_each(|pair| {
+            starts[pair.0] += 1;
+            pairs.push(pair);
+        });
         (0..nodes).for_each(|node| starts[node + 1] += starts[node]);
         // Each list is filled from its end, which leaves its start behind.
         let mut items: Vec<T> = pairs.iter().map(|pair| pair.1).collect();
@@ -98,6 +147,24 @@ pub fn reach(
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_chain_ends_at_a_fork_or_a_node_that_it_may_not_pass_or_where_it_began() {
+        let edges = [
+            (1, 2),
+            (1, 0),
+            (3, 2),
+            (3, 4),
+            (3, 5),
+            (5, 6),
+            (7, 8),
+            (7, 8),
+        ];
+        let chains = Chains::new(9, &edges, |node| node != 5);
+        assert_eq!(chains.ends, [(0, 3), (3, 4), (3, 5), (5, 6), (8, 8)]);
+        assert_eq!(chains.of_edge[..3], [(0, true), (0, false), (0, false)]);
+        assert_eq!(chains.of_edge[6..], [(4, true), (4, false)]);
+    }
 
     #[test]
     fn loops_and_twin_edges_are_not_bridges() {

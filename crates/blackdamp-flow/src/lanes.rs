@@ -2,7 +2,7 @@
 
 use crate::forecast::{Calm, Forecast};
 use crate::leap::Trend;
-use crate::matrix::{Pair, Scratch, refill};
+use crate::matrix::{Pair, Scratch, both, lesser, refill};
 use crate::medium::{Equations, Medium};
 use crate::stepper::Stepper;
 use crate::tracer::Tracer;
@@ -304,21 +304,23 @@ impl Lanes {
 
     /// For how many steps after `next` the forecast is sure to show nothing of note at a node: no edge of a band,
     /// no ceiling and no new peak.
+    #[inline(always)]
     pub fn safe_steps(&self, tracers: &[Tracer], node: usize) -> f64 {
         let pace = self
             .forecast
             .as_ref()
             .map_or([f64::INFINITY; 2], |forecast| forecast.pace(node));
-        let steps = |lane: usize| {
+        let margin = |lane: usize| {
             let (value, tracer) = (self.next[node][lane], &tracers[self.tracers[lane]]);
-            let ([low, high], peak) = (
-                tracer.bands[node],
-                tracer.peak(node).unwrap_or(1.0) + PEAK_TOLERANCE,
-            );
-            (value - low).min(high.min(peak).min(OVER_CEILING) - value)
-                / (pace[lane] + f64::MIN_POSITIVE)
+            let [low, high] = tracer.bands[node];
+            let top = tracer.peak(node).map_or(OVER_CEILING, |peak| {
+                lesser(peak + PEAK_TOLERANCE, OVER_CEILING)
+            });
+            lesser(value - low, lesser(high, top) - value)
         };
-        steps(0).min(steps(1))
+        let margins = [margin(0), margin(1)];
+        let [first, second] = both(|lane| margins[lane] / (pace[lane] + f64::MIN_POSITIVE));
+        lesser(first, second)
     }
 
     /// Puts the forecast for `step` in `next`, for these nodes alone. Returns whether all are under the ceiling.

@@ -4,7 +4,7 @@
 //! and rising parts of r bound the whole span.
 
 use crate::lanes::{AT_REST, Lanes, PEAK_TOLERANCE};
-use crate::matrix::{Pair, Scratch, add_product, both};
+use crate::matrix::{Pair, Scratch, add_product, both, lesser};
 use crate::propagator::Propagator;
 use crate::rates::PairRates;
 use crate::tracer::Tracer;
@@ -22,15 +22,6 @@ pub(crate) struct Trend {
 /// The least and the most that a node can hold in each lane.
 type Range = [Pair; 2];
 
-/// `f64::min` and `max` must look for NaN, which makes them slower than these.
-fn least(a: Pair, b: Pair) -> Pair {
-    both(|lane| if a[lane] < b[lane] { a[lane] } else { b[lane] })
-}
-
-fn most(a: Pair, b: Pair) -> Pair {
-    both(|lane| if a[lane] > b[lane] { a[lane] } else { b[lane] })
-}
-
 impl Lanes {
     /// Takes the slopes of the present state, which the other methods here need.
     pub fn find_trend(&mut self, rates: &PairRates) {
@@ -42,8 +33,12 @@ impl Lanes {
             .slopes((&self.x, &self.sources))
             .zip(falls.iter_mut().zip(rises))
         {
-            (*fall, *rise) = (least(slope, [0.0; 2]), most(slope, [0.0; 2]));
-            steepest = [least(steepest[0], *fall), most(steepest[1], *rise)];
+            *fall = both(|lane| lesser(slope[lane], 0.0));
+            *rise = both(|lane| slope[lane] - fall[lane]);
+            steepest = [
+                both(|lane| lesser(steepest[0][lane], fall[lane])),
+                both(|lane| -lesser(-steepest[1][lane], -rise[lane])),
+            ];
         }
         self.trend.steepest = steepest;
     }

@@ -11,6 +11,12 @@ pub(crate) fn both(of_lane: impl Fn(usize) -> f64) -> Pair {
     [of_lane(0), of_lane(1)]
 }
 
+/// `f64::min` must look for NaN, which makes it slower than this.
+#[inline(always)]
+pub(crate) fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
 /// `sum` + `a` × `b`, lane by lane.
 #[inline(always)]
 pub(crate) fn add_product(sum: Pair, a: Pair, b: Pair) -> Pair {

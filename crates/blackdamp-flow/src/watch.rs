@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use crate::lanes::Lanes;
-use crate::matrix::refill;
+use crate::matrix::{lesser, refill};
 use crate::tracer::Tracer;
 
 const NEVER: u64 = u64::MAX;
@@ -53,12 +53,15 @@ impl Watch {
     }
 
     /// Queues a node whose `next` values are those of `step`.
+    #[inline(always)]
     pub fn queue(&mut self, node: usize, lanes: &[Lanes], tracers: &[Tracer], step: u64) {
         let safe = lanes
             .iter()
             .map(|lanes| lanes.safe_steps(tracers, node))
-            .fold(f64::INFINITY, f64::min);
-        self.look_by(node, (step + 1).saturating_add(safe as u64));
+            .fold(f64::INFINITY, lesser);
+        if safe < (self.last_step - step) as f64 {
+            self.look_by(node, step + 1 + safe as u64);
+        }
     }
 
     /// The next step, up to `end`, at which any nodes are due. It puts those in `nodes`, in order.

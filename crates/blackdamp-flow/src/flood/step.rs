@@ -276,7 +276,9 @@ impl<'a> Problem<'a> {
                     .copied()
                     .unwrap_or(0.0)
             };
-            let mut network = Network::whole(nodes, &links, &expected).roughly(guess, TOLERANCE);
+            let mut network = Network::whole(nodes, &links, &expected);
+            network.guess(guess);
+            network.settle_for(Some(TOLERANCE));
             let mut flows = network.solve(|at| links[at].drive_pa)?;
             flows.truncate(self.spouts.len());
             for (spout, cfm) in self.spouts.iter().zip(&flows) {

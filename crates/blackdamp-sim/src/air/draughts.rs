@@ -59,8 +59,12 @@ impl<'a> Draughts<'a> {
         }
     }
 
-    /// The flows through every vent, given each place's temperature.
-    pub fn solve(&mut self, temperatures: &[f64]) -> Result<Vec<VentFlow>, Unsettled> {
+    /// The flows through every vent, given each place's temperature. A `tolerance` is a share of the largest.
+    pub fn solve(
+        &mut self,
+        temperatures: &[f64],
+        tolerance: Option<f64>,
+    ) -> Result<Vec<VentFlow>, Unsettled> {
         let Self {
             drivers,
             rules,
@@ -68,6 +72,7 @@ impl<'a> Draughts<'a> {
             network,
         } = self;
         let weight_pa_a_foot = rules.air_density * GRAVITY * M_PER_FT;
+        network.settle_for(tolerance);
         let flows = network.solve(|at| {
             let (_, way, push_pa) = linked[at];
             push_pa

@@ -13,6 +13,8 @@ use crate::engine::{Change, Context, Kind, RuleDef, SLACK, Subject, What};
 const FAHRENHEIT_PER_KELVIN: f64 = 1.8;
 /// Heat and draughts agree once a pass moves no temperature by more than this, in °F.
 const SETTLED_WITHIN: f64 = 0.018;
+/// Until then, draughts need only be this near. Newton's method leaves an error of about its square.
+const ROUGH_DRAUGHTS: f64 = 3e-3;
 /// A draught can turn to and fro for ever. The last pass still balances, so it is used.
 const MOST_PASSES: u32 = 60;
 
@@ -64,7 +66,7 @@ pub(crate) fn solve_with_draughts(
     );
     let (mut draughts, mut guess) = (Draughts::new(drivers, rules, is_even), of_rock(drivers));
     if is_even {
-        return Ok((draughts.solve(&guess)?, guess));
+        return Ok((draughts.solve(&guess, None)?, guess));
     }
     // Warmth is carried as a gas is, in degrees above the weather. The rock acts as so much air at its own temperature.
     let (places, watts_a_cfm) = (
@@ -95,7 +97,7 @@ pub(crate) fn solve_with_draughts(
     let units = vec![1.0; places];
     let mut pass = 1;
     loop {
-        let flows = draughts.solve(&guess)?;
+        let flows = draughts.solve(&guess, Some(ROUGH_DRAUGHTS))?;
         let through_vents = layout.ways().flat_map(|(vent, way)| {
             let ([from, to], [onward, back]) = (way.ends.map(node), flows[vent].each_way_cfm());
             [(from, to, onward), (to, from, back)]
@@ -116,7 +118,7 @@ pub(crate) fn solve_with_draughts(
             .zip(&guess)
             .all(|(found, guess)| (found - guess).abs() < SETTLED_WITHIN);
         if is_settled || pass == MOST_PASSES {
-            return Ok((flows, temperatures));
+            return Ok((draughts.solve(&guess, None)?, temperatures));
         }
         // Shrinking steps stop a draught that turns to and fro.
         let step = (7.0 / f64::from(pass)).min(0.7);

@@ -118,17 +118,18 @@ impl Smoke {
         let mut may_fall = at
             .checked_sub(1)
             .map_or(f64::INFINITY, |below| haze + from_layer - levels[below]);
-        // A layer that is changing takes half of the margin on that side, and the haze the rest.
+        // A layer that is changing shares the margin on that side with the haze. Whichever has given the most so far
+        // takes the most, which saves visits.
+        let layers_share =
+            ((from_layer + SLACK) / (from_layer + haze + 2.0 * SLACK)).clamp(0.1, 0.95);
         let mut changes_by = Round::MAX;
         if self.feed_ft > 0.0 {
-            may_rise /= 2.0;
-            changes_by = self.reaches_by(
-                gap_ft.min(self.depth_ft + may_rise * gap_ft / rules.under_layer),
-                cx,
-            );
+            let deepens_ft = layers_share * may_rise * gap_ft / rules.under_layer;
+            changes_by = self.reaches_by(gap_ft.min(self.depth_ft + deepens_ft), cx);
+            may_rise *= 1.0 - layers_share;
         } else if from_layer > 0.0 && self.thinning > 0.0 {
-            may_fall /= 2.0;
-            let left = (1.0 - may_fall / from_layer).max(0.0);
+            let left = (1.0 - layers_share * may_fall / from_layer).max(0.0);
+            may_fall *= 1.0 - layers_share;
             changes_by = cx.minute_mark((-libm::log(left) / self.thinning) as u64);
         }
         air.watch_haze(haze - may_fall, haze + may_rise * (1.0 - SLACK));

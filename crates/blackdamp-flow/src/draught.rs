@@ -1,10 +1,7 @@
 //! Steady one-way flows, by Newton's method on flows and pressures together (Todini and Pilati).
 
-use clarabel::algebra::CscMatrix;
-use clarabel::qdldl::{QDLDLError, QDLDLFactorisation, QDLDLSettings};
-
 use crate::graph::{self, Chains};
-use crate::matrix::Pattern;
+use crate::laplacian::Laplacian;
 
 /// Below this pressure drop an orifice is taken as linear, which keeps Newton's slope finite at zero flow.
 const LINEAR_BELOW_PA: f64 = 1e-14;
@@ -338,81 +335,6 @@ impl Network {
             }
         }
         Err(Unsettled)
-    }
-}
-
-/// The links' weighted Laplacian, analysed once and factored again for each set of slopes.
-struct Laplacian {
-    matrix: CscMatrix,
-    factors: Option<QDLDLFactorisation>,
-    every_entry: Vec<usize>,
-    off_diagonal: Vec<Option<usize>>,
-}
-
-impl Laplacian {
-    fn new(count: usize, links: &[Link]) -> Self {
-        let cell = |link: &Link| (link.from.max(link.to), link.from.min(link.to) as u32);
-        let upper = Pattern::of(
-            count,
-            links.iter().map(cell).filter(|&(column, _)| column < count),
-        );
-        let off_diagonal = links
-            .iter()
-            .map(cell)
-            .map(|(column, row)| (column < count).then(|| upper.find(column, row)));
-        let [starts, rows] = [&upper.starts, &upper.columns]
-            .map(|list| list.iter().map(|&at| at as usize).collect());
-        Self {
-            matrix: CscMatrix::new(count, count, starts, rows, vec![0.0; upper.columns.len()]),
-            factors: None,
-            every_entry: (0..upper.columns.len()).collect(),
-            off_diagonal: off_diagonal.collect(),
-        }
-    }
-
-    fn solve(
-        &mut self,
-        links: &[Link],
-        slopes: &[f64],
-        right: &mut [f64],
-    ) -> Result<(), QDLDLError> {
-        let CscMatrix {
-            colptr: starts,
-            nzval: values,
-            ..
-        } = &mut self.matrix;
-        if values.is_empty() {
-            return Ok(());
-        }
-        values.fill(0.0);
-        // A link from a node to itself has no say in any pressure.
-        let entries = links.iter().zip(slopes).zip(&self.off_diagonal);
-        for ((link, slope), off_diagonal) in entries.filter(|((link, _), _)| link.from != link.to) {
-            for end in [link.from, link.to]
-                .iter()
-                .filter_map(|&node| starts.get(node + 1))
-            {
-                // The diagonal ends its column. The excess keeps a pivot positive where rounding would cancel it.
-                values[end - 1] += slope * (1.0 + 4.0 * f64::EPSILON);
-            }
-            if let Some(entry) = *off_diagonal {
-                values[entry] -= slope;
-            }
-        }
-        let factors = if let Some(factors) = &mut self.factors {
-            factors.update_values(&self.every_entry, values);
-            factors.refactor()?;
-            factors
-        } else {
-            let settings = QDLDLSettings {
-                regularize_enable: false,
-                ..QDLDLSettings::default()
-            };
-            self.factors
-                .insert(QDLDLFactorisation::new(&self.matrix, Some(settings))?)
-        };
-        factors.solve(right);
-        Ok(())
     }
 }
 

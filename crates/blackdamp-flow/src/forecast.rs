@@ -5,7 +5,7 @@
 //! that would take hundreds of steps. The size of the last term bounds the error, and a sum that does not shrink
 //! enough is not used.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::factors::PairFactors;
 use crate::matrix::{Pair, refill};
@@ -41,6 +41,8 @@ pub(crate) struct Expansion {
     terms: Vec<Pair>,
     /// The most that each value can change in a step.
     paces: Vec<Pair>,
+    /// The state at the end of its span, by node, which every trial that shares it is likely to need.
+    at_end: OnceLock<Vec<Pair>>,
 }
 
 /// L₀(s), L₁(s) and so on.
@@ -167,6 +169,7 @@ impl Expansion {
             shape: shape.clone(),
             terms: std::mem::take(terms),
             paces,
+            at_end: OnceLock::new(),
         })
     }
 
@@ -176,7 +179,7 @@ impl Expansion {
     }
 
     pub fn bytes(&self) -> usize {
-        (self.terms.capacity() + self.paces.len()) * size_of::<Pair>()
+        (self.terms.capacity() + 2 * self.paces.len()) * size_of::<Pair>()
     }
 }
 
@@ -218,7 +221,20 @@ impl Forecast {
         weights.zip(terms).fold([0.0; 2], add)
     }
 
+    /// Puts every node's values at a step in `out`.
     pub fn state(&self, step: u64, out: &mut [Pair]) {
+        let at_end = Some(&self.expansion.at_end)
+            .filter(|_| step == self.end && Arc::strong_count(&self.expansion) > 1);
+        if let Some(known) = at_end.and_then(OnceLock::get) {
+            return out.copy_from_slice(known);
+        }
+        self.add_up(step, out);
+        if let Some(at_end) = at_end {
+            at_end.get_or_init(|| out.to_vec());
+        }
+    }
+
+    fn add_up(&self, step: u64, out: &mut [Pair]) {
         /// Small enough to stay in the nearest cache while every term is added.
         const BLOCK: usize = 512;
         let (weights, mut sums): (Vec<f64>, _) = (self.weights(step).collect(), Vec::new());

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use crate::rates::{PairRates, Rates};
-use crate::stepper::{SMALL, Stepper};
+use crate::stepper::{LARGE, Stepper};
 
-/// Different sets of held nodes that a small network remembers for each pair of kinds. A large one remembers one.
+/// Different sets of held nodes that a network remembers for each pair of kinds. A large one remembers one.
 const REMEMBERED: usize = 32;
 
 /// Which of a medium's equations a pair of lanes moves by.
@@ -82,7 +82,7 @@ impl Medium {
             let is_rival = |stepper: &Stepper| {
                 stepper.equations.kinds == equations.kinds && !stepper.equations.held.is_empty()
             };
-            let most = if self.len() <= SMALL { REMEMBERED } else { 1 };
+            let most = if self.len() <= LARGE { REMEMBERED } else { 1 };
             if self
                 .steppers
                 .iter()

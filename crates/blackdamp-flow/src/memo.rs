@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use crate::matrix::Pair;
 
 /// The bytes that all memos together may still take.
-static BYTES_LEFT: AtomicUsize = AtomicUsize::new(256 << 20);
+static BYTES_LEFT: AtomicUsize = AtomicUsize::new(48 << 20);
 /// The questions that one memo keeps track of.
 const MOST_QUESTIONS: usize = 4096;
 

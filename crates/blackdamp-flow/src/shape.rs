@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use crate::matrix::Pattern;
+use crate::recent::Recent;
 
 /// A place is low if no chain of this many leads up to it.
 const LOW: u32 = 4;
@@ -22,23 +23,16 @@ pub(crate) struct Shape {
 }
 
 thread_local! {
-    /// The latest shapes, oldest first. Flows change far more often than the pattern of them does.
-    static RECENT: RefCell<Vec<(Pattern, Arc<Shape>)>> = const { RefCell::new(Vec::new()) };
+    static RECENT: RefCell<Recent<Arc<Shape>>> = const { RefCell::new(Recent::new()) };
 }
 
 impl Shape {
     /// Takes the nodes that each node's air comes from. `None` if elimination would take more than `budget` multiplications.
     pub fn of(inflows: &Pattern, budget: f64) -> Option<Arc<Self>> {
-        const MOST_RECENT: usize = 4;
         RECENT.with_borrow_mut(|recent| {
-            let known = recent.iter().position(|known| known.0 == *inflows);
-            let entry = match known {
-                Some(at) => recent.remove(at),
-                None => (inflows.clone(), Arc::new(Self::new(inflows, budget)?)),
-            };
-            let shape = entry.1.clone();
-            recent.drain(..recent.len().saturating_sub(MOST_RECENT - 1));
-            recent.push(entry);
+            let new = || Some((inflows.clone(), Arc::new(Self::new(inflows, budget)?)));
+            let (pattern, shape) = recent.take(inflows).or_else(new)?;
+            recent.put(pattern, shape.clone());
             (shape.cost <= budget).then_some(shape)
         })
     }

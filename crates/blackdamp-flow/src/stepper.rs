@@ -13,15 +13,17 @@ use crate::series::Series;
 use crate::shape::Shape;
 
 /// A network this small gets a propagator at once.
-pub(crate) const SMALL: usize = 128;
+const SMALL: usize = 32;
 /// A network this small gets the propagator's powers whenever they would be used.
-const TINY: usize = 40;
+const TINY: usize = 24;
+/// A larger network than this keeps only what it is using, to save memory.
+pub(crate) const LARGE: usize = 512;
 /// Roughly the multiplications that a propagator takes to build, for each node.
 const BUILD_COST: f64 = 40_000.0;
 /// The same for a first forecast.
 const FORECAST_COST: f64 = 1000.0;
 /// The steps by a propagator that cost as much as a forecast.
-const STORED_STEPS: u64 = 96;
+const STORED_STEPS: u64 = 8;
 /// The most multiplications to spend on factors, for each node.
 const MOST_FACTOR_COST: f64 = 20_000.0;
 
@@ -138,7 +140,7 @@ impl Stepper {
             .get_or_init(|| self.rates.flows().shape(budget))
             .as_ref()?;
         if !self.factors.iter().any(|known| known.0 == gamma) {
-            let last = self.factors.pop_if(|_| self.rates.len() > SMALL);
+            let last = self.factors.pop_if(|_| self.rates.len() > LARGE);
             let mut factors = last.map_or_else(|| PairFactors::blank(shape.clone()), |last| last.1);
             factors.shift(&self.rates, 1.0 / gamma);
             self.factors.push((gamma, factors));

@@ -44,6 +44,39 @@ fn steps_through_a_long_chain_give_the_closed_form_now_and_a_step_ago() {
 }
 
 #[test]
+fn two_tracers_that_share_lanes_each_keep_their_own_losses() {
+    // The short chain leaps, the next steps by a propagator, and the longest by the series. Both of those are forecast.
+    for rooms in [6_usize, 30, 200] {
+        let (changes, losses) = (0.05, [0.0, 0.01]);
+        let rates = |loss: f64| {
+            let draught =
+                (0..rooms).map(|room| (room.checked_sub(1).unwrap_or(rooms), room, changes));
+            Rates::new(
+                &vec![1.0; rooms],
+                draught.chain((0..rooms).map(|room| (rooms, room, loss))),
+            )
+        };
+        let (mut transport, mut medium) = (Transport::default(), Medium::new(losses.map(rates)));
+        transport.grow(2, rooms);
+        transport.route(&[0, 1]);
+        (0..2).for_each(|tracer| transport.set_value(tracer, 0, 0.5));
+        let mut now = 0;
+        for minutes in [1, 2, 45, 150] {
+            now += transport.coast(&mut medium, minutes);
+            for (room, tracer) in (0..rooms).flat_map(|room| [(room, 0), (room, 1)]) {
+                let exact =
+                    erlang(room, changes * now as f64) * libm::exp(-losses[tracer] * now as f64);
+                assert!(
+                    (transport.value(tracer, room) - exact).abs() < 1e-11,
+                    "{rooms}: room {room} at {now}"
+                );
+            }
+        }
+        assert_eq!((now, transport.active), (198, 1));
+    }
+}
+
+#[test]
 fn a_leap_does_not_jump_over_a_passing_peak() {
     let (mut transport, mut medium) = chain(4, 0.01);
     transport.watch(0, 3, [0.0, 0.11]);
@@ -79,7 +112,7 @@ fn a_forecast_finds_a_passing_peak_and_the_closed_form() {
 #[test]
 fn every_crossing_is_reported_at_its_minute_and_no_peak_is_missed() {
     // The short chain leaps, and the long one is forecast.
-    for rooms in [30, 200] {
+    for rooms in [20, 200] {
         let (mut transport, mut medium) = chain(rooms, 0.05);
         let (level, minutes) = (0.02, 6000);
         let watch = |transport: &mut Transport, node: usize| {
@@ -95,7 +128,7 @@ fn every_crossing_is_reported_at_its_minute_and_no_peak_is_missed() {
             );
         };
         (0..rooms).for_each(|node| watch(&mut transport, node));
-        transport.keep_peak(0, 25);
+        transport.keep_peak(0, 15);
         let (mut now, mut found) = (0, Vec::new());
         while now < minutes {
             now += transport.coast(&mut medium, minutes - 1 - now) + 1;
@@ -112,9 +145,9 @@ fn every_crossing_is_reported_at_its_minute_and_no_peak_is_missed() {
         let all = (1..=minutes).flat_map(|minute| (0..rooms).map(move |room| (minute, room)));
         assert_eq!(found, all.filter(crosses).collect::<Vec<_>>());
         let highest = (0..minutes)
-            .map(|minute| at(minute, 25))
+            .map(|minute| at(minute, 15))
             .fold(0.0, f64::max);
-        assert!((transport.peak(0, 25).unwrap() - highest).abs() < 2e-10);
+        assert!((transport.peak(0, 15).unwrap() - highest).abs() < 2e-10);
     }
 }
 

@@ -1,6 +1,7 @@
 //! One trial, kept whole.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use blackdamp_scenario::{Diagnostic, Round, Scenario, Smell};
 use blackdamp_sim::{Event, Simulation, Snapshot, Subject, What};
@@ -81,10 +82,10 @@ impl Study {
         }
         let mut snapshots: Vec<(usize, Snapshot)> = Vec::new();
         for (round, place) in order {
-            simulation.run_to(round)?;
+            self.run_showing_progress(&mut simulation, round)?;
             snapshots.push((place, simulation.snapshot()));
         }
-        simulation.run_to(end)?;
+        self.run_showing_progress(&mut simulation, end)?;
         tracing::info!(rounds = end, events = simulation.events().len(), "finished");
         snapshots.sort_by_key(|snapshot| snapshot.0);
         let snapshots = snapshots.into_iter().map(|snapshot| snapshot.1).collect();
@@ -97,6 +98,21 @@ impl Study {
         run.by_chance |= aftermath.by_chance;
         run.followed_to = aftermath.gave_up_at;
         Ok(run)
+    }
+
+    /// Goes on to a time, keeping the study's progress at the rounds that have passed.
+    fn run_showing_progress(&self, simulation: &mut Simulation, end: Round) -> Result<(), Error> {
+        const ROUNDS_AT_A_TIME: u64 = 16;
+        self.progress.total.store(simulation.duration(), Relaxed);
+        let mut rounds = 0_u64;
+        let mut goes_on = |_: &[Event]| {
+            rounds += 1;
+            !rounds.is_multiple_of(ROUNDS_AT_A_TIME)
+        };
+        while simulation.run_while(end, &mut goes_on)? {
+            self.progress.done.store(simulation.now(), Relaxed);
+        }
+        Ok(())
     }
 
     /// Runs one trial only to its end, which can be far quicker than finding who is doomed after that.

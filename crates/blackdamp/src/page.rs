@@ -27,7 +27,7 @@ impl Html {
         let Some(path) = &self.path else {
             return Ok(());
         };
-        let mut page = page()?;
+        let mut page = terminal::while_busy("making the page", page)?;
         terminal::remark_once(page.embed_picture(files::bytes).into_iter().collect());
         output::write_text(path, &page.to_html())
     }

@@ -69,21 +69,39 @@ pub fn complain(found: &Problems) {
 
 /// Does `work` with a progress bar, if it takes long enough to need one and there is a terminal to show it.
 pub fn with_progress<T>(progress: &Progress, unit: &str, work: impl FnOnce() -> T) -> T {
+    let update = |bar: &ProgressBar| {
+        let done = progress.done.load(Relaxed);
+        bar.set_length(progress.total.load(Relaxed).max(done));
+        bar.set_position(done);
+    };
+    showing(
+        &format!("{{bar:40}} {{human_pos}} {unit}, {{elapsed}}"),
+        update,
+        work,
+    )
+}
+
+/// The same for work that cannot be counted. It shows what is being done, and for how long.
+pub fn while_busy<T>(doing: &str, work: impl FnOnce() -> T) -> T {
+    showing(
+        &format!("{{spinner}} {doing}, {{elapsed}}"),
+        ProgressBar::tick,
+        work,
+    )
+}
+
+fn showing<T>(template: &str, update: impl Fn(&ProgressBar) + Send, work: impl FnOnce() -> T) -> T {
     if !io::stderr().is_terminal() {
         return work();
     }
-    let style =
-        ProgressStyle::with_template(&format!("{{bar:40}} {{human_pos}} {unit}, {{elapsed}}"))
-            .expect("the template is fixed");
+    let style = ProgressStyle::with_template(template).expect("the template is fixed");
     let (finished, waiting) = mpsc::channel::<()>();
     std::thread::scope(|scope| {
         scope.spawn(move || {
             let bar = ProgressBar::no_length().with_style(style);
             while waiting.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout)
             {
-                let done = progress.done.load(Relaxed);
-                bar.set_length(progress.total.load(Relaxed).max(done));
-                bar.set_position(done);
+                update(&bar);
             }
             bar.finish_and_clear();
         });

@@ -28,7 +28,8 @@ pub fn run(args: &Args) -> Result {
         .variants
         .iter()
         .try_for_each(|name| project.variant(name)?.scenario().map(drop))?;
-    let survey = args.setup.study(&project).survey(scenario.into())?;
+    let study = args.setup.study(&project);
+    let survey = terminal::while_busy("surveying", || study.survey(scenario.into()))?;
     terminal::answer(args.output.json, &survey, || {
         text::check::report(&survey, args.output.all)
     })?;

@@ -76,7 +76,9 @@ pub fn run(args: &Args) -> Result {
         args.map.to_string_lossy(),
         files::bytes(&args.map).map_err(Diagnostic::new)?,
     );
-    let map = blackdamp_import::read_bytes(&name, &bytes, &options)?;
+    let map = terminal::while_busy("finding the rooms", || {
+        blackdamp_import::read_bytes(&name, &bytes, &options)
+    })?;
     let picture = map
         .image()
         .filter(|_| Destination::of(&args.out) == Destination::File)

@@ -62,7 +62,9 @@ pub fn run(args: &Args) -> Result {
     let scenario = args::scenario(&project, args.variant.as_ref())?;
     let pace = scenario.pace();
     let at: Vec<Round> = args.at.iter().map(|time| time.least(pace)).collect();
-    let run = study.run(scenario.into(), args.trial, &at)?;
+    let run = terminal::with_progress(&study.progress, "rounds", || {
+        study.run(scenario.into(), args.trial, &at)
+    })?;
     if let Some(path) = &args.csv {
         let every = args.every.as_ref().map(|time| time.least(pace));
         output::write(path, |out| write_csv(out, &study, &run, every))?;

@@ -102,6 +102,11 @@ fn plan(kind: &str, size: usize, draw: &mut Draw) -> Option<Plan> {
         }
         "creatures" => crowd(100, size / 100, draw),
         "party" => party(size, draw),
+        "torch" => Plan {
+            fires: one(r#"(name: "torch", carried_by: "Delver 1", kind: Torch)"#),
+            gas_sources: Vec::new(),
+            ..party(size, draw)
+        },
         "warren" => Plan::warren(size, 8, draw),
         "flues" => {
             let mut plan = Plan::warren(size, 1, draw);

@@ -118,9 +118,14 @@ pub const ROWS: &[Row] = &[
         "odds busy.ron --trials @ --threads 1",
     ),
     Row(
-        "odds: 100 trials of a party with a torch in # rooms",
+        "odds, one thread: 400 trials of a party whose torch never goes out, in # rooms",
+        &[10, 100, 300, 1000],
+        "odds torch@.ron --trials 400 --threads 1",
+    ),
+    Row(
+        "odds: # trials of a flood",
         &[100, 1000],
-        "odds party@.ron --trials 100",
+        "odds {root}/scenarios/spring.ron --variant dig --trials @",
     ),
     Row(
         "whatif: dig or wait, # trials",
@@ -128,8 +133,8 @@ pub const ROWS: &[Row] = &[
         "whatif {root}/scenarios/dig-or-wait.ron --trials @",
     ),
     Row(
-        "whatif --cave-in each: 20 trials of that party in # rooms",
-        &[10, 100],
+        "whatif --cave-in each: 20 trials of a party with a six-hour torch, who dig, in # rooms",
+        &[10, 100, 300],
         "whatif party@.ron --cave-in each --at 1h --rubble 4d10 --trials 20",
     ),
     Row(

@@ -98,7 +98,7 @@ async function clicks(page) {
   await until(page, "Workbench.current.state?.page?.settings[0].map.rooms.length > 1");
   // A user reads the first odds before playing.
   await until(page, "Workbench.current.asker.isFresh");
-  await painted(page);
+  await page.waitForTimeout(2000);
   const times = {};
   const time = async (kind, act) => {
     const ms = await page.evaluate(`(async () => {

@@ -52,6 +52,8 @@ class Workbench {
       (event) => (this.text.isAhead || engine.warning || this.state?.unkept) && event.preventDefault(),
     );
     this.act(null);
+    // Making these tiles while the user reads keeps that out of the first click that needs them.
+    setTimeout(() => Object.values(COATS).forEach((coats) => coats(1, TILE)), POLL_MS);
     setInterval(() => this.waiting || document.hidden || this.act(null), POLL_MS);
   }
 

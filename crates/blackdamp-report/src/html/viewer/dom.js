@@ -129,7 +129,9 @@ function download(name, contents) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
+const PREFERS_DARK = matchMedia("(prefers-color-scheme: dark)");
+
 function isDark() {
   const { theme } = document.documentElement.dataset;
-  return theme ? theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  return theme ? theme === "dark" : PREFERS_DARK.matches;
 }

@@ -19,7 +19,7 @@ const TINY: usize = 24;
 /// A larger network than this keeps only what it is using, to save memory.
 pub(crate) const LARGE: usize = 512;
 /// Roughly the multiplications that a propagator takes to build, for each node.
-const BUILD_COST: f64 = 40_000.0;
+const BUILD_COST: f64 = 100_000.0;
 /// The same for a first forecast.
 const FORECAST_COST: f64 = 1000.0;
 /// The steps by a propagator that cost as much as a forecast.

@@ -102,8 +102,12 @@ impl Project {
             .ok_or_else(|| Diagnostic::new("there is no scenario to change"))?;
         let text_of = |index: usize| self.files[index].source().text.as_str();
         let whole = |index: usize, check: fn(&str) -> SpannedResult<()>| {
-            let text = text_of(index);
-            Ok((index, with_value(text, text, field, new, check)?.0))
+            // The value is tried on its own, since the file may be a whole map.
+            let (text, step) = (text_of(index), Step::Field(field));
+            let (alone, ()) = with_value("()", "()", field, new, check)?;
+            let value = syntax::find(&alone, &[step]).map(syntax::bare);
+            let changed = value.and_then(|value| syntax::splice(text, text, step, value));
+            Ok((index, changed.ok_or_else(misshapen)?))
         };
         let part = |index: usize, section: &str, check: fn(&str) -> SpannedResult<()>| {
             let (text, step) = (text_of(index), Step::Field(section));

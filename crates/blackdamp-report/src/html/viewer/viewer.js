@@ -55,8 +55,7 @@ class Viewer {
     document.body.append(this.bar, html("main", {}, [screen, this.below]), this.matches);
     const measureBar = () => document.documentElement.style.setProperty("--bar", `${this.bar.offsetHeight}px`);
     new ResizeObserver(() => requestAnimationFrame(measureBar)).observe(this.bar);
-    for (const query of [PREFERS_DARK, REDUCED_MOTION])
-      query.addEventListener("change", () => this.draw());
+    for (const query of [PREFERS_DARK, REDUCED_MOTION]) query.addEventListener("change", () => this.draw());
     document.addEventListener("keydown", (event) => {
       if (event.key !== "/" || (event.target instanceof Element && event.target.matches("input, textarea, select")))
         return;

@@ -32,6 +32,7 @@ struct Sniffer {
     place: usize,
     id: usize,
     party: usize,
+    is_keen: bool,
     reach: Reach,
 }
 
@@ -87,14 +88,13 @@ impl Crowd {
     }
 }
 
-type Noses<'w, 's> = Query<
+type Sniffers<'w, 's> = Query<
     'w,
     's,
     (
         &'static Creature,
         &'static Body,
         &'static mut Breathing,
-        &'static mut Nose,
         &'static mut Luck,
         Location,
     ),
@@ -109,7 +109,8 @@ pub(crate) fn rule() -> RuleDef {
 
 fn notice(
     mut cx: Context,
-    mut noses: Noses,
+    mut creatures: Sniffers,
+    mut noses: Query<&mut Nose>,
     mut atmosphere: Atmosphere,
     scents: ResMut<Scents>,
     gases: Res<Gases>,
@@ -122,8 +123,8 @@ fn notice(
     }
     let (mut all, mut moved) = (Vec::new(), Vec::new());
     for (id, entity) in cx.due() {
-        let (Ok((creature, body, breathing, mut nose, _, location)), Some(party)) =
-            (noses.get_mut(entity), parties.of(id))
+        let (Ok((creature, body, breathing, _, location)), Ok(mut nose), Some(party)) =
+            (creatures.get(entity), noses.get_mut(entity), parties.of(id))
         else {
             continue;
         };
@@ -152,6 +153,7 @@ fn notice(
                 place,
                 id,
                 party,
+                is_keen: creature.keen_nose,
                 reach,
             };
             all.push(sniffer);
@@ -184,7 +186,7 @@ fn notice(
                 key,
                 scent,
                 distance_ft,
-                &mut noses,
+                (&mut creatures, &mut noses),
                 &mut atmosphere,
                 &gases,
             ) && scents.told.insert((sniffer.party, key.origin))
@@ -216,7 +218,7 @@ fn sniff(
     key: ScentKey,
     scent: &Scent,
     distance_ft: f64,
-    noses: &mut Noses,
+    (creatures, noses): (&mut Sniffers, &mut Query<&mut Nose>),
     atmosphere: &mut Atmosphere,
     gases: &Gases,
 ) -> Option<What> {
@@ -224,22 +226,24 @@ fn sniff(
     if origin == Origin::Party(sniffer.party) {
         return None;
     }
-    let (creature, body, mut breathing, mut nose, mut luck, _) =
-        noses.get_mut(cx.entity(Kind::Creature, sniffer.id)).ok()?;
-    let keen = creature.keen_nose;
-    let heeded = match origin {
-        Origin::Gas(gas) => gases.faint >> gas & 1 == 0 || creature.careful,
-        Origin::Fire(_) => !keen && !is_here && !scent.owners.contains(&sniffer.party),
-        Origin::Party(_) => true,
-    };
-    let modifier = scent
-        .modifier(distance_ft, keen, rules)
-        .filter(|_| heeded)?;
+    let (entity, keen) = (cx.entity(Kind::Creature, sniffer.id), sniffer.is_keen);
+    if matches!(origin, Origin::Fire(_))
+        && (keen || is_here || scent.owners.contains(&sniffer.party))
+    {
+        return None;
+    }
+    let modifier = scent.modifier(distance_ft, keen, rules)?;
+    // Most meetings end here, so the rest of the creature is looked up only after this.
+    let mut nose = noses.get_mut(entity).ok()?;
     if nose
         .tried
         .get(&origin)
         .is_some_and(|&best| best >= modifier)
     {
+        return None;
+    }
+    let (creature, body, mut breathing, mut luck, _) = creatures.get_mut(entity).ok()?;
+    if matches!(origin, Origin::Gas(gas) if gases.faint >> gas & 1 == 1) && !creature.careful {
         return None;
     }
     let is_explosive = matches!(origin, Origin::Gas(gas) if gases.explosive >> gas & 1 == 1);

@@ -153,7 +153,7 @@ impl Legs<'_, '_> {
             let goes_on = errand.is_walking()
                 && to != cx.roster.outside
                 && self.refuges.is_uneventful(cx, to, creature)
-                && self.whereabouts.within(cx, Kind::Creature, [to]).is_empty();
+                && !self.whereabouts.any_in(cx, Kind::Creature, to);
             errand.walked_ft = if goes_on { beyond_ft.max(0.0) } else { 0.0 };
             if !goes_on {
                 break;

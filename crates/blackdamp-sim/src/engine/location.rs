@@ -45,6 +45,16 @@ pub(crate) struct Whereabouts<'w, 's> {
 }
 
 impl Whereabouts<'_, '_> {
+    /// Whether anything of a kind is in a place. A crowd there makes it take no longer.
+    pub fn any_in(&self, cx: &Context, kind: Kind, place: usize) -> bool {
+        let there = self.occupants.get(cx.entity(Kind::Place, place));
+        there.is_ok_and(|there| {
+            there
+                .iter()
+                .any(|entity| cx.roster.id(kind, entity).is_some())
+        })
+    }
+
     /// The things of a kind that are in any of these places, with their ids, in order.
     pub fn within(
         &self,

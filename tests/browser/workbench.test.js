@@ -263,7 +263,8 @@ for (const [name, start] of Object.entries(ENGINES)) {
       await shows(page, "Sharpening…");
       await press(page, "Cancel");
       await shows(page, "Stopped.");
-      await shows(page, /Too few trials/);
+      // The rough answer stays, and says how rough it is. The words depend on how far it had got.
+      await shows(page, /(may be off by|good to within) [\d.]+ points/);
     });
 
     test("the players' rolls are all taken, by Tab or mouse, and outlast a restart", async (t) => {

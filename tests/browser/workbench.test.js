@@ -254,9 +254,9 @@ for (const [name, start] of Object.entries(ENGINES)) {
       await press(page, "Back to the game");
       await answers(/Everyone lives in every trial/);
 
-      // The whole answer for this crowd would take many minutes.
+      // The whole answer for this crowd takes long enough to be cancelled.
       await drop(page, {
-        "crowd.ron": `(duration: "40h", rooms: [(name: "Hall", size: (300, 100, 10))], creatures: [(name: "Monk", count: 300, room: "Hall", hp: 20, con: 16)])`,
+        "crowd.ron": `(duration: "40h", rooms: [(name: "Hall", size: (3000, 100, 10))], creatures: [(name: "Monk", count: 3000, room: "Hall", hp: 20, con: 16)])`,
       });
       await press(page, "Ask");
       await press(page, "Who lives, as things stand?");

@@ -1,19 +1,21 @@
 //! Running trials of one scenario in a world of their own.
 
+mod checkpoints;
+mod reading;
 mod stage;
 
 use std::sync::Arc;
 
 use blackdamp_scenario::{Round, Scenario};
 
+use crate::air::Airways;
 use crate::air::transport::FollowedPeaks;
-use crate::air::{Air, Airflow, Airways, Tracer};
 use crate::creature::odours::{self, Unheeded};
-use crate::engine::{Event, Fault, Kind, SavedState, trial_key};
+use crate::engine::{Event, Fault, SavedState, trial_key};
 use crate::script::{self, Agenda, level};
-use crate::smoke::Smoke;
-use crate::snapshot::{CreatureState, Snapshot};
-use crate::steady::{Blueprint, Outlook, Steady, outlook};
+pub use checkpoints::Checkpoint;
+use checkpoints::SharedPast;
+pub use reading::Extremes;
 use stage::Stage;
 
 /// How trials are run.
@@ -25,35 +27,6 @@ pub struct Options {
     pub every_round: bool,
     /// Record each die as an event.
     pub rolls: bool,
-}
-
-/// The worst that a room's air has been. Oxygen, haze and gas are followed only in rooms that a goal names.
-#[derive(Clone, Debug)]
-pub struct Extremes {
-    /// From 1, fresh, to 0.
-    pub least_oxygen: f64,
-    /// For each gas, its greatest share of the air.
-    pub most_share: Vec<f64>,
-    /// With new smoke as 1.
-    pub most_haze: f64,
-    /// Down from the ceiling.
-    pub deepest_smoke_ft: f64,
-}
-
-/// A trial at one time, from which any [`Simulation`] of the same scenario can go on. Copies share their memory.
-#[derive(Clone)]
-pub struct Checkpoint {
-    state: Arc<SavedState>,
-    scenario: Arc<Scenario>,
-    trial: u64,
-    duration: Round,
-}
-
-impl Checkpoint {
-    /// The time at which it was taken.
-    pub fn round(&self) -> Round {
-        self.state.clock.now()
-    }
 }
 
 /// A world with one scenario loaded. It runs any number of trials, one after another.
@@ -76,16 +49,6 @@ pub struct Simulation {
     duration: Round,
     /// Whether a saved game's trial has yet to reach the moment at which trials part.
     is_before_fork: bool,
-}
-
-/// The start of a trial that is the same in every trial, because no die has had a say in it.
-#[derive(Default)]
-struct SharedPast {
-    /// The last round that is known to be in it.
-    until: Option<Round>,
-    /// Whether the present trial has gone straight from the start toward its end, and is still within it.
-    is_learning: bool,
-    checkpoint: Option<Checkpoint>,
 }
 
 impl Drop for Simulation {
@@ -208,110 +171,6 @@ impl Simulation {
         stage.runner.log.fault.map_or(Ok(()), Err)
     }
 
-    /// Starts a trial of a saved game at its saved moment, and of anything else at time 0.
-    pub fn resume(&mut self, trial: u64) -> Result<(), Fault> {
-        let Some(played_to) = self.scenario.played_to else {
-            return self.start(trial);
-        };
-        if let Some(played) = self.played.take() {
-            self.go_to(&played);
-            self.played = Some(played);
-        } else {
-            self.start(0)?;
-            self.run_to(played_to.min(self.duration))?;
-            self.played = Some(self.checkpoint());
-        }
-        self.trial = trial;
-        Ok(())
-    }
-
-    /// Starts a trial as late as it can be started, which is where earlier trials have shown that dice first count.
-    /// If it is then run straight toward its end, it goes exactly as it would have from time 0.
-    pub fn start_late(&mut self, trial: u64) -> Result<(), Fault> {
-        let Some(until) = self.shared_past.until.filter(|_| !self.options.rolls) else {
-            return self.resume(trial);
-        };
-        if let Some(checkpoint) = self.shared_past.checkpoint.take() {
-            self.go_to(&checkpoint);
-            self.shared_past.checkpoint = Some(checkpoint);
-            self.trial = trial;
-            let key = trial_key(self.options.seed, trial);
-            self.stage_mut().change_dice(key);
-        } else {
-            self.start(trial)?;
-            // Aiming at the end, and not at that round, takes the very same steps as any other trial does.
-            while self.now() < until {
-                self.advance(self.duration)?;
-            }
-            self.shared_past.checkpoint = Some(self.checkpoint());
-        }
-        Ok(())
-    }
-
-    /// Saves the trial as it now is.
-    pub fn checkpoint(&mut self) -> Checkpoint {
-        let state = self
-            .stage_mut()
-            .run(|runner, world| runner.save(world))
-            .into();
-        Checkpoint {
-            state,
-            scenario: self.scenario.clone(),
-            trial: self.trial,
-            duration: self.duration,
-        }
-    }
-
-    /// Goes to a checkpoint, from where the trial goes on just as it would have.
-    ///
-    /// The checkpoint may be of another scenario, if that differs only in events and entered dice that are still to
-    /// come, and in what those add. If it is of no possible past of this one, this returns false, and a trial must be started afresh.
-    #[must_use]
-    pub fn restore(&mut self, checkpoint: &Checkpoint) -> bool {
-        let (old, round) = (&checkpoint.scenario, checkpoint.round());
-        let is_ours = Arc::ptr_eq(&self.scenario, old);
-        let forks = [self.scenario.played_to, old.played_to];
-        let same_dice = forks[0] == forks[1]
-            || forks
-                .iter()
-                .all(|fork| fork.is_some_and(|fork| round <= fork));
-        let is_our_past = is_ours || (same_dice && level::shares_past(old, &self.scenario, round));
-        if !is_our_past {
-            return false;
-        }
-        self.go_to(checkpoint);
-        is_ours
-            || self
-                .stage_mut()
-                .run(|runner, world| level::revise(runner, world, old))
-    }
-
-    fn go_to(&mut self, checkpoint: &Checkpoint) {
-        let Self {
-            stage,
-            scenario,
-            is_loaded,
-            options,
-            follows_all_oxygen,
-            ..
-        } = self;
-        stage.as_mut().expect(HAS_STAGE).run(|runner, world| {
-            if !std::mem::replace(is_loaded, true) {
-                level::load(runner, world, scenario);
-            }
-            runner.restore(world, &checkpoint.state);
-            world.resource_mut::<FollowedPeaks>().oxygen_everywhere = *follows_all_oxygen;
-            runner.dice_so_far().tells_rolls = options.rolls;
-        });
-        self.trial = checkpoint.trial;
-        self.duration = checkpoint.duration;
-        self.is_before_fork = self
-            .scenario
-            .played_to
-            .is_some_and(|fork| checkpoint.round() <= fork);
-        self.shared_past.is_learning = false;
-    }
-
     /// Drops the scenario's events that have yet to happen in this trial. Returns whether there were any.
     pub fn cancel_events(&mut self) -> bool {
         self.shared_past.is_learning = false;
@@ -415,91 +274,5 @@ impl Simulation {
             }
             runner.log.fault.map_or(Ok(runner.clock.now() > start), Err)
         })
-    }
-
-    /// The scenario that it runs.
-    pub fn scenario(&self) -> &Arc<Scenario> {
-        &self.scenario
-    }
-
-    /// The rounds that have passed in this trial.
-    pub fn now(&self) -> Round {
-        self.stage().runner.clock.now()
-    }
-
-    /// The rounds that this trial lasts.
-    pub fn duration(&self) -> Round {
-        self.duration
-    }
-
-    /// All that has happened in this trial, in order.
-    pub fn events(&self) -> &[Event] {
-        &self.stage().runner.log.events
-    }
-
-    /// The airflow as it now is.
-    pub fn airflow(&self) -> &Airflow {
-        self.stage().world.resource()
-    }
-
-    /// The state now.
-    pub fn snapshot(&self) -> Snapshot {
-        self.stage().scene().snapshot(self.now())
-    }
-
-    /// The creatures alone, which is cheaper than a whole snapshot.
-    pub fn creatures(&self) -> Vec<CreatureState> {
-        self.stage().scene().creatures()
-    }
-
-    /// For each room and then the outside, whether a creature of this height could get outside from it.
-    pub fn ways_out(&self, height_ft: f64) -> Vec<bool> {
-        self.stage().scene().ways_out(height_ft)
-    }
-
-    /// The worst that one of the scenario's rooms has been so far.
-    pub fn extremes(&self, room: usize) -> Extremes {
-        let Stage { world, runner, .. } = self.stage();
-        let (airways, entity, fresh) = (
-            world.resource::<Airways>(),
-            runner.roster.get(Kind::Place, room),
-            Air::default(),
-        );
-        let air = world.get(entity).unwrap_or(&fresh);
-        let most = |tracer: Tracer| {
-            airways
-                .share(tracer, room, air)
-                .max(airways.peak(tracer, room))
-        };
-        Extremes {
-            least_oxygen: airways
-                .oxygen(room, air)
-                .min(1.0 - airways.peak(Tracer::OxygenUsed, room)),
-            most_share: (0..self.scenario.gases.len())
-                .map(Tracer::Gas)
-                .map(most)
-                .collect(),
-            most_haze: most(Tracer::Haze),
-            deepest_smoke_ft: world
-                .get::<Smoke>(entity)
-                .map_or(0.0, |smoke| smoke.deepest_ft),
-        }
-    }
-
-    /// What the steady state of its [`Self::blueprint`] means for each room that is there, with the room's place in the scenario.
-    pub fn outlook(&self, settled: &Steady) -> Vec<(usize, Outlook)> {
-        let Stage { world, runner, .. } = self.stage();
-        outlook::outlook(world, &runner.roster, &runner.rules, settled)
-    }
-
-    /// The dungeon as it now is, for working out steady states. It does not count those who fell in the last round.
-    pub fn blueprint(&self) -> Blueprint {
-        let Stage { world, runner, .. } = self.stage();
-        Blueprint::of(world, &runner.roster, &runner.rules)
-    }
-
-    /// Whether dice have had any influence so far. If not, every trial has gone just as this one has.
-    pub fn by_chance(&self) -> bool {
-        self.stage().runner.influence().mattered
     }
 }

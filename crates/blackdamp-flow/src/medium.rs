@@ -65,13 +65,8 @@ impl Medium {
         &mut self.steppers[at]
     }
 
-    /// The same, with the rates of each lane as they are when nothing is held.
-    pub(crate) fn stepper_and_rates(&mut self, equations: &Equations) -> (&mut Stepper, PairRates) {
-        let rates = self.unheld(equations);
-        (self.stepper(equations), rates)
-    }
-
-    fn unheld(&self, equations: &Equations) -> PairRates {
+    /// The rates of each lane as they are when nothing is held.
+    pub(crate) fn unheld(&self, equations: &Equations) -> PairRates {
         PairRates(equations.kinds.map(|kind| self.kinds[kind].clone()))
     }
 

@@ -229,8 +229,12 @@ impl Transport {
             let is_safe = |lanes: &Lanes| {
                 lanes.all_end_in_bands(tracers)
                     && (tried == 0 || !could_hide || {
-                        let (stepper, unheld) = medium.stepper_and_rates(&lanes.equations);
-                        lanes.hides_nothing(tracers, stepper.span(tried), &unheld)
+                        let unheld = medium.unheld(&lanes.equations);
+                        lanes.hides_nothing(
+                            tracers,
+                            medium.stepper(&lanes.equations).span(tried),
+                            &unheld,
+                        )
                     })
             };
             if lanes.iter().all(is_safe) {
@@ -309,7 +313,6 @@ impl Transport {
         let mut pairs = 0;
         for index in 0..self.tracers.len() {
             let tracer = &mut self.tracers[index];
-
             let values = std::mem::take(&mut tracer.values);
             if tracer.hold(medium.rates(tracer.kind), |node| values[node]) {
                 self.lanes.iter_mut().for_each(Lanes::disturb);
@@ -330,7 +333,6 @@ impl Transport {
             if tracer.held.len() == tracer.values.len() || is_empty() {
                 continue;
             }
-
             let tracer = &self.tracers[index];
             let has_room = |lanes: &Lanes| {
                 let [first, second] = lanes.wanted;

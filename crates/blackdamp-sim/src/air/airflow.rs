@@ -4,7 +4,6 @@ use std::ops::Deref;
 use std::sync::{Arc, Weak};
 
 use bevy_ecs::prelude::*;
-
 use blackdamp_flow::draught::Unsettled;
 use blackdamp_scenario::{AirClass, Opening, Rulebook, VentKind};
 

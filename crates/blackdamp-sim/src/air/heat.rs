@@ -112,7 +112,6 @@ pub(crate) fn solve_with_draughts(
             .into_iter()
             .map(|warming| outdoors + warming)
             .collect();
-
         let is_settled = temperatures
             .iter()
             .zip(&guess)
